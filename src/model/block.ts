@@ -1,0 +1,99 @@
+import type { Json } from './json';
+
+export interface Reasoning {
+  kind: 'reasoning';
+  form: 'text' | 'summary' | 'encrypted';
+  text: string;
+  encrypted?: string;
+}
+
+export interface Text {
+  kind: 'text';
+  text: string;
+  refusal?: boolean;
+  citations?: Json[];
+}
+
+export interface ToolCall {
+  kind: 'tool_call';
+  name: string;
+  /** The argument text as sent, which may not be JSON. */
+  arguments: string;
+  callId?: string;
+  namespace?: string;
+  /** `freeform` takes raw text; `server` is run by the server itself. Absent for a function. */
+  style?: 'freeform' | 'server';
+}
+
+export interface ToolResult {
+  kind: 'tool_result';
+  type: string;
+  text: string;
+  callId?: string;
+  name?: string;
+  isError?: boolean;
+}
+
+export interface Other {
+  kind: 'other';
+  type: string;
+  /** Set for an image or a file: base64 `data`, or a `url` that is never loaded. */
+  media?: { type?: string; data?: string; url?: string };
+}
+
+/** What a piece of a reply or of a request's history says, in any API. */
+export type Content = (Reasoning | Text | ToolCall | ToolResult | Other) & {
+  /** The wire fields or item types that carried it. Text carried twice has two. */
+  sources: string[];
+  /** The server's id for the item, where that is not the call id. */
+  itemId?: string;
+  /** Gemini signs calls and text too, so any kind can have one. */
+  signature?: string;
+  /** The server's own form, accumulated, for `other` and where passing it back takes more than the fields above. */
+  wire?: Json;
+};
+
+export type BlockKind = Content['kind'];
+
+export type Block = Content & {
+  /** Position among all blocks of the reply, whatever their kind. */
+  index: number;
+  /** Runs of frame indexes, both ends included. */
+  frames: [first: number, last: number][];
+  firstAt: number;
+  lastAt: number;
+  closed: boolean;
+};
+
+/** `input` counts every prompt token, cached ones included; `output` includes reasoning. */
+export interface Usage {
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  reasoning?: number;
+}
+
+export interface Choice {
+  blocks: Block[];
+  /** In the server's own word. */
+  finishReason: string | null;
+}
+
+export interface ReplyError {
+  message: string;
+  code?: string;
+  /** The frame that carried it. */
+  frame?: number;
+}
+
+export interface Reply {
+  id: string | null;
+  model: string | null;
+  /** Never empty. */
+  choices: [Choice, ...Choice[]];
+  usage: Usage | null;
+  error: ReplyError | null;
+  /** The API's closing event arrived, or the body was whole. */
+  terminated: boolean;
+}

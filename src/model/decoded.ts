@@ -1,0 +1,68 @@
+import type { Block, Reply } from './block';
+import type { Api, Capture } from './capture';
+import type { Framing, TimedFrame } from './frame';
+import type { Json } from './json';
+import type { Prompt } from './prompt';
+
+export interface DecodedRequest {
+  json: Json | undefined;
+  prompt: Prompt | null;
+  /** Why the body could not be read. */
+  problem: string | null;
+}
+
+export interface DecodedResponse {
+  framing: Framing;
+  frames: TimedFrame[];
+  reply: Reply;
+  problem: string | null;
+}
+
+export interface Decoded {
+  api: Api;
+  capture: Capture;
+  /** As the client sent it. */
+  sent: DecodedRequest;
+  /** As the server received it: the same object as `sent` when nothing changed it. */
+  request: DecodedRequest;
+  /** As the client received it. */
+  response: DecodedResponse | null;
+}
+
+/** An earlier reply that a request's history repeats, or should. */
+export interface RecalledReply {
+  /** Which assistant message of the client's prompt it belongs to, counting assistant messages only, from 0. */
+  turn: number;
+  exchange: number;
+  api: Api;
+  /** The `host:port` that produced it. */
+  upstream: string;
+  /** As the server sent them. */
+  blocks: Block[];
+}
+
+/** What the recorder knows of a request's past. */
+export interface Recall {
+  replies: RecalledReply[];
+  /** Tool names in the order in which the conversation first showed them. */
+  toolOrder: string[];
+}
+
+export const NO_RECALL: Recall = { replies: [], toolOrder: [] };
+
+/** The turn that a request continues. */
+export interface PreviousTurn {
+  exchange: number;
+  api: Api;
+  upstream: string;
+  /** As the client sent it, and as the server received it. */
+  sent: Prompt;
+  prompt: Prompt;
+  /** As the client received it. */
+  reply: Reply;
+}
+
+/** What a check looks at. A saved response body has no prompt and no previous turn. */
+export interface Subject extends Decoded {
+  previous: PreviousTurn | null;
+}

@@ -1,0 +1,13 @@
+const MIB = 1024 * 1024;
+
+/** Past one of these, traffic passes unread and marked, or a file is refused. */
+export const LIMITS = {
+  /** Bytes kept of one model request or reply, and the largest body that a rule edits. */
+  bodyBytes: 64 * MIB,
+  /** Bytes kept of one body that is not model traffic. */
+  plainBodyBytes: 4 * MIB,
+  eventBytes: 32 * MIB,
+  decompressedBytes: 128 * MIB,
+  jsonDepth: 256,
+  importBytes: 500 * MIB,
+} as const;

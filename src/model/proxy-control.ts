@@ -1,0 +1,67 @@
+import type { RequestHead } from './capture';
+import type { Recall } from './decoded';
+import type { RuleChoice } from './finding';
+import type { RuleSetting, Settings } from './settings';
+
+/** A port of its own for one `midstream run`, so that its traffic has its own session, upstream and rules. */
+export interface RunListener {
+  session: number;
+  upstream: string | null;
+  rules: RuleSetting[];
+  intercept: string[];
+}
+
+export interface SendOrder {
+  /** The tap key of the exchange whose credentials to reuse. They go to the same origin only. */
+  credentialsOf: number | null;
+  /** Masked values are replaced from memory or dropped. */
+  request: RequestHead;
+  body: Uint8Array;
+  /** The enabled rules, none, or exactly these. */
+  rules: 'enabled' | RuleChoice[];
+  /** Null keeps the exchange out of the record. */
+  record: { session: number | null; resendOf: number | null } | null;
+}
+
+export interface SendResult {
+  key: number | null;
+  status: number | null;
+  contentType: string | null;
+  /** The reply as a client would get it, with its content encoding removed. */
+  body: Uint8Array;
+  failure: string | null;
+}
+
+export interface HeldRequest {
+  key: number;
+  breakpoint: string;
+  /** Epoch milliseconds. */
+  since: number;
+  method: string;
+  url: string;
+  body: string;
+}
+
+export type Release = { action: 'continue'; body?: string } | { action: 'abort' };
+
+/** What the recorder asks of the proxy thread. */
+export interface ProxyControl {
+  /** Resolves once the next exchange will use them. */
+  configure(settings: Settings): Promise<void>;
+  /** The page's port, which the proxy refuses to reach. */
+  protect(port: number): Promise<void>;
+  openRun(run: RunListener): Promise<{ proxy: string }>;
+  closeRun(session: number): Promise<void>;
+  /** Resolves when the reply has ended and the tap has been flushed. */
+  send(order: SendOrder): Promise<SendResult>;
+  release(key: number, how: Release): Promise<void>;
+  /** Resolves once everything seen so far has been handed to the recorder. */
+  flush(): Promise<void>;
+}
+
+/** What the proxy thread asks of the recorder. The proxy never waits long for an answer. */
+export interface RecorderLink {
+  /** `body` has its content encoding removed. */
+  recall(request: RequestHead, body: Uint8Array): Promise<Recall>;
+  holding(requests: HeldRequest[]): Promise<void>;
+}

@@ -1,0 +1,81 @@
+import type { Leg } from './capture';
+import type { RuleChoice } from './finding';
+import type { Json } from './json';
+
+/** A rule that is on. `upstream` is a route's name or a `host:port`; null is everywhere. */
+export type RuleSetting = RuleChoice & { upstream: string | null };
+
+/** Reached at `<proxy>/@name`. */
+export interface Route {
+  name: string;
+  url: string;
+}
+
+/** A rule made in the form. A path reads `messages[*].name`; in a stream it points into each event. */
+export interface FormRule {
+  id: string;
+  title: string;
+  leg: Leg;
+  target: 'body' | 'header';
+  at: string;
+  action: 'set' | 'remove' | 'rename' | 'replace';
+  /** The value to set, the new name, or the replacement for `find`. */
+  value?: Json;
+  find?: string;
+}
+
+/** Holds a model request whose URL and body contain these texts. An empty text matches everything. */
+export interface Breakpoint {
+  id: string;
+  enabled: boolean;
+  url: string;
+  body: string;
+}
+
+/** Credentials are always redacted. These add to them. */
+export interface Redaction {
+  homePaths: boolean;
+  emails: boolean;
+  patterns: string[];
+}
+
+export interface Settings {
+  rules: RuleSetting[];
+  formRules: FormRule[];
+  /** Absolute paths of the user's JavaScript rule modules. */
+  ruleModules: string[];
+  /** Where a plain path goes. */
+  upstream: string | null;
+  routes: Route[];
+  /** Hosts to decrypt, besides known model hosts and loopback. */
+  intercept: string[];
+  upstreamProxy: string | null;
+  /** Path of a PEM file with further roots to trust upstream. */
+  upstreamCa: string | null;
+  breakpoints: Breakpoint[];
+  retention: { maxMegabytes: number | null; maxDays: number | null };
+  redaction: Redaction;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  rules: [],
+  formRules: [],
+  ruleModules: [],
+  upstream: null,
+  routes: [],
+  intercept: [],
+  upstreamProxy: null,
+  upstreamCa: null,
+  breakpoints: [],
+  retention: { maxMegabytes: 5000, maxDays: null },
+  redaction: { homePaths: false, emails: false, patterns: [] },
+};
+
+/** The name by which a rule is tied to the server at `url`. */
+export function upstreamOf(url: string): string {
+  try {
+    return new URL(url).host;
+  } catch {
+    return '';
+  }
+}

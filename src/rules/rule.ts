@@ -1,0 +1,95 @@
+import type { z } from 'zod';
+import type { Api } from '../model/capture';
+import type { Recall } from '../model/decoded';
+import type { HeaderList } from '../model/headers';
+import type { Json, JsonObject } from '../model/json';
+import type { Edit } from '../wire/edit';
+import type { Emit, StreamEvent } from './events';
+
+export type Safety = 'safe' | 'lossy';
+export type RuleGroup = 'Reasoning' | 'Tools' | 'History' | 'Request fields' | 'Streams' | 'Your rules';
+
+/** The request as earlier rules left it. Rules never mutate it. */
+export interface RuleRequest {
+  api: Api;
+  url: string;
+  headers: HeaderList;
+  body: JsonObject;
+  /** Empty unless the rule sets `recalls`. */
+  recall: Recall;
+}
+
+export interface RuleReply {
+  /** As this rule saw it, before its own edits, so a renaming can be undone without keeping state. */
+  request: RuleRequest;
+  status: number;
+  headers: HeaderList;
+  streamed: boolean;
+}
+
+/** Header names are lower case, and null removes one. */
+export type HeaderEdits = Record<string, string | null>;
+
+export type RequestEdits = Edit[] | { body: Edit[]; headers: HeaderEdits };
+
+/** Rewrites one reply. */
+export interface ReplyRewriter {
+  headers?: HeaderEdits;
+  /** Edits a reply that is not a stream, error bodies included. */
+  body?(json: Json): Edit[] | { body: Edit[]; status: number };
+  /** What to send in an event's place. Undefined passes it; an empty list drops or holds it. */
+  event?(event: StreamEvent): Emit[] | undefined;
+  /** Gives up whatever is held. Called when the stream ends, and when `event` has thrown. */
+  release?(): Emit[];
+  /** What to add after the last event. `clean` is false when the connection or the last event was cut. */
+  finish?(ending: { clean: boolean }): Emit[];
+}
+
+/** In a stream, an object is an event named as its API names it, and a string is raw text of the body. */
+export type ExampleReply = { status?: number } & ({ body: Json } | { events: (JsonObject | string)[] });
+
+/** Shown on the reference page, and run by the harness that checks every rule's promises. */
+export interface RuleExample {
+  title: string;
+  api: Api;
+  options?: JsonObject;
+  url?: string;
+  headers?: HeaderList;
+  recall?: Recall;
+  request?: JsonObject;
+  reply?: ExampleReply;
+  /** What comes out. A leg that is left out must pass byte-identical. */
+  becomes: { request?: JsonObject; headers?: HeaderEdits; reply?: ExampleReply };
+}
+
+export interface Rule<Options = JsonObject> {
+  id: string;
+  title: string;
+  description: string;
+  group: RuleGroup;
+  apis: readonly Api[];
+  safety: Safety | ((options: Options) => Safety);
+  /** Every option has a default and a description. */
+  options?: z.ZodType<Options>;
+  /** Needs earlier replies. */
+  recalls?: boolean;
+  /** Only ever switched on by name: never by a profile or by `fix`. */
+  manual?: boolean;
+  request?(request: RuleRequest, options: Options): RequestEdits;
+  /** Null leaves this reply alone. */
+  reply?(reply: RuleReply, options: Options): ReplyRewriter | null;
+  /** The status with which to refuse a WebSocket upgrade to one of its APIs. */
+  refuseUpgrade?: number;
+  examples: RuleExample[];
+}
+
+/** Checks a rule against its own options, and gives it the type that lists of rules have. */
+export function defineRule<Options = JsonObject>(rule: Rule<Options>): Rule {
+  return rule as unknown as Rule;
+}
+
+/** A rule that is on, with its options parsed. */
+export interface ActiveRule {
+  rule: Rule;
+  options: JsonObject;
+}

@@ -1,0 +1,135 @@
+import type { Block, BlockKind, Choice, ReplyError, Usage } from '../model/block';
+import type { Api, Change, Note, Outcome, RequestHead, ResponseHead, Side, Transport } from '../model/capture';
+import type { Finding, Severity } from '../model/finding';
+import type { Framing } from '../model/frame';
+import type { Prompt } from '../model/prompt';
+
+export interface ExchangeSummary {
+  id: number;
+  method: string;
+  url: string;
+  status: number | null;
+  api: Api;
+  outcome: Outcome;
+  session: number;
+  /** The id of the conversation's first exchange. Null for plain HTTP. */
+  conversation: number | null;
+  startedAt: number;
+  duration: number | null;
+  firstTokenAt: number | null;
+  transport: Transport;
+  route: string | null;
+  model: string | null;
+  /** The start of the newest user text or tool result, and of the reply. */
+  asked: string;
+  answered: string;
+  /** The kinds of the first blocks, and the tools called. */
+  shape: BlockKind[];
+  tools: string[];
+  usage: Usage | null;
+  error: ReplyError | null;
+  findings: Finding[];
+  changes: Change[];
+  resendOf: number | null;
+}
+
+export interface SideInfo {
+  size: number;
+  missing: number;
+}
+
+export interface ExchangeDetail extends ExchangeSummary {
+  /** Choice 0 as the client received it. */
+  blocks: Block[];
+  finishReason: string | null;
+  otherChoices: Choice[];
+  framing: Framing | null;
+  frameCount: number;
+  messageCount: number;
+  /** US dollars. Null where the price is unknown. */
+  cost: number | null;
+  /** Notes from the proxy, and any reason why a body could not be read. */
+  notes: Note[];
+  request: RequestHead & SideInfo;
+  forwarded: (RequestHead & SideInfo) | null;
+  response: (ResponseHead & SideInfo) | null;
+  delivered: (ResponseHead & SideInfo) | null;
+}
+
+export interface ExchangeFilter {
+  /** Words in prompts, reasoning, arguments or results. */
+  text?: string;
+  session?: number;
+  conversation?: number;
+  model?: string;
+  host?: string;
+  /** A code such as `429`, a class such as `4xx`, or `failed`. */
+  status?: string;
+  api?: Api;
+  tool?: string;
+  /** A finding's id, or a severity. */
+  finding?: Severity | (string & {});
+  rule?: string;
+}
+
+export interface EventRow {
+  index: number;
+  at: number;
+  name: string | null;
+  /** The frame as text, cut at 64 KiB. */
+  text: string;
+  size: number;
+  problem?: string;
+  /** Set for a message on a plain WebSocket. */
+  from?: 'client' | 'server';
+}
+
+export interface BodySlice {
+  /** UTF-8 text, or base64 when `binary`. */
+  content: string;
+  binary: boolean;
+  size: number;
+  truncated: boolean;
+}
+
+export interface StreamTimeline {
+  headAt: number | null;
+  firstTokenAt: number | null;
+  duration: number | null;
+  stalls: { from: number; to: number; frame: number }[];
+}
+
+export interface Session {
+  id: number;
+  name: string;
+  kind: 'app' | 'run' | 'import' | 'demo';
+  startedAt: number;
+  pinned: boolean;
+  note: string;
+  exchanges: number;
+}
+
+export interface CaptureService {
+  /** Oldest first: the `limit` just after `after`, or else the newest `limit` before `before`. */
+  listExchanges(query: { filter?: ExchangeFilter; before?: number; after?: number; limit?: number }): Promise<{
+    exchanges: ExchangeSummary[];
+    more: boolean;
+  }>;
+  getExchange(query: { id: number }): Promise<ExchangeDetail>;
+  getPrompt(query: { id: number; side: 'request' | 'forwarded' }): Promise<Prompt | null>;
+  /** `side` defaults to what the client received. */
+  listEvents(query: { id: number; side?: 'response' | 'delivered'; offset: number; limit: number }): Promise<{
+    events: EventRow[];
+    total: number;
+  }>;
+  /** With its content encoding removed, unless `encoded`. */
+  getBody(query: { id: number; side: Side; encoded?: boolean; limit?: number }): Promise<BodySlice>;
+  getTimeline(query: { id: number }): Promise<StreamTimeline>;
+  /** The values that the filters can take. */
+  listFacets(): Promise<Record<'model' | 'host' | 'tool' | 'finding' | 'rule', string[]>>;
+  listSessions(): Promise<Session[]>;
+  /** Starts the session that later traffic goes to. */
+  newSession(order: { name?: string; kind?: 'app' | 'demo' }): Promise<Session>;
+  updateSession(order: { id: number; name?: string; pinned?: boolean; note?: string }): Promise<Session>;
+  deleteSession(order: { id: number }): Promise<void>;
+}

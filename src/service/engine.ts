@@ -1,0 +1,64 @@
+import type { RuleChoice } from '../model/finding';
+import type { HeaderList } from '../model/headers';
+import type { HeldRequest, Release } from '../model/proxy-control';
+import type { Route, Settings } from '../model/settings';
+import type { ConnectionEvent } from '../model/tap';
+import type { Session } from './captures';
+
+/** Something that happened to the engine itself: a full disk, a restarted recorder, a store set aside. */
+export interface Notice {
+  id: string;
+  severity: 'error' | 'warning' | 'info';
+  message: string;
+}
+
+export type ConnectionRow = ConnectionEvent & { count: number };
+
+export interface EngineState {
+  version: string;
+  /** Both null when no engine is running. */
+  proxy: string | null;
+  ca: string | null;
+  dataDir: string;
+  diskBytes: number;
+  session: number | null;
+  openExchanges: number;
+  settings: Settings;
+  notices: Notice[];
+  connections: ConnectionRow[];
+  held: HeldRequest[];
+}
+
+export interface ResendOrder {
+  id: number;
+  body?: string;
+  /** A base URL or a route's name. */
+  upstream?: string;
+  /** Added to the captured headers, such as a key for another upstream. Credentials are masked as always. */
+  headers?: HeaderList;
+  rules?: 'enabled' | RuleChoice[];
+}
+
+export interface EngineService {
+  getState(): Promise<EngineState>;
+  /** Resolves once the running proxy has the change. */
+  updateSettings(patch: Partial<Settings>): Promise<Settings>;
+  dismissNotice(order: { id: string }): Promise<void>;
+}
+
+/** These need a running engine. */
+export interface TrafficService {
+  openRun(order: { name: string; upstream?: string; rules?: RuleChoice[]; intercept?: string[] }): Promise<{
+    session: Session;
+    proxy: string;
+    ca: string;
+  }>;
+  closeRun(order: { session: number }): Promise<{ connections: ConnectionRow[] }>;
+  /** Resolves with the new exchange once it has ended. */
+  resend(order: ResendOrder): Promise<{ id: number }>;
+  releaseRequest(order: { key: number; how: Release }): Promise<void>;
+  /** Looks for model servers on their usual loopback ports. */
+  findLocalServers(): Promise<(Route & { profile: string })[]>;
+  /** Plays a scripted exchange with a fault through the proxy, and then the same with its fix. */
+  runDemo(): Promise<{ session: number }>;
+}

@@ -1,0 +1,85 @@
+import type { Api, Change, Leg } from '../model/capture';
+import type { Fix } from '../model/finding';
+import type { JsonObject } from '../model/json';
+import type { RuleSetting } from '../model/settings';
+
+export interface RuleInfo {
+  id: string;
+  title: string;
+  description: string;
+  group: string;
+  /** With the options it is on with, or else its defaults. */
+  safety: 'safe' | 'lossy';
+  legs: Leg[];
+  apis: readonly Api[];
+  origin: 'built-in' | 'form' | 'module';
+  /** JSON Schema of its options, with defaults and descriptions. */
+  optionsSchema: JsonObject;
+  enabled: boolean;
+  /** One entry for each place where it is on. */
+  settings: RuleSetting[];
+  /** Stored exchanges that it changed. */
+  hits: number;
+  /** Why it last threw. */
+  failure: string | null;
+}
+
+export interface ProfileInfo {
+  id: string;
+  title: string;
+  rules: Fix[];
+  /** Whether it was run against the real server. */
+  verified: boolean;
+}
+
+export interface RuleCatalogue {
+  rules: RuleInfo[];
+  profiles: ProfileInfo[];
+  /** Profiles that fit the servers seen, and are not on for them. */
+  suggestions: { profile: string; upstream: string; reason: string }[];
+  modules: { path: string; rules: string[]; error: string | null }[];
+}
+
+export interface RuleToggle {
+  rule: string;
+  enabled: boolean;
+  options?: JsonObject;
+  /** Absent: everywhere. Switching off without it switches off in every place. */
+  upstream?: string | null;
+}
+
+export interface RulePreview {
+  examined: number;
+  changed: { id: number; changes: Change[] }[];
+}
+
+export interface FixResult {
+  enabled: (RuleSetting & Fix)[];
+  /** Lossy rules that were left off. */
+  skipped: Fix[];
+}
+
+export interface ProbeReport {
+  model: string | null;
+  results: { id: string; title: string; api: Api; accepted: boolean; detail: string; fix: Fix[] | null }[];
+  profile: string | null;
+}
+
+export interface RuleService {
+  listRules(): Promise<RuleCatalogue>;
+  setRule(toggle: RuleToggle): Promise<void>;
+  setProfile(toggle: { profile: string; enabled: boolean; upstream?: string | null }): Promise<void>;
+  /** What toggling these now would break in conversations under way. Empty when nothing. */
+  toggleWarnings(query: { toggles: RuleToggle[] }): Promise<string[]>;
+  /** Runs a rule over recent captures, and changes nothing. */
+  previewRule(query: { rule: string; options?: JsonObject }): Promise<RulePreview>;
+  previewDiff(query: {
+    id: number;
+    rule: string;
+    options?: JsonObject;
+  }): Promise<{ leg: Leg; before: string; after: string }[]>;
+  /** Switches on what the exchange's findings name, or one finding's, for its upstream unless `everywhere`. */
+  fix(order: { id: number; finding?: string; lossy?: boolean; everywhere?: boolean }): Promise<FixResult>;
+  exportRuleSet(): Promise<{ text: string }>;
+  importRuleSet(order: { text: string }): Promise<{ rules: number }>;
+}

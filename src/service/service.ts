@@ -1,0 +1,41 @@
+import { UserError } from '../model/errors';
+import type { CaptureService } from './captures';
+import type { ConversationService } from './conversations';
+import type { EngineService, TrafficService } from './engine';
+import type { FixtureService } from './fixtures';
+import type { RuleService } from './rules';
+
+/**
+ * Everything that the page, the command line and the MCP server can ask. Each method takes at most one JSON argument
+ * and is served at `POST /api/<method>`, with `Authorization: Bearer <token>`. The answer is `{result}`, or
+ * `{error: {message}}` with an error status.
+ */
+export type Service = CaptureService &
+  EngineService &
+  TrafficService &
+  RuleService &
+  ConversationService &
+  FixtureService;
+
+/** A service whose every method goes through `call`. */
+export function serviceOver(call: (method: string, argument: unknown) => Promise<unknown>): Service {
+  // Without the `then` exception, awaiting the service itself would call a method of that name.
+  const get = (_: object, method: string | symbol): unknown =>
+    typeof method === 'string' && method !== 'then' ? (argument: unknown) => call(method, argument) : undefined;
+  return new Proxy({}, { get }) as Service;
+}
+
+/** The service of the engine whose page is at `ui`, a URL with its token. */
+export function remoteService(ui: string): Service {
+  const token = new URL(ui).searchParams.get('token') ?? '';
+  return serviceOver(async (method, argument) => {
+    const response = await fetch(new URL(`/api/${method}`, ui), {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      body: JSON.stringify(argument ?? {}),
+    });
+    const answer = (await response.json()) as { result?: unknown; error?: { message: string } };
+    if (answer.error) throw new UserError(answer.error.message);
+    return answer.result;
+  });
+}

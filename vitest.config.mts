@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    setupFiles: ['src/testing/seed.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['{src,main,renderer}/**/*.test.ts'] } },
+      // These two drive the built command.
+      { extends: true, test: { name: 'cli', include: ['e2e/cli/**/*.test.ts'] } },
+      { extends: true, test: { name: 'real', include: ['e2e/real/**/*.test.ts'], testTimeout: 300_000 } },
+    ],
+  },
+});
