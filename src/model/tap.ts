@@ -21,7 +21,8 @@ export interface ExchangeEnd {
 
 /** A connection that gave no exchange. */
 export interface ConnectionEvent {
-  kind: 'tunnelled' | 'handshake-failed' | 'refused';
+  /** `unrecorded` has no host: it counts exchanges that passed while the recorder was far behind. */
+  kind: 'tunnelled' | 'handshake-failed' | 'refused' | 'unrecorded';
   host: string;
   session: number | null;
   /** Epoch milliseconds. */

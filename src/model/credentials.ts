@@ -1,0 +1,92 @@
+import type { HeaderList } from './headers';
+
+/** What stands in for a credential. It needs no escaping in a header, a URL, JSON or a shell. */
+export const MASK = 'REDACTED';
+
+/** One of these anywhere in a name marks a secret. */
+const SECRET_WORD = /^(?:\w*(?:secret|password|passwd|apikey)s?|authorization|authentication|cookie2?|credentials?)$/;
+/** These mark one only as the last word: `x-auth-token` is a secret, `x-token-count` is not. */
+const SECRET_ENDING = /^(?:\w*token|key|keys|auth|jwt|bearer|signature|sig|hmac|assertion|pwd|pass|passphrase|pat)$/;
+/** Names that end like a secret and hold none. */
+const HARMLESS =
+  /(?:^|-)(?:idempotency|cache|websocket|partition|routing|surrogate|public|sort|affinity|page|continuation|next|first|per)-(?:key|keys|token)$|^access-control-|^(?:www|proxy)-authenticate$/;
+/** What a name may carry after the word that says what it is. */
+const SUFFIX = /(?:-(?:v?\d+|value|header|bin|raw|b64|base64))+$/;
+
+/** OAuth puts these in URLs. */
+const SECRET_PARAMETERS = new Set(['code', 'code-verifier', 'awsaccesskey-id', 'access-key-id']);
+const URL_HEADER = /(?:^|-)(?:location|referer|referrer|link|refresh|url|uri|endpoint|base)$/;
+const SECRET_SUBPROTOCOL = /^(.*?(?:key|token|bearer|auth|authorization|secret|password)[.=_-])(.{8,})$/i;
+const SUBPROTOCOL_LABEL = /^(?:bearer|token|access[_-]?token|authorization|auth|api[_-]?key)$/i;
+const SCHEME = /^(?:Bearer|Basic|Digest|Token|Negotiate|NTLM|AWS4-[A-Z0-9-]+) +(?=\S)/i;
+
+const kebab = (name: string): string =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, '$1-$2')
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .replace(/^-|-$/g, '');
+
+function namesSecret(name: string): boolean {
+  if (HARMLESS.test(name)) return false;
+  const words = name.replace(SUFFIX, '').split('-');
+  return words.some((word) => SECRET_WORD.test(word)) || SECRET_ENDING.test(words[words.length - 1] ?? '');
+}
+
+/** Whether the whole value of a header of this name is a secret. */
+export function isCredentialHeader(name: string): boolean {
+  return namesSecret(kebab(name.toLowerCase()));
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Whether a query parameter of this name holds a secret. */
+export function isCredentialParameter(name: string): boolean {
+  const plain = kebab(decoded(name));
+  return SECRET_PARAMETERS.has(plain) || namesSecret(plain);
+}
+
+/** Masks userinfo and secret parameters of the query or fragment, and leaves every other character as it is. */
+export function maskUrl(url: string): string {
+  return url
+    .replace(/(^|[<\s=,])([a-z][a-z\d+.-]{0,15}:\/\/)[^/?#\s]*@/gi, `$1$2${MASK}@`)
+    .replace(/([?&#])([^=?&#\s]+)=([^&#\s>]+)/g, (whole, lead: string, name: string, value: string) => {
+      if (isCredentialParameter(name)) return `${lead}${name}=${MASK}`;
+      return carriesSecretUrl(decoded(value)) ? `${lead}${name}=${MASK}` : whole;
+    });
+}
+
+/** A parameter such as `redirect` may hold a whole URL with secrets of its own. */
+function carriesSecretUrl(value: string): boolean {
+  if (/:\/\/[^/?#\s]*@/.test(value)) return true;
+  return [...value.matchAll(/[?&]([^=?&#]+)=/g)].some(([, name = '']) => isCredentialParameter(name));
+}
+
+/** Browsers cannot set headers on a WebSocket, so clients put keys among its subprotocols. */
+function maskSubprotocols(value: string): string {
+  let afterLabel = false;
+  return value.replace(/[^,\s]+/g, (protocol) => {
+    const masked = afterLabel ? MASK : protocol.replace(SECRET_SUBPROTOCOL, `$1${MASK}`);
+    afterLabel = SUBPROTOCOL_LABEL.test(protocol);
+    return masked;
+  });
+}
+
+function maskValue(name: string, value: string): string {
+  if (!value) return value;
+  if (isCredentialHeader(name) || /^Bearer +\S+$/.test(value)) return `${SCHEME.exec(value)?.[0] ?? ''}${MASK}`;
+  const lower = name.toLowerCase();
+  if (lower === 'sec-websocket-protocol') return maskSubprotocols(value);
+  return URL_HEADER.test(lower) || value.includes('://') ? maskUrl(value) : value;
+}
+
+/** A copy with every secret masked. A scheme such as `Bearer` stays, since it tells how the client signs in. */
+export function maskHeaders(headers: HeaderList): HeaderList {
+  return headers.map(([name, value]) => [name, maskValue(name, value)]);
+}

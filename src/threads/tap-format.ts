@@ -1,0 +1,18 @@
+import type { Side } from '../model/capture';
+import type { Tap } from '../model/tap';
+
+/** A call of the tap that is not a chunk. These are few, so they are cloned as they are. */
+export type TapCall = { [Name in keyof Tap]: [Name, ...Parameters<Tap[Name]>] }[Exclude<keyof Tap, 'chunk'>];
+
+/** Chunks packed end to end in a buffer that the sender owns, and the other calls with their places among them. */
+export interface Page {
+  buffer: ArrayBuffer;
+  used: number;
+  calls: { offset: number; call: TapCall }[];
+}
+
+export const SIDES: readonly Side[] = ['request', 'forwarded', 'response', 'delivered'];
+
+/** Where each field lies in the header that precedes a chunk's bytes. */
+export const FIELD = { key: 0, size: 4, at: 8, side: 16 } as const;
+export const HEADER_BYTES = 17;

@@ -1,0 +1,49 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { Tap } from '../model/tap';
+import { FIELD, HEADER_BYTES, type Page, SIDES, type TapCall } from './tap-format';
+
+/**
+ * Plays the calls that a TapSender makes into `sink`, in order. Exchanges that began under an earlier receiver are
+ * left out. `afterBatch` runs when a batch has been played, before the sender learns of it.
+ */
+export function receiveTap(port: MessagePort, sink: Tap, afterBatch?: () => void): void {
+  const open = new Set<number>();
+
+  function playCall(call: TapCall): void {
+    const [name, ...args] = call;
+    if (call[0] === 'open') open.add(call[1]);
+    if (call[0] !== 'connection' && !open.has(call[1])) return;
+    if (call[0] === 'close') open.delete(call[1]);
+    Reflect.apply(sink[name], sink, args);
+  }
+
+  function playPage({ buffer, used, calls }: Page): void {
+    const view = new DataView(buffer);
+    let offset = 0;
+    const playChunksUpTo = (end: number): void => {
+      while (offset < end) {
+        const key = view.getUint32(offset + FIELD.key, true);
+        const size = view.getUint32(offset + FIELD.size, true);
+        const at = view.getFloat64(offset + FIELD.at, true);
+        const side = SIDES[view.getUint8(offset + FIELD.side)];
+        if (side && open.has(key)) sink.chunk(key, side, new Uint8Array(buffer, offset + HEADER_BYTES, size), at);
+        offset += HEADER_BYTES + size;
+      }
+    };
+    for (const entry of calls) {
+      playChunksUpTo(entry.offset);
+      playCall(entry.call);
+    }
+    playChunksUpTo(used);
+  }
+
+  port.on('message', (pages: Page[]) => {
+    try {
+      for (const page of pages) playPage(page);
+      afterBatch?.();
+    } finally {
+      const buffers = pages.map((page) => page.buffer);
+      port.postMessage(buffers, buffers);
+    }
+  });
+}
