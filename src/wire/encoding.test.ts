@@ -1,0 +1,68 @@
+import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { wholeBody } from '../model/capture';
+import { UserError } from '../model/errors';
+import { LIMITS } from '../model/limits';
+import { createContentDecoder, decodeBody, decodeContent } from './encoding';
+import { utf8 } from './text';
+
+const TEXT = Array.from({ length: 400 }, (_, n) => `data: {"n":${n * n},"é":"✓"}\n\n`).join('');
+
+/** A zstd frame of one stored block, since Node 20 cannot compress to zstd. */
+function storedZstd(text) {
+  const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, 0, 0, 0]);
+  header.writeUIntLE((Buffer.byteLength(text) << 3) | 1, 6, 3);
+  return Buffer.concat([header, Buffer.from(text)]);
+}
+
+describe.each([
+  ['gzip', gzipSync(TEXT)],
+  ['deflate', deflateSync(TEXT)],
+  ['deflate', deflateRawSync(TEXT)],
+  ['br', brotliCompressSync(TEXT)],
+  ['zstd', storedZstd(TEXT)],
+  ['GZIP, br', brotliCompressSync(gzipSync(TEXT))],
+  ['identity', Buffer.from(TEXT)],
+])('%s', (encoding, bytes) => {
+  it('decodes whole', () => expect(utf8(decodeContent(bytes, encoding))).toBe(TEXT));
+
+  it('decodes a byte at a time', () => {
+    const decoder = createContentDecoder(encoding);
+    const pieces = [...bytes].map((byte) => decoder.push(Uint8Array.of(byte)));
+    expect(utf8(Buffer.concat([...pieces, decoder.end()]))).toBe(TEXT);
+  });
+
+  it('gives a prefix when the end is cut', () => {
+    const decoded = Buffer.from(decodeContent(bytes.subarray(0, bytes.length - 40), encoding));
+    expect(decoded).toEqual(Buffer.from(TEXT).subarray(0, decoded.length));
+  });
+});
+
+it('decodes a zstd frame shorter than the longest header', () => {
+  expect(utf8(decodeContent(storedZstd('{}'), 'zstd'))).toBe('{}');
+});
+
+it.each(['gzip', 'br', 'zstd', 'compress'])('names %s when it cannot be read', (encoding) => {
+  const read = () => decodeContent(Buffer.from(TEXT), encoding);
+  expect(read).toThrow(UserError);
+  expect(read).toThrow(encoding);
+});
+
+it('stops at the size limit', () => {
+  const bomb = gzipSync(Buffer.alloc(LIMITS.decompressedBytes + 1), { level: 1 });
+  expect(() => decodeContent(bomb, 'gzip')).toThrow('128 MiB');
+});
+
+it('keeps the time at which each piece became readable', () => {
+  const first = deflateRawSync('one', { finishFlush: constants.Z_SYNC_FLUSH });
+  const second = deflateRawSync('three');
+  const chunks = [
+    { size: first.length, at: 5 },
+    { size: second.length, at: 9 },
+  ];
+  const body = decodeBody({ ...wholeBody(Buffer.concat([first, second])), chunks }, [['Content-Encoding', 'deflate']]);
+  expect(body.chunks).toEqual([
+    { size: 3, at: 5 },
+    { size: 5, at: 9 },
+  ]);
+});
