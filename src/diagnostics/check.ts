@@ -1,9 +1,9 @@
 import type { Api } from '../model/capture';
 import type { Subject } from '../model/decoded';
 import type { Place, RuleChoice, Severity } from '../model/finding';
-import type { HeaderList } from '../model/headers';
-import type { JsonObject } from '../model/json';
-import type { ExampleReply } from '../rules/rule';
+import type { ExampleExchange } from '../rules/example';
+
+export type { ExampleExchange };
 
 /** One instance of a check's fault. */
 export interface Report {
@@ -13,13 +13,6 @@ export interface Report {
   affects?: string;
   place?: Place;
   fix?: RuleChoice[];
-}
-
-export interface ExampleExchange {
-  url?: string;
-  headers?: HeaderList;
-  request?: JsonObject;
-  reply?: ExampleReply & { headers?: HeaderList };
 }
 
 /** The harness checks that the fault is found, and that the fix it names clears it. */

@@ -1,0 +1,23 @@
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, at) => at);
+  for (const [i, letter] of [...a].entries()) {
+    const above = row;
+    row = [i + 1];
+    for (let j = 0; j < b.length; j++)
+      row.push(Math.min((above[j + 1] ?? 0) + 1, (row[j] ?? 0) + 1, (above[j] ?? 0) + (letter === b[j] ? 0 : 1)));
+  }
+  return row.at(-1) ?? 0;
+}
+
+/** The message for a mistyped name: the nearest known one, or else `otherwise`. */
+export function unknownName(kind: string, name: string, known: string[], otherwise: string): string {
+  const typed = name.toLowerCase().slice(0, 100);
+  const [nearest] = known
+    .map((candidate) => ({ candidate, distance: editDistance(typed, candidate) }))
+    .filter(
+      ({ candidate, distance }) =>
+        distance <= Math.max(2, typed.length / 3) || (typed.length > 3 && candidate.includes(typed)),
+    )
+    .sort((a, b) => a.distance - b.distance);
+  return `There is no ${kind} ${JSON.stringify(name)}. ${nearest ? `Did you mean ${nearest.candidate}?` : otherwise}`;
+}

@@ -1,0 +1,113 @@
+import { apiOfUrl, detectApi } from '../dialects';
+import type { Api, Change, Note, RequestHead } from '../model/capture';
+import { NO_RECALL, type Recall } from '../model/decoded';
+import { type HeaderList, headerValue } from '../model/headers';
+import { asObject, isObject, type Json, parseJson } from '../model/json';
+import { applyEdits } from '../wire/splice';
+import { editHeaders } from './edit-headers';
+import { Ledger } from './ledger';
+import { type ReplyHead, ReplyPipe } from './reply-pipe';
+import type { ActiveRule, RuleRequest } from './rule';
+import type { NamedRewriter } from './stream-rewriter';
+
+/** Null when none of the rules can apply, so that the exchange need not be read at all. */
+export function startRewrite(rules: ActiveRule[], head: RequestHead): Rewrite | null {
+  const api = apiOfUrl(head.url);
+  const mayBeModelCall = head.method === 'POST' && /json/i.test(headerValue(head.headers, 'content-type') ?? '');
+  const fitting = api ? rules.filter(({ rule }) => rule.apis.includes(api)) : mayBeModelCall ? rules : [];
+  return fitting.length ? new Rewrite(fitting, head, api) : null;
+}
+
+/** The rule that refuses a WebSocket upgrade to this URL, and the status it answers with. */
+export function upgradeRefusal(rules: ActiveRule[], url: string): { rule: string; status: number } | null {
+  const api = apiOfUrl(url);
+  const found = rules.find(({ rule }) => rule.refuseUpgrade && api && rule.apis.includes(api))?.rule;
+  return found?.refuseUpgrade ? { rule: found.id, status: found.refuseUpgrade } : null;
+}
+
+const textOf = (bytes: Uint8Array): string => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+
+/** The rules at work on one exchange. Bodies come and go with their content encoding removed. Nothing here throws. */
+export class Rewrite {
+  private readonly ledger = new Ledger();
+  /** The request as each rule saw it. */
+  private readonly seen = new Map<ActiveRule, RuleRequest>();
+  private last: RuleRequest;
+
+  constructor(
+    private rules: ActiveRule[],
+    private readonly head: RequestHead,
+    api: Api | null,
+  ) {
+    this.last = { api: api ?? 'http', url: head.url, headers: head.headers, body: {}, recall: NO_RECALL };
+  }
+
+  /** Whether `request` should be given earlier replies. */
+  get recalls(): boolean {
+    return this.rules.some(({ rule }) => rule.recalls);
+  }
+
+  get changes(): Change[] {
+    return this.ledger.changes;
+  }
+
+  get notes(): Note[] {
+    return this.ledger.notes;
+  }
+
+  /** What to send in the request's place, or null when no rule changed it. Skip it for one that must not be edited. */
+  request(original: Uint8Array, recall: Recall = NO_RECALL): { body: Uint8Array; headers: HeaderList } | null {
+    let bytes = original;
+    const json = parseJson(textOf(bytes));
+    if (!isObject(json)) return null;
+    const api = this.last.api === 'http' ? detectApi(this.head, json) : this.last.api;
+    this.rules = this.rules.filter(({ rule }) => rule.apis.includes(api));
+    this.last = { ...this.last, api, body: json };
+
+    for (const active of this.rules) {
+      const { rule, options } = active;
+      const request = rule.recalls ? { ...this.last, recall } : this.last;
+      const worked = this.ledger.attempt(rule.id, 'request', () => {
+        const result = rule.request?.(request, options) ?? [];
+        const edits = Array.isArray(result) ? { body: result, headers: undefined } : result;
+        const { headers, names } = editHeaders(request.headers, edits.headers);
+        const edited = applyEdits(bytes, request.body, edits.body ?? []);
+        const body: Json = edited === bytes ? request.body : JSON.parse(textOf(edited));
+        if (edited !== bytes) this.ledger.edited(rule.id, 'request', edits.body);
+        for (const name of names) this.ledger.changed(rule.id, 'request', `header ${name}`);
+        bytes = edited;
+        this.last = { ...this.last, headers, body: asObject(body) };
+        return true;
+      });
+      if (worked) this.seen.set(active, request);
+      // A mapping that was never made must not be undone.
+      else this.rules = this.rules.filter((other) => other !== active);
+    }
+    return this.changes.length ? { body: bytes, headers: this.last.headers } : null;
+  }
+
+  /** Null when no rule looks at replies. With `socket`, each pushed chunk is one WebSocket message. */
+  reply(head: ReplyHead, socket = false): ReplyPipe | null {
+    const replying = this.rules.filter(({ rule }) => rule.reply && rule.apis.includes(this.last.api));
+    if (replying.length === 0) return null;
+    // Repairs come first. Then what was done to the request is undone, last first.
+    const ordered = [
+      ...replying.filter(({ rule }) => !rule.request),
+      ...replying.filter(({ rule }) => rule.request).reverse(),
+    ];
+    const rewritersFor = (streamed: boolean): NamedRewriter[] =>
+      ordered.flatMap((active) => {
+        const { rule, options } = active;
+        const reply = {
+          request: this.seen.get(active) ?? this.last,
+          status: head.status,
+          headers: head.headers,
+          streamed,
+        };
+        const rewriter = this.ledger.attempt(rule.id, 'reply', () => rule.reply?.(reply, options));
+        return rewriter ? [{ rule: rule.id, rewriter }] : [];
+      });
+    const wantsStream = this.last.body.stream === true || /:stream[A-Z]/.test(this.head.url);
+    return new ReplyPipe(head, { socket, wantsStream }, rewritersFor, this.ledger);
+  }
+}
