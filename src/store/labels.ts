@@ -1,0 +1,47 @@
+import { upstreamOf } from '../model/settings';
+import type { ExchangeSummary } from '../service/captures';
+import type { Database } from './database';
+
+/** What an exchange can be filtered by. Each label counts its exchanges, so no list of values needs a scan. */
+export type LabelKind = 'model' | 'host' | 'api' | 'status' | 'tool' | 'finding' | 'severity' | 'rule';
+
+export interface Label {
+  id: number;
+  value: string;
+  uses: number;
+}
+
+function labelsOf(summary: ExchangeSummary): Record<LabelKind, (string | null)[]> {
+  const { status, findings } = summary;
+  const failed = summary.error !== null || summary.outcome === 'upstream-failed' || (status ?? 0) >= 400;
+  return {
+    model: [summary.model],
+    host: [upstreamOf(summary.url)],
+    api: [summary.api],
+    status: [...(status ? [String(status), `${Math.floor(status / 100)}xx`] : []), failed ? 'failed' : null],
+    tool: summary.tools,
+    finding: findings.map(({ id }) => id),
+    severity: findings.map(({ severity }) => severity),
+    rule: summary.changes.map(({ rule }) => rule),
+  };
+}
+
+export function findLabel(db: Database, kind: string, value: string): Label | undefined {
+  return db.get<Label>('SELECT id, value, uses FROM labels WHERE kind = ? AND value = ?', kind, value);
+}
+
+export function saveLabels(db: Database, summary: ExchangeSummary): void {
+  db.run('DELETE FROM labelled WHERE exchange = ?', summary.id);
+  for (const [kind, values] of Object.entries(labelsOf(summary))) {
+    for (const value of values) {
+      if (!value) continue;
+      const { id } =
+        findLabel(db, kind, value) ?? db.run('INSERT INTO labels (kind, value) VALUES (?, ?)', kind, value);
+      db.run('INSERT OR IGNORE INTO labelled VALUES (?, ?)', id, summary.id);
+    }
+  }
+}
+
+export function listLabels(db: Database, kind: LabelKind): Label[] {
+  return db.all<Label>('SELECT id, value, uses FROM labels WHERE kind = ? ORDER BY value', kind);
+}

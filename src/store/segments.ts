@@ -1,0 +1,101 @@
+import { deflateSync, inflateSync } from 'node:zlib';
+import type { Body, Capture, Gap, Side, SocketMessage } from '../model/capture';
+
+export type BodyName = Side | 'messages';
+
+/** Sizes and times are separate lists because they compress better apart. */
+interface BodyOutline {
+  sizes: number[];
+  times: number[];
+  gaps: Gap[];
+}
+
+type SideOutline<Of> = Omit<NonNullable<Of>, 'body'> & { body: BodyOutline };
+
+/** A capture without its bytes, as the store's format has it. */
+type Outline = Omit<Capture, BodyName> & {
+  request: SideOutline<Capture['request']>;
+  forwarded: SideOutline<Capture['forwarded']> | null;
+  response: SideOutline<Capture['response']> | null;
+  delivered: SideOutline<Capture['delivered']> | null;
+  messages: (Omit<SocketMessage, 'bytes'> & { size: number })[];
+};
+
+/** A capture as it is stored. An open exchange has several, each with only the bytes since the one before. */
+export interface Segment {
+  outline: Uint8Array;
+  bodies: Partial<Record<BodyName, Uint8Array>>;
+}
+
+const NO_BYTES = Buffer.alloc(0);
+
+function outlineSide<Head>(side: Head & { body: Body }): Head & { body: BodyOutline } {
+  const { chunks, gaps } = side.body;
+  return { ...side, body: { sizes: chunks.map(({ size }) => size), times: chunks.map(({ at }) => at), gaps } };
+}
+
+function fillSide<Head>(side: Head & { body: BodyOutline }, bytes: Uint8Array = NO_BYTES): Head & { body: Body } {
+  const { sizes, times, gaps } = side.body;
+  return { ...side, body: { bytes, chunks: sizes.map((size, index) => ({ size, at: times[index] ?? 0 })), gaps } };
+}
+
+export function toSegment(capture: Capture): Segment {
+  const { request, forwarded, response, delivered, messages } = capture;
+  const outline: Outline = {
+    ...capture,
+    request: outlineSide(request),
+    forwarded: forwarded && outlineSide(forwarded),
+    response: response && outlineSide(response),
+    delivered: delivered && outlineSide(delivered),
+    messages: messages.map(({ bytes, ...message }) => ({ ...message, size: bytes.length })),
+  };
+  return {
+    outline: deflateSync(JSON.stringify(outline)),
+    bodies: {
+      request: request.body.bytes,
+      forwarded: forwarded?.body.bytes,
+      response: response?.body.bytes,
+      delivered: delivered?.body.bytes,
+      messages: Buffer.concat(messages.map(({ bytes }) => bytes)),
+    },
+  };
+}
+
+export function fromSegment({ outline: packed, bodies }: Segment): Capture {
+  const outline = JSON.parse(inflateSync(packed).toString()) as Outline;
+  let offset = 0;
+  const take = (size: number): Uint8Array => {
+    offset += size;
+    return (bodies.messages ?? NO_BYTES).subarray(offset - size, offset);
+  };
+  return {
+    ...outline,
+    request: fillSide(outline.request, bodies.request),
+    forwarded: outline.forwarded && fillSide(outline.forwarded, bodies.forwarded),
+    response: outline.response && fillSide(outline.response, bodies.response),
+    delivered: outline.delivered && fillSide(outline.delivered, bodies.delivered),
+    messages: outline.messages.map(({ size, ...message }) => ({ ...message, bytes: take(size) })),
+  };
+}
+
+/** The heads are those of the last segment. A gap's offset already counts from the start of the whole body. */
+export function joinSegments(earlier: Capture[], last: Capture): Capture {
+  if (!earlier.length) return last;
+  const all = [...earlier, last];
+  const bodyOf = (side: Side): Body => {
+    const parts = all.flatMap((segment) => segment[side]?.body ?? []);
+    return {
+      bytes: Buffer.concat(parts.map(({ bytes }) => bytes)),
+      chunks: parts.flatMap(({ chunks }) => chunks),
+      gaps: parts.flatMap(({ gaps }) => gaps),
+    };
+  };
+  return {
+    ...last,
+    request: { ...last.request, body: bodyOf('request') },
+    forwarded: last.forwarded && { ...last.forwarded, body: bodyOf('forwarded') },
+    response: last.response && { ...last.response, body: bodyOf('response') },
+    delivered: last.delivered && { ...last.delivered, body: bodyOf('delivered') },
+    messages: all.flatMap(({ messages }) => messages),
+  };
+}
