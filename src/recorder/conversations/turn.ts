@@ -1,0 +1,50 @@
+import type { KeptReply } from '../../conversation/thread';
+import { decodeResponse } from '../../dialects';
+import type { Block, Reply } from '../../model/block';
+import type { Decoded, PreviousTurn } from '../../model/decoded';
+
+const NO_REPLY: Reply = {
+  id: null,
+  model: null,
+  choices: [{ blocks: [], finishReason: null }],
+  usage: null,
+  error: null,
+  terminated: false,
+};
+
+function upstreamOf(url: string): string {
+  if (!URL.canParse(url)) return '';
+  const { hostname, port, protocol } = new URL(url);
+  return `${hostname}:${port || (protocol === 'https:' || protocol === 'wss:' ? 443 : 80)}`;
+}
+
+/** An exchange as the next one sees it, without its bytes and frames. Null when it has no prompt. */
+export function turnOf(exchange: number, { api, capture, sent, request, response }: Decoded): PreviousTurn | null {
+  if (!sent.prompt) return null;
+  return {
+    exchange,
+    api,
+    upstream: upstreamOf(capture.request.url),
+    sent: sent.prompt,
+    prompt: request.prompt ?? sent.prompt,
+    reply: response?.reply ?? NO_REPLY,
+  };
+}
+
+/** Null when the client received no blocks. */
+export function keptReplyOf({ api, capture, response }: Decoded): KeptReply | null {
+  const delivered = blocksOf(response?.reply);
+  if (delivered.length === 0) return null;
+  const original = capture.delivered && capture.response && decodeResponse(api, capture.response, capture.transport);
+  const served = original ? blocksOf(original.reply) : delivered;
+  return { api, upstream: upstreamOf(capture.request.url), served, delivered };
+}
+
+const blocksOf = (reply: Reply | undefined): Block[] =>
+  (reply?.choices[0].blocks ?? []).map((block) => ({ ...block, frames: [] }));
+
+export function hasFailed({ capture, response }: Decoded): boolean {
+  if (!response || response.reply.error || (capture.response?.status ?? 0) >= 400) return true;
+  // Some clients hang up as soon as they have read the closing event.
+  return capture.outcome !== 'complete' && !response.reply.terminated;
+}
