@@ -52,7 +52,8 @@ export function findContinuation(request: Newcomer, past: Past): Continuation | 
     const hash = hashBefore(request.history, start);
     const exact = hash === NO_HISTORY ? [] : past.withHistory(hash);
     const parent =
-      bestOf(exact, request, run, past) ?? (age < 2 ? bestOf(editedSince(request, run, past), request, run, past) : null);
+      bestOf(exact, request, run, past) ??
+      (age < 2 ? bestOf(editedSince(request, run, past), request, run, past) : null);
     if (parent) return { parent, run };
   }
   return undefined;

@@ -1,5 +1,6 @@
 import { UserError } from '../model/errors';
 import type { Database } from './database';
+import { THREADS } from './threads';
 
 /** What was captured. Nothing else can rebuild these tables. Ids are never used twice. */
 const RECORD = `
@@ -110,7 +111,7 @@ const DERIVED = `
 `;
 
 /** Step N takes a store from format N to N + 1. A released step is never edited: add another. */
-export const MIGRATIONS: readonly string[] = [RECORD + DERIVED];
+export const MIGRATIONS: readonly string[] = [RECORD + DERIVED + THREADS];
 
 /** Brings a store up to the newest format, wholly or not at all. */
 export function migrate(db: Database, path: string, migrations = MIGRATIONS): void {

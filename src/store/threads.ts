@@ -71,7 +71,11 @@ export class ThreadStore {
 
   /** The newest exchanges before `before` with that value. */
   find(column: ThreadColumn, value: string | number, before: number): Thread[] {
-    return this.#select(`WHERE ${column} = ? AND exchange < ? ORDER BY exchange DESC LIMIT ${CANDIDATES}`, value, before);
+    return this.#select(
+      `WHERE ${column} = ? AND exchange < ? ORDER BY exchange DESC LIMIT ${CANDIDATES}`,
+      value,
+      before,
+    );
   }
 
   firstWithTools(sessionKey: string): Thread | undefined {
@@ -120,7 +124,10 @@ export class ThreadStore {
     const update = 'UPDATE threads SET state = ?, after = ?, reply_id = ?, reply_print = ? WHERE exchange = ?';
     this.#db.run(update, state, after, replyId, replyPrint, exchange);
     if (!reply) return;
-    const text = JSON.stringify({ ...reply, delivered: reply.delivered === reply.served ? undefined : reply.delivered });
+    const text = JSON.stringify({
+      ...reply,
+      delivered: reply.delivered === reply.served ? undefined : reply.delivered,
+    });
     this.#db.run('INSERT OR REPLACE INTO thread_replies VALUES (?, ?)', exchange, deflateRawSync(text, { level: 1 }));
   }
 

@@ -4,7 +4,12 @@ import type { Usage } from '../../model/block';
  * US dollars at the list prices of the provider that `url` belongs to, on the day of `at` (epoch milliseconds). Null
  * for any other host, a local one included, and for a model or usage that the price list cannot account for.
  */
-export async function costOf(model: string | null, url: string, usage: Usage | null, at: number): Promise<number | null> {
+export async function costOf(
+  model: string | null,
+  url: string,
+  usage: Usage | null,
+  at: number,
+): Promise<number | null> {
   if (!model || !usage || (usage.input ?? usage.output) === undefined || !isHosted(url)) return null;
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const provider = findProvider({ providerApiUrl: url.replace(/^wss/, 'https') });
