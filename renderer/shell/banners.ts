@@ -1,0 +1,4 @@
+import type { ComponentType } from 'react';
+
+/** Always mounted under the top bar while there is an engine. Each renders nothing until it has something to say. */
+export const banners: Record<string, ComponentType> = {};

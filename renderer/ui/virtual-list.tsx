@@ -1,0 +1,88 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type ComponentProps, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
+
+interface VirtualListProps extends Omit<ComponentProps<'section'>, 'children'> {
+  label: string;
+  count: number;
+  /** Exact, or with `measure` a first guess. */
+  rowHeight: number | ((index: number) => number);
+  /** Rows find their own height. */
+  measure?: boolean;
+  /** Must keep its identity until the rows change. */
+  rowKey?(index: number): string | number;
+  /** A row to bring into view, whenever this changes. */
+  reveal?: number | null;
+  /** While scrolled to the end, stay there as the list grows. */
+  follow?: boolean;
+  onRange?(first: number, last: number): void;
+  children(index: number): ReactNode;
+}
+
+const NEAR_END = 24;
+
+/** Fills its column, and renders only the rows in view. */
+export function VirtualList(props: VirtualListProps): ReactNode {
+  const {
+    label,
+    count,
+    rowHeight,
+    measure,
+    rowKey,
+    reveal,
+    follow,
+    onRange,
+    children,
+    className = '',
+    ...rest
+  } = props;
+  const scroller = useRef<HTMLElement>(null);
+  const atEnd = useRef(true);
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: typeof rowHeight === 'number' ? () => rowHeight : rowHeight,
+    getItemKey: rowKey,
+    overscan: measure ? 2 : 8,
+    useFlushSync: false,
+  });
+  const rows = virtualizer.getVirtualItems();
+  const height = virtualizer.getTotalSize();
+  const first = rows[0]?.index ?? 0;
+  const last = rows.at(-1)?.index ?? 0;
+
+  useLayoutEffect(() => {
+    if (follow && atEnd.current) scroller.current?.scrollTo({ top: height });
+  }, [follow, height]);
+  useEffect(() => {
+    if (reveal != null && reveal >= 0) virtualizer.scrollToIndex(reveal);
+  }, [reveal, virtualizer]);
+  useEffect(() => onRange?.(first, last), [onRange, first, last]);
+
+  return (
+    <section
+      ref={scroller}
+      className={`scroll ${className}`}
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
+      onScroll={({ currentTarget: box }) => {
+        atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END;
+      }}
+      {...rest}
+    >
+      <div className="virtual-rows" style={{ height }}>
+        {rows.map(({ key, index, start, size }) => (
+          <div
+            key={key}
+            ref={measure ? virtualizer.measureElement : undefined}
+            className="virtual-row"
+            data-index={index}
+            style={{ transform: `translateY(${start}px)`, height: measure ? undefined : size }}
+          >
+            {children(index)}
+          </div>
+        ))}
+      </div>
+    </section>
+  );
+}
