@@ -1,0 +1,134 @@
+import { asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
+import { argumentText } from '../replies/support/argument-text';
+import { changes, mapList } from '../replies/support/changes';
+import { CREATED, callItem, completed } from '../replies/support/example-parts';
+import { ITEM_ADDED, itemEvents, mapItems } from '../replies/support/responses-items';
+import { ResponsesWriter } from '../replies/support/responses-writer';
+import { defineRule, type ReplyRewriter } from '../rule';
+import { declaredTools, mapChosenTools, mapTools, membersOf } from './support/responses-tools';
+import { InputUnwrapper, unwrapInput } from './support/wrapped-input';
+
+const PARAMETERS = {
+  type: 'object',
+  properties: { input: { type: 'string', description: 'The whole raw text that the tool takes.' } },
+  required: ['input'],
+  additionalProperties: false,
+};
+
+function asFunction(tool: JsonObject): JsonObject {
+  if (tool.type !== 'custom') return tool;
+  const { syntax, definition } = asObject(tool.format);
+  const grammar = asString(definition) && `The input must follow this ${syntax} grammar:\n${definition}`;
+  const description = [tool.description, 'Pass the raw text as the string "input".', grammar].filter(Boolean);
+  return {
+    ...tool,
+    type: 'function',
+    format: undefined,
+    description: description.join('\n\n'),
+    parameters: PARAMETERS,
+  };
+}
+
+function asFunctionItem(item: JsonObject): JsonObject {
+  if (item.type === 'custom_tool_call_output') return { ...item, type: 'function_call_output' };
+  if (item.type !== 'custom_tool_call') return item;
+  return { ...item, type: 'function_call', input: undefined, arguments: JSON.stringify({ input: item.input ?? '' }) };
+}
+
+function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
+  const writer = new ResponsesWriter();
+  /** By `output_index`, id and call id; `undefined` is the call announced last. Null marks a real function. */
+  const calls = new Map<Json | undefined, InputUnwrapper | null>();
+  const restore = (item: JsonObject): JsonObject =>
+    isCustom(item)
+      ? { ...item, type: 'custom_tool_call', arguments: undefined, input: unwrapInput(argumentText(item.arguments)) }
+      : item;
+
+  return {
+    body: (json) => (isObject(json) ? changes(json, mapItems(json, restore)) : []),
+    event(event) {
+      const { json } = event;
+      if (!isObject(json)) return undefined;
+      const item = asObject(json.item);
+      if (json.type === ITEM_ADDED && item.type === 'function_call') {
+        const call = isCustom(item) ? new InputUnwrapper() : null;
+        for (const key of [json.output_index, item.id, item.call_id, undefined]) calls.set(key, call);
+      }
+      const call = calls.get([json.item_id, json.output_index].find((key) => key !== undefined && calls.has(key)));
+      const deltaType = 'response.custom_tool_call_input.delta';
+      if (call && json.type === 'response.function_call_arguments.delta') {
+        const delta = call.push(asString(json.delta) ?? '');
+        return writer.write(event, delta ? { ...json, type: deltaType, delta } : null);
+      }
+      if (call && json.type === 'response.function_call_arguments.done') {
+        const input = unwrapInput(argumentText(json.arguments));
+        const delta = input.startsWith(call.sent) ? input.slice(call.sent.length) : '';
+        const rest = delta ? [{ type: deltaType, item_id: json.item_id, output_index: json.output_index, delta }] : [];
+        const type = 'response.custom_tool_call_input.done';
+        return writer.write(event, { ...json, type, name: undefined, arguments: undefined, input }, rest);
+      }
+      return writer.write(event, mapItems(json, restore));
+    },
+  };
+}
+
+const custom = { tools: [{ type: 'custom', name: 'sql', description: 'Runs a query.' }] };
+const declared = {
+  tools: [
+    {
+      type: 'function',
+      name: 'sql',
+      description: 'Runs a query.\n\nPass the raw text as the string "input".',
+      parameters: PARAMETERS,
+    },
+  ],
+};
+const wrapped = callItem('sql', '{"input":"select \\"a\\""}');
+const freeform = { ...wrapped, type: 'custom_tool_call', arguments: undefined, input: 'select "a"' };
+const result = { call_id: 'call_1', output: 'a' };
+
+export const customToolsAsFunctions = defineRule({
+  id: 'custom-tools-as-functions',
+  title: 'Declare custom tools as functions',
+  description:
+    "Turns a freeform tool, such as Codex's apply_patch, into a function with one string, input, and turns its " +
+    'calls back in the reply. A grammar moves into the description, where the model reads it but the server ' +
+    'does not enforce it.',
+  group: 'Tools',
+  apis: ['responses'],
+  safety: 'safe',
+  request({ body }) {
+    const replayed = mapList(mapTools(body, asFunction), 'input', asFunctionItem);
+    const chosen = mapChosenTools(replayed, (tool) => (tool.type === 'custom' ? { ...tool, type: 'function' } : tool));
+    return changes(body, chosen);
+  },
+  reply({ request }) {
+    const keyOf = (namespace: Json | undefined, name: Json | undefined): string => JSON.stringify([namespace, name]);
+    const keys = declaredTools(request.body).flatMap((group) =>
+      membersOf(group)
+        .filter((tool) => tool.type === 'custom')
+        .map((tool) => keyOf(tool === group ? null : group.name, tool.name)),
+    );
+    if (keys.length === 0) return null;
+    return restoreCalls((item) => item.type === 'function_call' && keys.includes(keyOf(item.namespace, item.name)));
+  },
+  examples: [
+    {
+      title: 'A streamed call',
+      api: 'responses',
+      request: custom,
+      reply: { events: [CREATED, ...itemEvents(wrapped, 0), completed(wrapped)] },
+      becomes: { request: declared, reply: { events: [CREATED, ...itemEvents(freeform, 0), completed(freeform)] } },
+    },
+    {
+      title: 'An earlier call and its output, and a whole reply',
+      api: 'responses',
+      request: { ...custom, input: [freeform, { type: 'custom_tool_call_output', ...result }] },
+      reply: { body: { output: [wrapped] } },
+      becomes: {
+        request: { ...declared, input: [wrapped, { type: 'function_call_output', ...result }] },
+        reply: { body: { output: [freeform] } },
+      },
+    },
+  ],
+});

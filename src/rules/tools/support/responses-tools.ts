@@ -1,0 +1,33 @@
+import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { mapList, mapMember } from '../../replies/support/changes';
+
+export const isToolCarrier = (item: JsonObject): boolean => item.type === 'additional_tools';
+export const isCall = (item: JsonObject): boolean => item.type === 'function_call' || item.type === 'custom_tool_call';
+
+/** The tools of a Responses request, wherever it declares them. Namespaces stay closed. */
+export function declaredTools(body: JsonObject): JsonObject[] {
+  const carriers = asArray(body.input).map(asObject).filter(isToolCarrier);
+  return [body, ...carriers].flatMap((owner) => asArray(owner.tools).map(asObject));
+}
+
+export const membersOf = (tool: JsonObject): JsonObject[] =>
+  tool.type === 'namespace' ? asArray(tool.tools).map(asObject) : [tool];
+
+/** Maps each list of tools: the request's own, and those in `additional_tools` items. */
+export function mapToolLists(body: JsonObject, map: (owner: JsonObject) => JsonObject): JsonObject {
+  return mapList(map(body), 'input', (item) => (isToolCarrier(item) ? map(item) : item));
+}
+
+/** Maps each declared tool, inside namespaces too. */
+export function mapTools(body: JsonObject, map: (tool: JsonObject) => JsonObject): JsonObject {
+  return mapToolLists(body, (owner) =>
+    mapList(owner, 'tools', (tool) => (tool.type === 'namespace' ? mapList(tool, 'tools', map) : map(tool))),
+  );
+}
+
+/** Maps the tool that `tool_choice` forces, or each tool that it allows. */
+export function mapChosenTools(body: JsonObject, map: (tool: JsonObject) => JsonObject): JsonObject {
+  return mapMember(body, 'tool_choice', (choice) =>
+    choice.type === 'allowed_tools' ? mapList(choice, 'tools', map) : map(choice),
+  );
+}

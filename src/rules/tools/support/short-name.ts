@@ -1,0 +1,13 @@
+import { createHash } from 'node:crypto';
+
+export const NAME_LIMIT = 64;
+const HASH_LENGTH = 8;
+
+/** The start of a name and a hash of `identity`, within the limit. */
+export function withHash(name: string, identity: string, limit: number): string {
+  const hash = createHash('sha256').update(identity).digest('hex').slice(0, HASH_LENGTH);
+  return `${name.slice(0, limit - HASH_LENGTH - 1)}_${hash}`;
+}
+
+export const shortName = (name: string, limit: number): string =>
+  name.length > limit ? withHash(name, name, limit) : name;
