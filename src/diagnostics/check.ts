@@ -1,4 +1,4 @@
-import type { Api } from '../model/capture';
+import type { Api, Capture } from '../model/capture';
 import type { Subject } from '../model/decoded';
 import type { Place, RuleChoice, Severity } from '../model/finding';
 import type { ExampleExchange } from '../rules/example';
@@ -19,6 +19,8 @@ export interface Report {
 export interface CheckExample extends ExampleExchange {
   title: string;
   api: Api;
+  /** For what a request and a reply cannot show, such as an outcome or a transport. */
+  capture?: Partial<Capture>;
   /** The turn before. */
   previous?: ExampleExchange;
   /** Null for a near miss that must raise nothing. */

@@ -4,7 +4,7 @@ import type { HeaderEdits } from './rule';
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
-/** The proxy sets these from the bytes that it sends. */
+/** The proxy sets these from the bytes that it sends. A changed body always goes out unencoded. */
 const FRAMING = new Set(['content-length', 'content-encoding', 'transfer-encoding', 'connection', 'upgrade']);
 
 /** The edited headers, and the names that changed. Throws on a header that could not be sent. */
@@ -14,7 +14,8 @@ export function editHeaders(headers: HeaderList, edits: HeaderEdits = {}): { hea
   for (const [key, value] of Object.entries(edits)) {
     const name = key.toLowerCase();
     if ((headerValue(result, name) ?? null) === value) continue;
-    if (!TOKEN.test(name) || FRAMING.has(name) || (value !== null && !VALUE.test(value)))
+    const framing = FRAMING.has(name) && !(name === 'content-encoding' && value === null);
+    if (!TOKEN.test(name) || framing || (value !== null && !VALUE.test(value)))
       throw new Error(`The header ${JSON.stringify(key)} cannot be edited in that way`);
     result = value === null ? withoutHeaders(result, name) : withHeader(result, name, String(value));
     names.push(name);

@@ -2,6 +2,7 @@ import { UserError } from '../model/errors';
 import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
 import { unknownName } from '../model/suggest';
+import { profiles } from './profiles';
 import { replyRules } from './replies';
 import { recallingRules, requestRules } from './requests';
 import type { ActiveRule, Rule, Safety } from './rule';
@@ -15,6 +16,13 @@ export function findRule(id: string, rules: Rule[] = builtInRules): Rule {
   if (found) return found;
   const ids = rules.map((rule) => rule.id);
   throw new UserError(unknownName('rule', id, ids, '`midstream rules` lists them.'));
+}
+
+export function findProfile(id: string): (typeof profiles)[number] {
+  const found = profiles.find((profile) => profile.id === id);
+  if (found) return found;
+  const ids = profiles.map((profile) => profile.id);
+  throw new UserError(unknownName('profile', id, ids, `There are ${ids.join(', ')}.`));
 }
 
 /** The options with their defaults filled in. */

@@ -6,6 +6,8 @@ import type { Json, JsonObject } from '../model/json';
 import type { Edit } from '../wire/edit';
 import type { Emit, StreamEvent } from './events';
 
+export const MODEL_APIS: readonly Api[] = ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'];
+
 export type Safety = 'safe' | 'lossy';
 export type RuleGroup = 'Reasoning' | 'Tools' | 'History' | 'Request fields' | 'Streams' | 'Your rules';
 

@@ -80,6 +80,9 @@ export interface RuleService {
   }): Promise<{ leg: Leg; before: string; after: string }[]>;
   /** Switches on what the exchange's findings name, or one finding's, for its upstream unless `everywhere`. */
   fix(order: { id: number; finding?: string; lossy?: boolean; everywhere?: boolean }): Promise<FixResult>;
+  /** Adds or removes a JavaScript module of rules, and gives the ids in it. One that does not load is refused. */
+  setRuleModule(order: { path: string; enabled: boolean }): Promise<string[]>;
   exportRuleSet(): Promise<{ text: string }>;
+  /** Never loads a module that the set names. */
   importRuleSet(order: { text: string }): Promise<{ rules: number }>;
 }

@@ -1,0 +1,13 @@
+import { defineConfig } from '@playwright/test';
+import { findBrowser } from './e2e/support/browser';
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  workers: 1,
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  use: { viewport: { width: 1280, height: 800 }, launchOptions: { executablePath: findBrowser() } },
+});

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { register as fix } from './fix';
+import { register as list } from './list';
+import { register as rules } from './rules';
+import { register as serve } from './serve';
+import { register as sessions } from './sessions';
+import { register as show } from './show';
+
+/** In the order of the help text. */
+export const commands: ((program: Command) => void)[] = [
+  // Capturing
+  serve,
+  // Reading
+  list,
+  show,
+  sessions,
+  // Repairing
+  rules,
+  fix,
+  // Testing
+];

@@ -1,0 +1,130 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname, relative, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { JsonObject } from '../../model/json';
+import { unknownName } from '../../model/suggest';
+import type { RuleCatalogue, RuleToggle } from '../../service/rules';
+import { type CommonOptions, jsonObject, subcommand, withService } from '../command';
+import { inert, note, oneLine, plural, print, printJson, printTable } from '../output';
+import { describeChoice } from '../render';
+
+type ToggleOptions = CommonOptions & { options?: JsonObject; upstream?: string };
+
+const UPSTREAM = ['--upstream <route or host:port>', 'for one server only'] as const;
+const OPTIONS = ['--options <json>', "the rule's options", jsonObject] as const;
+
+function printCatalogue({ rules, suggestions, modules }: RuleCatalogue): void {
+  const rows = rules.map(({ id, settings, safety, hits, title }) => [
+    id,
+    settings.map(({ upstream }) => inert(upstream ?? 'on')).join(', '),
+    safety,
+    hits ? String(hits) : '',
+    oneLine(title, 70),
+  ]);
+  printTable([['RULE', 'ON', 'SAFETY', 'HITS', 'WHAT IT DOES'], ...rows]);
+  for (const { profile, upstream, reason } of suggestions)
+    note(inert(`Suggested: midstream rules profile ${profile} --upstream ${upstream} (${reason})`));
+  for (const { path, error } of modules) if (error) note(inert(`${path} did not load: ${error}`));
+}
+
+function toggle(change: RuleToggle, options: CommonOptions): Promise<void> {
+  return withService(options, async (service) => {
+    const warnings = await service.toggleWarnings({ toggles: [change] });
+    await service.setRule(change);
+    for (const warning of warnings) note(`Warning: ${inert(warning)}`);
+    if (options.json) printJson({ id: change.rule, ...change });
+    else
+      print(
+        `${change.enabled ? 'On' : 'Off'}${change.upstream ? ` for ${change.upstream}` : ''}: ${describeChoice(change)}`,
+      );
+  });
+}
+
+function registerToggles(rules: Command): void {
+  subcommand(rules, 'enable <id>', 'switch a rule on')
+    .option(...OPTIONS)
+    .option(...UPSTREAM)
+    .action((rule: string, { options, upstream, ...common }: ToggleOptions) =>
+      toggle({ rule, enabled: true, options, upstream }, common),
+    );
+  subcommand(rules, 'disable <id>', 'switch a rule off')
+    .option(...UPSTREAM)
+    .action((rule: string, { upstream, ...common }: ToggleOptions) =>
+      toggle({ rule, enabled: false, upstream }, common),
+    );
+  subcommand(rules, 'profile <name>', 'switch on the rules for one kind of server')
+    .option(...UPSTREAM)
+    .option('--off', 'switch them off instead')
+    .action((profile: string, { upstream, off, ...common }: ToggleOptions & { off?: boolean }) =>
+      withService(common, async (service) => {
+        await service.setProfile({ profile, enabled: !off, upstream });
+        for (const rule of (await service.listRules()).profiles.find(({ id }) => id === profile)?.rules ?? []) {
+          if (common.json) printJson({ id: rule.rule, ...rule, enabled: !off });
+          else print(`${off ? 'Off' : 'On'}: ${describeChoice(rule)}${rule.lossy ? ' (lossy)' : ''}`);
+        }
+      }),
+    );
+  subcommand(rules, 'preview <id>', 'list the recent exchanges that a rule would change')
+    .option(...OPTIONS)
+    .action((rule: string, { options, ...common }: ToggleOptions) =>
+      withService(common, async (service) => {
+        const { examined, changed } = await service.previewRule({ rule, options });
+        for (const { id, changes } of changed) {
+          if (common.json) printJson({ id, changes });
+          else print(inert(`#${id} ${changes.map(({ leg, places }) => `${leg}: ${places.join(', ')}`).join('; ')}`));
+        }
+        note(`${rule} would change ${changed.length} of the last ${plural(examined, 'exchange')}.`);
+      }),
+    );
+}
+
+function registerFiles(rules: Command): void {
+  subcommand(rules, 'module <file>', 'load your own JavaScript rules, and reload them on save')
+    .option('--off', 'stop loading it')
+    .action((file: string, { off, ...common }: CommonOptions & { off?: boolean }) =>
+      withService(common, async (service) => {
+        const ids = await service.setRuleModule({ path: resolve(file), enabled: !off });
+        if (common.json) printJson({ path: resolve(file), rules: ids });
+        else
+          print(
+            off ? `Removed ${file}.` : `Loaded ${ids.join(', ')}. Switch one on with \`midstream rules enable ID\`.`,
+          );
+      }),
+    );
+  subcommand(rules, 'export <file>', 'save the rules that are on, and your own, as a rule set').action(
+    (file: string, common: CommonOptions) =>
+      withService(common, async (service) => {
+        const { formatRuleSet, parseRuleSet } = await import('../../user-rules/rule-set');
+        const set = parseRuleSet((await service.exportRuleSet()).text);
+        const ruleModules = set.ruleModules.map((module) =>
+          relative(dirname(resolve(file)), module).replaceAll('\\', '/'),
+        );
+        await writeFile(file, formatRuleSet({ ...set, ruleModules }));
+        if (common.json) printJson({ path: resolve(file), rules: set.rules.length });
+        else print(`Saved ${plural(set.rules.length, 'rule')}. Load them with \`midstream serve --rules ${file}\`.`);
+      }),
+  );
+}
+
+export function register(program: Command): void {
+  const rules = subcommand(program, 'rules', 'list rules, or switch them on and off', [
+    'midstream rules enable split-think-tags',
+    `midstream rules enable rename-reply-reasoning --options '{"to":"reasoning"}'`,
+    'midstream rules profile llama.cpp --upstream 127.0.0.1:8080',
+  ]);
+  const list = subcommand(rules, 'list', 'list rules (the default)').action((options: CommonOptions) =>
+    withService(options, async (service) => {
+      const catalogue = await service.listRules();
+      if (!options.json) printCatalogue(catalogue);
+      else for (const rule of catalogue.rules) printJson({ ...rule, options: rule.settings[0]?.options ?? {} });
+    }),
+  );
+  registerToggles(rules);
+  registerFiles(rules);
+  rules.allowExcessArguments().action(async () => {
+    const [typed] = rules.args;
+    const names = rules.commands.map((command) => command.name());
+    if (typed) rules.error(`error: ${unknownName('rules command', typed, names, `There are ${names.join(', ')}.`)}`);
+    await list.parseAsync([], { from: 'user' });
+  });
+}

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import type { ExchangeDetail } from '../../service/captures';
+import { type CommonOptions, exchangeId, repeated, subcommand, withService } from '../command';
+import { describeDuration, describeStatus } from '../exchanges';
+import { inert, paint, plural, print, printJson } from '../output';
+import { printBlocks, printFindings } from '../render';
+
+function printExchange(exchange: ExchangeDetail): void {
+  const { id, method, url, api, model, session, conversation, usage, finishReason, error, findings } = exchange;
+  print(paint('bold', inert(`#${id} ${method} ${url} → ${describeStatus(exchange)}`)));
+  const facts = [
+    api,
+    model,
+    `session ${session}`,
+    conversation && `conversation ${conversation}`,
+    describeDuration(exchange.duration),
+    usage?.input && `${usage.input} tokens in${usage.cacheRead ? ` (${usage.cacheRead} cached)` : ''}`,
+    usage?.output && `${usage.output} out`,
+    finishReason && `finish: ${finishReason}`,
+  ];
+  print(paint('dim', inert(facts.filter(Boolean).join(' · '))));
+  if (error) print(`${paint('red', 'failed:')} ${inert(error.message)}`);
+  for (const { message } of exchange.notes) print(`${paint('yellow', 'note:')} ${inert(message)}`);
+  for (const { rule, leg, count, places } of exchange.changes)
+    print(
+      `${paint('magenta', 'changed:')} ${inert(`${rule} made ${plural(count, 'edit')} in the ${leg} (${places.join(', ')})`)}`,
+    );
+  printFindings(findings);
+  const fixes = findings.flatMap(({ fix }) => fix ?? []);
+  if (fixes.length)
+    print(`To switch these on: midstream fix ${id}${fixes.some(({ lossy }) => lossy) ? ' --lossy' : ''}`);
+  printBlocks(exchange.blocks);
+}
+
+export function register(program: Command): void {
+  subcommand(program, 'show', 'print the blocks, findings and changes of exchanges', [
+    'midstream show 12',
+    'midstream show 12 13 --json',
+  ])
+    .argument('<id...>', 'from `midstream list`', repeated(exchangeId))
+    .action((ids: number[], options: CommonOptions) =>
+      withService(options, async (service) => {
+        for (const [at, id] of ids.entries()) {
+          const exchange = await service.getExchange({ id });
+          if (at > 0 && !options.json) print();
+          (options.json ? printJson : printExchange)(exchange);
+        }
+      }),
+    );
+}

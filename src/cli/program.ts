@@ -1,0 +1,36 @@
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { messageOf } from '../model/errors';
+import { withCommonOptions } from './command';
+import { commands } from './commands';
+import { inert, note, paint } from './output';
+
+const EXAMPLES = `
+Examples:
+  midstream                                     open the window
+  midstream demo                                watch a fault and its fix, with no key or server
+  midstream run -- codex                        capture an agent
+  midstream --upstream http://127.0.0.1:8080    forward http://127.0.0.1:4747 to a server
+  midstream fix 12                              switch on the rules that repair exchange 12
+  midstream export -o bug.midstream.json        save captures as a fixture`;
+
+export function createProgram(): Command {
+  const program = withCommonOptions(new Command('midstream'))
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help for the usage.')
+    .exitOverride()
+    .addHelpText('after', EXAMPLES);
+  for (const register of commands) register(program);
+  return program;
+}
+
+/** Reports a failure, and gives the code to exit with: 2 for wrong usage and 1 otherwise. */
+export function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const expected = error instanceof Error && (error.name === 'UserError' || 'syscall' in error);
+  const text = error instanceof Error && !expected ? (error.stack ?? error.message) : messageOf(error);
+  note(`${paint('red', 'midstream:', process.stderr)} ${inert(text)}`);
+  return 1;
+}

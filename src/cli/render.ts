@@ -1,0 +1,36 @@
+import type { Block } from '../model/block';
+import type { Finding, Place, RuleChoice } from '../model/finding';
+import { formatPath } from '../model/json';
+import { inert, paint, print } from './output';
+
+const SEVERITY_STYLE = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
+
+const indented = (text: string): string => inert(text).replace(/^/gm, '    ');
+
+export const describeChoice = ({ rule, options }: RuleChoice): string =>
+  inert(options && Object.keys(options).length ? `${rule} ${JSON.stringify(options)}` : rule);
+
+function describePlace(place: Place): string {
+  if (place.leg === 'request') return `request, ${formatPath(place.path)}`;
+  return `reply, event ${place.frame + 1}${place.path?.length ? `, ${formatPath(place.path)}` : ''}`;
+}
+
+export function printFindings(findings: Finding[]): void {
+  for (const { id, severity, message, affects, place, fix } of findings) {
+    print(`${paint(SEVERITY_STYLE[severity], severity)} ${paint('bold', id)}`);
+    print(indented(message));
+    if (place) print(paint('dim', indented(`where: ${describePlace(place)}`)));
+    if (affects) print(paint('dim', indented(`affects: ${affects}`)));
+    if (fix) print(`    fix: ${fix.map((one) => describeChoice(one) + (one.lossy ? ' (lossy)' : '')).join(', ')}`);
+  }
+}
+
+export function printBlocks(blocks: Block[]): void {
+  for (const block of blocks) {
+    const label = block.kind === 'tool_call' ? block.name : 'type' in block ? block.type : '';
+    const title = inert(`[${block.index}] ${block.kind} ${label}`).trim();
+    print(`${paint('bold', title)} ${paint('dim', inert(block.sources.join(', ')))}`);
+    const text = block.kind === 'tool_call' ? block.arguments : block.kind === 'other' ? '' : block.text;
+    if (text) print(indented(text.replace(/^\n+|\n+$/g, '')));
+  }
+}

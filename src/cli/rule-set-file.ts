@@ -1,0 +1,10 @@
+import { dirname, resolve } from 'node:path';
+import { parseRuleSet, type RuleSet } from '../user-rules/rule-set';
+import { decodeTextFile } from '../wire/text';
+import { readUserFile } from './user-file';
+
+/** Modules are named relative to the file, so that a team can commit both. */
+export async function readRuleSetFile(path: string): Promise<RuleSet> {
+  const set = parseRuleSet(decodeTextFile(await readUserFile(path)), path);
+  return { ...set, ruleModules: set.ruleModules.map((module) => resolve(dirname(path), module)) };
+}

@@ -1,0 +1,73 @@
+import { describe, expect, it } from 'vitest';
+import { decodeCapture } from '../dialects';
+import { NO_RECALL } from '../model/decoded';
+import { valueAt } from '../model/json';
+import { upstreamOf } from '../model/settings';
+import { activate, mergeChoices } from '../rules';
+import { exampleCapture } from '../rules/example';
+import { upgradeRefusal } from '../rules/rewrite';
+import { rewriteCapture } from '../rules/rewrite-capture';
+import { checks, diagnose } from '.';
+
+function captureOf(api, example) {
+  return { ...exampleCapture(api, example), ...example.capture };
+}
+
+function subjectOf({ api, previous }, capture, rules = []) {
+  if (!previous) return { ...decodeCapture(capture), previous: null };
+  const before = decodeCapture(rewriteCapture(captureOf(api, previous), rules));
+  const turn = { exchange: 1, api, upstream: upstreamOf(before.capture.request.url) };
+  const prompts = { sent: before.sent.prompt, prompt: before.request.prompt };
+  return { ...decodeCapture(capture), previous: { ...turn, ...prompts, reply: before.response.reply } };
+}
+
+/** What the recorder would hand a rule: the previous reply, as the turn after the previous request's history. */
+function recallOf(example) {
+  const { previous } = subjectOf(example, captureOf(example.api, example));
+  if (!previous) return NO_RECALL;
+  const turn = previous.sent.messages.filter(({ role }) => role === 'assistant').length;
+  const { exchange, api, upstream } = previous;
+  return {
+    replies: [{ turn, exchange, api, upstream, blocks: previous.reply.choices[0].blocks }],
+    toolOrder: previous.sent.tools.map(({ name }) => name),
+  };
+}
+
+it('has unique check ids', () => expect(new Set(checks.map(({ id }) => id)).size).toBe(checks.length));
+
+describe.each(checks.map((check) => [check.id, check]))('%s', (id, check) => {
+  it('has an example of its fault', () => expect(check.examples.some(({ finds }) => finds)).toBe(true));
+
+  it.each(check.examples)('$title', (example) => {
+    const capture = captureOf(example.api, example);
+    const subject = subjectOf(example, capture);
+    const all = diagnose(subject);
+    expect(all.filter((finding) => finding.id === 'check-failed')).toEqual([]);
+    const found = all.filter((finding) => finding.id === id);
+    if (!example.finds) return expect(found).toEqual([]);
+    expect(found[0]?.severity, JSON.stringify(all)).toBe(example.finds);
+    expect(found.map(({ message }) => message).join('\n')).toContain(example.says ?? '');
+    for (const { place } of found) {
+      if (place?.leg === 'request')
+        expect(valueAt(subject.request.json, place.path), `a place at ${place.path}`).toBeDefined();
+      if (place?.leg === 'reply')
+        expect(subject.response.frames[place.frame], `event ${place.frame + 1}`).toBeDefined();
+    }
+    expect(found.some(({ fix }) => fix)).toBe(!example.unrepairable);
+    if (example.unrepairable) return;
+
+    // As `midstream fix --lossy` does, with the fixes of every finding.
+    const rules = activate(mergeChoices(all.flatMap(({ fix }) => fix ?? [])));
+    expect(rules.filter(({ rule }) => rule.manual)).toEqual([]);
+    if (upgradeRefusal(rules, capture.request.url)) return;
+    const repaired = rewriteCapture(capture, rules, recallOf(example));
+    expect(repaired.notes).toEqual([]);
+    expect(repaired.changes).not.toEqual([]);
+    // A refusal was the answer to the old request, so the changed one is judged by itself.
+    const answeredOldRequest = repaired.forwarded && subject.response?.reply.error;
+    const judged = answeredOldRequest ? { ...repaired, response: null, delivered: null, outcome: 'open' } : repaired;
+    expect(diagnose(subjectOf(example, judged, rules)).filter((finding) => finding.id === id && finding.fix)).toEqual(
+      [],
+    );
+  });
+});
