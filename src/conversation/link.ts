@@ -1,5 +1,5 @@
 import type { Message } from '../model/prompt';
-import type { Basis, Relation } from '../model/relation';
+import type { Basis, Relation } from '../model/turn';
 import { isCall, squeezed, textOf } from './content';
 import { type History, hashBefore, hashOfAll, NO_HISTORY, replyPrint } from './history';
 import { assistantIndexes, likeness, type Run, runAt } from './likeness';

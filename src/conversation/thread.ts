@@ -1,7 +1,7 @@
 import type { Block } from '../model/block';
 import type { Api } from '../model/capture';
 import type { Message } from '../model/prompt';
-import type { Basis, Relation } from '../model/relation';
+import type { Basis, ContextSize, Relation } from '../model/turn';
 
 /** An exchange's place among the others. */
 export interface Thread {
@@ -15,6 +15,7 @@ export interface Thread {
   sessionKey: string | null;
   setup: string;
   hasTools: boolean;
+  context: ContextSize;
   /** The hash of the request's messages, and of those with the reply added. */
   history: string;
   after: string;

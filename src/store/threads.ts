@@ -15,6 +15,7 @@ export const THREADS = `
     setup TEXT NOT NULL,
     has_tools INTEGER NOT NULL,
     new_tools TEXT,
+    context TEXT NOT NULL,
     history TEXT NOT NULL,
     after TEXT NOT NULL,
     state TEXT NOT NULL,
@@ -38,7 +39,7 @@ export const THREADS = `
 
 const SELECT = `
   SELECT exchange, session, conversation, parent, relation, basis, session_key AS sessionKey, setup,
-    has_tools AS hasTools, history, after, state
+    has_tools AS hasTools, context, history, after, state
   FROM threads`;
 
 /** How many exchanges a look-up gives: enough for that many agents opening with one prompt at once. */
@@ -103,7 +104,7 @@ export class ThreadStore {
   add(thread: Thread, newTools: string[]): void {
     this.#db.run(
       `INSERT INTO threads (exchange, session, conversation, parent, relation, basis, session_key, setup, has_tools,
-        new_tools, history, after, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        new_tools, context, history, after, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       thread.exchange,
       thread.session,
       thread.conversation,
@@ -114,6 +115,7 @@ export class ThreadStore {
       thread.setup,
       Number(thread.hasTools),
       newTools.length ? JSON.stringify(newTools) : null,
+      JSON.stringify(thread.context),
       thread.history,
       thread.after,
       thread.state,
@@ -139,7 +141,7 @@ export class ThreadStore {
   }
 
   #select(clauses: string, ...values: SqlValue[]): Thread[] {
-    const rows = this.#db.all<Thread>(`${SELECT} ${clauses}`, ...values);
-    return rows.map((row) => ({ ...row, hasTools: Boolean(row.hasTools) }));
+    const rows = this.#db.all<Omit<Thread, 'context'> & { context: string }>(`${SELECT} ${clauses}`, ...values);
+    return rows.map((row) => ({ ...row, hasTools: Boolean(row.hasTools), context: JSON.parse(row.context) }));
   }
 }

@@ -1,3 +1,4 @@
+import { contextOf } from '../../conversation/context-size';
 import { type History, hashAfterReply, hashOfAll, historyOf, replyPrint } from '../../conversation/history';
 import { sessionKeyOf, setupOf } from '../../conversation/identity';
 import { findContinuation, findLink, type Newcomer } from '../../conversation/link';
@@ -6,10 +7,11 @@ import type { Past, Thread } from '../../conversation/thread';
 import { decodeCapture, detectApi, readPrompt } from '../../dialects';
 import type { Capture, RequestHead } from '../../model/capture';
 import { type Decoded, NO_RECALL, type PreviousTurn, type Recall, type RecalledReply } from '../../model/decoded';
-import { parseJson } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import type { Database } from '../../store/database';
 import { ThreadStore } from '../../store/threads';
+import { parseCaptured } from '../../wire/parse';
+import { utf8 } from '../../wire/text';
 import { Recent } from './recent';
 import { hasFailed, keptReplyOf, turnOf } from './turn';
 
@@ -92,7 +94,8 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
     const session = threads.sessionOf(id);
     if (session === undefined) return undefined;
     const request = describe(id, session, decoded.capture.request, prompt);
-    const link = findLink(request, pastBefore(id));
+    const past = pastBefore(id);
+    const link = findLink(request, past);
     const hash = hashOfAll(request.history);
     const thread: Thread = {
       ...link,
@@ -102,6 +105,7 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
       sessionKey: request.sessionKey,
       setup: request.setup,
       hasTools: prompt.tools.length > 0,
+      context: contextOf(prompt, request.named, past),
       history: hash,
       after: hash,
       state: 'open',
@@ -144,7 +148,7 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
     },
     previousOf: (id) => previousOf(threads.get(id)),
     recall(head, body) {
-      const json = parseJson(new TextDecoder().decode(body));
+      const { json } = parseCaptured(utf8(body));
       const prompt = json === undefined ? null : readPrompt(detectApi(head, json), json, head.url);
       if (!prompt) return NO_RECALL;
       const request = describe(Number.MAX_SAFE_INTEGER, null, head, prompt);

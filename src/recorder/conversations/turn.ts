@@ -2,6 +2,7 @@ import type { KeptReply } from '../../conversation/thread';
 import { decodeResponse } from '../../dialects';
 import type { Block, Reply } from '../../model/block';
 import type { Decoded, PreviousTurn } from '../../model/decoded';
+import { upstreamOf } from '../../model/settings';
 
 const NO_REPLY: Reply = {
   id: null,
@@ -11,12 +12,6 @@ const NO_REPLY: Reply = {
   error: null,
   terminated: false,
 };
-
-function upstreamOf(url: string): string {
-  if (!URL.canParse(url)) return '';
-  const { hostname, port, protocol } = new URL(url);
-  return `${hostname}:${port || (protocol === 'https:' || protocol === 'wss:' ? 443 : 80)}`;
-}
 
 /** An exchange as the next one sees it, without its bytes and frames. Null when it has no prompt. */
 export function turnOf(exchange: number, { api, capture, sent, request, response }: Decoded): PreviousTurn | null {

@@ -1,0 +1,42 @@
+import type { Content } from '../model/block';
+import type { Message, Prompt, ToolSpec } from '../model/prompt';
+import type { ContextSize } from '../model/turn';
+import { textOf } from './content';
+import type { Past, Thread } from './thread';
+
+export const isInstruction = ({ role }: Message): boolean => role === 'system' || role === 'developer';
+
+/** A tool as the model reads it, with its keys in the order sent. */
+export const toolText = ({ name, description, schema }: ToolSpec): string =>
+  `${name}\n${description ?? ''}\n${JSON.stringify(schema) ?? ''}`;
+
+export const lengthOf = (parts: readonly Content[]): number =>
+  parts.reduce((sum, part) => sum + textOf(part).length, 0);
+
+export const totalOf = (size: ContextSize): number => size.system + size.tools + size.messages + size.results;
+
+export function sizeOf(prompt: Prompt): ContextSize {
+  const tools = prompt.tools.reduce((sum, tool) => sum + toolText(tool).length, 0);
+  const size = { system: lengthOf(prompt.system), tools, messages: 0, results: 0 };
+  for (const message of prompt.messages) {
+    for (const part of message.parts) {
+      const share = isInstruction(message) ? 'system' : part.kind === 'tool_result' ? 'results' : 'messages';
+      size[share] += textOf(part).length;
+    }
+  }
+  return size;
+}
+
+/** The size of all that the model reads, with what the server holds under the reply that the request names. */
+export function contextOf(prompt: Prompt, named: Thread | undefined, past: Past): ContextSize {
+  const own = sizeOf(prompt);
+  if (!named) return own;
+  const held = named.context;
+  return {
+    // Instructions are sent anew with each request, and do not add up.
+    system: Math.max(held.system, lengthOf(prompt.system)) + own.system - lengthOf(prompt.system),
+    tools: own.tools || held.tools,
+    messages: held.messages + lengthOf(past.replyOf(named)?.served ?? []) + own.messages,
+    results: held.results + own.results,
+  };
+}

@@ -1,0 +1,142 @@
+import type { Block, Content } from '../model/block';
+import type { Api } from '../model/capture';
+import type { Part } from '../model/prompt';
+import type { Mishap, Trip } from '../model/turn';
+import { canonicalArguments, isCall, isReasoning, squeezed } from './content';
+import { callLikeness, sealsOf } from './likeness';
+
+/** These keep reasoning, text and calls in separate fields, so their history has names but no order between kinds. */
+const FIELDED: readonly Api[] = ['chat', 'ollama'];
+
+export interface TripContext {
+  /** Null when the reply came by one API and went back by another. */
+  api: Api | null;
+  /** Values that count as the reply's own signatures. */
+  otherSeals?: readonly string[];
+}
+
+/** Sets each block of a reply beside the part that came back for it. Re-spelling is no mishap. */
+export function traceTrips(reply: readonly Block[], echo: readonly Part[], context: TripContext): Trip[] {
+  const blocks = reply.filter(hasSubstance);
+  const partners = pairCalls(blocks, echo);
+  const trips = blocks.map((block): Trip => {
+    const part = isCall(block) ? partners.get(block) : partnerOf(block, reply, echo);
+    if (!part) return { block, part: null, mishaps: ['dropped'] };
+    const mishaps = [...contentMishaps(block, part, echo, context), ...sealMishaps(block, part, reply, echo, context)];
+    return { block, part, mishaps };
+  });
+  markMoved(trips, echo, context.api);
+  const unclaimed = echo.filter((part) => hasSubstance(part) && !trips.some((trip) => trip.part === part));
+  return [...trips, ...unclaimed.map((part) => ({ block: null, part, mishaps: [] }))];
+}
+
+function hasSubstance(part: Content): boolean {
+  if (part.kind !== 'text' && part.kind !== 'reasoning') return true;
+  return part.text.trim() !== '' || sealsOf(part).length > 0;
+}
+
+/** The surest pairs first, so that parallel calls of one tool find their own echoes. */
+function pairCalls(blocks: readonly Block[], echo: readonly Part[]): Map<Block, Part> {
+  const pairs = blocks.filter(isCall).flatMap((block) =>
+    echo.filter(isCall).map((part) => ({
+      block,
+      part,
+      score: 2 * callLikeness(block, part) + Number(block.name === part.name),
+    })),
+  );
+  const partners = new Map<Block, Part>();
+  const taken = new Set<Part>();
+  for (const { block, part, score } of pairs.sort((a, b) => b.score - a.score)) {
+    if (score === 0 || partners.has(block) || taken.has(part)) continue;
+    partners.set(block, part);
+    taken.add(part);
+  }
+  return partners;
+}
+
+function partnerOf(block: Block, reply: readonly Block[], echo: readonly Part[]): Part | undefined {
+  const reference = echo.find((part) => part.kind === 'other' && block.itemId && part.itemId === block.itemId);
+  if (reference) return reference;
+  const kin = echo.filter((part) => part.kind === block.kind);
+  if (block.kind !== 'text' && block.kind !== 'reasoning') {
+    const type = (part: Content): string => ('type' in part ? part.type : '');
+    const place = reply.filter((other) => type(other) === type(block)).indexOf(block);
+    return kin.filter((part) => type(part) === type(block))[place];
+  }
+  const own = squeezed([block], block.kind);
+  const says = (part: Part): string => (part.kind === 'text' || isReasoning(part) ? squeezed([part], part.kind) : '');
+  const seals = sealsOf(block);
+  const twins = reply.filter((other) => other.kind === block.kind && squeezed([other], block.kind) === own);
+  return (
+    kin.find((part) => sealsOf(part).some((seal) => seals.includes(seal))) ??
+    (own ? kin.filter((part) => says(part) === own)[twins.indexOf(block)] : undefined) ??
+    kin.find((part) => own && says(part).includes(own)) ??
+    kin.find((part) => block.itemId && part.itemId === block.itemId) ??
+    kin.find((part) => hasSubstance(part) && !belongsElsewhere(part, block, reply)) ??
+    echo.find((part) => own && isReasoning(block) && quotesReasoning(part, own, reply))
+  );
+}
+
+function belongsElsewhere(part: Part, block: Block, reply: readonly Block[]): boolean {
+  const kind = isReasoning(part) ? 'reasoning' : 'text';
+  const [text, seals] = [squeezed([part], kind), sealsOf(part)];
+  return reply.some(
+    (other) =>
+      other !== block &&
+      other.kind === part.kind &&
+      ((text !== '' && squeezed([other], kind) === text) || sealsOf(other).some((seal) => seals.includes(seal))),
+  );
+}
+
+/** A reply's own answer may repeat its reasoning, and that is not the client's doing. */
+const quotesReasoning = (part: Part, reasoning: string, reply: readonly Block[]): boolean =>
+  squeezed([part], 'text').includes(reasoning) && !squeezed(reply, 'text').includes(reasoning);
+
+function contentMishaps(block: Block, part: Part, echo: readonly Part[], { api }: TripContext): Mishap[] {
+  if (isCall(block) && isCall(part)) {
+    return canonicalArguments(block.arguments) === canonicalArguments(part.arguments) ? [] : ['arguments-altered'];
+  }
+  if (part.kind === 'other' || (block.kind !== 'text' && block.kind !== 'reasoning')) return [];
+  if (block.kind !== part.kind) return ['as-text'];
+  const mishaps: Mishap[] = [];
+  // In Responses an item's id or encrypted content stands for it, and its summary is only for people.
+  const stoodFor = api === 'responses' && isReasoning(block) && (block.form !== 'text' || sealsOf(part).length > 0);
+  if (!stoodFor && !squeezed(echo, block.kind).includes(squeezed([block], block.kind))) {
+    mishaps.push(hasSubstance(part) ? 'edited' : 'dropped');
+  }
+  if (isReasoning(block) && api && FIELDED.includes(api)) {
+    const fields = echo.filter(isReasoning).flatMap((other) => other.sources);
+    if (!block.sources.some((source) => fields.includes(source))) mishaps.push('renamed');
+  }
+  return mishaps;
+}
+
+function sealMishaps(
+  block: Block,
+  part: Part,
+  reply: readonly Block[],
+  echo: readonly Part[],
+  { api, otherSeals = [] }: TripContext,
+): Mishap[] {
+  if (api === null || part.kind === 'other') return [];
+  // Gemini signs an empty last part, which clients fold into the text. A call's signature must stay on that call.
+  const returned = (isCall(block) ? [part] : echo).flatMap(sealsOf);
+  if (sealsOf(block).every((seal) => returned.includes(seal))) return [];
+  const given = reply.flatMap(sealsOf);
+  const foreign = sealsOf(part).filter((seal) => !given.includes(seal));
+  if (foreign.length === 0) return ['signature-lost'];
+  return foreign.every((seal) => otherSeals.includes(seal)) ? [] : ['signature-changed'];
+}
+
+/** Marks each block that came back ahead of one that it followed. */
+function markMoved(trips: Trip[], echo: readonly Part[], api: Api | null): void {
+  const ordered = api !== null && !FIELDED.includes(api);
+  let furthest = -1;
+  for (const { block, part, mishaps } of trips) {
+    if (!block || !part || block.kind !== part.kind) continue;
+    if (!isCall(block) && (!ordered || (block.kind === 'text' && block.text.trim() === ''))) continue;
+    const at = echo.indexOf(part);
+    if (at < furthest) mishaps.push('moved');
+    furthest = Math.max(furthest, at);
+  }
+}

@@ -1,0 +1,82 @@
+import { findCacheBreak } from '../../conversation/cache-break';
+import type { RuleChoice } from '../../model/finding';
+import type { JsonObject } from '../../model/json';
+import type { CacheBreak } from '../../model/turn';
+import type { Check } from '../check';
+import { MODEL_APIS, prefixTurns } from './examples';
+
+const FIXES: Partial<Record<CacheBreak['cause'], RuleChoice[]>> = {
+  'tool-moved': [{ rule: 'stable-tool-order' }],
+  'keys-moved': [{ rule: 'stable-tool-order', options: { sortSchemas: true } }],
+};
+
+/** Agents add tools, switch models and prune history on purpose. They seldom mean to do these. */
+const isAccident = ({ section, cause }: CacheBreak): boolean => cause in FIXES || section === 'system';
+
+const tool = (name: string, parameters: JsonObject = { type: 'object' }): JsonObject => ({
+  type: 'function',
+  function: { name, parameters },
+});
+
+export const cachePrefixBroken: Check = {
+  id: 'cache-prefix-broken',
+  title: 'The prompt no longer starts as it did',
+  description: 'Something early in the prompt changed since the last turn, so all that follows it is read again.',
+  affects: 'Every server with a prefix cache: turns take longer and cost more.',
+  apis: MODEL_APIS,
+  run({ previous, request, response }) {
+    if (!previous || !request.prompt) return [];
+    const broken = findCacheBreak(
+      { prompt: previous.prompt, usage: previous.reply.usage },
+      { prompt: request.prompt, usage: response?.reply.usage ?? null },
+    );
+    if (!broken) return [];
+    const tokens = broken.tokens.toLocaleString('en-US');
+    const cost = broken.measured
+      ? `The server read ${tokens} tokens again`
+      : `That costs about ${tokens} cached tokens`;
+    return [
+      {
+        severity: isAccident(broken) && !(broken.measured && broken.tokens === 0) ? 'warning' : 'info',
+        message: `Since exchange ${previous.exchange}, ${broken.description}. ${cost}.`,
+        place: { leg: 'request', path: broken.path },
+        fix: FIXES[broken.cause],
+      },
+    ];
+  },
+  examples: [
+    {
+      title: 'Two tools change places',
+      ...prefixTurns({ tools: [tool('read'), tool('grep')] }, { tools: [tool('grep'), tool('read')] }),
+      finds: 'warning',
+      says: 'the tool `grep` moved from place 2 to place 1. That costs about 1,200 cached tokens',
+    },
+    {
+      title: 'A schema has its keys in another order',
+      ...prefixTurns(
+        { tools: [tool('read', { properties: {}, type: 'object' })] },
+        { tools: [tool('read', { type: 'object', properties: {} })] },
+      ),
+      finds: 'warning',
+      says: 'keys in another order',
+    },
+    {
+      title: 'The system prompt has a clock in it',
+      ...prefixTurns({ system: 'Be brief.\nTime: 09:14' }, { system: 'Be brief.\nTime: 09:15' }),
+      finds: 'warning',
+      says: 'line 2 of the system prompt changed from “Time: 09:14” to “Time: 09:15”',
+      unrepairable: true,
+    },
+    {
+      title: 'A tool is added at the end',
+      ...prefixTurns({ tools: [tool('read')] }, { tools: [tool('read'), tool('grep')] }),
+      finds: 'info',
+      unrepairable: true,
+    },
+    {
+      title: 'Only the spelling and a cache marker change',
+      ...prefixTurns({ system: [{ type: 'text', text: 'Be brief.', cache_control: { type: 'ephemeral' } }] }, {}),
+      finds: null,
+    },
+  ],
+};
