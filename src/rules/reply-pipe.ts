@@ -98,7 +98,7 @@ export class ReplyPipe {
 
   private editWhole(clean: boolean): Uint8Array[] {
     let bytes: Uint8Array = Buffer.concat(this.held.splice(0));
-    let json = clean ? parseJson(String(bytes)) : undefined;
+    let json = clean ? parseJson(String(bytes).trim() || 'null') : undefined;
     for (const { rule, rewriter } of this.rewriters) {
       this.ledger.attempt(rule, 'reply', () => {
         if (json === undefined) return;

@@ -37,7 +37,7 @@ export type RequestEdits = Edit[] | { body: Edit[]; headers: HeaderEdits };
 /** Rewrites one reply. */
 export interface ReplyRewriter {
   headers?: HeaderEdits;
-  /** Edits a reply that is not a stream, error bodies included. */
+  /** Edits a reply that is not a stream, error bodies included. An empty body comes as null. */
   body?(json: Json): Edit[] | { body: Edit[]; status: number };
   /** What to send in an event's place. Undefined passes it; an empty list drops or holds it. */
   event?(event: StreamEvent): Emit[] | undefined;

@@ -8,13 +8,13 @@ import { messageOf } from '../model/errors';
 import { asObject } from '../model/json';
 import * as events from '../rules/events';
 import { defineRule, MODEL_APIS, type Rule } from '../rules/rule';
-import { copy, insert, remove, rename, set } from '../wire/edit';
+import { copy, insert, quote, remove, rename, set } from '../wire/edit';
 import { beforeDeadline, withDeadline } from './deadline';
 
 const LOAD_DEADLINE_MS = 5000;
 
 /** Handed to a module whose default export is a function, so that it needs no import. */
-const toolkit = { ...events, copy, insert, remove, rename, set, defineRule, z };
+const toolkit = { ...events, copy, insert, quote, remove, rename, set, defineRule, z };
 export type RuleToolkit = typeof toolkit;
 
 export interface LoadedModule {

@@ -2,7 +2,10 @@ import type { Json, JsonPath } from '../model/json';
 
 /** Stands for the original text at a path, so that a moved number or string keeps its exact spelling. */
 export class Copy {
-  constructor(readonly path: JsonPath) {}
+  constructor(
+    readonly path: JsonPath,
+    readonly quoted = false,
+  ) {}
 }
 
 /** An object or array taken from the edited document keeps its original bytes wherever it is placed. */
@@ -27,3 +30,6 @@ export const remove = (path: JsonPath): Edit => ({ op: 'remove', path });
 export const rename = (path: JsonPath, to: string): Edit => ({ op: 'rename', path, to });
 
 export const copy = (path: JsonPath): Copy => new Copy(path);
+
+/** The original text at a path, as a JSON string. */
+export const quote = (path: JsonPath): Copy => new Copy(path, true);

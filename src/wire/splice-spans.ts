@@ -32,7 +32,7 @@ export class Spans {
   constructor(readonly bytes: Buffer) {
     let end = bytes.length;
     while (isSpace(bytes[end - 1])) end--;
-    this.root = { start: this.skipSpace(0), end };
+    this.root = { start: Math.min(this.skipSpace(0), end), end };
   }
 
   members(container: Span): Member[] {

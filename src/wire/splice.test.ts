@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { valueAt } from '../model/json';
-import { copy, insert, remove, rename, set } from './edit';
+import { copy, insert, quote, remove, rename, set } from './edit';
 import { applyEdits } from './splice';
 
 function spliced(text, edits) {
@@ -25,6 +25,7 @@ describe('applyEdits', () => {
     ['{"a":{"x":1}}', [remove(['a']), set(['a', 'x'], 2)], '{}'],
     ['{"\\u0061":"\\\\","q":"\\"}"}', [set(['a'], 0)], '{"\\u0061":0,"q":"\\"}"}'],
     ['{\n  "a": 1,\n  "b": 2\n}\n', [remove(['b']), set(['c'], 3)], '{\n  "a": 1,\n  "c":3\n}\n'],
+    ['{"a":{"n":1.0}}', [set(['a'], quote(['a']))], '{"a":"{\\"n\\":1.0}"}'],
     ['{"__proto__":1}', [set(['__proto__'], 2)], '{"__proto__":2}'],
   ])('%s', (text, edits, expected) => expect(spliced(text, edits)).toBe(expected));
 

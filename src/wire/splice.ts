@@ -161,7 +161,9 @@ class Splicer {
         this.spans.root,
       );
       if (!span) throw new Error(`There is nothing to copy at ${formatPath(path)}`);
-      this.keep(span.start, span.end);
+      const quoted = value instanceof Copy && value.quoted;
+      if (quoted) this.write(this.spans.bytes.toString('utf8', span.start, span.end));
+      else this.keep(span.start, span.end);
       return;
     }
     const list = Array.isArray(value);
