@@ -1,0 +1,159 @@
+import type { Block, Content } from '../../model/block';
+import { asArray, asNumber, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import type { Assembler } from '../assembler';
+import type { BlockList } from '../blocks';
+import { defined, filled, sum } from '../content';
+import type { EventReader } from '../dialect';
+import { readAnthropicBlock } from './content';
+
+/** For each delta: the member that holds its text, and the block that it belongs in. */
+const DELTAS = new Map<unknown, { field: string; kind: Content['kind']; type: string }>([
+  ['text_delta', { field: 'text', kind: 'text', type: 'text' }],
+  ['thinking_delta', { field: 'thinking', kind: 'reasoning', type: 'thinking' }],
+  ['signature_delta', { field: 'signature', kind: 'reasoning', type: 'thinking' }],
+  ['input_json_delta', { field: 'partial_json', kind: 'tool_call', type: 'tool_use' }],
+]);
+
+class AnthropicReply {
+  private readonly blocks: BlockList;
+  private readonly byIndex = new Map<number, Block>();
+  /** The `input` that a call opened with. It stands unless deltas follow. */
+  private readonly openingInput = new Map<Block, string>();
+  private readonly tokens: Record<string, number> = {};
+  private lastIndex = -1;
+
+  constructor(private readonly reply: Assembler) {
+    this.blocks = reply.choice();
+  }
+
+  read(event: JsonObject, name: string | null): void {
+    const type = event.type ?? name;
+    const index = asNumber(event.index) ?? (type === 'content_block_start' ? this.lastIndex + 1 : this.lastIndex);
+    switch (type) {
+      case 'message_start':
+        this.readMessage(asObject(event.message));
+        break;
+      case 'content_block_start':
+        this.start(index, asObject(event.content_block));
+        break;
+      case 'content_block_delta':
+        this.extend(index, asObject(event.delta));
+        break;
+      case 'content_block_stop':
+        this.stop(this.byIndex.get(index));
+        break;
+      case 'message_delta':
+        this.count(event.usage);
+        this.finish(asObject(event.delta).stop_reason);
+        break;
+      case 'message_stop':
+        this.count(event.usage);
+        this.reply.terminate();
+        break;
+      default:
+        if (event.content) this.readMessage(event);
+    }
+  }
+
+  private readMessage(message: JsonObject): void {
+    this.reply.identify(message.id, message.model);
+    this.count(message.usage);
+    const content = filled(message.content) ? [{ type: 'text', text: message.content }] : asArray(message.content);
+    for (const [index, block] of content.entries()) {
+      this.start(index, asObject(block));
+      this.stop(this.byIndex.get(index));
+    }
+    this.finish(message.stop_reason);
+  }
+
+  private start(index: number, wire: JsonObject): void {
+    const content = readAnthropicBlock(wire);
+    const earlier = this.byIndex.get(index);
+    if (earlier && !earlier.closed && isRepeat(earlier, content)) return;
+    if (earlier) this.blocks.restartAt(index);
+    const block: Block = this.open(index, content);
+    if (block.kind === 'tool_call') {
+      this.openingInput.set(block, block.arguments);
+      block.arguments = '';
+    }
+  }
+
+  private open(index: number, content: Content): Block {
+    const block = this.blocks.open(content, index);
+    this.byIndex.set(index, block);
+    this.lastIndex = index;
+    return block;
+  }
+
+  private extend(index: number, delta: JsonObject): void {
+    let block = this.byIndex.get(index);
+    const known = DELTAS.get(delta.type);
+    if (!known || block?.kind === 'other') {
+      if (block) this.annotate(block, delta);
+      return;
+    }
+    const words = asString(delta[known.field]) ?? '';
+    if (block?.kind !== known.kind) {
+      // A bridge sent it to a block of another kind, or to none. The words show what was meant.
+      if (!words) return;
+      this.stop(block);
+      block = this.open(index, readAnthropicBlock({ type: known.type }));
+    }
+    const signs = known.field === 'signature';
+    if (signs && words) block.signature = words;
+    this.blocks.append(block, signs ? '' : words);
+    if (block.kind === 'reasoning' && block.form === 'text') {
+      block.wire = defined({ ...asObject(block.wire), thinking: block.text, signature: block.signature ?? '' });
+    }
+  }
+
+  private annotate(block: Block, { type, ...members }: JsonObject): void {
+    if (block.kind === 'text' && members.citation) {
+      block.citations ??= [];
+      block.citations.push(members.citation);
+    }
+    if (block.kind === 'other' && type === `${block.type}_delta`) block.wire = { ...asObject(block.wire), ...members };
+    this.blocks.touch(block);
+  }
+
+  private stop(block: Block | undefined): void {
+    if (!block) return;
+    if (block.kind === 'tool_call') block.arguments ||= this.openingInput.get(block) ?? '';
+    this.blocks.touch(block);
+    this.blocks.close(block);
+  }
+
+  private finish(reason: Json | undefined): void {
+    if (!filled(reason)) return;
+    for (const call of this.openingInput.keys()) if (!call.closed) this.stop(call);
+    this.openingInput.clear();
+    this.blocks.finish(filled(reason));
+  }
+
+  private count(value: Json | undefined): void {
+    const { output_tokens_details, ...usage } = asObject(value);
+    const { tokens } = this;
+    for (const [key, count] of Object.entries({ ...usage, ...asObject(output_tokens_details) })) {
+      // Bridges send zero for a count that they gave earlier.
+      if (typeof count === 'number' && key.endsWith('_tokens')) tokens[key] = count || (tokens[key] ?? 0);
+    }
+    this.reply.count({
+      input: sum(tokens.input_tokens, tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens),
+      output: tokens.output_tokens,
+      cacheRead: tokens.cache_read_input_tokens,
+      cacheWrite: tokens.cache_creation_input_tokens,
+      reasoning: tokens.thinking_tokens,
+    });
+  }
+}
+
+/** Whether a start event only announces the open block a second time. */
+function isRepeat(open: Block, content: Content): boolean {
+  if (open.kind === 'tool_call' && content.kind === 'tool_call') return open.callId === content.callId;
+  return open.sources[0] === content.sources[0] && 'text' in content && content.text === '' && !content.wire;
+}
+
+export function readAnthropicReply(reply: Assembler): EventReader {
+  const reader = new AnthropicReply(reply);
+  return (event, name) => reader.read(event, name);
+}

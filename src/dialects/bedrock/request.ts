@@ -1,0 +1,43 @@
+import { asObject, type JsonObject, type JsonPath } from '../../model/json';
+import type { Prompt, ToolSpec } from '../../model/prompt';
+import { readAnthropicPrompt } from '../anthropic/request';
+import { readChatPrompt } from '../chat/request';
+import { asText, memberName } from '../content';
+import { apiOfRequest } from '../detect';
+import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { readConverseBlock } from './content';
+
+function readTool(tool: JsonObject, path: JsonPath): ToolSpec[] {
+  const type = memberName(tool, 'cachePoint');
+  if (!type) return [];
+  const spec = asObject(tool[type]);
+  return [toolSpec(type === 'toolSpec' ? 'function' : type, spec, asObject(spec.inputSchema).json, path)];
+}
+
+function readConversePrompt(body: JsonObject): Prompt {
+  return promptOf(body, ['system', 'messages', 'toolConfig'], {
+    system: partsOf(body.system, ['system'], readConverseBlock),
+    tools: readEach(asObject(body.toolConfig).tools, ['toolConfig', 'tools'], readTool),
+    messages: readEach(body.messages, ['messages'], (message, path) => ({
+      role: roleOf(message.role),
+      parts: partsOf(message.content, [...path, 'content'], readConverseBlock),
+      path,
+    })),
+  });
+}
+
+/** InvokeModel takes each model's own request. */
+function readInvokePrompt(body: JsonObject): Prompt {
+  const api = body.anthropic_version && body.messages ? 'anthropic' : apiOfRequest(body);
+  if (api === 'anthropic') return readAnthropicPrompt(body);
+  if (api === 'bedrock') return readConversePrompt(body);
+  const field = ['inputText', 'message'].find((name) => asText(body[name]));
+  if (!field) return readChatPrompt(body);
+  const parts = partsOf(body[field], [field], readConverseBlock);
+  return promptOf(body, [field], { messages: [{ role: 'user', parts, path: [field] }] });
+}
+
+export function readBedrockPrompt(body: JsonObject, url: string): Prompt {
+  const prompt = /\/invoke[\w-]*\/?(\?|$)/.test(url) ? readInvokePrompt(body) : readConversePrompt(body);
+  return { ...prompt, stream: /-stream\/?(\?|$)/.test(url) };
+}

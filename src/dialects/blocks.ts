@@ -1,0 +1,113 @@
+import type { Block, Choice, Content } from '../model/block';
+
+/** The frame being read, and when it arrived. */
+export interface Cursor {
+  frame: number;
+  at: number;
+}
+
+export type Opened<C extends Content> = C & Omit<Block, keyof Content>;
+export type BlockOf<Kind extends Block['kind']> = Extract<Block, { kind: Kind }>;
+
+/** The blocks of one choice. Dialects open, extend and close them; the numbering is done here alone. */
+export class BlockList {
+  finishReason: string | null = null;
+  /** The block opened last. */
+  latest: Block | undefined;
+  private readonly placed: { block: Block; position: number }[] = [];
+  private readonly unplaced: Block[] = [];
+  private readonly unclosed = new Set<Block>();
+  private readonly deferred = new Map<Block, () => void>();
+  private ordered: Block[] | null = [];
+  private base = 0;
+  private highest = -1;
+
+  constructor(private readonly cursor: Cursor) {}
+
+  /** `position` is the server's number for the block. Without one, blocks stand in order of appearance. */
+  open<C extends Content>(content: C, position?: number): Opened<C> {
+    const { frame, at } = this.cursor;
+    const frames: Block['frames'] = [[frame, frame]];
+    const block = { ...content, index: 0, frames, firstAt: at, lastAt: at, closed: false };
+    const goesLast =
+      position === undefined ? this.placed.length === 0 : !this.unplaced.length && this.base + position >= this.highest;
+    if (position === undefined) {
+      this.unplaced.push(block);
+    } else {
+      this.placed.push({ block, position: this.base + position });
+      this.highest = Math.max(this.highest, this.base + position);
+    }
+    if (goesLast && this.ordered) block.index = this.ordered.push(block) - 1;
+    else this.ordered = null;
+    this.unclosed.add(block);
+    this.latest = block;
+    return block;
+  }
+
+  /** A block that arrives in one piece. */
+  add<C extends Content>(content: C, position?: number): Opened<C> {
+    const block = this.open(content, position);
+    this.close(block);
+    return block;
+  }
+
+  /** The server is using `position` again: from here on, its numbers follow all earlier blocks. */
+  restartAt(position: number): void {
+    this.base = this.highest + 1 - position;
+  }
+
+  append(block: Block, text: string): void {
+    if (block.kind === 'tool_call') block.arguments += text;
+    else if (block.kind !== 'other') block.text += text;
+    this.touch(block);
+  }
+
+  /** Records that the current frame belongs to the block, and the field that carried it. */
+  touch(block: Block, source?: string): void {
+    const { frame, at } = this.cursor;
+    const run = block.frames.at(-1);
+    if (run && frame - run[1] <= 1) run[1] = frame;
+    else block.frames.push([frame, frame]);
+    block.lastAt = at;
+    if (source && !block.sources.includes(source)) block.sources.push(source);
+  }
+
+  /** Runs `refresh` before the blocks are next read, for a value too costly to rebuild at every event. */
+  defer(block: Block, refresh: () => void): void {
+    this.deferred.set(block, refresh);
+    this.touch(block);
+  }
+
+  close(block: Block | undefined): void {
+    if (block && this.unclosed.delete(block)) block.closed = true;
+  }
+
+  /** Closes every open block. The first reason stands, since some servers follow it with a generic one. */
+  finish(reason?: string): void {
+    this.finishReason ??= reason || null;
+    for (const block of this.unclosed) this.close(block);
+  }
+
+  get choice(): Choice {
+    for (const refresh of this.deferred.values()) refresh();
+    this.deferred.clear();
+    this.ordered ??= this.inOrder();
+    return { blocks: this.ordered, finishReason: this.finishReason };
+  }
+
+  /** Numbered blocks take their places, and the others fill the places between. */
+  private inOrder(): Block[] {
+    const blocks: Block[] = [];
+    let next = 0;
+    const fillTo = (length: number): void => {
+      for (; blocks.length < length && next < this.unplaced.length; next++) blocks.push(this.unplaced[next] as Block);
+    };
+    for (const { block, position } of this.placed.sort((a, b) => a.position - b.position)) {
+      fillTo(position);
+      blocks.push(block);
+    }
+    fillTo(Infinity);
+    for (const [index, block] of blocks.entries()) block.index = index;
+    return blocks;
+  }
+}

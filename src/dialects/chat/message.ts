@@ -1,0 +1,109 @@
+import type { Content } from '../../model/block';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
+import type { BlockOf } from '../blocks';
+import { filled, mediaAt, other, text } from '../content';
+import { ChatCalls, thoughtSignatureIn } from './calls';
+import { ChatReasoning } from './reasoning';
+import type { Sink } from './sink';
+import { isThought, positionOf, TENSORZERO_FIELDS, thoughtInContent } from './thoughts';
+
+/** A part of `content` that is not reasoning. */
+export function readChatPart(part: JsonObject): Content {
+  const type = asString(part.type) ?? (typeof part.text === 'string' ? 'text' : 'unknown');
+  if (/^(input_|output_)?text$/.test(type)) return text(asString(part.text) ?? '', 'content');
+  if (type === 'refusal') return { ...text(asString(part.refusal) ?? '', 'refusal'), refusal: true };
+  const { url, file_data, data, format } = asObject(part[type]);
+  const audio = filled(data) ? { type: `audio/${asString(format) ?? 'wav'}`, data: asString(data) } : undefined;
+  return other(type, part, mediaAt(url ?? file_data ?? part[type]) ?? audio);
+}
+
+/** One assistant message, read from its deltas or all at once. Within one of them: reasoning, then text, then calls. */
+export class ChatMessage {
+  private readonly reasoning: ChatReasoning;
+  private readonly calls: ChatCalls;
+  private prose: BlockOf<'text'> | undefined;
+  private audio: BlockOf<'other'> | undefined;
+
+  constructor(private readonly sink: Sink) {
+    this.reasoning = new ChatReasoning(sink);
+    this.calls = new ChatCalls(sink);
+  }
+
+  read(delta: JsonObject, whole: boolean): void {
+    this.reasoning.read(delta);
+    this.readContent(delta.content, whole);
+    this.write(filled(delta.refusal), 'refusal');
+    this.cite(asArray(delta.annotations));
+    this.readAttachments(delta);
+    for (const [at, call] of asArray(delta.tool_calls).entries()) {
+      this.calls.read(asObject(call), ['tool_calls', at], whole);
+    }
+    const legacy = asObject(delta.function_call);
+    if (legacy.name || legacy.arguments) this.calls.read({ function: legacy }, ['function_call'], whole);
+    const signature = thoughtSignatureIn(delta);
+    if (signature && this.sink.blocks.latest) this.sink.blocks.latest.signature ??= signature;
+  }
+
+  /** Adds to the current text, unless `apart` asks for a block of its own. */
+  write(words: string | undefined, source: string, path: JsonPath = [source], apart = false): void {
+    if (!words) return;
+    const { blocks } = this.sink;
+    // White space between calls is the tail of the earlier text, not a new block.
+    const goesOn = !apart && (this.prose === blocks.latest || !words.trim());
+    if (!this.prose || !goesOn || this.prose.sources[0] !== source) {
+      this.prose = this.sink.open({ ...text('', source), ...(source === 'refusal' && { refusal: true }) }, path);
+    }
+    blocks.append(this.prose, words);
+  }
+
+  private readContent(content: Json | undefined, whole: boolean): void {
+    if (!Array.isArray(content)) {
+      this.write(filled(content), 'content');
+      return;
+    }
+    for (const [at, item] of content.entries()) {
+      const path = ['content', at];
+      const part = isObject(item) ? item : { text: item };
+      const thought = thoughtInContent(part, path);
+      if (thought) this.reasoning.readThought(thought);
+      else if (part.type === 'reference') this.cite([part]);
+      else this.readPart(readChatPart(part), path, whole);
+    }
+  }
+
+  private readPart(content: Content, path: JsonPath, whole: boolean): void {
+    if (content.kind === 'text') this.write(content.text, content.refusal ? 'refusal' : 'content', path, whole);
+    else this.sink.open(content, path);
+  }
+
+  private cite(citations: Json[]): void {
+    if (!this.prose || citations.length === 0) return;
+    this.prose.citations ??= [];
+    for (const citation of citations) this.prose.citations.push(citation);
+    this.sink.blocks.touch(this.prose);
+  }
+
+  private readAttachments(delta: JsonObject): void {
+    for (const [at, image] of asArray(delta.images).entries()) {
+      // Ollama gives bare base64 where OpenRouter gives a content part.
+      const content = isObject(image) ? readChatPart(image) : other('image', undefined, { data: asString(image) });
+      this.sink.open({ ...content, sources: ['images'] }, ['images', at]);
+    }
+    for (const field of TENSORZERO_FIELDS) {
+      for (const [at, entry] of asArray(delta[field]).map(asObject).entries()) {
+        if (isThought(entry)) continue;
+        const content = { ...other(asString(entry.type) ?? 'unknown', entry), sources: [field] };
+        this.sink.open(content, [field, at], positionOf(entry));
+      }
+    }
+    if (isObject(delta.audio)) this.readAudio(delta.audio);
+  }
+
+  private readAudio({ id, transcript }: JsonObject): void {
+    this.audio ??= this.sink.open(other('audio', {}), ['audio']);
+    const earlier = asObject(this.audio.wire);
+    const words = (asString(earlier.transcript) ?? '') + (asString(transcript) ?? '');
+    this.audio.wire = { id: earlier.id ?? id, transcript: words };
+    this.sink.blocks.touch(this.audio);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Usage } from '../../model/block';
+import { asArray, asNumber, asObject, isObject, type JsonObject } from '../../model/json';
+import type { Assembler } from '../assembler';
+import { filled } from '../content';
+import type { EventReader } from '../dialect';
+import { errorIn } from '../errors';
+import { ChatMessage } from './message';
+import { sinkInto } from './sink';
+
+function usageOf(usage: JsonObject): Usage {
+  const prompt = asObject(usage.prompt_tokens_details);
+  const input = asNumber(usage.prompt_tokens);
+  const completion = asNumber(usage.completion_tokens);
+  // xAI and Gemini leave reasoning out of the completion count, but not out of the total.
+  const rest = input ? (asNumber(usage.total_tokens) ?? 0) - input : 0;
+  return {
+    input,
+    output: completion === undefined ? undefined : Math.max(completion, rest),
+    cacheRead: asNumber(
+      prompt.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? usage.cache_read_input_tokens,
+    ),
+    cacheWrite: asNumber(prompt.cache_write_tokens ?? usage.cache_creation_input_tokens),
+    reasoning: asNumber(asObject(usage.completion_tokens_details).reasoning_tokens ?? usage.reasoning_tokens),
+  };
+}
+
+export function readChatReply(reply: Assembler): EventReader {
+  const messages = new Map<number, ChatMessage>();
+
+  function readChoice(choice: JsonObject, index: number): void {
+    const blocks = reply.choice(index);
+    const message = messages.get(index) ?? new ChatMessage(sinkInto(blocks));
+    messages.set(index, message);
+    if (isObject(choice.delta)) message.read(choice.delta, false);
+    // Beside deltas, `message` only repeats them. Sent alone in a stream, it may do the same.
+    const onlyWhole = !blocks.latest && (!choice.delta || choice.finish_reason);
+    if (isObject(choice.message) && onlyWhole) message.read(choice.message, true);
+    if (!choice.delta && !choice.message) message.write(filled(choice.text), 'text');
+    reply.fail(errorIn({ error: choice.error }));
+    if (isObject(choice.usage)) reply.count(usageOf(choice.usage));
+    const reason = filled(choice.finish_reason);
+    if (reason) blocks.finish(reason);
+  }
+
+  return (event) => {
+    reply.identify(event.id, event.model);
+    for (const [at, choice] of asArray(event.choices).map(asObject).entries()) {
+      readChoice(choice, asNumber(choice.index) ?? at);
+    }
+    const groq = asObject(event.x_groq);
+    const usage = event.usage ?? groq.usage;
+    if (isObject(usage)) reply.count(usageOf(usage));
+    if (groq.error) reply.fail(errorIn(groq));
+  };
+}

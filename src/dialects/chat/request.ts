@@ -1,0 +1,63 @@
+import type { Block } from '../../model/block';
+import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
+import type { Message, Part, Prompt, ToolSpec } from '../../model/prompt';
+import { BlockList } from '../blocks';
+import { defined, filled, other, resultText } from '../content';
+import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { ChatMessage, readChatPart } from './message';
+import { sinkInto } from './sink';
+
+/** An assistant turn is read as a reply is, so that the two can be compared. */
+function assistantParts(message: JsonObject, path: JsonPath): Part[] {
+  const blocks = new BlockList({ frame: 0, at: 0 });
+  const paths = new Map<Block, JsonPath>();
+  new ChatMessage(sinkInto(blocks, (block, within) => paths.set(block, within))).read(message, true);
+  return blocks.choice.blocks.map((block) => {
+    const { index, frames, firstAt, lastAt, closed, ...content } = block;
+    return { ...content, path: [...path, ...(paths.get(block) ?? [])] };
+  });
+}
+
+function toolResult(message: JsonObject, path: JsonPath): Part {
+  return defined({
+    kind: 'tool_result',
+    type: asString(message.role) ?? 'tool',
+    text: resultText(message.content),
+    callId: filled(message.tool_call_id),
+    name: filled(message.name ?? message.tool_name),
+    sources: ['content'],
+    path,
+  });
+}
+
+/** Ollama's images: bare base64 in a list of their own. */
+export function imageParts(holder: JsonObject, path: JsonPath): Part[] {
+  return asArray(holder.images).map((data, at) => ({
+    ...other('image', undefined, { data: asString(data) }),
+    path: [...path, 'images', at],
+  }));
+}
+
+export function readChatMessage(message: JsonObject, path: JsonPath): Message {
+  const role = roleOf(message.role);
+  if (role === 'assistant') return { role, path, parts: assistantParts(message, path) };
+  if (role === 'tool') return { role, path, parts: [toolResult(message, path)] };
+  const parts = partsOf(message.content, [...path, 'content'], readChatPart);
+  return { role, path, parts: parts.concat(imageParts(message, path)) };
+}
+
+export function readChatTool(tool: JsonObject, path: JsonPath): ToolSpec {
+  const type = asString(tool.type) ?? 'function';
+  const body = asObject(tool[type] ?? tool);
+  return toolSpec(type, body, body.parameters ?? body.format, path);
+}
+
+export function readChatPrompt(body: JsonObject): Prompt {
+  const legacy: Message[] = body.prompt
+    ? [{ role: 'user', path: ['prompt'], parts: partsOf(body.prompt, ['prompt'], readChatPart) }]
+    : [];
+  return promptOf(body, ['messages', 'prompt', 'tools', 'functions'], {
+    messages: readEach(body.messages, ['messages'], readChatMessage).concat(legacy),
+    tools: ['tools', 'functions'].flatMap((field) => readEach(body[field], [field], readChatTool)),
+  });
+}

@@ -1,0 +1,73 @@
+import type { Content, Other } from '../model/block';
+import { asNumber, asString, isObject, type Json, type JsonObject } from '../model/json';
+
+export type ContentOf<Kind extends Content['kind']> = Extract<Content, { kind: Kind }>;
+
+/** A string that says something. Servers send `""` and null for absent alike. */
+export const filled = (value: unknown): string | undefined => asString(value) || undefined;
+
+/** A copy without its undefined members, so that spreading it erases nothing. */
+export function defined<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) as T;
+}
+
+/** The sum of the counts that are present, if any is. */
+export function sum(...counts: unknown[]): number | undefined {
+  const given = counts.flatMap((count) => asNumber(count) ?? []);
+  return given.length ? given.reduce((a, b) => a + b) : undefined;
+}
+
+/** A string as it is, and any other value as JSON. */
+export function asText(value: Json | undefined): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+export const text = (words: string, source: string): ContentOf<'text'> => ({
+  kind: 'text',
+  text: words,
+  sources: [source],
+});
+
+export const reasoning = (words: string, source: string): ContentOf<'reasoning'> => ({
+  kind: 'reasoning',
+  form: 'text',
+  text: words,
+  sources: [source],
+});
+
+export const encrypted = (data: unknown, source: string): ContentOf<'reasoning'> => ({
+  ...reasoning('', source),
+  form: 'encrypted',
+  encrypted: asString(data) ?? '',
+});
+
+export function other(type: string, wire: Json | undefined, media?: Other['media']): ContentOf<'other'> {
+  return defined({ kind: 'other', type, sources: [type], wire, media: media && defined(media) });
+}
+
+/** Inline data for a `data:` URL, and the address for any other. */
+export function mediaAt(address: unknown): Other['media'] {
+  const url = filled(address);
+  if (!url) return undefined;
+  const inline = /^data:([^;,]*)[^,]{0,200};base64,/.exec(url.slice(0, 400));
+  return inline ? { type: inline[1], data: url.slice(inline[0].length) } : { url };
+}
+
+const MEDIA_TYPES = /image|document|file|audio|video/;
+
+function partText(part: Json): string {
+  if (!isObject(part)) return asText(part);
+  const type = asString(part.type) ?? Object.keys(part)[0] ?? '';
+  return asString(part.text) ?? (MEDIA_TYPES.test(type) ? `[${type}]` : asText(part.json ?? part));
+}
+
+/** What a tool answered, with a marker in the place of each image or file. */
+export function resultText(output: Json | undefined): string {
+  return Array.isArray(output) ? output.map(partText).join('\n') : asText(output);
+}
+
+/** Gemini and Bedrock tag a union by its one member's name. */
+export function memberName(union: JsonObject, ...ignored: string[]): string | undefined {
+  return Object.keys(union).find((key) => union[key] !== null && !ignored.includes(key));
+}

@@ -1,0 +1,92 @@
+import type { ReplyError } from '../model/block';
+import type { Api } from '../model/capture';
+import { asArray, asObject, isObject, type Json, type JsonObject } from '../model/json';
+import { asText, defined, filled } from './content';
+
+const LONGEST_EXCERPT = 2000;
+
+/** The error that a value describes, in the words of whichever field holds them. */
+export function describeError(value: Json | undefined): ReplyError {
+  if (!isObject(value)) return { message: asText(value) };
+  if (isObject(value.error)) return describeError(value.error);
+  const listed = asArray(value.errors)[0];
+  if (listed) return describeError(listed);
+  const { message, Message, msg, status_msg, error_description, detail, error, title } = value;
+  const words = asText(
+    message || Message || msg || status_msg || error_description || detail || error || title || value,
+  );
+  // A gateway's own message is generic; the provider's is beside it.
+  const cause = asText(asObject(value.metadata).raw);
+  const code = [value.code, value.status, value.type, value.__type].find((name) => filled(name) && name !== 'error');
+  return defined({
+    message: cause ? `${words}: ${cause}` : words,
+    code: asText(code ?? value.code ?? value.status_code) || undefined,
+  });
+}
+
+/** Some servers send `error: {}`, or an error whose members are all blank, with every good reply. */
+const saysSomething = (value: Json | undefined): boolean =>
+  typeof value === 'object' && value !== null ? Object.values(value).some(Boolean) : Boolean(value);
+
+const ERROR_FIELDS = new Set(['message', 'msg', 'detail', 'code', 'status', 'statusCode', 'success', 'request_id']);
+
+/** The error that an event or a body reports, whatever the status was. */
+export function errorIn(event: JsonObject, name: string | null = null): ReplyError | null {
+  if (saysSomething(event.error)) return describeError(event);
+  if (asObject(event.base_resp).status_code) return describeError(event.base_resp);
+  if (name?.endsWith('Exception')) return { ...describeError(event), code: name };
+  const labelled = name === 'error' || event.object === 'error' || /^(response\.)?error$/.test(asText(event.type));
+  const bare = filled(event.message ?? event.msg) || event.detail;
+  const failed = event.success === false || (bare && Object.keys(event).every((key) => ERROR_FIELDS.has(key)));
+  return labelled || failed ? describeError(event) : null;
+}
+
+export const isHtml = (body: string): boolean => /^\s*<(!doctype|html|head|body|\?xml)/i.test(body);
+
+/** A body that is not JSON, made short enough to show. A web page gives its title, or else its text. */
+export function excerptOf(body: string): string {
+  const start = body.trim().slice(0, 20 * LONGEST_EXCERPT);
+  if (!isHtml(start)) return start.slice(0, LONGEST_EXCERPT);
+  const words = /<title[^<>]*>([^<]+)/i.exec(start)?.[1] ?? start.replace(/<[^<>]*>/g, ' ');
+  return words.replace(/\s+/g, ' ').trim().slice(0, LONGEST_EXCERPT);
+}
+
+const ANTHROPIC_TYPES: Record<number, string> = {
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+const GOOGLE_STATUSES: Record<number, string> = {
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  404: 'NOT_FOUND',
+  429: 'RESOURCE_EXHAUSTED',
+  502: 'UNAVAILABLE',
+  503: 'UNAVAILABLE',
+  504: 'DEADLINE_EXCEEDED',
+};
+
+/** An error in the shape that the API's clients know how to show. */
+export function errorBody(api: Api, status: number, message: string): Json {
+  const byServer = status >= 500;
+  switch (api) {
+    case 'anthropic': {
+      const type = ANTHROPIC_TYPES[status] ?? (byServer ? 'api_error' : 'invalid_request_error');
+      return { type: 'error', error: { type, message } };
+    }
+    case 'gemini': {
+      const name = GOOGLE_STATUSES[status] ?? (byServer ? 'INTERNAL' : 'INVALID_ARGUMENT');
+      return { error: { code: status, message, status: name } };
+    }
+    case 'ollama':
+      return { error: message };
+    case 'bedrock':
+      return { message };
+    default:
+      return { error: { message, type: byServer ? 'server_error' : 'invalid_request_error', param: null, code: null } };
+  }
+}

@@ -1,0 +1,56 @@
+import { Buffer } from 'node:buffer';
+import type { Frame } from '../model/frame';
+import { asObject, asString, isObject, type Json } from '../model/json';
+import { parseCaptured } from '../wire/parse';
+import { utf8 } from '../wire/text';
+
+/** One thing that a frame says. `json` is undefined when `data` is not JSON. */
+export interface WireEvent {
+  name: string | null;
+  data: string;
+  json: Json | undefined;
+}
+
+const parsed = (data: string, name: string | null): WireEvent => ({ name, data, json: parseCaptured(data).json });
+
+/** Events that share a frame because the server left out the blank line, the `data:` prefix or the right content type. */
+function eventsByLine(frame: Frame): WireEvent[] {
+  const events: WireEvent[] = [];
+  let name: string | null = null;
+  for (const line of utf8(frame.bytes).split(/[\r\n]+/)) {
+    const [prefix = '', field] = /^\s*(data|event|error):\s*/.exec(line) ?? [];
+    const value = line.slice(prefix.length).trimEnd();
+    if (field === 'event') {
+      name = value;
+    } else if (field || line.startsWith('{')) {
+      events.push(parsed(value, field === 'error' ? field : name));
+      name = null;
+    }
+  }
+  return events;
+}
+
+function looseEvents(frame: Frame): WireEvent[] {
+  const { name, data } = frame;
+  if (data !== null && !data.includes('\n')) return [{ name, data, json: undefined }];
+  // A server that fails mid-stream may write its plain error body into the stream.
+  const bare = data === null ? parsed(utf8(frame.bytes), name) : undefined;
+  if (isObject(bare?.json)) return [bare];
+  const lines = eventsByLine(frame);
+  if (lines.some((event) => isObject(event.json))) return lines;
+  return data === null ? lines : [{ name, data, json: undefined }];
+}
+
+/** Bedrock's InvokeModel carries each of the model's own events as base64. */
+function unwrapped(event: WireEvent): WireEvent {
+  const inner = event.name === 'chunk' ? asString(asObject(event.json).bytes) : undefined;
+  return inner === undefined ? event : parsed(utf8(Buffer.from(inner, 'base64')), null);
+}
+
+/** The events in a frame: one as a rule, none for a comment, and several where the framing is faulty. */
+export function eventsOf(frame: Frame): WireEvent[] {
+  const { name, data, json, problem } = frame;
+  if (problem) return [];
+  if (json === undefined || data === null) return looseEvents(frame);
+  return (Array.isArray(json) ? json : [json]).map((value) => unwrapped({ name, data, json: value }));
+}

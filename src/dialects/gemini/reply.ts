@@ -1,0 +1,105 @@
+import type { Content, Usage } from '../../model/block';
+import { asArray, asNumber, asObject, isObject, type JsonObject } from '../../model/json';
+import type { Assembler } from '../assembler';
+import type { BlockList, BlockOf } from '../blocks';
+import { type ContentOf, filled, sum } from '../content';
+import type { EventReader } from '../dialect';
+import { PartialArgs } from './partial-args';
+import { readGeminiPart } from './parts';
+
+function usageOf(usage: JsonObject): Usage {
+  return {
+    input: sum(usage.promptTokenCount, usage.toolUsePromptTokenCount),
+    output: sum(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+    cacheRead: asNumber(usage.cachedContentTokenCount),
+    reasoning: asNumber(usage.thoughtsTokenCount),
+  };
+}
+
+class Candidate {
+  private streaming: { block: BlockOf<'tool_call'>; args: PartialArgs } | undefined;
+  private prose: BlockOf<'text'> | undefined;
+
+  constructor(private readonly blocks: BlockList) {}
+
+  read(candidate: JsonObject): void {
+    for (const part of asArray(asObject(candidate.content).parts).map(asObject)) {
+      const content = readGeminiPart(part);
+      if (content.kind === 'text' || content.kind === 'reasoning') this.write(content);
+      else if (content.kind === 'tool_call' && isObject(part.functionCall)) this.call(content, part.functionCall);
+      else this.add(content);
+    }
+    const { citationSources, citations } = asObject(candidate.citationMetadata);
+    const cited = [citationSources, citations, asObject(candidate.groundingMetadata).groundingChunks].flatMap(asArray);
+    if (this.prose && cited.length) {
+      this.prose.citations ??= [];
+      for (const citation of cited) this.prose.citations.push(citation);
+    }
+  }
+
+  private add(content: Content): void {
+    this.blocks.close(this.blocks.latest);
+    this.blocks.add(content);
+  }
+
+  /** Neighbouring pieces of one kind are one block, but no block takes two signatures. */
+  private write(piece: ContentOf<'text' | 'reasoning'>): void {
+    if (!piece.text && !piece.signature) return;
+    let block = this.blocks.latest;
+    const fits = piece.text ? block?.kind === piece.kind : block?.kind === 'text' || block?.kind === 'reasoning';
+    if (block && fits && !(block.signature && piece.signature)) {
+      this.blocks.append(block, piece.text);
+      if (piece.signature) block.signature = piece.signature;
+    } else {
+      this.blocks.close(block);
+      block = this.blocks.open(piece);
+    }
+    if (block.kind === 'text') this.prose = block;
+  }
+
+  private call(content: ContentOf<'tool_call'>, { partialArgs, willContinue, args: whole }: JsonObject): void {
+    if (content.name || !this.streaming) {
+      this.streaming = undefined;
+      if (!willContinue && !partialArgs) {
+        if (content.name || whole) this.add(content);
+        return;
+      }
+      this.blocks.close(this.blocks.latest);
+      this.streaming = { block: this.blocks.open(content), args: new PartialArgs() };
+    }
+    const { block, args } = this.streaming;
+    const pieces = asArray(partialArgs).map(asObject);
+    for (const piece of pieces) args.read(piece);
+    if (content.signature) block.signature ??= content.signature;
+    if (whole) block.arguments = content.arguments;
+    this.blocks.touch(block);
+    if (pieces.length) this.blocks.defer(block, () => Object.assign(block, { arguments: args.text }));
+    if (willContinue || pieces.at(-1)?.willContinue) return;
+    this.blocks.close(block);
+    this.streaming = undefined;
+  }
+}
+
+export function readGeminiReply(reply: Assembler): EventReader {
+  const candidates = new Map<number, Candidate>();
+  const unfinished = new Set<number>();
+  return (wrapped) => {
+    // Code Assist, which Gemini CLI uses when signed in, wraps each response.
+    const event = isObject(wrapped.response) ? wrapped.response : wrapped;
+    reply.identify(event.responseId, event.modelVersion);
+    reply.count(usageOf(asObject(event.usageMetadata)));
+    for (const [at, wire] of asArray(event.candidates).map(asObject).entries()) {
+      const index = asNumber(wire.index) ?? at;
+      const candidate = candidates.get(index) ?? new Candidate(reply.choice(index));
+      if (!candidates.has(index)) unfinished.add(index);
+      candidates.set(index, candidate);
+      candidate.read(wire);
+      const reason = filled(wire.finishReason);
+      if (reason) reply.choice(index).finish(reason);
+      if (reason) unfinished.delete(index);
+    }
+    const blocked = filled(asObject(event.promptFeedback).blockReason);
+    if (blocked) reply.choice().finish(blocked);
+    if (blocked || (candidates.size > 0 && unfinished.size === 0)) reply.terminate();
+  };
+}

@@ -1,0 +1,41 @@
+import { asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
+import type { Message, Part, Prompt, ToolSpec } from '../../model/prompt';
+import { partsOf, promptOf, roleOf, toolSpec } from '../prompt';
+import { field, keyOf, readGeminiPart } from './parts';
+
+/** The API takes a single object wherever it takes a list. */
+function readAll<T>(value: Json | undefined, path: JsonPath, read: (item: JsonObject, path: JsonPath) => T[]): T[] {
+  if (Array.isArray(value)) return value.flatMap((item, at) => read(asObject(item), [...path, at]));
+  return isObject(value) ? read(value, path) : [];
+}
+
+function readParts(content: JsonObject, at: JsonPath): Part[] {
+  return readAll(content.parts, [...at, 'parts'], (part, path) => [{ ...readGeminiPart(part), path }]);
+}
+
+function readTool(tool: JsonObject, at: JsonPath): ToolSpec[] {
+  const functions = keyOf(tool, 'functionDeclarations');
+  return Object.keys(tool).flatMap((key) => {
+    if (key !== functions) return [toolSpec(key, {}, undefined, [...at, key])];
+    return readAll(tool[key], [...at, key], (spec, path) => [
+      toolSpec('function', spec, spec.parameters ?? field(spec, 'parametersJsonSchema'), path),
+    ]);
+  });
+}
+
+export function readGeminiPrompt(outer: JsonObject, url: string): Prompt {
+  // Code Assist wraps the request.
+  const [body, root]: [JsonObject, JsonPath] = isObject(outer.request) ? [outer.request, ['request']] : [outer, []];
+  const systemKey = keyOf(body, 'systemInstruction');
+  const system = body[systemKey];
+  const systemPath = [...root, systemKey];
+  return promptOf(body, ['contents', 'tools', systemKey], {
+    model: asString(outer.model),
+    stream: /streamGenerateContent/i.test(url),
+    system: isObject(system) ? readParts(system, systemPath) : partsOf(system, systemPath, readGeminiPart),
+    tools: readAll(body.tools, [...root, 'tools'], readTool),
+    messages: readAll(body.contents, [...root, 'contents'], (content, path): Message[] => [
+      { role: roleOf(content.role), parts: readParts(content, path), path },
+    ]),
+  });
+}

@@ -1,0 +1,58 @@
+import { type Api, type Capture, type CapturedRequest, clientSaw } from '../model/capture';
+import type { Decoded, DecodedRequest } from '../model/decoded';
+import { messageOf } from '../model/errors';
+import { headerValue } from '../model/headers';
+import { isObject, type Json } from '../model/json';
+import type { Prompt } from '../model/prompt';
+import { decodeContent } from '../wire/encoding';
+import { parseCaptured, whyNotJson } from '../wire/parse';
+import { utf8 } from '../wire/text';
+import { detectApi } from './detect';
+import { DIALECTS } from './dialects';
+import { modelInUrl } from './prompt';
+import { decodeResponse } from './reader';
+
+export { apiOfUrl, detectApi } from './detect';
+export { errorBody } from './errors';
+export { createReplyReader, decodeResponse, type ReplyReader } from './reader';
+
+/** Null for plain HTTP, and for a body that is not an object. */
+export function readPrompt(api: Api, json: Json | undefined, url: string): Prompt | null {
+  if (api === 'http' || !isObject(json)) return null;
+  const prompt = DIALECTS[api].readPrompt(json, url);
+  return { ...prompt, model: prompt.model ?? modelInUrl(url) };
+}
+
+type ParsedBody = Omit<DecodedRequest, 'prompt'>;
+
+function parseBody({ body, headers }: CapturedRequest): ParsedBody {
+  const [gap] = body.gaps;
+  if (gap) return { json: undefined, problem: `${gap.size} bytes after byte ${gap.offset} were not recorded.` };
+  if (body.bytes.length === 0) return { json: undefined, problem: null };
+  try {
+    const text = utf8(decodeContent(body.bytes, headerValue(headers, 'content-encoding')));
+    const { json } = parseCaptured(text);
+    if (json === undefined) return { json, problem: `The body is not JSON: ${whyNotJson(text)}` };
+    return { json, problem: isObject(json) ? null : 'The body is not a JSON object.' };
+  } catch (error) {
+    return { json: undefined, problem: messageOf(error) };
+  }
+}
+
+/** Plain HTTP may carry anything, so no body of its is a problem. */
+function withPrompt(api: Api, { json, problem }: ParsedBody, url: string): DecodedRequest {
+  return { json, prompt: readPrompt(api, json, url), problem: api === 'http' ? null : problem };
+}
+
+export function decodeRequest(api: Api, request: CapturedRequest): DecodedRequest {
+  return withPrompt(api, parseBody(request), request.url);
+}
+
+export function decodeCapture(capture: Capture): Decoded {
+  const body = parseBody(capture.request);
+  const api = detectApi(capture.request, body.json);
+  const sent = withPrompt(api, body, capture.request.url);
+  const request = capture.forwarded ? decodeRequest(api, capture.forwarded) : sent;
+  const response = clientSaw(capture);
+  return { api, capture, sent, request, response: response && decodeResponse(api, response, capture.transport) };
+}

@@ -1,0 +1,78 @@
+import type { Reply } from '../model/block';
+import type { Api, ResponseHead } from '../model/capture';
+import type { Frame, Framing } from '../model/frame';
+import { isObject } from '../model/json';
+import { whyNotJson } from '../wire/parse';
+import { Assembler } from './assembler';
+import { apiOfEvent } from './detect';
+import type { EventReader } from './dialect';
+import { DIALECTS } from './dialects';
+import { describeError, errorIn, excerptOf, isHtml } from './errors';
+import { eventsOf, type WireEvent } from './events';
+
+/** Blank data, or a comment that a gateway wrapped in `data:`. */
+const KEEP_ALIVE = /^\s*(:|$)/;
+
+/** Turns the frames of one response into a reply. It keeps no frame. */
+export class Interpreter {
+  /** Why the first unreadable frame could not be read. */
+  problem: string | null = null;
+  private readonly assembler = new Assembler();
+  private readonly readers = new Map<Api, EventReader>();
+  private spoken: Api | null = null;
+
+  constructor(
+    private readonly api: Api,
+    private readonly head: ResponseHead,
+  ) {}
+
+  get reply(): Reply {
+    const reply = this.assembler.reply;
+    const { status, statusText } = this.head;
+    if (status >= 400 && !reply.error?.message) reply.error = { message: `HTTP ${status} ${statusText}`.trim() };
+    return reply;
+  }
+
+  read(frame: Frame, at: number, framing: Framing): void {
+    const { assembler } = this;
+    assembler.cursor.frame = frame.index;
+    assembler.cursor.at = at;
+    if (this.head.status >= 400) {
+      for (const { json, data, name } of eventsOf(frame)) {
+        if (json === undefined) assembler.fail({ message: excerptOf(data) });
+        else assembler.fail((isObject(json) && errorIn(json, name)) || describeError(json));
+      }
+    } else if (this.api !== 'http') {
+      const place = framing === 'whole' ? 'The body' : `Event ${frame.index + 1} (at byte ${frame.offset})`;
+      if (frame.problem)
+        this.problem ??= `${place} ${frame.complete ? 'could not be read' : 'is cut off or too large'}: ${frame.problem}`;
+      for (const event of eventsOf(frame)) {
+        const fault = this.readEvent(event);
+        if (fault) this.problem ??= frame.complete ? `${place} ${fault}` : `${place} is cut off.`;
+      }
+    }
+    if (framing === 'whole' && (frame.json !== undefined || this.api === 'http')) assembler.terminate();
+  }
+
+  /** Returns what is wrong with an event that cannot be read. */
+  private readEvent({ name, data, json }: WireEvent): string | null {
+    if (isObject(json)) {
+      this.assembler.fail(errorIn(json, name));
+      // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
+      this.spoken ??= apiOfEvent(json, name);
+      this.readerOf(this.spoken ?? this.api)?.(json, name);
+    } else if (name === 'error') {
+      this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
+    } else if (data.trim() === '[DONE]') {
+      if ((this.spoken ?? this.api) === 'chat') this.assembler.terminate();
+    } else if (json === undefined && !KEEP_ALIVE.test(data)) {
+      return isHtml(data) ? `is a web page: ${excerptOf(data)}` : `is not JSON: ${whyNotJson(data)}`;
+    }
+    return null;
+  }
+
+  private readerOf(api: Api): EventReader | undefined {
+    if (api !== 'http' && !this.readers.has(api)) this.readers.set(api, DIALECTS[api].readReply(this.assembler));
+    return this.readers.get(api);
+  }
+}

@@ -1,0 +1,21 @@
+import { asNumber, isObject } from '../../model/json';
+import type { Assembler } from '../assembler';
+import { ChatMessage } from '../chat/message';
+import { sinkInto } from '../chat/sink';
+import { filled } from '../content';
+import type { EventReader } from '../dialect';
+
+/** Each line holds a piece of a Chat message, except that calls come whole. `/api/generate` has it at the top level. */
+export function readOllamaReply(reply: Assembler): EventReader {
+  const blocks = reply.choice();
+  const message = new ChatMessage(sinkInto(blocks));
+  return (event) => {
+    reply.identify(undefined, event.model);
+    message.read(isObject(event.message) ? event.message : event, true);
+    message.write(filled(event.response), 'response');
+    if (event.done !== true) return;
+    reply.count({ input: asNumber(event.prompt_eval_count), output: asNumber(event.eval_count) });
+    blocks.finish(filled(event.done_reason));
+    reply.terminate();
+  };
+}

@@ -1,0 +1,62 @@
+import type { Content } from '../model/block';
+import { asArray, asObject, asString, type Json, type JsonObject, type JsonPath } from '../model/json';
+import type { Message, Part, Prompt, ToolSpec } from '../model/prompt';
+import { defined, text } from './content';
+
+/** A prompt from what a dialect read. Fields of `body` that `read` does not list become its parameters. */
+export function promptOf(body: JsonObject, read: string[], found: Partial<Prompt>): Prompt {
+  const taken = ['model', 'stream', ...read];
+  return {
+    model: asString(body.model) ?? null,
+    stream: body.stream === true,
+    system: [],
+    tools: [],
+    messages: [],
+    previousResponseId: null,
+    parameters: Object.fromEntries(Object.entries(body).filter(([key]) => !taken.includes(key))),
+    ...defined(found),
+  };
+}
+
+const ROLES = new Map<unknown, Message['role']>([
+  ['system', 'system'],
+  ['developer', 'developer'],
+  ['assistant', 'assistant'],
+  ['model', 'assistant'],
+  ['tool', 'tool'],
+  ['function', 'tool'],
+]);
+
+export const roleOf = (role: unknown): Message['role'] => ROLES.get(role) ?? 'user';
+
+/** Reads each object of a list, with its path. */
+export function readEach<T>(list: unknown, path: JsonPath, read: (item: JsonObject, path: JsonPath) => T | T[]): T[] {
+  return asArray(list).flatMap((item, at) => read(asObject(item), [...path, at]));
+}
+
+/** The parts of a field that holds either a string or a list of content items. */
+export function partsOf(value: Json | undefined, path: JsonPath, read: (item: JsonObject) => Content): Part[] {
+  const source = String(path.at(-1));
+  if (typeof value === 'string') return [{ ...text(value, source), path }];
+  return asArray(value).map((item, at) => ({
+    ...(typeof item === 'string' ? text(item, source) : read(asObject(item))),
+    path: [...path, at],
+  }));
+}
+
+/** A hosted tool has no name, and goes by its type. */
+export function toolSpec(type: string, tool: JsonObject, schema: Json | undefined, path: JsonPath): ToolSpec {
+  const name = asString(tool.name) ?? (type === 'function' ? '' : type);
+  return defined({ name, type, description: asString(tool.description), schema: schema ?? undefined, path });
+}
+
+/** The model that a path names: `…/models/NAME:method`, `/model/NAME/method` or `/deployments/NAME/…`. */
+export function modelInUrl(url: string): string | null {
+  const found = /\/models\/([^/:?]+):|\/model\/([^?]+)\/(?:converse|invoke)|\/deployments\/([^/?]+)\//.exec(url);
+  const name = found?.[1] ?? found?.[2] ?? found?.[3];
+  try {
+    return name ? decodeURIComponent(name) : null;
+  } catch {
+    return name ?? null;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Content } from '../../model/block';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asText, type ContentOf, defined, filled, mediaAt, other, resultText, text } from '../content';
+
+export const PART_JOINT = '\n\n';
+
+/** An item with a role and no type is a message. */
+export const typeOfItem = (item: JsonObject): string => asString(item.type) ?? (item.role ? 'message' : 'unknown');
+
+/** One part of a message's content. */
+export function readMessagePart(part: JsonObject): Content {
+  const type = asString(part.type) ?? 'text';
+  if (type === 'refusal') return { ...text(asString(part.refusal) ?? '', type), refusal: true };
+  if (type.endsWith('text')) {
+    const citations = asArray(part.annotations);
+    return { ...text(asString(part.text) ?? '', type), ...(citations.length > 0 && { citations: [...citations] }) };
+  }
+  return other(type, part, mediaAt(asObject(part.image_url).url ?? part.image_url ?? part.file_data ?? part.file_url));
+}
+
+function joined(parts: Json | undefined): string {
+  const texts = asArray(parts).map((part) => asString(part) ?? asString(asObject(part).text));
+  return asString(parts) ?? texts.filter(Boolean).join(PART_JOINT);
+}
+
+/** The reasoning itself where the item has it, else its summary. `wire` keeps both. */
+function readReasoning(item: JsonObject): ContentOf<'reasoning'> {
+  const [full, summary] = [joined(item.content), joined(item.summary)];
+  const encrypted = filled(item.encrypted_content);
+  const withoutText = summary || !encrypted ? 'summary' : 'encrypted';
+  return {
+    kind: 'reasoning',
+    form: full ? 'text' : withoutText,
+    text: full || summary,
+    encrypted,
+    signature: filled(item.signature),
+    sources: ['reasoning'],
+    wire: item,
+  };
+}
+
+/** Built-in tools that the client runs. Every other `…_call` is run by the server. */
+const CLIENT_CALLS = ['function_call', 'local_shell_call', 'shell_call', 'apply_patch_call', 'computer_call'];
+
+function styleOf(type: string, item: JsonObject): ContentOf<'tool_call'>['style'] {
+  if (type === 'custom_tool_call') return 'freeform';
+  return CLIENT_CALLS.includes(type) || item.execution === 'client' ? undefined : 'server';
+}
+
+function readCall(type: string, item: JsonObject): ContentOf<'tool_call'> {
+  const declared = type === 'function_call' || type === 'custom_tool_call';
+  const { input, code, action, actions, operation, queries } = item;
+  return {
+    kind: 'tool_call',
+    name: filled(item.name) ?? (declared ? '' : type.slice(0, -'_call'.length)),
+    arguments: asText(item.arguments ?? input ?? code ?? action ?? actions ?? operation ?? (queries && { queries })),
+    callId: filled(item.call_id),
+    namespace: filled(item.namespace ?? item.server_label),
+    style: styleOf(type, item),
+    sources: [type],
+    wire: declared ? undefined : item,
+  };
+}
+
+function readOutput(type: string, item: JsonObject): ContentOf<'tool_result'> {
+  return {
+    kind: 'tool_result',
+    type,
+    text: resultText(item.output ?? item.tools ?? item.result),
+    // A local shell's result names its call in `id`.
+    callId: filled(item.call_id) ?? (type === 'local_shell_call_output' ? filled(item.id) : undefined),
+    isError: item.status === 'failed' || undefined,
+    sources: [type],
+  };
+}
+
+function readByType(type: string, item: JsonObject): Content {
+  if (type === 'reasoning') return readReasoning(item);
+  if (type === 'image_generation_call') {
+    const data = filled(item.result);
+    return other(type, item, data ? { type: `image/${filled(item.output_format) ?? 'png'}`, data } : undefined);
+  }
+  if (type.endsWith('_call')) return readCall(type, item);
+  return type.endsWith('_output') ? readOutput(type, item) : other(type, item);
+}
+
+/** Any item but a message. */
+export function readItem(item: JsonObject): Content {
+  return defined({ ...readByType(typeOfItem(item), item), itemId: filled(item.id) });
+}
