@@ -43,3 +43,6 @@ export interface Past {
   replyOf(thread: Thread): KeptReply | null;
   messagesOf(thread: Thread): readonly Message[];
 }
+
+/** A history that began again has nothing of its parent's to be compared with. */
+export const continuesParent = ({ relation }: Thread): boolean => relation !== 'compacted' && relation !== 'restarted';

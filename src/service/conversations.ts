@@ -1,6 +1,64 @@
-import type { Prompt } from '../model/prompt';
+import type { Block } from '../model/block';
+import type { Message, Part, Prompt } from '../model/prompt';
+import type { Basis, CacheBreak, ContextSize, DiffSection, Relation, Trip } from '../model/turn';
+import type { ExchangeSummary } from './captures';
+
+/** An exchange's place in its conversation. */
+export interface TurnOutline extends ExchangeSummary {
+  parent: number | null;
+  relation: Relation;
+  basis: Basis | null;
+  /** The exchange that took up its reply. */
+  next: number | null;
+  context: ContextSize;
+  /** US dollars. Null where the price is unknown. */
+  cost: number | null;
+}
+
+export interface Conversation {
+  id: number;
+  /** Oldest first, with every retry and branch. */
+  turns: TurnOutline[];
+  /** The first exchange of each other conversation under the same session header: sub-agents and title requests. */
+  related: ExchangeSummary[];
+}
+
+/** A reply beside what a later request sent back for it. */
+export interface RoundTrip {
+  reply: number;
+  request: number;
+  /** Null when that request holds nothing like the reply. */
+  trips: Trip[] | null;
+  inToolLoop: boolean;
+}
+
+/** What one exchange adds to its conversation. */
+export interface Turn {
+  /** Empty unless they are new or have changed. */
+  system: Part[];
+  newTools: string[];
+  /** Without the previous reply, and without the results that are shown with its calls. */
+  added: Message[];
+  /** The reply as the client received it. A call has the result that the next request gave it. */
+  reply: { block: Block; result: Part | null }[];
+  /** Null until a request follows, and when the server holds the history. */
+  sentBack: RoundTrip | null;
+}
+
+export interface Comparison {
+  sections: DiffSection[];
+  /** Null when the second prompt begins with all of the first. */
+  cacheBreak: CacheBreak | null;
+  /** Set when the second exchange follows the first. */
+  sentBack: RoundTrip | null;
+}
 
 export interface ConversationService {
   /** The prompt with the history behind `previous_response_id` filled in. */
   getFullPrompt(query: { id: number }): Promise<Prompt | null>;
+  /** The conversation that the exchange `id` belongs to. */
+  getConversation(query: { id: number }): Promise<Conversation>;
+  getTurn(query: { id: number }): Promise<Turn>;
+  /** Any two exchanges, as the server received them and as the client was answered. */
+  compareExchanges(query: { before: number; after: number }): Promise<Comparison>;
 }

@@ -89,16 +89,17 @@ export class ThreadStore {
   }
 
   /** The first exchange of each conversation that has that key in that capture session. */
-  startedUnder(sessionKey: string, session: number): Thread[] {
-    const where = 'WHERE session_key = ? AND session = ? AND exchange = conversation ORDER BY exchange';
-    return this.#select(where, sessionKey, session);
+  startedUnder(sessionKey: string, session: number, limit: number): Thread[] {
+    const where = 'WHERE session_key = ? AND session = ? AND exchange = conversation ORDER BY exchange LIMIT ?';
+    return this.#select(where, sessionKey, session, limit);
   }
 
-  /** Tool names in the order in which the conversation first showed them. */
-  toolOrder(conversation: number): string[] {
-    const sql = `SELECT new_tools FROM threads INDEXED BY threads_adding_tools
+  /** The exchanges that first showed a conversation's tools, oldest first. */
+  toolsAdded(conversation: number): { exchange: number; names: string[] }[] {
+    const sql = `SELECT exchange, new_tools AS names FROM threads INDEXED BY threads_adding_tools
       WHERE conversation = ? AND new_tools IS NOT NULL ORDER BY exchange`;
-    return this.#db.column<string>(sql, conversation).flatMap((names): string[] => JSON.parse(names));
+    const rows = this.#db.all<{ exchange: number; names: string }>(sql, conversation);
+    return rows.map(({ exchange, names }) => ({ exchange, names: JSON.parse(names) }));
   }
 
   add(thread: Thread, newTools: string[]): void {

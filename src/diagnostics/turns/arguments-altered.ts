@@ -1,8 +1,9 @@
 import { canonicalArguments, canonicalJson, textOf } from '../../conversation/content';
 import { describeEdit } from '../../conversation/excerpt';
 import { isObject, parseJson } from '../../model/json';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
-import { chatCall, chatTurns, FUNCTION_CALL, geminiTurns, MODEL_APIS } from './examples';
+import { chatCall, chatTurns, FUNCTION_CALL, geminiTurns } from './examples';
 import { type Fault, faultsOf } from './trips';
 
 /** Clients that check arguments against a schema write its defaults into the history. */

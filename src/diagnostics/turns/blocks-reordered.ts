@@ -1,5 +1,6 @@
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
-import { anthropicTurns, chatTurns, MODEL_APIS, THINKING, TOOL_USE } from './examples';
+import { anthropicTurns, chatTurns, THINKING, TOOL_USE } from './examples';
 import { faultsOf, refusedReasoning } from './trips';
 
 const TEXT = { type: 'text', text: 'Let me look.' };

@@ -1,17 +1,14 @@
 import { findCacheBreak } from '../../conversation/cache-break';
-import type { RuleChoice } from '../../model/finding';
 import type { JsonObject } from '../../model/json';
 import type { CacheBreak } from '../../model/turn';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
-import { MODEL_APIS, prefixTurns } from './examples';
+import { prefixTurns } from './examples';
 
-const FIXES: Partial<Record<CacheBreak['cause'], RuleChoice[]>> = {
-  'tool-moved': [{ rule: 'stable-tool-order' }],
-  'keys-moved': [{ rule: 'stable-tool-order', options: { sortSchemas: true } }],
-};
+const isReordering = ({ cause }: CacheBreak): boolean => cause === 'tool-moved' || cause === 'keys-moved';
 
 /** Agents add tools, switch models and prune history on purpose. They seldom mean to do these. */
-const isAccident = ({ section, cause }: CacheBreak): boolean => cause in FIXES || section === 'system';
+const isAccident = (broken: CacheBreak): boolean => isReordering(broken) || broken.section === 'system';
 
 const tool = (name: string, parameters: JsonObject = { type: 'object' }): JsonObject => ({
   type: 'function',
@@ -40,7 +37,7 @@ export const cachePrefixBroken: Check = {
         severity: isAccident(broken) && !(broken.measured && broken.tokens === 0) ? 'warning' : 'info',
         message: `Since exchange ${previous.exchange}, ${broken.description}. ${cost}.`,
         place: { leg: 'request', path: broken.path },
-        fix: FIXES[broken.cause],
+        fix: isReordering(broken) ? [{ rule: 'stable-tool-order' }] : [],
       },
     ];
   },

@@ -1,8 +1,9 @@
 import { isClientCall } from '../../conversation/content';
 import { pairResults } from '../../conversation/results';
 import type { Subject } from '../../model/decoded';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
-import { CALL_ITEM, chatCall, chatTurns, MODEL_APIS, OUTPUT_ITEM, responsesTurns } from './examples';
+import { CALL_ITEM, chatCall, chatTurns, OUTPUT_ITEM, responsesTurns } from './examples';
 import { faultsOf } from './trips';
 
 /** The server holds the calls, so no check of this request alone can see them. */

@@ -1,8 +1,5 @@
-import type { Api } from '../../model/capture';
 import type { Json, JsonObject } from '../../model/json';
 import type { CheckExample } from '../check';
-
-export const MODEL_APIS: readonly Api[] = ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'];
 
 type TwoTurns = Pick<CheckExample, 'api' | 'previous' | 'request'>;
 

@@ -1,4 +1,5 @@
 import { sealsOf } from '../../conversation/likeness';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
 import {
   anthropicTurns,
@@ -6,7 +7,6 @@ import {
   chatTurns,
   FUNCTION_CALL,
   geminiTurns,
-  MODEL_APIS,
   REASONING_ITEM,
   responsesTurns,
   THINKING,

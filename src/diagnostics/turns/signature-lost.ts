@@ -1,10 +1,10 @@
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
 import {
   anthropicTurns,
   CALL_ITEM,
   FUNCTION_CALL,
   geminiTurns,
-  MODEL_APIS,
   REASONING_ITEM,
   responsesTurns,
   THINKING,

@@ -3,11 +3,11 @@ import { type History, hashAfterReply, hashOfAll, historyOf, replyPrint } from '
 import { sessionKeyOf, setupOf } from '../../conversation/identity';
 import { findContinuation, findLink, type Newcomer } from '../../conversation/link';
 import { recallReplies } from '../../conversation/recall';
-import type { Past, Thread } from '../../conversation/thread';
+import { continuesParent, type Past, type Thread } from '../../conversation/thread';
 import { decodeCapture, detectApi, readPrompt } from '../../dialects';
 import type { Capture, RequestHead } from '../../model/capture';
 import { type Decoded, NO_RECALL, type PreviousTurn, type Recall, type RecalledReply } from '../../model/decoded';
-import type { Prompt } from '../../model/prompt';
+import type { Prompt, ToolSpec } from '../../model/prompt';
 import type { Database } from '../../store/database';
 import { ThreadStore } from '../../store/threads';
 import { parseCaptured } from '../../wire/parse';
@@ -44,6 +44,7 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
   const threads = new ThreadStore(db);
   const held = new Recent<number, Held>(TURN_BUDGET);
   const recalls = new Recent<string, RecalledReply[]>(RECALLS_KEPT);
+  const toolLists = new Recent<number, ToolSpec[]>(RECALLS_KEPT);
 
   function hold(id: number, decoded: Decoded, history = held.get(id)?.history): PreviousTurn | null {
     const turn = turnOf(id, decoded);
@@ -110,7 +111,7 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
       after: hash,
       state: 'open',
     };
-    const seen = new Set(threads.toolOrder(thread.conversation));
+    const seen = new Set(threads.toolsAdded(thread.conversation).flatMap(({ names }) => names));
     threads.add(thread, [...new Set(prompt.tools.map((tool) => tool.name).filter((name) => !seen.has(name)))]);
     hold(id, decoded, request.history);
     return thread;
@@ -132,9 +133,19 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
     if (!thread || thread.parent === null) return null;
     const parent = threads.get(thread.parent);
     if (parent?.parent) held.delete(parent.parent);
-    // A history that began again has nothing of its parent's to be compared with.
-    const continues = parent && thread.relation !== 'compacted' && thread.relation !== 'restarted';
-    return continues ? turnAt(parent) : null;
+    return parent && continuesParent(thread) ? turnAt(parent) : null;
+  }
+
+  /** Schemas are read from the request that brought them, so that the store keeps no second copy. */
+  function toolsOf(conversation: number): Omit<Recall, 'replies'> {
+    const added = threads.toolsAdded(conversation);
+    const entries = added.flatMap(({ exchange, names }) => {
+      const tools = toolLists.get(exchange) ?? decodeCapture(load(exchange)).sent.prompt?.tools ?? [];
+      toolLists.set(exchange, tools);
+      return names.map((name) => [name, tools.find((tool) => tool.name === name)?.schema ?? null]);
+    });
+    const tools = { toolOrder: added.flatMap(({ names }) => names), toolSchemas: Object.fromEntries(entries) };
+    return tools;
   }
 
   return {
@@ -157,12 +168,13 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
       const kin = request.named ?? from?.parent ?? sameAgent(request, past);
       return {
         replies: from ? recallReplies(request.history, from, past, recalls) : [],
-        toolOrder: kin ? threads.toolOrder(kin.conversation) : [],
+        ...(kin ? toolsOf(kin.conversation) : { toolOrder: [] }),
       };
     },
     forget() {
       held.clear();
       recalls.clear();
+      toolLists.clear();
     },
   };
 }

@@ -2,6 +2,7 @@ import type { KeptReply } from '../../conversation/thread';
 import { decodeResponse } from '../../dialects';
 import type { Block, Reply } from '../../model/block';
 import type { Decoded, PreviousTurn } from '../../model/decoded';
+import { asArray, asObject, asString, type Json, valueAt } from '../../model/json';
 import { upstreamOf } from '../../model/settings';
 
 const NO_REPLY: Reply = {
@@ -23,7 +24,13 @@ export function turnOf(exchange: number, { api, capture, sent, request, response
     sent: sent.prompt,
     prompt: request.prompt ?? sent.prompt,
     reply: response?.reply ?? NO_REPLY,
+    otherSeals: api === 'responses' ? (response?.frames ?? []).flatMap(({ json }) => sealsIn(json)) : [],
   };
+}
+
+function sealsIn(event: Json | undefined): string[] {
+  const items = [valueAt(event, ['item']), ...asArray(valueAt(event, ['response', 'output']))];
+  return items.flatMap((item) => asString(asObject(item).encrypted_content) ?? []);
 }
 
 /** Null when the client received no blocks. */

@@ -1,0 +1,66 @@
+import type { Block } from '../model/block';
+import type { Api } from '../model/capture';
+import type { PreviousTurn } from '../model/decoded';
+import type { Message, Part, Prompt } from '../model/prompt';
+import type { Trip } from '../model/turn';
+import { toolName } from './cache-break';
+import { isBillingLine, textOf } from './content';
+import { isInstruction } from './context-size';
+import { findEcho, inToolLoop } from './echo';
+import { historyOf } from './history';
+import type { Run } from './likeness';
+import { pairResults, type ResultPart } from './results';
+import { traceTrips } from './round-trip';
+
+/** What a request made of the reply before it. */
+export interface Handover {
+  echo: Run | null;
+  trips: Trip[] | null;
+  inToolLoop: boolean;
+  results: Map<Block, ResultPart>;
+  /** The messages that the turn before had not seen. */
+  added: Message[];
+}
+
+export function handoverOf(previous: PreviousTurn, api: Api, prompt: Prompt): Handover {
+  const { messages } = prompt;
+  const reply = previous.reply.choices[0].blocks;
+  const stored = prompt.previousResponseId !== null;
+  const echo = stored ? null : findEcho(previous.sent.messages, reply, messages);
+  const context = { api: previous.api === api ? api : null, otherSeals: previous.otherSeals };
+  const trips = echo && traceTrips(reply, echo.parts, context);
+  const added = messages.slice(echo?.end ?? (stored ? 0 : sharedCount(previous.sent.messages, messages)));
+  const results = pairResults(reply, trips ?? [], added);
+  return { echo, trips, inToolLoop: echo !== null && inToolLoop(messages, echo), results, added };
+}
+
+/** How many of `later`'s messages only repeat `earlier`. */
+function sharedCount(earlier: readonly Message[], later: readonly Message[]): number {
+  const old = historyOf(earlier);
+  const seen = new Set(old.hashes);
+  return historyOf(later, undefined, [old]).hashes.findLastIndex((hash) => seen.has(hash));
+}
+
+/** The system field and the system messages that open the history. */
+export function instructionsOf({ system, messages }: Prompt): Part[] {
+  const end = messages.findIndex((message) => !isInstruction(message));
+  return [system, ...messages.slice(0, end < 0 ? undefined : end).map((message) => message.parts)].flat();
+}
+
+/** The instructions and tools of `prompt` that `earlier` did not have. */
+export function newSetup(prompt: Prompt, earlier: Prompt | undefined): { system: Part[]; newTools: string[] } {
+  const said = new Set(earlier ? instructionsOf(earlier).map(textOf) : []);
+  const offered = new Set(earlier?.tools.map(toolName));
+  return {
+    system: instructionsOf(prompt).filter((part) => !said.has(textOf(part)) && !(earlier && isBillingLine(part))),
+    newTools: prompt.tools.map(toolName).filter((name) => !offered.has(name)),
+  };
+}
+
+/** `messages` without those parts, and without any message that is left empty. */
+export function withoutParts(messages: readonly Message[], parts: Iterable<Part>): Message[] {
+  const shown = new Set(parts);
+  return messages
+    .map((message) => ({ ...message, parts: message.parts.filter((part) => !shown.has(part)) }))
+    .filter((message) => message.parts.length > 0);
+}
