@@ -60,6 +60,8 @@ export interface PreviousTurn {
   prompt: Prompt;
   /** As the client received it. */
   reply: Reply;
+  /** Other encrypted values that the stream gave for its reasoning: OpenAI encrypts it anew in each event. */
+  otherSeals?: string[];
 }
 
 /** What a check looks at. A saved response body has no prompt and no previous turn. */
