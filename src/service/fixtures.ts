@@ -1,3 +1,4 @@
+import type { HeaderList } from '../model/headers';
 import type { Redaction } from '../model/settings';
 
 /** With nothing set, everything. */
@@ -15,11 +16,15 @@ export interface FormatInfo {
   loses: string | null;
 }
 
+/** For a changed exchange: what the two ends really sent, or what the rules made of it. */
+export type FixtureSide = 'original' | 'repaired';
+
 export interface ExportOrder {
   selection: Selection;
   format: string;
-  /** For a changed exchange: what the two ends really sent, or what the rules made of it. */
-  side?: 'original' | 'repaired';
+  /** Absent: the request that the client sent and the reply that it received. A fixture holds both sides anyway. */
+  side?: FixtureSide;
+  /** Absent: the one in the settings. */
   redaction?: Redaction;
 }
 
@@ -32,11 +37,16 @@ export interface ExportResult {
   warnings: string[];
 }
 
+export interface ImportProblem {
+  place: string;
+  message: string;
+}
+
 export interface ImportResult {
   session: number;
   format: string;
   ids: number[];
-  problems: { place: string; message: string }[];
+  problems: ImportProblem[];
 }
 
 export interface ShrinkResult {
@@ -52,7 +62,8 @@ export interface ShrinkResult {
 export interface FixtureService {
   listFormats(): Promise<FormatInfo[]>;
   exportCaptures(order: ExportOrder): Promise<ExportResult>;
-  /** Reads a recording in any known format, or a saved response body, into a new session. */
-  importFile(order: { name: string; base64: string }): Promise<ImportResult>;
-  shrink(order: { id: number; budget: number }): Promise<ShrinkResult>;
+  /** Reads a recording in any known format, or a saved response body, into a new session. Progress is the task `import`. */
+  importFile(order: { name: string } & ({ base64: string } | { path: string })): Promise<ImportResult>;
+  /** Sends at most `budget` requests, with `headers` added to the captured ones. Progress is the task `shrink`. */
+  shrink(order: { id: number; budget: number; headers?: HeaderList }): Promise<ShrinkResult>;
 }

@@ -1,0 +1,73 @@
+import { Buffer } from 'node:buffer';
+import type { IncomingMessage } from 'node:http';
+import { apiOfUrl, errorBody } from '../dialects';
+import { replyOn } from '../fixtures/sides';
+import { type Capture, type CapturedRequest, type CapturedResponse, wholeBody } from '../model/capture';
+import type { HeaderList } from '../model/headers';
+import { asObject } from '../model/json';
+import type { FixtureSide } from '../service/fixtures';
+import { Matcher, type Miss } from './matcher';
+import { type Faults, type Playback, playbackOf } from './playback';
+
+export interface ReplayOptions {
+  /** By default a free one. */
+  port?: number;
+  /** 1 plays at the recorded pace and 2 twice as fast. The default, 0, does not wait. */
+  speed?: number;
+  /** Which reply of a changed exchange to serve. By default the one that the fixture names. */
+  side?: FixtureSide;
+  faults?: Faults;
+  onMiss?(miss: Miss): void;
+}
+
+/** An answer of the replay server's own, in the error shape of the request's API. */
+export interface Refusal {
+  status: number;
+  headers: HeaderList;
+  body: string;
+}
+
+export type Answer = { refusal: Refusal } | { capture: Capture; reply: CapturedResponse | null; playback: Playback };
+
+export function requestOf({ method = 'GET', url = '/', headers }: IncomingMessage, body: Uint8Array = Buffer.alloc(0)): CapturedRequest {
+  const encoding = headers['content-encoding'];
+  return { method, url, headers: encoding ? [['content-encoding', encoding]] : [], body: wholeBody(body) };
+}
+
+function refusal(url: string, status: number, message: string, headers: HeaderList): Answer {
+  const api = apiOfUrl(URL.canParse(url) ? url : `http://localhost${url}`) ?? 'chat';
+  const body = JSON.stringify(asObject(errorBody(api, status, message)));
+  return { refusal: { status, headers: [['content-type', 'application/json'], ...headers], body } };
+}
+
+/** Decides what each request gets, whatever carries it. */
+export class Script {
+  readonly misses: Miss[] = [];
+  readonly matcher: Matcher;
+  readonly speed: number;
+  private limited = 0;
+
+  constructor(
+    captures: Capture[],
+    private readonly options: ReplayOptions,
+  ) {
+    this.matcher = new Matcher(captures);
+    this.speed = options.speed ?? 0;
+  }
+
+  answer(request: CapturedRequest, socket = false): Answer {
+    const { faults = {}, side, onMiss } = this.options;
+    if (request.body.bytes.length > 0 && this.limited++ < (faults.rateLimit ?? 0)) {
+      return refusal(request.url, 429, 'Rate limit injected by the replay server.', [['retry-after', '1']]);
+    }
+    const found = this.matcher.match(request, socket);
+    if ('miss' in found) {
+      this.misses.push(found.miss);
+      onMiss?.(found.miss);
+      return refusal(request.url, 404, found.miss.message, [['x-should-retry', 'false']]);
+    }
+    const { capture } = found;
+    const reply = replyOn(capture, side);
+    return { capture, reply, playback: reply ? playbackOf(capture, reply, faults) : { headers: [], steps: [], cut: true } };
+  }
+}
