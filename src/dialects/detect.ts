@@ -61,7 +61,7 @@ export function detectApi(head: RequestHead, json?: Json): Api {
 const CONVERSE_EVENT = /^(message(Start|Stop)|contentBlock(Start|Delta|Stop))$/;
 
 /** The API whose replies have this shape, judged from one event or a whole body. */
-export function apiOfEvent(event: JsonObject, name: string | null): Api | null {
+export function apiOfEvent(event: JsonObject, name: string | null): Exclude<Api, 'http'> | null {
   const type = asString(event.type) ?? name ?? '';
   if (Array.isArray(event.choices)) return 'chat';
   if (type.startsWith('response.') || asString(event.object)?.startsWith('response')) return 'responses';

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { register as decode } from './decode';
 import { register as fix } from './fix';
 import { register as list } from './list';
 import { register as rules } from './rules';
@@ -13,6 +14,7 @@ export const commands: ((program: Command) => void)[] = [
   // Reading
   list,
   show,
+  decode,
   sessions,
   // Repairing
   rules,

@@ -1,0 +1,59 @@
+import { buffer } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import type { Capture } from '../../model/capture';
+import { UserError } from '../../model/errors';
+import { type CommonOptions, subcommand } from '../command';
+import { inert, paint, plural, print, printJson } from '../output';
+import { printBlocks, printFindings } from '../render';
+import { readUserFile } from '../user-file';
+
+async function readCapture(file: string): Promise<Capture> {
+  const { readSavedBody } = await import('../../dialects/saved-body');
+  const bytes = file === '-' ? await buffer(process.stdin) : await readUserFile(file);
+  try {
+    return readSavedBody(bytes);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`Cannot decode ${file === '-' ? 'standard input' : file}. ${error.message}`);
+  }
+}
+
+async function decode(file: string, options: CommonOptions): Promise<void> {
+  const [{ decodeCapture }, { diagnose }] = await Promise.all([import('../../dialects'), import('../../diagnostics')]);
+  const decoded = decodeCapture(await readCapture(file));
+  if (!decoded.response) return;
+  const { api } = decoded;
+  const { framing, frames, reply, problem } = decoded.response;
+  const { model, usage, error, choices } = reply;
+  const [{ blocks, finishReason }, ...otherChoices] = choices;
+  const findings = diagnose({ ...decoded, previous: null });
+  if (options.json) {
+    printJson({ api, framing, model, blocks, finishReason, otherChoices, usage, error, problem, findings });
+    return;
+  }
+  const facts = [
+    api,
+    framing !== 'whole' && `${framing}, ${plural(frames.length, 'event')}`,
+    model,
+    usage?.input && `${usage.input} tokens in`,
+    usage?.output && `${usage.output} out`,
+    finishReason && `finish: ${finishReason}`,
+  ];
+  print(paint('dim', inert(facts.filter(Boolean).join(' · '))));
+  if (error) print(`${paint('red', 'failed:')} ${inert(error.message)}`);
+  if (problem) print(`${paint('yellow', 'note:')} ${inert(problem)}`);
+  printFindings(findings);
+  for (const [at, choice] of choices.entries()) {
+    if (otherChoices.length) print(paint('bold', `choice ${at}`));
+    printBlocks(choice.blocks);
+  }
+}
+
+export function register(program: Command): void {
+  subcommand(program, 'decode', 'print the blocks and findings of a saved response body', [
+    'midstream decode reply.txt',
+    'curl -siN http://127.0.0.1:8080/v1/chat/completions -d @request.json | midstream decode -',
+  ])
+    .argument('<file>', 'a body in any format, with or without its headers; - reads standard input')
+    .action(decode);
+}

@@ -1,0 +1,150 @@
+import { Buffer, isUtf8 } from 'node:buffer';
+import { type Api, type Capture, type ResponseHead, wholeBody } from '../model/capture';
+import { maskHeaders } from '../model/credentials';
+import { UserError } from '../model/errors';
+import type { Frame, Framing } from '../model/frame';
+import { headerValue, withHeader } from '../model/headers';
+import { asNumber, asObject, isObject, type JsonObject } from '../model/json';
+import { LIMITS } from '../model/limits';
+import { decodeContent } from '../wire/encoding';
+import { looksLikeEventStream } from '../wire/eventstream';
+import { createFramer, framingOf } from '../wire/framers';
+import { whyNotJson } from '../wire/parse';
+import { asBuffer, decodeTextFile, isUtf16, utf8 } from '../wire/text';
+import { apiOfEvent, apiOfRequest } from './detect';
+import { errorIn, excerptOf, isHtml } from './errors';
+import { eventsOf } from './events';
+import { splitHead } from './saved-head';
+import { tidySavedText } from './saved-text';
+
+type ModelApi = Exclude<Api, 'http'>;
+
+/** A saved body has no request, so it is given an empty one at its API's usual path. */
+const PATHS: Record<ModelApi, string> = {
+  chat: '/v1/chat/completions',
+  responses: '/v1/responses',
+  anthropic: '/v1/messages',
+  gemini: '/v1beta/models/unknown:generateContent',
+  ollama: '/api/chat',
+  bedrock: '/model/unknown/converse',
+};
+
+const CONTENT_TYPES: Partial<Record<Framing, string>> = {
+  sse: 'text/event-stream',
+  ndjson: 'application/x-ndjson',
+  eventstream: 'application/vnd.amazon.eventstream',
+};
+
+function decompressed(bytes: Uint8Array): Uint8Array {
+  const magic = asBuffer(bytes).toString('hex', 0, 4);
+  if (magic.startsWith('1f8b')) return decodeContent(bytes, 'gzip');
+  return magic === '28b52ffd' ? decodeContent(bytes, 'zstd') : bytes;
+}
+
+/** The error shapes of two APIs are their own. The others cannot be told from Chat's. */
+function apiOfError(event: JsonObject): ModelApi {
+  if (event.type === 'error') return 'sequence_number' in event || !event.error ? 'responses' : 'anthropic';
+  return /^[A-Z_]+$/.test(String(asObject(event.error).status)) ? 'gemini' : 'chat';
+}
+
+function apiOfFrames(frames: Frame[]): { api: ModelApi | null; error?: JsonObject } {
+  let error: JsonObject | undefined;
+  for (const frame of frames) {
+    for (const { json, name } of eventsOf(frame)) {
+      if (!isObject(json)) continue;
+      const api = apiOfEvent(json, name);
+      if (api) return { api };
+      if (errorIn(json, name)) error ??= json;
+    }
+  }
+  return { api: error ? apiOfError(error) : null, error };
+}
+
+/** The status that an error body or page gives for itself. */
+function statusInError(error: JsonObject | undefined, text: string): number {
+  const inner = asObject(error?.error);
+  const named = [inner.code, inner.status_code, error?.code, error?.status].map(asNumber);
+  if (!error) named.push(Number(/\b[45]\d\d\b/.exec(excerptOf(text))?.[0]));
+  return named.find((status) => status && status >= 400 && status < 600) ?? 400;
+}
+
+function whyUnreadable(text: string, frames: Frame[]): string {
+  const [first] = frames.filter(({ data }) => data?.trim());
+  if (!text.trim()) return 'It has no body.';
+  if (text.includes('\0')) return 'It is binary, and neither an AWS event stream nor gzip or zstd.';
+  if (!first?.data)
+    return frames[0]?.problem ? `It cannot be read: ${frames[0].problem}.` : 'It has no event with data.';
+  if (apiOfRequest(first.json)) return 'It is a request. Give the reply to it.';
+  if (asObject(first.json).log) return 'It is a recording of many exchanges. Use `midstream import`.';
+  if (first.json !== undefined) {
+    const fields = Object.keys(asObject(first.json)).slice(0, 6).join(', ').slice(0, 200);
+    return `It is JSON, but not a reply of an API that Midstream knows${fields && `. Its fields are: ${fields}`}.`;
+  }
+  if (!/^\s*[{[]/.test(first.data))
+    return `It is not JSON or an event stream. It begins: ${first.data.trim().slice(0, 60)}`;
+  return `${frames.length > 1 ? `Event ${first.index + 1}` : 'The body'} is not JSON: ${whyNotJson(first.data)}`;
+}
+
+/** A cut may fall inside the last character. Any other invalid byte means that the text was saved in another encoding. */
+function textOf(bytes: Uint8Array): string {
+  const text = utf8(bytes);
+  const damage = isUtf8(bytes) ? -1 : text.indexOf('\uFFFD');
+  if (damage < 0 || damage === text.length - 1 || text.includes('\0')) return text;
+  const line = text.slice(0, damage).split('\n').length;
+  throw new UserError(`Line ${line} of the body is not UTF-8. Save it as UTF-8 or UTF-16.`);
+}
+
+/** An exchange made from a response body as people save one. Throws a `UserError` that says why it cannot. */
+export function readSavedBody(saved: Uint8Array): Capture {
+  if (saved.length > LIMITS.decompressedBytes) {
+    throw new UserError(`It is larger than the limit of ${LIMITS.decompressedBytes / 2 ** 20} MiB.`);
+  }
+  const plain = decompressed(saved);
+  const isText = !looksLikeEventStream(plain) && (isUtf16(plain) || plain[0] === 0xef);
+  const { head, body } = splitHead(isText ? Buffer.from(decodeTextFile(plain)) : plain);
+  const binary = looksLikeEventStream(body);
+  const text = binary ? '' : tidySavedText(textOf(body));
+  const bytes = binary ? body : Buffer.from(text);
+
+  const framing = framingOf(undefined, bytes);
+  const framer = createFramer(framing);
+  const frames = framer.push(bytes).concat(framer.end());
+  const { api, error } = apiOfFrames(frames);
+  const refusal = isHtml(text) || (error !== undefined && (framing === 'whole' || framing === 'json-array'));
+  const status = head?.status ?? (refusal ? statusInError(error, text) : 200);
+  const known = api ?? (binary && frames[0]?.data ? 'bedrock' : null);
+  if (!known && status < 400) throw new UserError(whyUnreadable(binary ? 'events' : text, frames));
+
+  const headers = maskHeaders(head?.headers ?? []);
+  const type = CONTENT_TYPES[framing] ?? (isHtml(text) ? 'text/html' : 'application/json');
+  return captureOf(known ?? 'chat', bytes, head !== null, {
+    status,
+    statusText: head?.statusText ?? '',
+    headers: headerValue(headers, 'content-type') ? headers : withHeader(headers, 'content-type', type),
+    at: 0,
+  });
+}
+
+function captureOf(api: ModelApi, bytes: Uint8Array, hadHead: boolean, head: ResponseHead): Capture {
+  const assumed = hadHead ? 'The URL is' : 'The URL, status and headers are';
+  return {
+    startedAt: 0,
+    duration: null,
+    transport: 'http/1.1',
+    route: null,
+    request: {
+      method: 'POST',
+      url: `http://saved.invalid${PATHS[api]}`,
+      headers: [],
+      body: wholeBody(new Uint8Array()),
+    },
+    forwarded: null,
+    response: { ...head, body: wholeBody(bytes) },
+    delivered: null,
+    messages: [],
+    outcome: 'complete',
+    failure: null,
+    changes: [],
+    notes: [{ kind: 'imported', message: `Read from a saved response body. ${assumed} assumed.` }],
+  };
+}
