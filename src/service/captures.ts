@@ -48,6 +48,8 @@ export interface ExchangeDetail extends ExchangeSummary {
   messageCount: number;
   /** US dollars. Null where the price is unknown. */
   cost: number | null;
+  /** Why the connection failed or was cut. */
+  failure?: string | null;
   /** Notes from the proxy, and any reason why a body could not be read. */
   notes: Note[];
   request: RequestHead & SideInfo;

@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { type EngineAddress, readAddress, removeAddress, writeAddress } from './engine/address';
+import { startProxyThread } from './engine/proxy-thread';
+import { RecorderThread } from './engine/recorder-thread';
+import { reportNotice } from './engine/report';
+import { UserError } from './model/errors';
+import type { RuleChoice } from './model/finding';
+import type { Overrides } from './recorder/settings-layers';
+import type { Notice } from './service/engine';
+import { type Service, serviceOver } from './service/service';
+import { lockDataDir } from './store/lock';
+import type { RuleSet } from './user-rules/rule-set';
+
+/** These hold for one process and are not remembered. A port of 0 picks a free one. */
+export interface EngineOptions {
+  dataDir: string;
+  port: number;
+  uiPort: number;
+  upstream?: string;
+  rules?: RuleChoice[];
+  ruleSet?: RuleSet;
+  intercept?: string[];
+  upstreamCa?: string;
+  upstreamProxy?: string;
+  /** Where the proxy listens. Beyond loopback it needs `password`. The page is always on loopback. */
+  host?: string;
+  password?: string;
+  sessionName?: string;
+  /** Notices go to standard error unless this is given. */
+  onNotice?(notice: Notice): void;
+}
+
+export interface Engine extends EngineAddress {
+  service: Service;
+  /** Ends open exchanges as interrupted, writes everything, and frees the ports and the data folder. */
+  stop(): Promise<void>;
+}
+
+function overridesOf({
+  rules = [],
+  ruleSet,
+  intercept,
+  upstream,
+  upstreamCa,
+  upstreamProxy,
+}: EngineOptions): Overrides {
+  const chosen = [...(ruleSet?.rules ?? []), ...rules.map((choice) => ({ ...choice, upstream: null }))];
+  // Of two choices of one rule for one place, the later counts.
+  const distinct = new Map(chosen.map((setting) => [`${setting.rule} ${setting.upstream}`, setting]));
+  return {
+    ...ruleSet,
+    rules: [...distinct.values()],
+    intercept,
+    upstream,
+    upstreamProxy,
+    upstreamCa: upstreamCa && resolve(upstreamCa),
+  };
+}
+
+function alreadyRunning(dataDir: string): UserError {
+  const other = readAddress(dataDir);
+  const where = other ? ` (process ${other.pid}, proxy at ${other.proxy})` : '';
+  return new UserError(
+    `Midstream is already running on ${dataDir}${where}. Use that one, or give this one its own folder with --data-dir.`,
+  );
+}
+
+/** Starts the proxy and the recorder, each in its own thread. This thread only watches over them. */
+export async function startEngine(options: EngineOptions): Promise<Engine> {
+  const { port, uiPort, host, password, sessionName, onNotice = reportNotice } = options;
+  const dataDir = resolve(options.dataDir);
+  const unlock = lockDataDir(dataDir);
+  if (!unlock) throw alreadyRunning(dataDir);
+  removeAddress(dataDir);
+
+  const token = randomBytes(24).toString('base64url');
+  const memory = { session: null, overrides: overridesOf(options) };
+  // Without its proxy the engine is of no use, so the process ends as on any uncaught error, with its captures saved.
+  const proxy = startProxyThread(
+    { dataDir, port, host, password },
+    (error) => void stop().finally(() => Promise.reject(error)),
+  );
+  const recorder = new RecorderThread(dataDir, { uiPort, token, sessionName, memory }, proxy, onNotice);
+
+  let stopping: Promise<void> | undefined;
+  function stop(): Promise<void> {
+    stopping ??= proxy
+      .stop()
+      .then(() => recorder.stop())
+      .finally(() => {
+        removeAddress(dataDir);
+        unlock?.();
+      });
+    return stopping;
+  }
+
+  try {
+    const ui = `http://127.0.0.1:${await recorder.start()}/?token=${token}`;
+    const { proxy: url, ca } = await proxy.ready;
+    const address = { proxy: url, ui, ca };
+    writeAddress(dataDir, address);
+    return { ...address, service: serviceOver((method, argument) => recorder.call(method, argument)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { type MessagePort, Worker } from 'node:worker_threads';
+import { UserError } from '../model/errors';
+import type { FromProxy, ProxyBoot, ToProxy } from '../threads/proxy-thread';
+
+/** A proxy thread that is stuck must not keep the recorder from closing the store. */
+const STOP_PATIENCE_MS = 10_000;
+
+export interface ProxyThread {
+  ready: Promise<{ proxy: string; ca: string }>;
+  connect(control: MessagePort, tap: MessagePort): void;
+  /** Resolves once the recorder has everything. */
+  stop(): Promise<void>;
+}
+
+export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => void): ProxyThread {
+  const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot });
+  const post = (message: ToProxy, ports: MessagePort[] = []): void => worker.postMessage(message, ports);
+  let listening = false;
+  const ready = new Promise<{ proxy: string; ca: string }>((resolve, reject) => {
+    worker.on('error', (error) => (listening ? crashed(error) : reject(error)));
+    worker.on('message', (message: FromProxy) => {
+      if (message.type === 'failed') reject(new UserError(message.message));
+      if (message.type !== 'ready') return;
+      listening = true;
+      resolve({ proxy: message.proxy, ca: message.ca });
+    });
+  });
+  const stopped = new Promise<void>((resolve) => {
+    worker.on('message', ({ type }: FromProxy) => type === 'stopped' && resolve());
+    worker.once('exit', () => resolve());
+  });
+  return {
+    ready,
+    connect: (control, tap) => post({ type: 'connect', control, tap }, [control, tap]),
+    async stop() {
+      const timer = setTimeout(() => void worker.terminate(), listening ? STOP_PATIENCE_MS : 0);
+      if (listening) post({ type: 'stop' });
+      await stopped;
+      clearTimeout(timer);
+      await worker.terminate();
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MessageChannel, Worker } from 'node:worker_threads';
+import { messageOf, UserError } from '../model/errors';
+import type { RecorderBoot, RecorderCalls, RecorderOrder, Supervisor } from '../recorder/thread';
+import type { Notice } from '../service/engine';
+import { connectRpc } from '../threads/rpc';
+import type { ProxyThread } from './proxy-thread';
+
+const RETRY_MS = 1000;
+/** Nearly all that the recorder allocates dies young, and V8 would otherwise let this space grow to 48 MB. */
+const YOUNG_HEAP_MB = 12;
+
+type Order = Omit<RecorderOrder, 'proxy' | 'ca' | 'after'>;
+
+/** Runs the recorder, and replaces it when it dies, on the same port and with the same token. */
+export class RecorderThread {
+  #running: Promise<{ worker: Worker; calls: RecorderCalls } | null> = Promise.resolve(null);
+  #stopping = false;
+
+  constructor(
+    private readonly dataDir: string,
+    private readonly order: Order,
+    private readonly proxy: ProxyThread,
+    private readonly onNotice: (notice: Notice) => void,
+  ) {}
+
+  /** Gives the page's port. */
+  async start(): Promise<number> {
+    const first = this.#launch();
+    this.#running = first.catch(() => null);
+    await first;
+    return this.order.uiPort;
+  }
+
+  async call(method: string, argument: unknown): Promise<unknown> {
+    const running = await this.#running;
+    if (!running || this.#stopping) throw new UserError('Midstream has stopped.');
+    return running.calls.call(method, argument);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    const running = await this.#running;
+    await running?.calls.stop().finally(() => running.worker.terminate());
+  }
+
+  async #launch(after?: RecorderOrder['after']): Promise<{ worker: Worker; calls: RecorderCalls }> {
+    const [supervisor, control, tap] = [new MessageChannel(), new MessageChannel(), new MessageChannel()];
+    const ports = { supervisor: supervisor.port1, control: control.port1, tap: tap.port1 };
+    const worker = new Worker(join(__dirname, 'recorder-worker.js'), {
+      workerData: { dataDir: this.dataDir, ...ports } satisfies RecorderBoot,
+      transferList: Object.values(ports),
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
+    this.proxy.connect(control.port2, tap.port2);
+
+    let ending: NonNullable<RecorderOrder['after']> = { crash: 'it exited' };
+    worker.on('error', (error) => {
+      ending = { crash: messageOf(error) };
+    });
+    const calls: RecorderCalls = connectRpc(supervisor.port2, {
+      noticed: async (notice) => this.onNotice(notice),
+      remember: async (memory) => {
+        this.order.memory = memory;
+      },
+      damaged: async () => {
+        if (ending === 'damage') return;
+        ending = 'damage';
+        await calls.stop().finally(() => worker.terminate());
+      },
+    } satisfies Supervisor);
+
+    try {
+      this.order.uiPort = await calls.start({ ...this.order, ...(await this.proxy.ready), after });
+    } catch (error) {
+      await worker.terminate();
+      throw error;
+    }
+    worker.once('exit', () => {
+      if (!this.#stopping) this.#running = this.#replace(ending);
+    });
+    return { worker, calls };
+  }
+
+  async #replace(after: RecorderOrder['after']): Promise<{ worker: Worker; calls: RecorderCalls } | null> {
+    for (let attempt = 0; !this.#stopping; attempt++) {
+      try {
+        // Only one attempt sets the store aside, or each would set aside the new store of the one before.
+        return await this.#launch(attempt && after === 'damage' ? undefined : after);
+      } catch (error) {
+        const message = `The recorder could not be restarted yet (${messageOf(error)}). Traffic goes on.`;
+        if (!attempt) this.onNotice({ id: 'recorder-down', severity: 'error', message });
+        await sleep(RETRY_MS);
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,93 @@
+import type { z } from 'zod';
+import { decodeResponse } from '../dialects';
+import { clientSaw, serverSaw } from '../model/capture';
+import type { Decoded, DecodedResponse } from '../model/decoded';
+import type { TimedFrame } from '../model/frame';
+import type { CaptureService } from '../service/captures';
+import { type LabelKind, listLabels } from '../store/labels';
+import { listSummaries } from '../store/listing';
+import { releaseSpace } from '../store/retention';
+import { deleteSession, listSessions, updateSession } from '../store/sessions';
+import { QUERIES } from './capture-queries';
+import { costOf } from './conversations/cost';
+import type { Core } from './core';
+import { timelineOf } from './timeline';
+import { validate } from './validate';
+import { bodySlice, detailOf, frameRow, messageRow } from './views';
+
+const parse = <Query>(schema: z.ZodType<Query>, query: unknown): Query => validate(schema, query, 'The request');
+
+/** Replies as the server sent them, where a rule changed them. Each lives as long as the archive keeps its exchange. */
+const originals = new WeakMap<Decoded, DecodedResponse>();
+
+function framesOf(decoded: Decoded, side: 'response' | 'delivered'): TimedFrame[] {
+  const { api, capture } = decoded;
+  if (side === 'delivered' || !capture.delivered) return decoded.response?.frames ?? [];
+  if (!capture.response) return [];
+  const original = originals.get(decoded) ?? decodeResponse(api, capture.response, capture.transport);
+  originals.set(decoded, original);
+  return original.frames;
+}
+
+export function createCaptureService(core: Core): CaptureService {
+  const { db, archive, intake, sessions, feed } = core;
+  const valuesOf = (kind: LabelKind): string[] => listLabels(db, kind).map(({ value }) => value);
+  return {
+    async listExchanges(query) {
+      const { exchanges, more } = listSummaries(db, parse(QUERIES.list, query));
+      return { exchanges: exchanges.map((summary) => intake.current(summary)), more };
+    },
+    async getExchange(query) {
+      const { id } = parse(QUERIES.one, query);
+      const summary = intake.current(archive.summaryOf(id));
+      const decoded = archive.inspect(id);
+      const { model, usage, url, startedAt } = summary;
+      return detailOf(summary, decoded, await costOf(model, url, usage, startedAt));
+    },
+    async getPrompt(query) {
+      const { id, side } = parse(QUERIES.prompt, query);
+      return archive.inspect(id)[side === 'request' ? 'sent' : 'request'].prompt;
+    },
+    async listEvents(query) {
+      const { id, side, offset, limit } = parse(QUERIES.events, query);
+      const decoded = archive.inspect(id);
+      const { messages } = decoded.capture;
+      if (messages.length) {
+        const events = messages.slice(offset, offset + limit).map((message, at) => messageRow(message, offset + at));
+        return { events, total: messages.length };
+      }
+      const frames = framesOf(decoded, side);
+      return { events: frames.slice(offset, offset + limit).map(frameRow), total: frames.length };
+    },
+    async getBody(query) {
+      const { id, side, encoded, limit } = parse(QUERIES.body, query);
+      const capture = archive.load(id);
+      const chosen = { ...capture, forwarded: serverSaw(capture), delivered: clientSaw(capture) }[side];
+      return chosen ? bodySlice(chosen, encoded, limit) : { content: '', binary: false, size: 0, truncated: false };
+    },
+    getTimeline: async (query) => timelineOf(archive.inspect(parse(QUERIES.one, query).id)),
+    listFacets: async () => ({
+      model: valuesOf('model'),
+      host: valuesOf('host'),
+      tool: valuesOf('tool'),
+      finding: valuesOf('finding'),
+      rule: valuesOf('rule'),
+    }),
+    listSessions: async () => listSessions(db),
+    async newSession(order) {
+      const { name, kind } = parse(QUERIES.newSession, order);
+      return sessions.start(name, kind);
+    },
+    async updateSession(order) {
+      const { id, ...patch } = parse(QUERIES.sessionPatch, order);
+      const session = updateSession(db, id, patch);
+      feed.stale('sessions');
+      return session;
+    },
+    async deleteSession(order) {
+      deleteSession(db, parse(QUERIES.one, order).id);
+      core.afterDeletion();
+      releaseSpace(db);
+    },
+  };
+}

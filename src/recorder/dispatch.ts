@@ -1,0 +1,48 @@
+import { messageOf, UserError } from '../model/errors';
+import type { Service } from '../service/service';
+import { faultOf } from '../store/database';
+import type { Core } from './core';
+
+export type Call = (method: string, argument: unknown) => Promise<unknown>;
+type Part = Partial<Service>;
+
+/** A proxy thread that is stuck in a user's rule must not take the page with it. */
+const FLUSH_PATIENCE_MS = 2000;
+
+const STORE_FAULTS = {
+  busy: 'Another program is using the store',
+  damaged: 'The store is damaged',
+  full: 'The disk is full',
+};
+
+/** Waits for everything that the proxy has already forwarded. */
+export async function catchUp({ options, intake }: Core): Promise<void> {
+  if (!options.proxy) return;
+  const flushed = options.proxy.control.flush();
+  await new Promise<void>((resolve) => {
+    const timer = setTimeout(resolve, FLUSH_PATIENCE_MS);
+    void flushed.then(resolve, () => resolve()).finally(() => clearTimeout(timer));
+  });
+  intake.describe();
+}
+
+export function dispatcher(core: Core, loaders: (() => Promise<Part>)[]): Call {
+  const parts: Promise<Part>[] = [];
+  async function find(method: string): Promise<(argument: unknown) => Promise<unknown>> {
+    for (const [index, load] of loaders.entries()) {
+      parts[index] ??= load();
+      const part = await parts[index];
+      if (Object.hasOwn(part, method)) return Reflect.get(part, method).bind(part);
+    }
+    throw new UserError(`Midstream has no method ${JSON.stringify(method)}.`);
+  }
+  return async (method, argument) => {
+    const [run] = await Promise.all([find(method), catchUp(core)]);
+    try {
+      return await run(argument ?? {});
+    } catch (error) {
+      const fault = faultOf(error);
+      throw fault ? new UserError(`${STORE_FAULTS[fault]} (${messageOf(error)}).`) : error;
+    }
+  };
+}

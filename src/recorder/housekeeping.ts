@@ -1,0 +1,42 @@
+import { deleteExpired, isOverSize, releaseSpace } from '../store/retention';
+import type { Core } from './core';
+
+const IDLE_MS = 2000;
+const REFRESH_SLICE_MS = 20;
+
+/** Applies the limits of retention to one batch. Says whether more may be left to delete. */
+export function applyRetention(core: Core): boolean {
+  const { db, notices } = core;
+  const { retention } = core.settings.current;
+  if (deleteExpired(db, retention, Date.now())) {
+    core.afterDeletion();
+    releaseSpace(db);
+    return true;
+  }
+  if (isOverSize(db, retention) && !core.intake.openCount) {
+    const limit = `${retention.maxMegabytes} MB`;
+    notices.raise('over-size', 'warning', `The store is over its limit of ${limit}, and what is left in it is pinned.`);
+  } else notices.dismiss('over-size');
+  return false;
+}
+
+function refresh({ archive, feed }: Core): boolean {
+  if (!archive.refresh(REFRESH_SLICE_MS)) return false;
+  feed.staleSoon('exchanges');
+  return true;
+}
+
+/** Deletes and refreshes in small steps, between which traffic is recorded. Gives the way to stop. */
+export function startHousekeeping(core: Core): () => void {
+  let timer = setTimeout(step, IDLE_MS).unref();
+  function step(): void {
+    let busy = false;
+    try {
+      busy = applyRetention(core) || refresh(core);
+    } catch (error) {
+      core.notices.storeFailed(error);
+    }
+    timer = setTimeout(step, busy ? REFRESH_SLICE_MS : IDLE_MS).unref();
+  }
+  return () => clearTimeout(timer);
+}

@@ -1,0 +1,205 @@
+import type { RequestHead, ResponseHead, Side, SocketMessage } from '../model/capture';
+import type { ConnectionEvent, ExchangeEnd, ExchangeStart, Tap } from '../model/tap';
+import type { ExchangeSummary } from '../service/captures';
+import type { Database } from '../store/database';
+import { appendSegment, createExchange, type Filing, findFiling } from '../store/exchanges';
+import type { Archive } from './archive';
+import { ConnectionLog } from './connections';
+import type { CurrentSession } from './current-session';
+import type { LiveFeed } from './live-feed';
+import type { Notices } from './notices';
+import { type LiveReply, NOTHING, type Progress, Recording } from './recording';
+import { withReply } from './summary';
+
+/** The most that a killed process loses of an open exchange. */
+const SAVE_EVERY_MS = 200;
+/** How many ended exchanges can still be named by their tap key. */
+const REMEMBERED_KEYS = 10_000;
+
+interface Entry {
+  filing: Filing;
+  recording: Recording;
+  summary: ExchangeSummary;
+  saved: Progress;
+  described: boolean;
+}
+
+interface Parts {
+  db: Database;
+  archive: Archive;
+  sessions: CurrentSession;
+  notices: Notices;
+  feed: LiveFeed;
+}
+
+/** Takes the proxy's copies, and keeps the store up with them. A failure here becomes a notice and goes no further. */
+export class Intake implements Tap {
+  readonly connections = new ConnectionLog();
+  /** Why each rule last threw. */
+  readonly ruleFailures = new Map<string, string>();
+  readonly #entries = new Map<number, Entry>();
+  readonly #ids = new Map<number, number>();
+  #timer: NodeJS.Timeout | null = null;
+
+  constructor(private readonly parts: Parts) {}
+
+  get openCount(): number {
+    return this.#entries.size;
+  }
+
+  idOf(key: number): number | null {
+    return this.#ids.get(key) ?? null;
+  }
+
+  keyOf(id: number): number | null {
+    return [...this.#ids].find(([, known]) => known === id)?.[0] ?? null;
+  }
+
+  /** Undefined once the exchange has ended, and null while it has no reply to read. */
+  liveReply(id: number): LiveReply | null | undefined {
+    const entry = [...this.#entries.values()].find(({ filing }) => filing.id === id);
+    return entry?.recording.readReply(entry.summary.api);
+  }
+
+  open(key: number, start: ExchangeStart): void {
+    const { db, archive, sessions, feed } = this.parts;
+    this.#attempt(() => {
+      const recording = new Recording(start);
+      const session = sessions.resolve(start.session);
+      const entry = db.transaction((): Entry => {
+        const filing = createExchange(db, session, start.resendOf);
+        const capture = recording.capture();
+        appendSegment(db, filing.id, capture);
+        return { filing, recording, summary: archive.saveBare(filing, capture), saved: NOTHING, described: false };
+      });
+      this.#entries.set(key, entry);
+      this.#remember(key, entry.filing.id);
+      archive.inFlight.set(entry.filing.id, recording);
+      feed.publish({ type: 'exchange', summary: entry.summary });
+      feed.staleSoon('state', 'sessions');
+      this.#timer ??= setInterval(() => this.save(), SAVE_EVERY_MS).unref();
+    });
+  }
+
+  forwarded(key: number, forwarded: RequestHead): void {
+    this.#entries.get(key)?.recording.addHead({ forwarded });
+  }
+
+  head(key: number, side: 'response' | 'delivered', head: ResponseHead): void {
+    this.#entries.get(key)?.recording.addHead(side === 'response' ? { response: head } : { delivered: head });
+  }
+
+  chunk(key: number, side: Side, bytes: Uint8Array, at: number): void {
+    this.#entries.get(key)?.recording.addChunk(side, bytes, at);
+  }
+
+  gap(key: number, side: Side, size: number): void {
+    this.#entries.get(key)?.recording.addGap(side, size);
+  }
+
+  message(key: number, message: SocketMessage): void {
+    this.#entries.get(key)?.recording.addMessage(message);
+  }
+
+  close(key: number, end: ExchangeEnd): void {
+    for (const { kind, rule, message } of end.notes) {
+      if (kind === 'rule-failed' && rule) this.ruleFailures.set(rule, message);
+    }
+    if (end.changes.length || end.notes.length) this.parts.feed.staleSoon('rules');
+    const entry = this.#entries.get(key);
+    if (!entry) return;
+    entry.recording.end(end);
+    this.#attempt(() => this.#finish(key, entry));
+  }
+
+  connection(event: ConnectionEvent): void {
+    if (event.kind === 'unrecorded') this.parts.notices.raise('unrecorded', 'warning', event.detail);
+    else this.connections.add(event);
+    this.parts.feed.staleSoon('state');
+  }
+
+  /** Gives each open exchange whose request has arrived its model and conversation. */
+  describe(): void {
+    for (const entry of this.#entries.values()) {
+      if (entry.described || !entry.recording.hasWholeRequest) continue;
+      entry.described = true;
+      this.#attempt(() => this.#show(entry, this.parts.archive.derive(entry.filing, entry.recording.capture())));
+    }
+  }
+
+  /** Writes what has arrived, and tries again any ended exchange that the store refused. */
+  save(): void {
+    for (const [key, entry] of this.#entries) {
+      const { recording, saved } = entry;
+      if (recording.events === saved.events) continue;
+      this.#attempt(() => (recording.ended ? this.#finish(key, entry) : this.#append(entry)));
+    }
+    this.describe();
+    if (!this.#entries.size) this.stop();
+  }
+
+  /** Summaries of open exchanges, brought up to the newest chunk. */
+  current(summary: ExchangeSummary): ExchangeSummary {
+    if (summary.outcome !== 'open') return summary;
+    const entry = [...this.#entries.values()].find(({ filing }) => filing.id === summary.id);
+    return entry ? this.#summaryNow(entry) : summary;
+  }
+
+  /** Lets go of exchanges that the user deleted while they were open. */
+  dropDeleted(): void {
+    for (const [key, { filing }] of this.#entries) {
+      if (!findFiling(this.parts.db, filing.id)) this.#drop(key, filing);
+    }
+  }
+
+  stop(): void {
+    if (this.#timer) clearInterval(this.#timer);
+    this.#timer = null;
+  }
+
+  #append(entry: Entry): void {
+    appendSegment(this.parts.db, entry.filing.id, entry.recording.capture(entry.saved));
+    entry.saved = entry.recording.progress;
+    if (this.parts.feed.hasPages) this.#show(entry, this.#summaryNow(entry));
+  }
+
+  #finish(key: number, entry: Entry): void {
+    const { archive, feed } = this.parts;
+    const capture = entry.recording.capture();
+    archive.finish(entry.filing, capture);
+    try {
+      this.#show(entry, archive.derive(entry.filing, capture));
+    } finally {
+      this.#drop(key, entry.filing);
+      feed.staleSoon('state');
+    }
+  }
+
+  #summaryNow({ recording, summary }: Entry): ExchangeSummary {
+    return withReply(summary, recording.replyHead, recording.readReply(summary.api)?.reply);
+  }
+
+  #show(entry: Entry, summary: ExchangeSummary): void {
+    entry.summary = summary;
+    this.parts.feed.publish({ type: 'exchange', summary });
+  }
+
+  #drop(key: number, { id }: Filing): void {
+    this.#entries.delete(key);
+    this.parts.archive.inFlight.delete(id);
+  }
+
+  #remember(key: number, id: number): void {
+    this.#ids.set(key, id);
+    const [oldest] = this.#ids.keys();
+    if (oldest !== undefined && this.#ids.size > REMEMBERED_KEYS) this.#ids.delete(oldest);
+  }
+
+  #attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.parts.notices.storeFailed(error);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import type { Content } from '../model/block';
+import type { Subject } from '../model/decoded';
+import { parseJson } from '../model/json';
+import type { Prompt } from '../model/prompt';
+
+/** Of one exchange. Past it, text is kept but cannot be found. */
+const MAX_CHARACTERS = 4_000_000;
+
+function textOf(content: Content): string {
+  if (content.kind === 'other') return '';
+  if (content.kind !== 'tool_call') return content.text;
+  // In JSON text, the letter of an escape such as \n would join the word after it.
+  const unescaped = content.arguments.replace(/\\(?:u[\da-f]{4}|.)/gi, (code) =>
+    String(parseJson(`"${code}"`) ?? code),
+  );
+  return `${content.name} ${unescaped}`;
+}
+
+const textsOf = (prompt: Prompt | null | undefined): string[] =>
+  prompt ? [...prompt.system, ...prompt.messages.flatMap(({ parts }) => parts)].map(textOf) : [];
+
+/** The text that this turn adds to its conversation, so that a word is found where it was said and indexed once. */
+export function searchableText({ api, capture, sent, response, previous }: Subject): string {
+  const before = textsOf(previous?.sent);
+  const now = textsOf(sent.prompt);
+  let shared = 0;
+  while (shared < now.length && now[shared] === before[shared]) shared++;
+  const repeated = new Set([...before.slice(shared), ...(previous?.reply.choices[0].blocks.map(textOf) ?? [])]);
+  const reply = response?.reply;
+  const texts = [
+    ...(reply?.choices.flatMap(({ blocks }) => blocks.map(textOf)) ?? []),
+    reply?.error?.message ?? capture.failure ?? '',
+    api === 'http' ? capture.request.url : '',
+    ...now.slice(shared).filter((text) => !repeated.has(text)),
+  ];
+  return texts.filter(Boolean).join('\n').slice(0, MAX_CHARACTERS);
+}

@@ -1,0 +1,39 @@
+import { UserError } from '../model/errors';
+import type { CaptureService } from '../service/captures';
+import type { EngineService } from '../service/engine';
+import { listLabels } from '../store/labels';
+import { createSession } from '../store/sessions';
+import type { ServiceContext } from './context';
+import type { Core, RunningProxy } from './core';
+
+export function runningProxy({ options }: Core): RunningProxy {
+  if (options.proxy) return options.proxy;
+  throw new UserError('This needs a running Midstream. Start one with `midstream` or `midstream serve`.');
+}
+
+export function createContext(core: Core, captures: CaptureService, engine: EngineService): ServiceContext {
+  const { db, archive, intake, feed } = core;
+  return {
+    captures,
+    load: (id) => archive.load(id),
+    inspect: (id) => archive.inspect(id),
+    createSession(name, kind) {
+      feed.stale('sessions');
+      return createSession(db, name, kind);
+    },
+    ingest(capture, session, resendOf) {
+      const summary = archive.ingest(capture, session, resendOf ?? null);
+      feed.publish({ type: 'exchange', summary });
+      feed.stale('sessions');
+      return summary.id;
+    },
+    keyOf: (id) => intake.keyOf(id),
+    idOf: (key) => intake.idOf(key),
+    ruleHits: () => new Map(listLabels(db, 'rule').map(({ value, uses }) => [value, uses])),
+    ruleFailures: () => intake.ruleFailures,
+    settings: () => core.settings.current,
+    updateSettings: engine.updateSettings,
+    proxy: () => runningProxy(core).control,
+    publish: (patch) => feed.publish(patch),
+  };
+}

@@ -1,0 +1,18 @@
+import { createCaptureService } from './capture-service';
+import { createConversationService } from './conversations/service';
+import type { Core } from './core';
+import { type Call, dispatcher } from './dispatch';
+import { createEngineService } from './engine-service';
+import { createContext } from './service-context';
+
+/** The whole service. Its parts load in this order, and only until one has the method that was called. */
+export function createService(core: Core): Call {
+  const captures = createCaptureService(core);
+  const engine = createEngineService(core);
+  const context = createContext(core, captures, engine);
+  return dispatcher(core, [
+    async () => captures,
+    async () => engine,
+    async () => createConversationService(context, core.archive.threader),
+  ]);
+}

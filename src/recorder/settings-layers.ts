@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Settings } from '../model/settings';
+
+const LISTS = ['rules', 'formRules', 'ruleModules', 'intercept'] as const;
+const SINGLES = ['upstream', 'upstreamProxy', 'upstreamCa'] as const;
+
+type List = (typeof LISTS)[number];
+type Item = Settings[List][number];
+
+/** What the command line asked for. It holds for one process and is never saved. */
+export type Overrides = Partial<Pick<Settings, List | (typeof SINGLES)[number]>>;
+
+export interface Layers {
+  saved: Settings;
+  overrides: Overrides;
+}
+
+/** An override hides a saved item of the same name. */
+function nameOf(item: Item): string {
+  if (typeof item === 'string') return item;
+  return 'id' in item ? item.id : `${item.rule} ${item.upstream}`;
+}
+
+const namedIn = (items: Item[]) => (item: Item) => items.some((other) => nameOf(other) === nameOf(item));
+const notNamedIn = (items: Item[]) => (item: Item) => !namedIn(items)(item);
+
+/** A rule with no options and one with empty options are the same. */
+const plain = (item: Item): unknown =>
+  typeof item === 'string' ? item : { ...item, options: ('options' in item && item.options) || {} };
+
+export function effective({ saved, overrides }: Layers): Settings {
+  const settings = { ...saved };
+  for (const key of SINGLES) settings[key] = overrides[key] ?? saved[key];
+  for (const key of LISTS) {
+    const added: Item[] = overrides[key] ?? [];
+    Object.assign(settings, { [key]: [...saved[key].filter(notNamedIn(added)), ...added] });
+  }
+  return settings;
+}
+
+/**
+ * A patch is made from the effective settings, so it repeats the overrides. One that it leaves as it was stays an
+ * override and is not saved. One that it changes or removes stops being an override.
+ */
+export function patched({ saved, overrides }: Layers, patch: Partial<Settings>): Layers {
+  const given: Partial<Settings> = Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
+  const next: Layers = { saved: { ...saved, ...given }, overrides: { ...overrides } };
+  for (const key of SINGLES) {
+    if (overrides[key] && given[key] === overrides[key]) next.saved[key] = saved[key];
+    else if (key in given) delete next.overrides[key];
+  }
+  for (const key of LISTS) {
+    const wanted: Item[] | undefined = given[key];
+    if (!wanted) continue;
+    const added: Item[] = overrides[key] ?? [];
+    const kept = added.filter((item) => wanted.some((other) => isDeepStrictEqual(plain(item), plain(other))));
+    Object.assign(next.overrides, { [key]: kept });
+    Object.assign(next.saved, { [key]: [...wanted.filter(notNamedIn(kept)), ...saved[key].filter(namedIn(kept))] });
+  }
+  return next;
+}

@@ -1,0 +1,105 @@
+import { apiOfUrl } from '../dialects';
+import type { Reply, ReplyError } from '../model/block';
+import { type Capture, clientSaw, type ResponseHead } from '../model/capture';
+import type { Decoded } from '../model/decoded';
+import type { Finding } from '../model/finding';
+import type { Prompt } from '../model/prompt';
+import type { ExchangeSummary } from '../service/captures';
+import type { Filing } from '../store/exchanges';
+
+const EXCERPT_CHARACTERS = 160;
+const SHAPE_BLOCKS = 12;
+const NAME_CHARACTERS = 200;
+
+function excerpt(text = ''): string {
+  const words = text.trimStart().slice(0, EXCERPT_CHARACTERS * 4);
+  return [...words.replace(/\s+/g, ' ').trimEnd()].slice(0, EXCERPT_CHARACTERS).join('');
+}
+
+function askedIn(prompt: Prompt | null): string {
+  const newest = prompt?.messages.findLast(({ role }) => role === 'user' || role === 'tool');
+  const texts = (newest?.parts ?? []).map((part) => ('text' in part ? part.text : '')).filter((text) => text.trim());
+  // Agents wrap their own additions in tags, beside what the user typed.
+  return excerpt(texts.findLast((text) => !/^\s*<[\w-]+>/.test(text)) ?? texts[texts.length - 1]);
+}
+
+function errorOf(head: ResponseHead | null | undefined, reply: Reply | undefined): ReplyError | null {
+  if (reply?.error) return reply.error;
+  return head && head.status >= 400 ? { message: `HTTP ${head.status} ${head.statusText}`.trim() } : null;
+}
+
+/** A failed connection explains itself best. A client that left is no error. */
+function failureOf({ outcome, failure }: Capture): ReplyError | null {
+  return outcome === 'upstream-failed' ? { message: failure ?? 'The connection to the server failed.' } : null;
+}
+
+export function firstTokenAt(reply: Reply | undefined): number | null {
+  const blocks = reply?.choices.flatMap((choice) => choice.blocks) ?? [];
+  return blocks.length ? blocks.reduce((first, { firstAt }) => Math.min(first, firstAt), Infinity) : null;
+}
+
+/** The part of a summary that grows with the reply. */
+export function withReply(
+  summary: ExchangeSummary,
+  head: ResponseHead | null | undefined,
+  reply: Reply | undefined,
+): ExchangeSummary {
+  const blocks = reply?.choices[0].blocks ?? [];
+  const tools = blocks.flatMap((block) => (block.kind === 'tool_call' ? block.name.slice(0, NAME_CHARACTERS) : []));
+  const texts = blocks.flatMap((block) => (block.kind === 'text' ? block.text : []));
+  return {
+    ...summary,
+    status: head?.status ?? null,
+    firstTokenAt: firstTokenAt(reply),
+    model: (summary.model ?? reply?.model)?.slice(0, NAME_CHARACTERS) ?? null,
+    answered: excerpt(texts.find((text) => /\S/.test(text))),
+    shape: blocks.slice(0, SHAPE_BLOCKS).map(({ kind }) => kind),
+    tools: [...new Set(tools)].filter(Boolean),
+    usage: reply?.usage ?? null,
+    error: errorOf(head, reply),
+  };
+}
+
+/** What can be said with no decoding. */
+export function bareSummary({ id, session, resendOf }: Filing, capture: Capture): ExchangeSummary {
+  const { request, outcome, startedAt, duration, transport, route, changes } = capture;
+  return {
+    id,
+    method: request.method,
+    url: request.url,
+    status: clientSaw(capture)?.status ?? null,
+    api: apiOfUrl(request.url) ?? 'http',
+    outcome,
+    session,
+    conversation: null,
+    startedAt,
+    duration,
+    firstTokenAt: null,
+    transport,
+    route,
+    model: null,
+    asked: '',
+    answered: '',
+    shape: [],
+    tools: [],
+    usage: null,
+    error: failureOf(capture) ?? errorOf(clientSaw(capture), undefined),
+    findings: [],
+    changes,
+    resendOf,
+  };
+}
+
+export function summarize(
+  filing: Filing,
+  { api, capture, sent, request, response }: Decoded,
+  conversation: number | null,
+  findings: Finding[],
+): ExchangeSummary {
+  const model = request.prompt?.model ?? null;
+  const asked = { ...bareSummary(filing, capture), api, conversation, findings, model, asked: askedIn(sent.prompt) };
+  const summary = withReply(asked, clientSaw(capture), response?.reply);
+  // The server's own error, sent before it hung up, says more than the hang-up.
+  const serverError = capture.response ? summary.error : null;
+  return { ...summary, error: serverError ?? failureOf(capture) ?? summary.error };
+}
