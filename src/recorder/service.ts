@@ -14,5 +14,6 @@ export function createService(core: Core): Call {
     async () => captures,
     async () => engine,
     async () => createConversationService(context, core.archive.threader),
+    async () => (await import('./rules/service')).createRuleService(context, core.archive.threader.recall),
   ]);
 }
