@@ -15,14 +15,15 @@ export function withCommonOptions(command: Command): Command {
     .option('--json', 'print one JSON object a line');
 }
 
-/** A subcommand with the options that all have. They are in its own options wherever they were typed. */
+/** A subcommand with the options that all have. An option typed before its name counts as its own. */
 export function subcommand(parent: Command, usage: string, description: string, examples: string[] = []): Command {
   const command = withCommonOptions(parent.command(usage).description(description));
   if (examples.length) command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
   return command.hook('preAction', (_, action) => {
-    const { dataDir, json } = action.optsWithGlobals<CommonOptions>();
-    for (const [key, value] of Object.entries({ dataDir, json }))
-      if (value !== undefined) action.setOptionValue(key, value);
+    for (const [key, value] of Object.entries(parent.opts())) {
+      const alsoHere = action.options.some((option) => option.attributeName() === key);
+      if (alsoHere && action.getOptionValue(key) === undefined) action.setOptionValue(key, value);
+    }
   });
 }
 

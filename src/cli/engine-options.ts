@@ -41,6 +41,11 @@ export function withEngineOptions(command: Command): Command {
     .option('--host <address>', 'let the proxy listen beyond loopback; needs MIDSTREAM_PASSWORD');
 }
 
+/** Whether the flags ask for something that an engine already running would not have. */
+export function shapesEngine({ port, uiPort, upstream, profile, rule, rules, intercept, upstreamCa, upstreamProxy, host }: EngineFlags): boolean {
+  return [port, uiPort, upstream, profile, rule, rules, intercept, upstreamCa, upstreamProxy, host].some(Boolean);
+}
+
 /** The rules that `--profile` and `--rule` name. */
 export async function chosenRules(flags: EngineFlags): Promise<RuleChoice[]> {
   if (!flags.profile && !flags.rule) return [];

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { unknownName } from '../../model/suggest';
+import type { Service } from '../../service/service';
+import { type AppFlags, withAppOptions } from '../app/options';
+import { subcommand } from '../command';
+import { announce, stopOnSignal } from '../engine-options';
+import { inert, note } from '../output';
+
+async function inBrowser(flags: AppFlags, files: string[]): Promise<void> {
+  const [{ openFile, playDemo, startOrJoin }, { openBrowser }] = await Promise.all([import('../app/launch'), import('../app/browser')]);
+  const engine = await startOrJoin(flags);
+  const stopped = engine.joined ? null : stopOnSignal(engine);
+  try {
+    for (const file of files) await openFile(engine.service, file);
+  } catch (error) {
+    await engine.stop();
+    throw error;
+  }
+  announce(engine, flags);
+  openBrowser(engine.ui);
+  const demo = flags.demo ? playDemo(engine.service).then(({ session }) => narrate(engine.service, session)) : null;
+  // A signal may end the engine while the demo still plays.
+  await Promise.race([stopped ?? demo, Promise.all([demo, stopped])]);
+}
+
+async function narrate(service: Service, session: number): Promise<void> {
+  for (const { id, findings, changes } of (await service.listExchanges({ filter: { session } })).exchanges) {
+    for (const { severity, message } of findings) note(inert(`#${id} ${severity}: ${message}`));
+    if (changes.length) note(`#${id} repaired by ${changes.map(({ rule }) => rule).join(', ')}`);
+  }
+}
+
+async function open(flags: AppFlags, files: string[], args: string[]): Promise<void> {
+  const { NoDesktop, runDesktop } = await import('../app/electron');
+  try {
+    if (flags.browser) await inBrowser(flags, files);
+    else process.exitCode = await runDesktop(args);
+  } catch (error) {
+    if (!(error instanceof NoDesktop)) throw error;
+    note(`${error.message} Using the browser instead.`);
+    await inBrowser(flags, files);
+  }
+}
+
+export function register(program: Command): void {
+  const typed = process.argv.slice(2);
+  withAppOptions(program.argument('[file...]', 'recordings to open in the window')).action((files: string[], flags: AppFlags) => {
+    const [missing] = files.filter((file) => !existsSync(file));
+    const names = program.commands.map((command) => command.name());
+    if (missing) program.error(`error: ${unknownName('command or file', missing, names, '')}`.trim());
+    return open(flags, files, typed);
+  });
+  withAppOptions(subcommand(program, 'demo', 'watch a scripted exchange, its fault and its fix, with no key or server')).action((flags: AppFlags) => {
+    const args = typed.filter((_, at) => at !== typed.indexOf('demo'));
+    return open({ ...flags, demo: true }, [], [...args, '--demo']);
+  });
+}
