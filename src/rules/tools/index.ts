@@ -1,8 +1,23 @@
 import type { Rule } from '../rule';
 import { customToolsAsFunctions } from './custom-tools-as-functions';
 import { dropHostedTools } from './drop-hosted-tools';
+import { fillArrayItems } from './fill-array-items';
 import { flattenNamespaceTools } from './flatten-namespace-tools';
+import { foldSchemaAlternatives } from './fold-schema-alternatives';
+import { geminiJsonSchema } from './gemini-json-schema';
 import { hoistAdditionalTools } from './hoist-additional-tools';
+import { shortenToolNames } from './shorten-tool-names';
+import { simplifyToolSchemas } from './simplify-tool-schemas';
 
 /** Each works on what the one before it leaves: hoisted tools may be namespaces, which may hold custom tools. */
-export const toolRules: Rule[] = [hoistAdditionalTools, flattenNamespaceTools, customToolsAsFunctions, dropHostedTools];
+export const toolRules: Rule[] = [
+  hoistAdditionalTools,
+  flattenNamespaceTools,
+  customToolsAsFunctions,
+  dropHostedTools,
+  shortenToolNames,
+  foldSchemaAlternatives,
+  fillArrayItems,
+  geminiJsonSchema,
+  simplifyToolSchemas,
+];

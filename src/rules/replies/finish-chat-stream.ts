@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { asObject, type JsonObject } from '../../model/json';
+import { created, done, type Emit, pass } from '../events';
+import { defineRule, type ReplyRewriter } from '../rule';
+import { isHalfWritten } from './support/argument-text';
+import { CallTracker } from './support/call-tracker';
+import { CHAT, callsOf, PerChoice } from './support/choices';
+import { declaredFunctions } from './support/declared-functions';
+import { chunk, DONE } from './support/example-parts';
+import { errorIn, plainError } from './support/reply-errors';
+
+const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
+
+function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
+  const choices = new PerChoice(() => ({ finished: false, tracker: new CallTracker(declaredFunctions(body)) }));
+  const unfinished = (): number[] => [...choices.keys()].filter((index) => !choices.of(index).finished);
+  let lastChunk: JsonObject = {};
+  let over = false;
+
+  function assumed(index: number): Emit[] {
+    const { calls } = choices.of(index).tracker;
+    if (calls.some((call) => isHalfWritten(call.args.text))) return [created(CUT_OFF)];
+    const step = { index, delta: {}, finish: calls.length > 0 ? 'tool_calls' : 'stop' };
+    return [created(CHAT.withSteps(CHAT.another(lastChunk, index, {}), [step]))];
+  }
+
+  return {
+    event(event) {
+      if (event.data === '[DONE]') {
+        const added = assumeFinish && !over ? unfinished().flatMap(assumed) : [];
+        over = true;
+        return [...added, pass(event)];
+      }
+      over ||= errorIn(event.json, event.name) !== null;
+      for (const { index, delta, finish } of CHAT.steps(asObject(event.json))) {
+        lastChunk = asObject(event.json);
+        choices.of(index).finished ||= finish !== null;
+        for (const call of callsOf(delta)) choices.of(index).tracker.place(call);
+      }
+      return undefined;
+    },
+    finish({ clean }) {
+      if (over) return [];
+      if (choices.size === 0 || unfinished().length > 0) return [created(CUT_OFF)];
+      return clean ? [done()] : [];
+    },
+  };
+}
+
+const text = chunk({ content: 'Ready.' });
+
+export const finishChatStream = defineRule({
+  id: 'finish-chat-stream',
+  title: 'End a Chat Completions stream properly',
+  description:
+    'Adds a missing [DONE] once every choice has a finish reason. A stream that ends with neither gets an error ' +
+    'event, so that the client does not take a cut-off reply for a whole one.',
+  group: 'Streams',
+  apis: ['chat'],
+  options: z.object({
+    assumeFinish: z
+      .boolean()
+      .default(false)
+      .describe('Supply a finish reason when [DONE] comes without one. Lossy: it may hide a reply that was cut short.'),
+  }),
+  safety: ({ assumeFinish }) => (assumeFinish ? 'lossy' : 'safe'),
+  reply: ({ request, status }, { assumeFinish }) => (status < 300 ? finishing(request.body, assumeFinish) : null),
+  examples: [
+    {
+      title: 'No [DONE]',
+      api: 'chat',
+      reply: { events: [text, chunk({}, 'stop')] },
+      becomes: { reply: { events: [text, chunk({}, 'stop'), DONE] } },
+    },
+    {
+      title: 'No finish reason',
+      api: 'chat',
+      options: { assumeFinish: true },
+      reply: { events: [text, DONE] },
+      becomes: { reply: { events: [text, chunk({}, 'stop'), DONE] } },
+    },
+    { title: 'Neither', api: 'chat', reply: { events: [text] }, becomes: { reply: { events: [text, CUT_OFF] } } },
+  ],
+});

@@ -1,0 +1,71 @@
+import { asObject, isObject, type JsonObject } from '../../model/json';
+import { pass } from '../events';
+import { defineRule } from '../rule';
+import { CREATED, completed, DONE, messageItem, RESPONSE } from './support/example-parts';
+import { idMaker } from './support/ids';
+import { failedEvent, plainError } from './support/reply-errors';
+import { completeUsage, ResponsesEnding } from './support/responses-ending';
+import { isTerminal, itemEvents } from './support/responses-items';
+import { ResponsesWriter } from './support/responses-writer';
+
+const CUT_OFF = plainError('The server ended the stream before the response was finished.');
+
+const message = messageItem('Ready.');
+const whole = [CREATED, ...itemEvents(message, 0)];
+
+export const finishResponsesStream = defineRule({
+  id: 'finish-responses-stream',
+  title: 'End a Responses stream properly',
+  description:
+    'Adds response.completed when every item is closed and the server marked the end with [DONE]. Any other ' +
+    'stream without a terminal event gets response.failed, with the cause if the server gave one. It also fills in ' +
+    'the id and the token counts that Codex needs in the terminal event.',
+  group: 'Streams',
+  apis: ['responses'],
+  safety: 'safe',
+  reply({ request, status }) {
+    if (status >= 300) return null;
+    const ending = new ResponsesEnding();
+    const writer = new ResponsesWriter();
+    const newId = (): string => idMaker(request)('resp');
+
+    function terminal(markedEnd: boolean): JsonObject[] {
+      if (ending.terminated) return [];
+      ending.terminated = true;
+      const response = { ...ending.response, id: ending.response.id ?? newId(), output: ending.output };
+      if (!markedEnd || !ending.isWhole) return [failedEvent(response, ending.error ?? CUT_OFF)];
+      return [{ type: 'response.completed', response: { ...response, status: 'completed' } }];
+    }
+
+    return {
+      event(event) {
+        if (event.data === '[DONE]') return [...writer.add(terminal(true)), pass(event)];
+        const { json } = event;
+        if (!isObject(json)) return undefined;
+        const earlier = ending.response;
+        ending.see(json, event.name);
+        // On a WebSocket, an error with a status is itself the end of the response.
+        if (json.type === 'error' && json.status !== undefined) ending.terminated = true;
+        if (!isTerminal(json.type)) return writer.write(event, json);
+        const response = asObject(json.response ?? { ...earlier, status: 'completed', output: ending.output });
+        const id = response.id ?? earlier.id ?? newId();
+        return writer.write(event, { ...json, response: { ...response, id, usage: completeUsage(response.usage) } });
+      },
+      finish: () => writer.add(terminal(false)),
+    };
+  },
+  examples: [
+    {
+      title: 'Everything is closed, and [DONE] follows',
+      api: 'responses',
+      reply: { events: [...whole, DONE] },
+      becomes: { reply: { events: [...whole, completed(message), DONE] } },
+    },
+    {
+      title: 'The stream stops inside an item',
+      api: 'responses',
+      reply: { events: whole.slice(0, 4) },
+      becomes: { reply: { events: [...whole.slice(0, 4), failedEvent(RESPONSE, CUT_OFF)] } },
+    },
+  ],
+});

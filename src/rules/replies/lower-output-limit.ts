@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { asNumber } from '../../model/json';
+import { set } from '../../wire/edit';
+import { defineRule } from '../rule';
+
+export const OUTPUT_LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'];
+
+export const lowerOutputLimit = defineRule({
+  id: 'lower-output-limit',
+  title: 'Lower the output token limit',
+  description:
+    'Some servers refuse a request when the prompt and the output limit together exceed the context, ' +
+    'though the prompt alone fits. This caps the limit. Long replies may then be cut off.',
+  group: 'Request fields',
+  apis: ['chat', 'responses', 'anthropic'],
+  safety: 'lossy',
+  options: z.object({ limit: z.int().positive().default(4096).describe('The most output tokens to ask for.') }),
+  request: ({ body }, { limit }) =>
+    OUTPUT_LIMIT_FIELDS.filter((field) => (asNumber(body[field]) ?? 0) > limit).map((field) => set([field], limit)),
+  examples: [
+    { title: 'A high limit', api: 'chat', request: { max_tokens: 32000 }, becomes: { request: { max_tokens: 4096 } } },
+  ],
+});

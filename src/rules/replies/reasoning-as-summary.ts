@@ -1,0 +1,72 @@
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
+import { defineRule } from '../rule';
+import { changes } from './support/changes';
+import { CREATED, completed } from './support/example-parts';
+import { ITEM_ADDED, itemEvents, mapItems, partOf, REASONING_TEXT, SUMMARY_TEXT } from './support/responses-items';
+import { ResponsesWriter } from './support/responses-writer';
+
+function summarised(item: JsonObject): JsonObject {
+  if (item.type !== 'reasoning' || asArray(item.summary).length > 0) return item;
+  const texts = asArray(item.content).map((part) => asString(asObject(part).text) ?? '');
+  return texts.some(Boolean) ? { ...item, summary: texts.map((text) => partOf(SUMMARY_TEXT, text)) } : item;
+}
+
+/** The summary event that says the same as an event about raw reasoning. */
+function asSummaryEvent(event: JsonObject): JsonObject | null {
+  const type = asString(event.type) ?? '';
+  const stage = type.slice(type.lastIndexOf('.'));
+  const { type: partType, text = '' } = asObject(event.part);
+  const moved = { ...event, content_index: undefined, summary_index: event.content_index ?? 0 };
+  if (type === REASONING_TEXT.textEvent + stage) return { ...moved, type: SUMMARY_TEXT.textEvent + stage };
+  if (partType !== REASONING_TEXT.part) return null;
+  return { ...moved, type: SUMMARY_TEXT.partEvent + stage, part: { type: SUMMARY_TEXT.part, text } };
+}
+
+const raw = { type: 'reasoning', id: 'rs_1', summary: [], content: [{ type: 'reasoning_text', text: 'Look.' }] };
+const both = { ...raw, summary: [{ type: 'summary_text', text: 'Look.' }] };
+const asSummary = itemEvents({ ...both, content: [] }, 0).map((event, at) =>
+  at && event.item ? { ...event, item: both } : event,
+);
+
+export const reasoningAsSummary = defineRule({
+  id: 'reasoning-as-summary',
+  title: 'Stream raw reasoning as a summary',
+  description:
+    'Local servers stream reasoning_text events, which clients made for OpenAI do not show. This sends them as ' +
+    'summary events. The finished item keeps its content, and gets the same text as its summary.',
+  group: 'Reasoning',
+  apis: ['responses'],
+  safety: 'safe',
+  reply() {
+    const writer = new ResponsesWriter();
+    const withOwnSummary = new Set<Json | undefined>();
+    const openParts = new Set<string>();
+    return {
+      body: (json) => (isObject(json) ? changes(json, mapItems(json, summarised)) : []),
+      event(event) {
+        const { json } = event;
+        if (!isObject(json)) return undefined;
+        const item = json.output_index ?? json.item_id;
+        if (asString(json.type)?.startsWith('response.reasoning_summary_')) withOwnSummary.add(item);
+        const summary = withOwnSummary.has(item) ? null : asSummaryEvent(json);
+        if (!summary) return writer.write(event, json.type === ITEM_ADDED ? json : mapItems(json, summarised));
+
+        const { item_id, output_index, summary_index } = summary;
+        const key = JSON.stringify([item, summary_index]);
+        const opening = { type: `${SUMMARY_TEXT.partEvent}.added`, item_id, output_index, summary_index };
+        const wasOpen = openParts.has(key);
+        openParts.add(key);
+        if (summary.type === opening.type) return writer.write(event, wasOpen ? null : summary);
+        return writer.write(event, summary, wasOpen ? [] : [{ ...opening, part: partOf(SUMMARY_TEXT, '') }]);
+      },
+    };
+  },
+  examples: [
+    {
+      title: 'A stream',
+      api: 'responses',
+      reply: { events: [CREATED, ...itemEvents(raw, 0), completed(raw)] },
+      becomes: { reply: { events: [CREATED, ...asSummary, completed(both)] } },
+    },
+  ],
+});

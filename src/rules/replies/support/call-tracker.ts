@@ -1,0 +1,90 @@
+import { asNumber, asObject, asString, type JsonObject } from '../../../model/json';
+import { argumentText, StreamedArguments } from './argument-text';
+
+export interface TrackedCall {
+  /** Counts from 0, in order of first appearance. */
+  position: number;
+  /** The index and id that the server first gave it. */
+  index: number | undefined;
+  id: string;
+  name: string;
+  args: StreamedArguments;
+}
+
+export interface Placement {
+  call: TrackedCall;
+  /** `echo` sends the whole of a finished call again, and `name-part` continues its name. */
+  role: 'opens' | 'continues' | 'name-part' | 'echo';
+}
+
+interface Fragment {
+  index: number | undefined;
+  id: string;
+  name: string;
+  args: string;
+}
+
+/** Works out which call each streamed tool-call delta of one choice belongs to, whatever its index and id claim. */
+export class CallTracker {
+  readonly calls: TrackedCall[] = [];
+  private readonly byIndex = new Map<number, TrackedCall>();
+  private readonly byId = new Map<string, TrackedCall>();
+  /** Finished calls whose name came again with no arguments. Only what follows can tell whether a new call began. */
+  private readonly renamed = new WeakSet<TrackedCall>();
+
+  constructor(private readonly declared: { has(name: string): boolean }) {}
+
+  place(delta: JsonObject): Placement {
+    const written = asObject(delta.function ?? delta.custom);
+    const fragment = {
+      index: asNumber(delta.index),
+      id: asString(delta.id) ?? '',
+      name: asString(written.name) ?? '',
+      args: argumentText(written.arguments ?? written.input),
+    };
+    const current = this.current(fragment);
+    const role = current ? this.roleIn(current, fragment) : 'opens';
+    const call = current && role !== 'opens' ? current : this.open(fragment, current);
+    if (fragment.index !== undefined) this.byIndex.set(fragment.index, call);
+    if (fragment.id) this.byId.set(fragment.id, call);
+    if (role === 'continues' && fragment.name && call.args.closed && !fragment.id) this.renamed.add(call);
+    call.id ||= fragment.id;
+    call.name = role === 'name-part' ? call.name + fragment.name : call.name || fragment.name;
+    if (role !== 'echo') call.args.append(fragment.args);
+    return { call, role };
+  }
+
+  private current({ index, id, name }: Fragment): TrackedCall | undefined {
+    const last = this.calls.at(-1);
+    const withId = this.byId.get(id);
+    if (index === undefined) return withId ?? last;
+    const atIndex = this.byIndex.get(index);
+    if (atIndex) return withId?.index === index ? withId : atIndex;
+    if (name) return undefined;
+    // Bridges from Claude have put a call's id on one index and its arguments on the next.
+    return id ? withId : last?.name && last.args.blank ? last : undefined;
+  }
+
+  private roleIn(call: TrackedCall, { index, id, name, args }: Fragment): Placement['role'] {
+    const hasNewId = id !== '' && !this.byId.has(id);
+    if (!call.name) return 'continues';
+    if (call.args.closed && args.trim() !== '') {
+      if (id === call.id && id !== '' && name === call.name && args === call.args.text) return 'echo';
+      return name || hasNewId || this.renamed.has(call) ? 'opens' : 'continues';
+    }
+    if (!name || !(call.args.closed || call.args.blank)) {
+      return name && name !== call.name && hasNewId ? 'opens' : 'continues';
+    }
+    if (hasNewId) return 'opens';
+    if (name === call.name) return 'continues';
+    const mayBePart = call.args.blank && index !== undefined && !this.declared.has(name);
+    return mayBePart ? 'name-part' : 'opens';
+  }
+
+  private open({ index, id, name }: Fragment, previous: TrackedCall | undefined): TrackedCall {
+    const inherited = previous && this.renamed.has(previous) ? previous.name : '';
+    const call = { position: this.calls.length, index, id, name: name || inherited, args: new StreamedArguments() };
+    this.calls.push(call);
+    return call;
+  }
+}

@@ -1,0 +1,104 @@
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { changes } from '../replies/support/changes';
+import { defineRule } from '../rule';
+import { mapSchemas, resolveRef, withNote } from './support/schemas';
+
+export const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
+const MOST_LEVELS = 8;
+
+const distinct = (values: Json[]): Json[] => [
+  ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
+];
+
+function describe(branch: JsonObject): string {
+  const names = asArray(branch.required ?? Object.keys(asObject(branch.properties))).map((name) => {
+    const fixed = asObject(asObject(branch.properties)[String(name)]).const;
+    return fixed === undefined ? name : `${name} = ${JSON.stringify(fixed)}`;
+  });
+  return `(${names.join(', ')})`;
+}
+
+function foldOne(schema: JsonObject, combiner: string, branches: JsonObject[]): JsonObject {
+  const isAll = combiner === 'allOf';
+  const own = asObject(schema.properties);
+  const names = new Set([schema, ...branches].flatMap((each) => Object.keys(asObject(each.properties))));
+  const properties = [...names].map((name) => {
+    const forms = distinct(branches.flatMap((branch) => [asObject(branch.properties)[name] ?? []].flat()));
+    return [name, own[name] ?? (forms.length === 1 ? forms[0] : { [isAll ? 'allOf' : 'anyOf']: forms })];
+  });
+  const demanded = branches.flatMap((branch) => asArray(branch.required));
+  const always = demanded.filter(
+    (name) => isAll || branches.every((branch) => asArray(branch.required).includes(name)),
+  );
+  const required = distinct([...asArray(schema.required), ...always]);
+  const folded = {
+    ...schema,
+    [combiner]: undefined,
+    type: 'object',
+    properties: Object.fromEntries(properties),
+    required: required.length > 0 ? required : schema.required,
+  };
+  const howMany = combiner === 'oneOf' ? 'exactly' : 'at least';
+  return isAll ? folded : withNote(folded, `Give ${howMany} one of: ${branches.map(describe).join(', ')}.`);
+}
+
+function fold(schema: JsonObject, root: JsonObject, level: number): JsonObject {
+  if (level > MOST_LEVELS) return schema;
+  const open = (branch: Json): JsonObject =>
+    fold(resolveRef(root, asString(asObject(branch).$ref) ?? '') ?? asObject(branch), root, level + 1);
+  return COMBINERS.filter((combiner) => Array.isArray(schema[combiner])).reduce(
+    (result, combiner) => foldOne(result, combiner, asArray(schema[combiner]).map(open)),
+    schema,
+  );
+}
+
+const text = { type: 'string' };
+
+export const foldSchemaAlternatives = defineRule({
+  id: 'fold-schema-alternatives',
+  title: 'Fold alternatives at the root of a tool schema',
+  description:
+    'Anthropic and OpenAI refuse anyOf, oneOf and allOf at the top of a schema. This makes one object of all their ' +
+    'properties, and says in its description which go together. Nothing enforces that any more.',
+  group: 'Tools',
+  apis: ['anthropic', 'chat', 'responses'],
+  safety: 'lossy',
+  request: ({ api, body }) =>
+    changes(
+      body,
+      mapSchemas(api, body, (schema) => fold(schema, schema, 0)),
+    ),
+  examples: [
+    {
+      title: 'A path or a URL',
+      api: 'anthropic',
+      request: {
+        tools: [
+          {
+            name: 'open',
+            input_schema: {
+              oneOf: [
+                { properties: { path: text }, required: ['path'] },
+                { properties: { url: text }, required: ['url'] },
+              ],
+            },
+          },
+        ],
+      },
+      becomes: {
+        request: {
+          tools: [
+            {
+              name: 'open',
+              input_schema: {
+                type: 'object',
+                properties: { path: text, url: text },
+                description: 'Give exactly one of: (path), (url).',
+              },
+            },
+          ],
+        },
+      },
+    },
+  ],
+});
