@@ -46,12 +46,9 @@ function flatMembers(group: JsonObject, names: FlatNames): JsonObject[] {
   return membersOf(group).map((tool, at) => {
     // The namespace's own description has no other place to go. Once is enough.
     const about = at === 0 && namespace !== DEFAULT_NAMESPACE && asString(group.description);
-    const description = about ? [tool.description, `About the ${namespace} tools: ${about}`] : [];
-    return {
-      ...tool,
-      name: names.of({ namespace, name: asString(tool.name) ?? '' }),
-      ...(about && { description: description.filter(Boolean).join('\n\n') }),
-    };
+    const flat = { ...tool, name: names.of({ namespace, name: asString(tool.name) ?? '' }) };
+    const description = [tool.description, `About the ${namespace} tools: ${about}`].filter(Boolean).join('\n\n');
+    return about ? { ...flat, description } : flat;
   });
 }
 

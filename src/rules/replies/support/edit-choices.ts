@@ -85,16 +85,15 @@ export function editChoices(create: (index: number) => ChoiceEditor, layout: Lay
 }
 
 /** Deltas as one message. */
-function joined(deltas: JsonObject[]): JsonObject {
-  return deltas.reduce((message, delta) => {
-    const members = Object.entries(delta).map(([key, value]) => {
-      const earlier = message[key];
-      if (typeof earlier === 'string' && key !== 'role') return [key, earlier + (value ?? '')];
-      return [
-        key,
-        Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : (value ?? earlier ?? value),
-      ];
-    });
-    return { ...message, ...Object.fromEntries(members) };
-  }, deltas.shift() ?? {});
+function joined([first, ...rest]: JsonObject[]): JsonObject {
+  if (rest.length === 0) return first ?? {};
+  const message = { ...first };
+  for (const [key, value] of rest.flatMap((delta) => Object.entries(delta))) {
+    const earlier = message[key];
+    if (value === undefined || key === '__proto__') continue;
+    if (typeof earlier === 'string' && typeof value === 'string') message[key] = earlier + value;
+    else if (Array.isArray(earlier) && Array.isArray(value)) message[key] = [...earlier, ...value];
+    else message[key] = value ?? earlier ?? null;
+  }
+  return message;
 }
