@@ -1,0 +1,36 @@
+import type { RecorderLink, RunListener } from '../model/proxy-control';
+import type { ConnectionEvent, Tap } from '../model/tap';
+import type { HeldRequests } from './breakpoints';
+import type { Recordings } from './recording';
+import type { Setup } from './setup';
+import type { Authority } from './tls/authority';
+
+export type FlushingTap = Tap & { flush(): Promise<void> };
+
+/** What every part of the proxy shares. */
+export interface ProxyContext {
+  tap: FlushingTap;
+  link: RecorderLink;
+  authority: Authority;
+  recordings: Recordings;
+  held: HeldRequests;
+  /** The ports of every listener and of the page. */
+  ownPorts: Set<number>;
+  /** Replaced whole, so an exchange that reads it once keeps the rules that it began with. */
+  setup: Setup;
+}
+
+/** The listener that a client came in by. */
+export interface Entrance {
+  context: ProxyContext;
+  run: RunListener | null;
+}
+
+export function reportConnection(
+  { context, run }: Entrance,
+  kind: ConnectionEvent['kind'],
+  host: string,
+  detail: string,
+): void {
+  context.tap.connection({ kind, host, detail, session: run?.session ?? null, at: Date.now() });
+}

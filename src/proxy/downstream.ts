@@ -1,0 +1,112 @@
+import { type ServerResponse, STATUS_CODES } from 'node:http';
+import type { ServerHttp2Stream } from 'node:http2';
+import type { Socket } from 'node:net';
+import { errorBody } from '../dialects';
+import type { Api } from '../model/capture';
+import { endToEnd, groupHeaders, serializeHead } from './headers';
+import type { Head, Recording } from './recording';
+import type { Refusal } from './refusal';
+
+/** The way back to a client, whatever its protocol. */
+export interface Downstream {
+  head(head: Head): void;
+  /** False asks for a pause until the client has caught up. */
+  write(bytes: Uint8Array): boolean;
+  end(): void;
+  /** Sends what was written and then breaks the reply off, so that it cannot pass for whole. */
+  cut(): void;
+  onDrain(listener: () => void): void;
+  /** Called when the reply is over for any reason, the client's leaving included. */
+  onClose(listener: () => void): void;
+}
+
+/** A status line takes bytes, and no control characters. */
+const reasonOf = (head: Head): string =>
+  Buffer.from(head.statusText)
+    .toString('latin1')
+    .replace(/[^\t -~\x80-\xff]/g, '');
+
+export function http1Downstream(response: ServerResponse): Downstream {
+  let headPending = false;
+  const flushHead = (): void => {
+    if (headPending) response.flushHeaders();
+    headPending = false;
+  };
+  return {
+    head(head) {
+      response.sendDate = false;
+      response.writeHead(head.status, reasonOf(head), endToEnd(head.headers).flat());
+      // Node holds a head until the body begins. If that has arrived too, both go in one write.
+      headPending = true;
+      process.nextTick(flushHead);
+    },
+    write(bytes) {
+      headPending = false;
+      return response.write(bytes);
+    },
+    end() {
+      headPending = false;
+      response.end();
+    },
+    cut() {
+      flushHead();
+      if (response.socket) response.socket.destroySoon();
+      else response.destroy();
+    },
+    onDrain: (listener) => response.on('drain', listener),
+    onClose: (listener) => response.once('close', listener),
+  };
+}
+
+export function http2Downstream(stream: ServerHttp2Stream): Downstream {
+  const gone = (): boolean => stream.destroyed || stream.closed;
+  const reset = (): void => void stream.destroy(new Error('The server broke the reply off.'));
+  return {
+    head({ status, headers }) {
+      if (gone()) return;
+      // Node refuses repeats of most standard headers, and only cookies lose their meaning when joined.
+      const joined = Object.entries(groupHeaders(endToEnd(headers))).map(([name, value]) => [
+        name,
+        /^set-cookie$/i.test(name) ? value : [value].flat().join(', '),
+      ]);
+      stream.respond({ ...Object.fromEntries(joined), ':status': status });
+    },
+    write: (bytes) => gone() || stream.writableEnded || stream.write(bytes),
+    end: () => void stream.end(),
+    // The ping's answer shows that the client has read all that came before, which a reset would make it drop.
+    cut: () => void stream.write(Buffer.alloc(0), () => gone() || stream.session?.ping(reset)),
+    onDrain: (listener) => stream.on('drain', listener),
+    onClose: (listener) => stream.once('close', listener),
+  };
+}
+
+/** For a CONNECT or an upgrade that is answered with an ordinary reply. The connection ends with it. */
+export function socketDownstream(socket: Socket): Downstream {
+  return {
+    head(head) {
+      const line = `HTTP/1.1 ${head.status} ${reasonOf(head)}`;
+      socket.write(serializeHead(line, [...endToEnd(head.headers), ['connection', 'close']]));
+    },
+    write: (bytes) => socket.write(bytes),
+    end: () => socket.destroySoon(),
+    cut: () => socket.destroy(),
+    onDrain: (listener) => socket.on('drain', listener),
+    onClose: (listener) => socket.once('close', listener),
+  };
+}
+
+/** Answers in the error shape of the client's API, so that its SDK shows the message. */
+export function refuse(client: Downstream, refusal: Refusal, api: Api | null, recording?: Recording): void {
+  const { status, message } = refusal;
+  const body = Buffer.from(JSON.stringify(errorBody(api ?? 'http', status, message)));
+  const head: Head = {
+    status,
+    statusText: STATUS_CODES[status] ?? '',
+    headers: [['content-type', 'application/json'], ['content-length', String(body.length)], ...refusal.headers],
+  };
+  client.head(head);
+  client.write(body);
+  client.end();
+  recording?.head('delivered', head);
+  recording?.chunk('delivered', body);
+}

@@ -1,0 +1,31 @@
+import type { Readable } from 'node:stream';
+import type { Transport } from '../model/capture';
+import type { HeaderList } from '../model/headers';
+import type { Entrance } from './context';
+import type { Downstream } from './downstream';
+import { Exchange } from './exchange';
+import { rulesFor } from './setup';
+import { type Target, urlOf } from './targets';
+import { Upload } from './upload';
+
+/** A client's request, over HTTP/1.1 or HTTP/2. */
+export interface Incoming {
+  transport: Transport;
+  method: string;
+  headers: HeaderList;
+  body: Readable | null;
+  /** Closes when the client leaves. */
+  connection: NodeJS.EventEmitter;
+  client: Downstream;
+}
+
+export function forward({ context, run }: Entrance, target: Target, incoming: Incoming): void {
+  const { transport, method, headers, body, connection, client } = incoming;
+  const request = { method, url: urlOf(target), headers };
+  const rules = rulesFor(context.setup, run, target);
+  const session = run?.session ?? null;
+  const recording = context.recordings.begin({ transport, route: target.route, session, resendOf: null, request });
+  const upload = body && new Upload(body, connection, recording);
+  const { breakpoints } = context.setup.settings;
+  new Exchange({ context, target, request, upload, client, recording, rules, breakpoints }).start();
+}

@@ -1,0 +1,55 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { isLoopback, parseAuthority } from './addresses';
+import { Refusal } from './refusal';
+
+/** Docker Desktop and its kin reach the host's loopback by these names, which no public DNS answers for. */
+const CONTAINER_HOST = /^(host|gateway)\.(docker|containers|lima|orb)\.internal$/;
+const PASSWORD_PREFIX = /^\/~([^/?]*)/;
+
+/**
+ * Browsers put `Origin` or `Sec-Fetch-Site` on what a page asks for, and a page can remove neither. Editors built on
+ * Electron send them too, but their origins have schemes of their own, such as `vscode-file:`.
+ */
+function isFromWebPage(headers: IncomingHttpHeaders): boolean {
+  if (headers.origin !== undefined) return /^(https?:|null$)/i.test(headers.origin);
+  const site = headers['sec-fetch-site'] ?? 'none';
+  return site !== 'none' && !headers['user-agent']?.includes(' Electron/');
+}
+
+/** A page can only send plain paths, so CONNECT and absolute URLs need no such check. */
+export function refuseWebPages(headers: IncomingHttpHeaders): void {
+  if (isFromWebPage(headers)) throw new Refusal(403, 'Midstream does not take requests from web pages.');
+}
+
+/** A page whose own name has been pointed at this machine sends that name as `Host`. */
+export function refuseForeignHost({ host }: IncomingHttpHeaders): void {
+  if (host === undefined) return;
+  const name = parseAuthority(host)?.host ?? '';
+  if (isLoopback(name) || CONTAINER_HOST.test(name)) return;
+  throw new Refusal(403, `Midstream answers to 127.0.0.1 and localhost, not to the host "${host}".`);
+}
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+const sameText = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
+
+/**
+ * Checks the password, and gives the request target without it. Proxy clients send it as `Proxy-Authorization`. A base
+ * URL has no such header, so there it is the first segment: `/~password/v1`.
+ */
+export function admit(password: string, target: string, headers: IncomingHttpHeaders): string {
+  const [prefix, inPath] = PASSWORD_PREFIX.exec(target) ?? [];
+  if (prefix && inPath && (sameText(inPath, password) || sameText(inPath, encodeURIComponent(password)))) {
+    return target.slice(prefix.length).replace(/^(?!\/)/, '/');
+  }
+  const basic = /^Basic +(\S+)$/i.exec(headers['proxy-authorization'] ?? '')?.[1] ?? '';
+  const pair = Buffer.from(basic, 'base64').toString();
+  if (sameText(pair.slice(pair.indexOf(':') + 1), password)) return target;
+  // `fetch` turns a 407 from what it takes for a server into a bare network error.
+  if (target.startsWith('/')) {
+    throw new Refusal(401, 'Midstream needs its password. Begin the path of the base URL with /~PASSWORD.');
+  }
+  throw new Refusal(407, 'Midstream needs its password. Use the proxy URL http://midstream:PASSWORD@HOST:PORT.', [
+    ['proxy-authenticate', 'Basic realm="Midstream"'],
+  ]);
+}

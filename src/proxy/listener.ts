@@ -1,0 +1,173 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
+import { apiOfUrl } from '../dialects';
+import { messageOf, UserError } from '../model/errors';
+import { withoutHeaders } from '../model/headers';
+import { authorityOf, isUnspecified, parseAuthority, parseUrl } from './addresses';
+import { type Entrance, reportConnection } from './context';
+import { type Downstream, http1Downstream, refuse, socketDownstream } from './downstream';
+import { forward } from './forward';
+import { admit, refuseForeignHost, refuseWebPages } from './guards';
+import { pairHeaders, serializeHead } from './headers';
+import { Refusal } from './refusal';
+import { absoluteTarget, plainTarget, type Target } from './targets';
+import { openTunnel, type Tunnel } from './tunnel';
+import { codeOf } from './upstream/failures';
+import { MAX_HEADER_BYTES } from './upstream/upstream';
+import { relayUpgrade } from './websocket/upgrade';
+
+export interface ListenOptions {
+  host: string;
+  port: number;
+  password?: string;
+  /** Clients wait until this resolves. */
+  ready?: Promise<void>;
+}
+
+const LISTEN_FAILURES: Record<string, (options: ListenOptions) => string> = {
+  EADDRINUSE: ({ port }) =>
+    `Port ${port} is already in use, perhaps by another Midstream. Choose another with --port, or let --port 0 pick one.`,
+  EACCES: ({ port }) => `This user may not listen on port ${port}. Choose another with --port.`,
+  EADDRNOTAVAIL: ({ host }) => `${host} is not an address of this machine.`,
+};
+
+/** One port that takes every way in: plain paths, absolute URLs, CONNECT and upgrades. */
+export class Listener {
+  url = '';
+  private port = 0;
+  private waitFor: Promise<void> | undefined;
+  private readonly sockets = new Set<Socket>();
+  private readonly tunnels = new WeakMap<Socket, Tunnel>();
+  private readonly server = createServer({
+    // An upload may take any time, and an agent may be quiet for as long as its tool runs.
+    requestTimeout: 0,
+    keepAliveTimeout: 0,
+    maxHeaderSize: MAX_HEADER_BYTES,
+    // One read of a busy stream then fits in the socket's buffer, and does not pause the server.
+    highWaterMark: 256 * 1024,
+  });
+
+  constructor(
+    private readonly entrance: Entrance,
+    private readonly options: ListenOptions,
+  ) {
+    this.waitFor = options.ready?.then(() => {
+      this.waitFor = undefined;
+    });
+    this.server
+      .on('connection', (socket) => this.track(socket))
+      .on('request', (request, response) => this.onRequest(request, response))
+      .on('connect', (request, _, head) => this.onConnect(request, head))
+      .on('upgrade', (request, _, head) => this.onUpgrade(request, head));
+  }
+
+  async listen(): Promise<this> {
+    const { host, port } = this.options;
+    try {
+      await once(this.server.listen({ host, port, backlog: 2048 }), 'listening');
+    } catch (error) {
+      const known = LISTEN_FAILURES[codeOf(error)]?.(this.options);
+      throw new UserError(known ?? `Cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
+    }
+    this.port = (this.server.address() as AddressInfo).port;
+    this.url = `http://${authorityOf({ host: isUnspecified(host) ? '127.0.0.1' : host, port: this.port })}`;
+    this.entrance.context.ownPorts.add(this.port);
+    return this;
+  }
+
+  /** Resolves when every connection is closed, and so every exchange on one has ended. */
+  async close(): Promise<void> {
+    this.server.close();
+    await Promise.all(
+      [...this.sockets].map((socket) => new Promise((closed) => socket.once('close', closed).destroy())),
+    );
+    await new Promise((resolve) => setImmediate(resolve));
+    this.entrance.context.ownPorts.delete(this.port);
+  }
+
+  private track(socket: Socket): void {
+    if (this.sockets.has(socket)) return;
+    this.sockets.add(socket);
+    socket.on('error', () => socket.destroy()).once('close', () => this.sockets.delete(socket));
+  }
+
+  private onRequest(request: IncomingMessage, response: ServerResponse): void {
+    const client = http1Downstream(response);
+    void this.attempt(request, client, () => {
+      const hasBody = 'transfer-encoding' in request.headers || Number(request.headers['content-length']) > 0;
+      forward(this.entrance, this.targetOf(request), {
+        transport: 'http/1.1',
+        method: request.method ?? 'GET',
+        headers: pairHeaders(request.rawHeaders),
+        body: hasBody ? request : null,
+        connection: request.socket,
+        client,
+      });
+    });
+  }
+
+  private onConnect(request: IncomingMessage, head: Buffer): void {
+    const { socket, url = '' } = request;
+    if (head.length) socket.unshift(head);
+    void this.attempt(request, socketDownstream(socket), () => {
+      if (this.options.password) admit(this.options.password, url, request.headers);
+      const endpoint = parseAuthority(url);
+      if (!endpoint) throw new Refusal(400, 'CONNECT takes a host and a port.');
+      return openTunnel(this.entrance, socket, endpoint, (inner, tunnel) => {
+        this.tunnels.set(inner, tunnel);
+        this.serveAgain(inner);
+      });
+    });
+  }
+
+  private onUpgrade(request: IncomingMessage, head: Buffer): void {
+    const { socket, method, url, httpVersion } = request;
+    if (head.length) socket.unshift(head);
+    if (request.headers.upgrade?.toLowerCase() === 'h2c') {
+      // An offer of HTTP/2 may be declined, but Node has already let go of the request, so it is read again without.
+      const headers = withoutHeaders(pairHeaders(request.rawHeaders), 'upgrade');
+      socket.unshift(serializeHead(`${method} ${url} HTTP/${httpVersion}`, headers));
+      this.serveAgain(socket);
+    } else {
+      const relay = (): Promise<void> => relayUpgrade(this.entrance, this.targetOf(request), request);
+      void this.attempt(request, socketDownstream(socket), relay);
+    }
+  }
+
+  private serveAgain(socket: Socket): void {
+    this.server.emit('connection', socket);
+    socket.resume();
+  }
+
+  /** Applies the guards, and says where the request goes. */
+  private targetOf({ socket, url = '', headers }: IncomingMessage): Target {
+    const tunnel = this.tunnels.get(socket);
+    if (tunnel) {
+      tunnel.used = true;
+      const path = url.startsWith('/') ? url : absoluteTarget(url).path;
+      return { server: tunnel.server, path, route: null, keepsHost: true };
+    }
+    const { password } = this.options;
+    const path = password ? admit(password, url, headers) : url;
+    if (!path.startsWith('/')) return absoluteTarget(path);
+    refuseWebPages(headers);
+    if (!password) refuseForeignHost(headers);
+    const { upstream, routes } = this.entrance.context.setup.settings;
+    return plainTarget(path, this.entrance.run?.upstream ?? upstream, routes);
+  }
+
+  /** Runs `work`. If it refuses the request, the client and the window are both told why. */
+  private async attempt(request: IncomingMessage, client: Downstream, work: () => unknown): Promise<void> {
+    try {
+      if (this.waitFor) await this.waitFor;
+      if (!request.socket.destroyed) await work();
+    } catch (error) {
+      const refusal = error instanceof Refusal ? error : new Refusal(500, `Midstream failed: ${messageOf(error)}`);
+      const { url = '', headers, method } = request;
+      refuse(client, refusal, apiOfUrl(url.startsWith('/') ? this.url + url : url));
+      const named = method === 'CONNECT' ? `https://${url}` : (headers.origin ?? `http://${headers.host}`);
+      reportConnection(this.entrance, 'refused', parseUrl(named)?.host ?? '', refusal.message);
+    }
+  }
+}

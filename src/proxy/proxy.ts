@@ -1,0 +1,98 @@
+import { parseBaseUrl } from '../model/base-url';
+import { UserError } from '../model/errors';
+import type { ProxyControl, RecorderLink } from '../model/proxy-control';
+import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
+import type { ProxyBoot } from '../threads/proxy-thread';
+import { isLoopback } from './addresses';
+import { HeldRequests } from './breakpoints';
+import type { FlushingTap, ProxyContext } from './context';
+import { Listener } from './listener';
+import { Recordings } from './recording';
+import { send } from './send';
+import { prepareSetup } from './setup';
+import { openAuthority } from './tls/authority';
+
+const LOOPBACK = '127.0.0.1';
+
+export interface RunningProxy {
+  url: string;
+  /** The path of the CA's certificate. */
+  ca: string;
+  control: ProxyControl;
+  /** Tells the recorder again which requests are held. */
+  announceHeld(): void;
+  /** Ends open exchanges as interrupted. The tap is left for the caller to flush. */
+  stop(): Promise<void>;
+}
+
+async function createContext(dataDir: string, tap: FlushingTap, link: RecorderLink): Promise<ProxyContext> {
+  const ownPorts = new Set<number>();
+  // The recorder must know an exchange before it hears that it is held. If it is down, its successor is told.
+  const held = new HeldRequests((list) => {
+    tap
+      .flush()
+      .then(() => link.holding(list))
+      .catch(() => {});
+  });
+  const recordings = new Recordings(tap, (key) => held.forget(key));
+  const [authority, setup] = await Promise.all([openAuthority(dataDir), prepareSetup(DEFAULT_SETTINGS, ownPorts)]);
+  return { tap, link, held, recordings, ownPorts, authority, setup };
+}
+
+/** Starts listening. Clients wait for the first `configure`. */
+export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: RecorderLink): Promise<RunningProxy> {
+  const { port, password } = boot;
+  const host = boot.host?.toLowerCase().replace(/^\[|\]$/g, '') || LOOPBACK;
+  if (!isLoopback(host) && !password) {
+    throw new UserError(`Listening on ${host} would let other machines use the proxy, so it needs --password.`);
+  }
+  const context = await createContext(boot.dataDir, tap, link);
+  let markReady = (): void => {};
+  const ready = new Promise<void>((resolve) => {
+    markReady = resolve;
+  });
+  const main = await new Listener({ context, run: null }, { host, port, password, ready }).listen();
+  const runs = new Map<number, Listener>();
+
+  async function apply(settings: Settings): Promise<void> {
+    const old = context.setup;
+    context.setup = await prepareSetup(settings, context.ownPorts, old);
+    if (context.setup.upstream !== old.upstream) old.upstream.retire();
+    context.held.keepOnly(settings.breakpoints);
+    markReady();
+  }
+
+  // Loading rule modules takes time, and the later of two changes must win.
+  let applying = Promise.resolve();
+
+  const control: ProxyControl = {
+    configure(settings) {
+      applying = applying.catch(() => {}).then(() => apply(settings));
+      return applying;
+    },
+    protect: async (pagePort) => void context.ownPorts.add(pagePort),
+    async openRun(run) {
+      if (run.upstream) parseBaseUrl(run.upstream, 'The upstream');
+      const listener = await new Listener({ context, run }, { host: LOOPBACK, port: 0 }).listen();
+      runs.set(run.session, listener);
+      return { proxy: listener.url };
+    },
+    async closeRun(session) {
+      const listener = runs.get(session);
+      runs.delete(session);
+      await listener?.close();
+      await tap.flush();
+    },
+    send: (order) => send(context, order),
+    release: async (key, how) => context.held.release(key, how),
+    flush: () => tap.flush(),
+  };
+
+  async function stop(): Promise<void> {
+    context.recordings.interruptAll();
+    await Promise.all([main, ...runs.values()].map((listener) => listener.close()));
+    await context.setup.upstream.destroy();
+  }
+
+  return { url: main.url, ca: context.authority.path, control, announceHeld: () => context.held.tell(), stop };
+}

@@ -1,0 +1,133 @@
+import { apiOfUrl } from '../dialects';
+import type { Change, Note, RequestHead, ResponseHead, Side, SocketMessage } from '../model/capture';
+import { maskHeaders, maskUrl } from '../model/credentials';
+import { headerValue } from '../model/headers';
+import { LIMITS } from '../model/limits';
+import type { ExchangeEnd, ExchangeStart, Tap } from '../model/tap';
+import { Keyring } from './keyring';
+
+export type Head = Omit<ResponseHead, 'at'>;
+export type Beginning = Omit<ExchangeStart, 'startedAt'>;
+
+export const maskRequest = ({ method, url, headers }: RequestHead): RequestHead => ({
+  method,
+  url: maskUrl(url),
+  headers: maskHeaders(headers),
+});
+
+/** Model calls on unknown paths are recognised later by their JSON, so any posted JSON might be one. */
+export function mayBeModelCall({ method, url, headers }: RequestHead): boolean {
+  return apiOfUrl(url) !== null || (method === 'POST' && /json/i.test(headerValue(headers, 'content-type') ?? ''));
+}
+
+/** One exchange as the tap is told it: timed, masked, cut at the size limit, and closed exactly once. */
+export class Recording {
+  /** The proxy's own entries come first, and then those of the rules. */
+  readonly ledgers: { changes: Change[]; notes: Note[] }[];
+  readonly ended: Promise<ExchangeEnd>;
+  closed = false;
+  private settle = (_: ExchangeEnd): void => {};
+  private readonly own = { changes: [] as Change[], notes: [] as Note[] };
+  private readonly began = performance.now();
+  private readonly seen: Record<Side, number> = { request: 0, forwarded: 0, response: 0, delivered: 0 };
+
+  constructor(
+    readonly key: number,
+    private tap: Tap | null,
+    private readonly limit: number,
+  ) {
+    this.ledgers = [this.own];
+    this.ended = new Promise((resolve) => {
+      this.settle = resolve;
+    });
+  }
+
+  now(): number {
+    return performance.now() - this.began;
+  }
+
+  note(note: Note): void {
+    this.own.notes.push(note);
+  }
+
+  change(change: Change): void {
+    this.own.changes.push(change);
+  }
+
+  forwarded(head: RequestHead, body: Uint8Array): void {
+    this.tap?.forwarded(this.key, maskRequest(head));
+    this.chunk('forwarded', body);
+  }
+
+  head(side: 'response' | 'delivered', head: Head, at = this.now()): void {
+    this.tap?.head(this.key, side, { ...head, headers: maskHeaders(head.headers), at });
+  }
+
+  chunk(side: Side, bytes: Uint8Array, at = this.now()): void {
+    const room = this.take(side, bytes.length);
+    if (room > 0) this.tap?.chunk(this.key, side, room < bytes.length ? bytes.subarray(0, room) : bytes, at);
+    if (room < bytes.length) this.tap?.gap(this.key, side, bytes.length - room);
+  }
+
+  message(from: SocketMessage['from'], bytes: Uint8Array, binary: boolean): void {
+    const side = from === 'client' ? 'request' : 'response';
+    if (this.take(side, bytes.length) < bytes.length) this.tap?.gap(this.key, side, bytes.length);
+    else this.tap?.message(this.key, { from, binary, bytes, at: this.now() });
+  }
+
+  close(outcome: ExchangeEnd['outcome'], failure: string | null = null): void {
+    if (this.closed) return;
+    this.closed = true;
+    if (Object.values(this.seen).some((size) => size > this.limit)) {
+      const message = `Only the first ${this.limit / 2 ** 20} MiB of a body are kept. The rest passed unread.`;
+      this.note({ kind: 'unread', message });
+    }
+    const changes = this.ledgers.flatMap((ledger) => ledger.changes);
+    const notes = this.ledgers.flatMap((ledger) => ledger.notes);
+    const end = { duration: this.now(), outcome, failure, changes, notes };
+    this.tap?.close(this.key, end);
+    this.tap = null;
+    this.settle(end);
+  }
+
+  /** Counts `size` more bytes on a side, and says how many of them are within the limit. */
+  private take(side: Side, size: number): number {
+    const room = this.limit - this.seen[side];
+    this.seen[side] += size;
+    return Math.max(0, Math.min(size, room));
+  }
+}
+
+/** The exchanges that are open. */
+export class Recordings {
+  readonly keyring = new Keyring();
+  private readonly open = new Set<Recording>();
+  private lastKey = 0;
+
+  constructor(
+    private readonly tap: Tap,
+    private readonly onClose: (key: number) => void,
+  ) {}
+
+  /** With `recorded` false, the tap hears nothing of the exchange. */
+  begin(beginning: Beginning, recorded = true): Recording {
+    const key = ++this.lastKey;
+    if (recorded) {
+      const request = maskRequest(beginning.request);
+      this.keyring.remember(key, beginning.request, request);
+      this.tap.open(key, { ...beginning, request, startedAt: Date.now() });
+    }
+    const limit = mayBeModelCall(beginning.request) ? LIMITS.bodyBytes : LIMITS.plainBodyBytes;
+    const recording = new Recording(key, recorded ? this.tap : null, limit);
+    void recording.ended.then(() => {
+      this.open.delete(recording);
+      this.onClose(key);
+    });
+    this.open.add(recording);
+    return recording;
+  }
+
+  interruptAll(): void {
+    for (const recording of this.open) recording.close('interrupted', 'Midstream was stopped.');
+  }
+}

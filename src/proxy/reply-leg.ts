@@ -1,0 +1,143 @@
+import { STATUS_CODES } from 'node:http';
+import { messageOf } from '../model/errors';
+import { headerValue, withHeader, withoutHeaders } from '../model/headers';
+import { LIMITS } from '../model/limits';
+import type { ReplyPipe } from '../rules/reply-pipe';
+import type { Rewrite } from '../rules/rewrite';
+import { type ContentDecoder, createContentDecoder } from '../wire/encoding';
+import type { Downstream } from './downstream';
+import type { Head, Recording } from './recording';
+
+/** Where the body of a server's reply goes. */
+export type ReplyLeg = Pick<Downstream, 'write' | 'end' | 'cut'>;
+
+/** Records the `delivered` side of a reply, but only if a rule changes it, which may show late in a stream. */
+export class DeliveredSide {
+  private unrecorded: { bytes: Uint8Array; at: number }[] | null = [];
+  private unrecordedBytes = 0;
+  private readonly headAt: number;
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly pipe: ReplyPipe,
+    private readonly head: Head,
+  ) {
+    this.headAt = recording.now();
+  }
+
+  add(pieces: Uint8Array[]): void {
+    if (this.unrecorded && this.pipe.changed) {
+      this.recording.head('delivered', this.head, this.headAt);
+      for (const { bytes, at } of this.unrecorded) this.recording.chunk('delivered', bytes, at);
+      this.unrecorded = null;
+    }
+    for (const bytes of pieces) {
+      if (!this.unrecorded) this.recording.chunk('delivered', bytes);
+      else if (this.unrecordedBytes <= LIMITS.bodyBytes) {
+        this.unrecorded.push({ bytes, at: this.recording.now() });
+        this.unrecordedBytes += bytes.length;
+      }
+    }
+  }
+}
+
+/** Sends the head, or arranges to, and gives the place for the body: the client itself when no rule looks at it. */
+export function startReply(client: Downstream, recording: Recording, head: Head, rewrite: Rewrite | null): ReplyLeg {
+  const pipe = rewrite?.reply(head);
+  if (pipe) return new RewrittenReply(client, recording, head, pipe);
+  client.head(head);
+  return client;
+}
+
+/** A reply that passes through rules. The client gets it decompressed, unless it proves untouched before it begins. */
+class RewrittenReply implements ReplyLeg {
+  private decoder: ContentDecoder | null = null;
+  /** The server's own bytes, until the client has been sent a head. */
+  private readonly held: Uint8Array[] = [];
+  private state: 'holding' | 'passing' | 'broken' | DeliveredSide = 'holding';
+
+  constructor(
+    private readonly client: Downstream,
+    private readonly recording: Recording,
+    private readonly original: Head,
+    private readonly pipe: ReplyPipe,
+  ) {
+    try {
+      this.decoder = createContentDecoder(headerValue(original.headers, 'content-encoding'));
+    } catch (error) {
+      this.giveUp(error);
+    }
+    this.deliver([], false);
+  }
+
+  write(bytes: Uint8Array): boolean {
+    if (this.state === 'passing') return this.client.write(bytes);
+    if (this.state === 'holding') this.held.push(bytes);
+    return this.deliver(
+      this.rewrite((decoder) => decoder.push(bytes)),
+      false,
+    );
+  }
+
+  end(): void {
+    this.finish(true);
+    if (this.state !== 'broken') this.client.end();
+  }
+
+  cut(): void {
+    this.finish(false);
+    if (this.state !== 'broken') this.client.cut();
+  }
+
+  private finish(clean: boolean): void {
+    const pieces = this.rewrite((decoder) => decoder.end());
+    if (this.decoder) pieces.push(...this.pipe.end(clean));
+    if (this.state === 'holding' && !this.pipe.changed) this.pass();
+    else this.deliver(pieces, clean);
+  }
+
+  private rewrite(decode: (decoder: ContentDecoder) => Uint8Array): Uint8Array[] {
+    try {
+      const plain = this.decoder && decode(this.decoder);
+      return plain?.length ? this.pipe.push(plain) : [];
+    } catch (error) {
+      this.giveUp(error);
+      return [];
+    }
+  }
+
+  private deliver(pieces: Uint8Array[], last: boolean): boolean {
+    if (this.state === 'holding' && this.pipe.head) {
+      const { status } = this.pipe.head;
+      const statusText = status === this.original.status ? this.original.statusText : (STATUS_CODES[status] ?? '');
+      let headers = withoutHeaders(this.pipe.head.headers, 'content-encoding', 'content-length');
+      if (last) headers = withHeader(headers, 'content-length', String(pieces.reduce((n, p) => n + p.length, 0)));
+      this.client.head({ status, statusText, headers });
+      this.state = new DeliveredSide(this.recording, this.pipe, { status, statusText, headers });
+      this.held.length = 0;
+    }
+    if (typeof this.state === 'string') return true;
+    let ready = true;
+    for (const piece of pieces) ready = this.client.write(piece);
+    this.state.add(pieces);
+    return ready;
+  }
+
+  private pass(): void {
+    this.state = 'passing';
+    this.decoder = null;
+    this.client.head(this.original);
+    for (const bytes of this.held.splice(0)) this.client.write(bytes);
+  }
+
+  private giveUp(error: unknown): void {
+    this.recording.note({ kind: 'unread', message: `Rules could not read the reply. ${messageOf(error)}` });
+    this.decoder = null;
+    if (this.state === 'holding') this.pass();
+    else {
+      // The client was promised plain bytes, and could not have decompressed these either.
+      this.state = 'broken';
+      this.client.cut();
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { EventEmitter } from 'node:events';
+import { Readable } from 'node:stream';
+import { messageOf } from '../model/errors';
+import { headerValue, withHeader, withoutHeaders } from '../model/headers';
+import { LIMITS } from '../model/limits';
+import type { SendOrder, SendResult } from '../model/proxy-control';
+import { decodeContent } from '../wire/encoding';
+import type { ProxyContext } from './context';
+import type { Downstream } from './downstream';
+import { Exchange } from './exchange';
+import type { Head } from './recording';
+import { rulesFor, type Setup } from './setup';
+import { absoluteTarget, type Target } from './targets';
+import { Upload } from './upload';
+
+/** A URL under a route counts as that route, so that the route's rules and credentials apply. */
+function targetOf({ servers }: Setup, url: string): Target {
+  const target = absoluteTarget(url);
+  const known = servers.find(
+    (server) => server.url.origin === target.server.origin && target.path.startsWith(server.url.pathname),
+  );
+  return known ? { ...target, server: known.url, route: known.route } : target;
+}
+
+/** A client that keeps the reply, and leaves if it outgrows the limit. */
+class Collector implements Downstream {
+  reply: Head | null = null;
+  readonly chunks: Uint8Array[] = [];
+  size = 0;
+  private leave = (): void => {};
+
+  head(head: Head): void {
+    this.reply = head;
+  }
+
+  write(bytes: Uint8Array): boolean {
+    this.size += bytes.length;
+    if (this.size > LIMITS.bodyBytes) this.leave();
+    else this.chunks.push(bytes);
+    return true;
+  }
+
+  end(): void {}
+  cut(): void {}
+  onDrain(): void {}
+
+  onClose(listener: () => void): void {
+    this.leave = listener;
+  }
+}
+
+/** Sends a request of Midstream's own down the same path as a client's. Breakpoints do not hold it. */
+export async function send(context: ProxyContext, order: SendOrder): Promise<SendResult> {
+  const { setup, recordings } = context;
+  const restored = recordings.keyring.restore(order.credentialsOf, order.request);
+  const target = targetOf(setup, restored.url);
+  const { length } = order.body;
+  const headers = withHeader(withoutHeaders(restored.headers, 'content-length'), 'host', target.server.host);
+  if (length) headers.push(['content-length', String(length)]);
+  const request = { ...restored, headers };
+  const rules =
+    order.rules === 'enabled'
+      ? rulesFor(setup, null, target)
+      : setup.book.activeFor(
+          order.rules.map((choice) => ({ ...choice, upstream: null })),
+          request.url,
+          target.route,
+        );
+
+  const { session, resendOf } = order.record ?? { session: null, resendOf: null };
+  const beginning = { transport: 'http/1.1', route: target.route, session, resendOf, request } as const;
+  const recording = recordings.begin(beginning, order.record !== null);
+  const upload = length ? new Upload(Readable.from([Buffer.from(order.body)]), new EventEmitter(), recording) : null;
+  const client = new Collector();
+  new Exchange({ context, target, request, upload, client, recording, rules, breakpoints: [] }).start();
+  let { failure } = await recording.ended;
+  await context.tap.flush();
+
+  const replyHeaders = client.reply?.headers ?? [];
+  let body: Uint8Array = Buffer.concat(client.chunks);
+  if (client.size > LIMITS.bodyBytes) failure = `The reply is larger than ${LIMITS.bodyBytes / 2 ** 20} MiB.`;
+  try {
+    body = decodeContent(body, headerValue(replyHeaders, 'content-encoding'));
+  } catch (error) {
+    failure ??= messageOf(error);
+  }
+  return {
+    key: order.record && recording.key,
+    status: client.reply?.status ?? null,
+    contentType: headerValue(replyHeaders, 'content-type') ?? null,
+    body,
+    failure,
+  };
+}

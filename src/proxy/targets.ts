@@ -1,0 +1,60 @@
+import { joinPath, parseBaseUrl } from '../model/base-url';
+import { type HeaderList, headerValue, withHeader } from '../model/headers';
+import type { Route } from '../model/settings';
+import { parseUrl } from './addresses';
+import { basicAuthOf, endToEnd } from './headers';
+import { Refusal } from './refusal';
+
+/** Where a request goes. */
+export interface Target {
+  server: URL;
+  /** With its query, exactly as it will be sent. */
+  path: string;
+  route: string | null;
+  /** In a tunnel the client believes that it talks to the server, so its `Host` is already right. */
+  keepsHost: boolean;
+}
+
+export const urlOf = ({ server, path }: Target): string => server.origin + path;
+
+const ABSOLUTE = /^(?:http|ws)(s?):\/\/([^/?#]+)([^#]*)/i;
+const ROUTE = /^\/(?:@|%40)([^/?]+)(.*)$/s;
+
+export function absoluteTarget(url: string): Target {
+  // The path is cut out by hand, since the URL parser would resolve `..` and re-spell escapes.
+  const [, secure, authority, path = ''] = ABSOLUTE.exec(url) ?? [];
+  const server = authority ? parseUrl(`http${secure}://${authority}`) : null;
+  if (!server) throw new Refusal(400, 'Midstream takes a path, or an absolute http:// or https:// URL.');
+  return { server, path: path.startsWith('/') ? path : `/${path}`, route: null, keepsHost: false };
+}
+
+/** The target of a plain path: a named route for `/@name/…`, and otherwise the upstream. */
+export function plainTarget(path: string, upstream: string | null, routes: Route[]): Target {
+  const names = routes.map((route) => `/@${route.name}`).join(', ');
+  const [, name, rest = ''] = ROUTE.exec(path) ?? [];
+  const route = routes.find((candidate) => encodeURIComponent(candidate.name) === name);
+  if (name && !route) {
+    throw new Refusal(
+      404,
+      `Midstream has no route named "${name}". ${names ? `It has ${names}.` : 'Add it in the window.'}`,
+    );
+  }
+  const base = route?.url ?? upstream;
+  if (!base) {
+    const orRoute = names ? `, or add a route to the base URL: ${names}` : '';
+    throw new Refusal(
+      400,
+      `Midstream has no upstream to send this to. Start it with --upstream URL, or set one in the window${orRoute}.`,
+    );
+  }
+  const server = parseBaseUrl(base, 'The upstream');
+  return { server, path: joinPath(server, route ? rest : path), route: route?.name ?? null, keepsHost: false };
+}
+
+/** The headers to send to the target, given those that the client sent. */
+export function headersFor({ server, keepsHost }: Target, sent: HeaderList): HeaderList {
+  let headers = endToEnd(sent);
+  if (!keepsHost || !headerValue(headers, 'host')) headers = withHeader(headers, 'host', server.host);
+  const basic = basicAuthOf(server);
+  return basic && !headerValue(headers, 'authorization') ? [...headers, ['authorization', basic]] : headers;
+}

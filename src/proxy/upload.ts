@@ -1,0 +1,70 @@
+import { Readable } from 'node:stream';
+import type { Recording } from './recording';
+
+/** Room for a typical request, so that it is read without a pause while the server is being dialled. */
+const STREAM_BUFFER_BYTES = 1024 * 1024;
+
+/** A request's body on its way in. All of it is recorded, whether or not the server takes it. */
+export class Upload {
+  private ended = false;
+  private readonly waiting: (() => void)[] = [];
+  private held: Buffer[] = [];
+  private take: ((chunk: Buffer) => void) | null = null;
+
+  /** Call `stream` or `collect` at once. `connection` closes if the client leaves before the end. */
+  constructor(
+    private readonly source: Readable,
+    private readonly connection: NodeJS.EventEmitter,
+    recording: Recording,
+  ) {
+    source.on('data', (chunk: Buffer) => {
+      this.take?.(chunk);
+      recording.chunk('request', chunk);
+    });
+    source.once('end', this.finish);
+    connection.once('close', this.finish);
+  }
+
+  /** Calls back once no more of the body will come. */
+  whenOver(listener: () => void): void {
+    if (this.ended) listener();
+    else this.waiting.push(listener);
+  }
+
+  /** The whole body. Null if the client left, or if it outgrew `limit`, in which case `stream` still has all of it. */
+  collect(limit: number): Promise<Buffer | null> {
+    return new Promise((resolve) => {
+      let size = 0;
+      this.take = (chunk) => {
+        this.held.push(chunk);
+        size += chunk.length;
+        if (size > limit) resolve(null);
+      };
+      this.whenOver(() => resolve(size <= limit && this.whole ? Buffer.concat(this.held.splice(0)) : null));
+    });
+  }
+
+  /** The body as it arrives. undici destroys the stream that it is given, so it never gets the client's own. */
+  stream(): Readable {
+    const { source } = this;
+    const body = new Readable({ highWaterMark: STREAM_BUFFER_BYTES, read: () => source.resume() });
+    for (const chunk of this.held.splice(0)) body.push(chunk);
+    this.take = (chunk) => {
+      if (!body.destroyed && !body.push(chunk)) source.pause();
+    };
+    body.on('error', () => {}).once('close', () => source.resume());
+    this.whenOver(() => (this.whole ? body.push(null) : body.destroy()));
+    return body;
+  }
+
+  /** An HTTP/2 stream that the client resets ends as well, so its end alone proves nothing. */
+  private get whole(): boolean {
+    return this.source.readableEnded && !(this.source as { aborted?: boolean }).aborted;
+  }
+
+  private readonly finish = (): void => {
+    this.ended = true;
+    this.connection.off('close', this.finish);
+    for (const listener of this.waiting.splice(0)) listener();
+  };
+}

@@ -1,0 +1,152 @@
+import type { RequestHead } from '../../model/capture';
+import { messageOf } from '../../model/errors';
+import { asObject, asString, type JsonObject, parseJson } from '../../model/json';
+import type { ReplyPipe } from '../../rules/reply-pipe';
+import type { Entrance } from '../context';
+import type { Head, Recording } from '../recording';
+import { DeliveredSide } from '../reply-leg';
+import { RequestLeg } from '../request-leg';
+import { rulesFor } from '../setup';
+import type { Target } from '../targets';
+import { type Carrier, type Closure, type End, opposite, type Peers, plainCarrier } from './relay';
+
+/** An upgrade that the server accepted. */
+export interface Handshake {
+  entrance: Entrance;
+  target: Target;
+  request: RequestHead;
+  reply: Head;
+  /** Opens the record of one exchange on this socket. */
+  begin(): Recording;
+}
+
+/** One `response.create`, once it has been sent. */
+interface Call {
+  recording: Recording;
+  rewriting: { pipe: ReplyPipe; delivered: DeliveredSide } | null;
+  answered: boolean;
+}
+
+/** The calls with one `stream_id`. The server answers them in order. */
+interface Lane {
+  calls: Call[];
+  /** Messages wait their turn behind one that is held or being rewritten. */
+  sending: Promise<void>;
+}
+
+const LAST_EVENT = /^(error|response\.(completed|incomplete|failed|cancelled|done))$/;
+
+/** Carries Responses over a WebSocket. Each response is an exchange of its own, with the rules of its moment. */
+export class ResponsesCarrier implements Carrier {
+  private readonly lanes = new Map<string, Lane>();
+  private readonly recordings = new Set<Recording>();
+  /** For messages that belong to no response. */
+  private strays: Carrier | null = null;
+
+  constructor(
+    private readonly peers: Peers,
+    private readonly handshake: Handshake,
+  ) {}
+
+  message(from: End, bytes: Buffer, binary: boolean): void {
+    const event = asObject(binary ? null : parseJson(bytes.toString()));
+    if (from === 'server') this.fromServer(event, bytes, binary);
+    else if (event.type === 'response.create') this.create(event, bytes);
+    else {
+      const lane = this.laneOf(event);
+      lane.sending = lane.sending.then(() => this.aside(lane.calls[0], 'client', bytes, binary));
+    }
+  }
+
+  closed(closure: Closure): void {
+    for (const call of [...this.lanes.values()].flatMap((lane) => lane.calls)) this.release(call, false);
+    for (const recording of this.recordings) recording.close(closure.outcome, closure.failure);
+    this.strays?.closed(closure);
+  }
+
+  private laneOf(event: JsonObject): Lane {
+    const id = asString(event.stream_id) ?? '';
+    const lane = this.lanes.get(id) ?? { calls: [], sending: Promise.resolve() };
+    this.lanes.set(id, lane);
+    return lane;
+  }
+
+  private create(event: JsonObject, bytes: Buffer): void {
+    const { entrance, target, request, reply, begin } = this.handshake;
+    const { context, run } = entrance;
+    const recording = begin();
+    this.recordings.add(recording);
+    void recording.ended.then(() => this.recordings.delete(recording));
+    recording.chunk('request', bytes);
+    const rules = rulesFor(context.setup, run, target);
+    const leg = RequestLeg.of(context, recording, request, rules, context.setup.settings.breakpoints);
+    const lane = this.laneOf(event);
+
+    const send = async (): Promise<void> => {
+      const edited = await leg?.run(bytes);
+      if (recording.closed) return;
+      this.peers.server.send(edited?.body ?? bytes, false);
+      // The handshake is long past, so only the body can change.
+      if (edited) recording.forwarded(request, edited.body);
+      const pipe = leg?.rewrite?.reply(reply, true);
+      const rewriting = pipe ? { pipe, delivered: new DeliveredSide(recording, pipe, reply) } : null;
+      lane.calls.push({ recording, rewriting, answered: false });
+    };
+    lane.sending = lane.sending.then(send).catch((error) => this.drop(event, recording, messageOf(error)));
+  }
+
+  /** Answers a call in the server's place. */
+  private drop({ stream_id }: JsonObject, recording: Recording, message: string): void {
+    const error = { type: 'invalid_request_error', code: null, message };
+    const bytes = Buffer.from(JSON.stringify({ type: 'error', status: 400, stream_id, error }));
+    this.peers.client.send(bytes, false);
+    recording.head('delivered', this.handshake.reply);
+    recording.chunk('delivered', bytes);
+    recording.close('interrupted', message);
+  }
+
+  private fromServer(event: JsonObject, bytes: Buffer, binary: boolean): void {
+    const named = this.laneOf(event);
+    // Some servers do not echo `stream_id`.
+    const unlabelled = event.stream_id === undefined && !named.calls.length;
+    const { calls } = (unlabelled && [...this.lanes.values()].find((lane) => lane.calls.length)) || named;
+    const [call] = calls;
+    if (!call || binary) {
+      this.aside(call, 'server', bytes, binary);
+      return;
+    }
+    const { recording, rewriting } = call;
+    const pieces = rewriting?.pipe.push(bytes) ?? [bytes];
+    for (const piece of pieces) this.peers.client.send(piece, false);
+    if (!call.answered) recording.head('response', this.handshake.reply);
+    call.answered = true;
+    recording.chunk('response', bytes);
+    rewriting?.delivered.add(pieces);
+    if (!LAST_EVENT.test(asString(event.type) ?? '')) return;
+    calls.shift();
+    this.release(call, true);
+    recording.close('complete');
+  }
+
+  /** Sends what the rules still hold or add at the end. */
+  private release({ rewriting }: Call, clean: boolean): void {
+    const pieces = rewriting?.pipe.end(clean) ?? [];
+    for (const piece of pieces) this.peers.client.send(piece, false);
+    rewriting?.delivered.add(pieces);
+  }
+
+  /** Passes on a message that is neither a call nor one of its events. */
+  private aside(call: Call | undefined, from: End, bytes: Buffer, binary: boolean): void {
+    if (call) {
+      this.peers[opposite(from)].send(bytes, binary);
+      call.recording.message(from, bytes, binary);
+      return;
+    }
+    if (!this.strays) {
+      const recording = this.handshake.begin();
+      recording.head('response', this.handshake.reply);
+      this.strays = plainCarrier(this.peers, recording);
+    }
+    this.strays.message(from, bytes, binary);
+  }
+}

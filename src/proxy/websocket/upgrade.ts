@@ -1,0 +1,150 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { apiOfUrl } from '../../dialects';
+import type { RequestHead, Transport } from '../../model/capture';
+import { upgradeRefusal } from '../../rules/rewrite';
+import { endpointOf } from '../addresses';
+import { type Entrance, reportConnection } from '../context';
+import { refuse, socketDownstream } from '../downstream';
+import { pairHeaders, serializeHead } from '../headers';
+import type { Head, Recording } from '../recording';
+import { Refusal } from '../refusal';
+import { rulesFor } from '../setup';
+import { splice } from '../splice';
+import { headersFor, type Target, urlOf } from '../targets';
+import { causeOf, unreachable } from '../upstream/failures';
+import { acceptClient, askServer, type ServerAnswer } from './handshake';
+import { plainCarrier, relay } from './relay';
+import { ResponsesCarrier } from './responses';
+
+/** Takes a request to change protocols. The server is asked first, so the client gets the server's own answer. */
+export function relayUpgrade(entrance: Entrance, target: Target, incoming: IncomingMessage): Promise<void> {
+  const upgrade = new Upgrade(entrance, target, incoming);
+  return incoming.headers.upgrade?.toLowerCase() === 'websocket' ? upgrade.toWebSocket() : upgrade.toOtherProtocol();
+}
+
+class Upgrade {
+  private readonly request: RequestHead;
+  private readonly client: Socket;
+
+  constructor(
+    private readonly entrance: Entrance,
+    private readonly target: Target,
+    private readonly incoming: IncomingMessage,
+  ) {
+    this.request = { method: incoming.method ?? 'GET', url: urlOf(target), headers: pairHeaders(incoming.rawHeaders) };
+    this.client = incoming.socket;
+  }
+
+  async toWebSocket(): Promise<void> {
+    const { entrance, target, request, client } = this;
+    const byRule = upgradeRefusal(rulesFor(entrance.context.setup, entrance.run, target), request.url);
+    if (byRule) {
+      const recording = this.begin('http/1.1');
+      recording.change({ rule: byRule.rule, leg: 'request', count: 1, places: ['upgrade'] });
+      this.refuse(new Refusal(byRule.status, `The rule ${byRule.rule} refuses WebSockets. Use HTTP.`), recording);
+      recording.close('complete');
+      return;
+    }
+    const leave = (): void => void client.destroy();
+    client.once('end', leave);
+    const answer = await this.ask();
+    client.off('end', leave);
+    if (answer && 'accepted' in answer) this.join(answer);
+    else if (answer) this.passRefusal(answer.head, answer.refusal);
+  }
+
+  async toOtherProtocol(): Promise<void> {
+    const { entrance, target, request, incoming } = this;
+    const server = await this.dial().catch((error) => {
+      throw unreachable(target.server.host, error);
+    });
+    const { upgrade = '' } = incoming.headers;
+    const headers = headersFor(target, request.headers);
+    headers.push(['connection', 'upgrade'], ['upgrade', upgrade]);
+    server.write(serializeHead(`${request.method} ${target.path} HTTP/1.1`, headers));
+    splice(this.client, server);
+    reportConnection(entrance, 'tunnelled', target.server.host, `Passed on unread, since it upgrades to ${upgrade}.`);
+  }
+
+  private begin(transport: Transport): Recording {
+    const { entrance, target, request } = this;
+    const session = entrance.run?.session ?? null;
+    return entrance.context.recordings.begin({ transport, route: target.route, session, resendOf: null, request });
+  }
+
+  private refuse(refusal: Refusal, recording: Recording): void {
+    refuse(socketDownstream(this.client), refusal, apiOfUrl(this.request.url), recording);
+  }
+
+  private async dial(): Promise<Socket> {
+    const { dialer } = this.entrance.context.setup.upstream;
+    const endpoint = endpointOf(this.target.server);
+    const socket = await dialer.open(endpoint);
+    return this.target.server.protocol === 'https:' ? dialer.secure(socket, endpoint.host) : socket;
+  }
+
+  /** Null when there is no answer, which has then been recorded. */
+  private async ask(): Promise<ServerAnswer | null> {
+    const { target, request, client } = this;
+    try {
+      const server = await this.dial();
+      const hangUp = (): void => void server.destroy();
+      if (client.destroyed) hangUp();
+      client.once('close', hangUp);
+      if (server.destroyed) throw new Error('The client left.');
+      const answer = await askServer(server, target.path, headersFor(target, request.headers));
+      if ('accepted' in answer) client.off('close', hangUp);
+      return answer;
+    } catch (error) {
+      const recording = this.begin('http/1.1');
+      if (client.destroyed) recording.close('client-aborted');
+      else {
+        const refusal = unreachable(target.server.host, error);
+        this.refuse(refusal, recording);
+        recording.close('upstream-failed', refusal.message);
+      }
+      return null;
+    }
+  }
+
+  private passRefusal(head: Head, body: IncomingMessage): void {
+    const recording = this.begin('http/1.1');
+    const client = socketDownstream(this.client);
+    client.onClose(() => recording.close('client-aborted'));
+    client.onDrain(() => body.resume());
+    client.head(head);
+    recording.head('response', head);
+    body.on('data', (chunk: Buffer) => {
+      if (!client.write(chunk)) body.pause();
+      recording.chunk('response', chunk);
+    });
+    body.once('end', () => {
+      client.end();
+      recording.close('complete');
+    });
+    body.once('error', (error) => {
+      client.cut();
+      recording.close('upstream-failed', `The reply broke off: ${causeOf(error)}.`);
+    });
+  }
+
+  private join({ head, accepted: server }: Extract<ServerAnswer, { accepted: unknown }>): void {
+    const { entrance, target, request } = this;
+    const client = acceptClient(this.incoming, head);
+    if (!client) {
+      server.terminate();
+      return;
+    }
+    const begin = (): Recording => this.begin('websocket');
+    relay(client, server, (peers) => {
+      if (apiOfUrl(request.url) === 'responses') {
+        return new ResponsesCarrier(peers, { entrance, target, request, reply: head, begin });
+      }
+      const recording = begin();
+      recording.head('response', head);
+      return plainCarrier(peers, recording);
+    });
+    server.resume();
+  }
+}

@@ -1,0 +1,53 @@
+import { parseBaseUrl } from '../../model/base-url';
+import { UserError } from '../../model/errors';
+import type { ConnectionRow, TrafficService } from '../../service/engine';
+import type { ServiceContext } from '../context';
+import { findLocalServers } from './local-servers';
+import { requestToResend } from './resend';
+
+export interface TrafficSources {
+  /** The path of the CA's certificate. */
+  ca(): string;
+  connections(session: number): ConnectionRow[];
+}
+
+export function createTrafficService(
+  context: ServiceContext,
+  sources: TrafficSources,
+): Omit<TrafficService, 'runDemo'> {
+  return {
+    async openRun({ name, upstream, rules = [], intercept = [] }) {
+      // What can be refused is refused before a session is made for it.
+      const control = context.proxy();
+      if (upstream) parseBaseUrl(upstream, 'The upstream');
+      const session = context.createSession(name, 'run');
+      const { proxy } = await control.openRun({
+        session: session.id,
+        upstream: upstream ?? null,
+        rules: rules.map((choice) => ({ ...choice, upstream: null })),
+        intercept,
+      });
+      return { session, proxy, ca: sources.ca() };
+    },
+
+    async closeRun({ session }) {
+      await context.proxy().closeRun(session);
+      return { connections: sources.connections(session) };
+    },
+
+    async resend(order) {
+      const { key, failure } = await context.proxy().send({
+        ...requestToResend(context.load(order.id), order, context.settings().routes),
+        credentialsOf: context.keyOf(order.id),
+        rules: order.rules ?? 'enabled',
+        record: { session: null, resendOf: order.id },
+      });
+      const id = key === null ? null : context.idOf(key);
+      if (id === null) throw new UserError(failure ?? 'The request was sent, but could not be recorded.');
+      return { id };
+    },
+
+    releaseRequest: async ({ key, how }) => context.proxy().release(key, how),
+    findLocalServers: () => findLocalServers(),
+  };
+}
