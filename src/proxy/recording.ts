@@ -17,7 +17,8 @@ export const maskRequest = ({ method, url, headers }: RequestHead): RequestHead 
 
 /** Model calls on unknown paths are recognised later by their JSON, so any posted JSON might be one. */
 export function mayBeModelCall({ method, url, headers }: RequestHead): boolean {
-  return apiOfUrl(url) !== null || (method === 'POST' && /json/i.test(headerValue(headers, 'content-type') ?? ''));
+  const api = apiOfUrl(url);
+  return api ? api !== 'http' : method === 'POST' && /json/i.test(headerValue(headers, 'content-type') ?? '');
 }
 
 /** One exchange as the tap is told it: timed, masked, cut at the size limit, and closed exactly once. */
