@@ -6,6 +6,7 @@ const entries = {
   cli: 'src/cli/main.ts',
   index: 'src/index.ts',
   desktop: 'main/desktop.ts',
+  'node-preload': 'src/run/node-preload.ts',
   'proxy-worker': 'src/proxy/worker.ts',
   'recorder-worker': 'src/recorder/worker.ts',
 };

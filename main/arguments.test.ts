@@ -8,5 +8,8 @@ it("leaves Electron's own arguments and the app's path alone", () => {
 });
 
 it('reads the first argument of a packed app as a file', () => {
-  expect(parseInvocation(['Midstream', 'a.har', '--json'], false)).toEqual({ flags: { json: true }, paths: [resolve('a.har')] });
+  expect(parseInvocation(['Midstream', 'a.har', '--json'], false)).toEqual({
+    flags: { json: true },
+    paths: [resolve('a.har')],
+  });
 });

@@ -17,5 +17,8 @@ export function parseInvocation(argv: string[], underBareElectron: boolean): Inv
     .allowUnknownOption()
     .exitOverride()
     .parse(argv.slice(appPathAt + 1), { from: 'user' });
-  return { flags: command.opts(), paths: command.args.filter((arg) => !arg.startsWith('-')).map((path) => resolve(path)) };
+  return {
+    flags: command.opts(),
+    paths: command.args.filter((arg) => !arg.startsWith('-')).map((path) => resolve(path)),
+  };
 }

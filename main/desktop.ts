@@ -40,7 +40,8 @@ async function start(invocation: Invocation, files: FileOpener): Promise<void> {
 function fail(error: unknown): void {
   const code = exitCodeOf(error);
   // Started from an icon, there is no terminal to read the message in.
-  if (code === 1 && app.isPackaged && !process.stderr.isTTY) dialog.showErrorBox('Midstream cannot start', messageOf(error));
+  if (code === 1 && app.isPackaged && !process.stderr.isTTY)
+    dialog.showErrorBox('Midstream cannot start', messageOf(error));
   app.exit(code);
 }
 

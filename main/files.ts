@@ -49,8 +49,16 @@ async function importInto(window: BrowserWindow, service: Service, path: string)
     if (ids[0] !== undefined) tellPage(window, 'select', ids[0]);
     if (problems.length === 0) return;
     const detail = problems.slice(0, PROBLEMS_SHOWN).map(({ place, message }) => `${place}: ${message}`);
-    await dialog.showMessageBox(window, { type: 'warning', message: `Part of ${basename(path)} could not be read`, detail: detail.join('\n') });
+    await dialog.showMessageBox(window, {
+      type: 'warning',
+      message: `Part of ${basename(path)} could not be read`,
+      detail: detail.join('\n'),
+    });
   } catch (error) {
-    await dialog.showMessageBox(window, { type: 'error', message: `${basename(path)} could not be opened`, detail: messageOf(error) });
+    await dialog.showMessageBox(window, {
+      type: 'error',
+      message: `${basename(path)} could not be opened`,
+      detail: messageOf(error),
+    });
   }
 }

@@ -49,13 +49,23 @@ export function installMenu(window: BrowserWindow, files: FileOpener): void {
     { role: 'windowMenu' },
     {
       role: 'help',
-      submenu: [command('connect', 'Connect an Agent'), command('demo', 'Play the Demo'), command('help', 'Keyboard Shortcuts'), SEPARATOR, { role: 'about' }],
+      submenu: [
+        command('connect', 'Connect an Agent'),
+        command('demo', 'Play the Demo'),
+        command('help', 'Keyboard Shortcuts'),
+        SEPARATOR,
+        { role: 'about' },
+      ],
     },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
 
   window.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
-    const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : selectionText ? (['copy'] as const) : [];
+    const roles = isEditable
+      ? (['cut', 'copy', 'paste', 'selectAll'] as const)
+      : selectionText
+        ? (['copy'] as const)
+        : [];
     if (roles.length) Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window });
   });
 }

@@ -36,7 +36,9 @@ export function createWindow(stateFile: string): BrowserWindow {
   if (state?.maximized) window.maximize();
   window.on('close', () => {
     try {
-      writeFileSync(stateFile, JSON.stringify({ bounds: window.getNormalBounds(), maximized: window.isMaximized() }), { mode: 0o600 });
+      writeFileSync(stateFile, JSON.stringify({ bounds: window.getNormalBounds(), maximized: window.isMaximized() }), {
+        mode: 0o600,
+      });
     } catch {
       // A full disk must not keep the window from closing.
     }

@@ -42,7 +42,18 @@ export function withEngineOptions(command: Command): Command {
 }
 
 /** Whether the flags ask for something that an engine already running would not have. */
-export function shapesEngine({ port, uiPort, upstream, profile, rule, rules, intercept, upstreamCa, upstreamProxy, host }: EngineFlags): boolean {
+export function shapesEngine({
+  port,
+  uiPort,
+  upstream,
+  profile,
+  rule,
+  rules,
+  intercept,
+  upstreamCa,
+  upstreamProxy,
+  host,
+}: EngineFlags): boolean {
   return [port, uiPort, upstream, profile, rule, rules, intercept, upstreamCa, upstreamProxy, host].some(Boolean);
 }
 

@@ -36,8 +36,16 @@ async function engineFor(flags: RunFlags, dataDir: string): Promise<Host> {
   };
   const running = await join();
   if (running) {
-    const unusable = Object.entries({ '--rules': flags.rules, '--upstream-ca': flags.upstreamCa, '--upstream-proxy': flags.upstreamProxy, '--host': flags.host }).find(([, value]) => value);
-    if (unusable) throw new UserError(`Midstream is already running, so ${unusable[0]} cannot apply. Set it there, or use another --data-dir.`);
+    const unusable = Object.entries({
+      '--rules': flags.rules,
+      '--upstream-ca': flags.upstreamCa,
+      '--upstream-proxy': flags.upstreamProxy,
+      '--host': flags.host,
+    }).find(([, value]) => value);
+    if (unusable)
+      throw new UserError(
+        `Midstream is already running, so ${unusable[0]} cannot apply. Set it there, or use another --data-dir.`,
+      );
     return running;
   }
   const [{ startEngine }, options] = await Promise.all([import('../engine'), engineOptions(flags)]);
@@ -48,19 +56,34 @@ async function engineFor(flags: RunFlags, dataDir: string): Promise<Host> {
     await sleep(1000);
     const other = await join();
     if (other) return other;
-    if (flags.port === undefined && messageOf(error).includes(String(DEFAULT_PORT))) return startEngine({ ...options, port: 0 });
+    if (flags.port === undefined && messageOf(error).includes(String(DEFAULT_PORT)))
+      return startEngine({ ...options, port: 0 });
     throw error;
   }
 }
 
 function summarize(calls: ExchangeSummary[], session: number): void {
-  const total = (count: (call: ExchangeSummary) => number | undefined): number => calls.reduce((sum, call) => sum + (count(call) ?? 0), 0);
-  const [failed, changed] = [total(({ error }) => Number(Boolean(error))), total(({ changes }) => Math.min(1, changes.length))];
+  const total = (count: (call: ExchangeSummary) => number | undefined): number =>
+    calls.reduce((sum, call) => sum + (count(call) ?? 0), 0);
+  const [failed, changed] = [
+    total(({ error }) => Number(Boolean(error))),
+    total(({ changes }) => Math.min(1, changes.length)),
+  ];
   const [input, output] = [total(({ usage }) => usage?.input), total(({ usage }) => usage?.output)];
-  const facts = [failed && `${failed} failed`, changed && `${changed} changed by rules`, input && `${input} tokens in, ${output} out`];
-  say(`${[`captured ${plural(calls.length, 'model call')}`, ...facts.filter(Boolean)].join(', ')} (session ${session})`);
-  const faults = calls.flatMap(({ id, findings }) => findings.filter(({ severity }) => severity !== 'info').map((finding) => ({ ...finding, exchange: id })));
-  const distinct = [...new Map(faults.map((fault) => [fault.id, fault])).values()].sort((a, b) => a.severity.localeCompare(b.severity));
+  const facts = [
+    failed && `${failed} failed`,
+    changed && `${changed} changed by rules`,
+    input && `${input} tokens in, ${output} out`,
+  ];
+  say(
+    `${[`captured ${plural(calls.length, 'model call')}`, ...facts.filter(Boolean)].join(', ')} (session ${session})`,
+  );
+  const faults = calls.flatMap(({ id, findings }) =>
+    findings.filter(({ severity }) => severity !== 'info').map((finding) => ({ ...finding, exchange: id })),
+  );
+  const distinct = [...new Map(faults.map((fault) => [fault.id, fault])).values()].sort((a, b) =>
+    a.severity.localeCompare(b.severity),
+  );
   for (const { exchange, severity, message, fix } of distinct.slice(0, FINDINGS_SHOWN)) {
     const command = fix ? `fix ${exchange}${fix.some(({ lossy }) => lossy) ? ' --lossy' : ''}` : `show ${exchange}`;
     say(`#${exchange} ${severity}: ${oneLine(message, 240)} → midstream ${command}`);
@@ -77,16 +100,25 @@ async function outliveOtherRuns(folder: RunFolder): Promise<void> {
 async function capture(host: Host, folder: RunFolder, argv: string[], flags: RunFlags): Promise<number> {
   const { service } = host;
   const [command = ''] = argv;
-  const own = host.stop ? {} : { upstream: flags.upstream, rules: await chosenRules(flags), intercept: flags.intercept };
+  const own = host.stop
+    ? {}
+    : { upstream: flags.upstream, rules: await chosenRules(flags), intercept: flags.intercept };
   const { session, proxy, ca } = await service.openRun({ name: flags.name ?? programName(command), ...own });
   if (flags.json) printJson({ proxy, ui: host.ui, ca });
   else say(`${host.stop ? 'watch' : 'joined the running app'} at ${host.ui}`);
   const inherited = process.env.HTTPS_PROXY ?? process.env.https_proxy;
   if (inherited && !process.env.MIDSTREAM_PROXY && !(await service.getState()).settings.upstreamProxy)
-    say(`servers are reached directly, not through your HTTPS_PROXY. To use it, add --upstream-proxy ${maskUrl(inherited)}`);
+    say(
+      `servers are reached directly, not through your HTTPS_PROXY. To use it, add --upstream-proxy ${maskUrl(inherited)}`,
+    );
 
   const isGo = isGoProgram(command, process.env);
-  const env = childEnvironment(process.env, { proxy, trust: trustVariables(process.env, ca, folder.path), upstream: flags.upstream, isGo });
+  const env = childEnvironment(process.env, {
+    proxy,
+    trust: trustVariables(process.env, ca, folder.path),
+    upstream: flags.upstream,
+    isGo,
+  });
   const code = await runChild(command, argumentsFor(argv, env), env).catch((error: NodeJS.ErrnoException) => {
     say(`cannot run ${command}: ${error.code === 'ENOENT' ? 'there is no such command' : error.message}`);
     return error;
@@ -100,7 +132,15 @@ async function capture(host: Host, folder: RunFolder, argv: string[], flags: Run
     if (calls.length) summarize(calls, session.id);
     else if (typeof code === 'number') {
       say('no model call was captured');
-      for (const reason of explainSilence({ command, env: process.env, ca, connections, plainExchanges: exchanges.length, isGo })) note(`  - ${inert(reason)}`);
+      for (const reason of explainSilence({
+        command,
+        env: process.env,
+        ca,
+        connections,
+        plainExchanges: exchanges.length,
+        isGo,
+      }))
+        note(`  - ${inert(reason)}`);
     }
   } catch (error) {
     say(`no summary, since the engine has gone: ${messageOf(error)}`);

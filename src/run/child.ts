@@ -11,7 +11,8 @@ const FORWARDED: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP', 'SIGUSR2'];
 export async function runChild(command: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const child = spawn(command, args, { stdio: 'inherit', env });
   const onTerminal = [0, 1, 2].some(isatty);
-  const forward = (signal: NodeJS.Signals): void => void ((onTerminal && FROM_THE_KEYBOARD.includes(signal)) || child.kill(signal));
+  const forward = (signal: NodeJS.Signals): void =>
+    void ((onTerminal && FROM_THE_KEYBOARD.includes(signal)) || child.kill(signal));
   const signals = [...FROM_THE_KEYBOARD, ...FORWARDED].filter((signal) => signal in constants.signals);
   for (const signal of signals) process.on(signal, forward);
   try {

@@ -21,18 +21,24 @@ export function keptExceptions(env: NodeJS.ProcessEnv): string[] {
 export function proxyVariables(env: NodeJS.ProcessEnv, proxy: string): Record<string, string> {
   const upper = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: keptExceptions(env).join(',') };
   // Windows ignores the case of names. Elsewhere programs differ in which they read.
-  const lower = process.platform === 'win32' ? [] : Object.entries(upper).map(([name, value]) => [name.toLowerCase(), value]);
+  const lower =
+    process.platform === 'win32' ? [] : Object.entries(upper).map(([name, value]) => [name.toLowerCase(), value]);
   return { ...upper, ...Object.fromEntries(lower) };
 }
 
 function baseUrls(env: NodeJS.ProcessEnv, { upstream, isGo }: Wiring): Record<string, string> {
   const root = upstream?.replace(/\/+$/, '');
   const urls: Record<string, string> = root
-    ? { OPENAI_BASE_URL: new URL(root).pathname === '/' ? `${root}/v1` : root, ANTHROPIC_BASE_URL: root.replace(/\/v1$/, '') }
+    ? {
+        OPENAI_BASE_URL: new URL(root).pathname === '/' ? `${root}/v1` : root,
+        ANTHROPIC_BASE_URL: root.replace(/\/v1$/, ''),
+      }
     : {};
   for (const [name, value] of Object.entries(env)) if (value && BASE_URL.test(name)) urls[name] = value;
   // Go never proxies `localhost` or a loopback address, but it compares the name by case.
-  if (isGo) for (const [name, url] of Object.entries(urls)) urls[name] = url.replace(/^(\w+:\/\/)?(localhost|127\.0\.0\.1)(?=[:/]|$)/, '$1LOCALHOST');
+  if (isGo)
+    for (const [name, url] of Object.entries(urls))
+      urls[name] = url.replace(/^(\w+:\/\/)?(localhost|127\.0\.0\.1)(?=[:/]|$)/, '$1LOCALHOST');
   return urls;
 }
 

@@ -17,16 +17,24 @@ const HOSTS_NAMED = 6;
 /** Why a run gave no model call, each reason with what to do. The likeliest comes first. */
 export function explainSilence({ command, env, ca, connections, plainExchanges, isGo }: Evidence): string[] {
   const hosts = (kind: ConnectionRow['kind']): string[] =>
-    [...new Set(connections.filter((row) => row.kind === kind).map(({ host }) => host.replace(/:443$/, '')))].slice(0, HOSTS_NAMED);
+    [...new Set(connections.filter((row) => row.kind === kind).map(({ host }) => host.replace(/:443$/, '')))].slice(
+      0,
+      HOSTS_NAMED,
+    );
   const [untrusted, tunnelled, exceptions] = [hosts('handshake-failed'), hosts('tunnelled'), keptExceptions(env)];
   const reasons = [
     untrusted.length > 0 &&
       `The TLS handshake failed for ${untrusted.join(', ')}: the program does not trust Midstream's CA. Give it ${ca} in its own settings, or use a base URL, which needs no CA.`,
     tunnelled.length > 0 &&
       `Traffic to ${tunnelled.join(', ')} was tunnelled unread. If the model is there, add --intercept ${tunnelled[0]?.replace(/:\d+$/, '')}.`,
-    ...connections.filter(({ kind }) => kind === 'refused').map(({ host, detail }) => `A connection to ${host} was refused: ${detail}`),
-    ...overridingSettings(command, env).map(({ file, name }) => `${file} sets ${name}, which overrides the environment. Remove it for this run.`),
-    exceptions.length > 0 && `NO_PROXY exempts ${exceptions.join(', ')}. If the model is there, take it out of NO_PROXY.`,
+    ...connections
+      .filter(({ kind }) => kind === 'refused')
+      .map(({ host, detail }) => `A connection to ${host} was refused: ${detail}`),
+    ...overridingSettings(command, env).map(
+      ({ file, name }) => `${file} sets ${name}, which overrides the environment. Remove it for this run.`,
+    ),
+    exceptions.length > 0 &&
+      `NO_PROXY exempts ${exceptions.join(', ')}. If the model is there, take it out of NO_PROXY.`,
     isGo && 'Go programs skip the proxy for localhost and 127.0.0.1. For a local server, write its host as LOCALHOST.',
     plainExchanges > 0 && 'Other HTTP traffic did pass, so the proxy is in use. `midstream list` shows it.',
   ].filter((reason) => typeof reason === 'string');

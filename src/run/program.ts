@@ -29,11 +29,16 @@ const jsonKeys = (text: string, inside?: string): string[] => {
   const root = asObject(parseJson(text.replace(/^\uFEFF/, '')));
   return Object.keys(inside ? asObject(root[inside]) : root);
 };
-const dotenvKeys = (text: string): string[] => [...text.matchAll(/^\s*(?:export\s+)?(\w+)\s*=/gm)].map(([, name = '']) => name);
+const dotenvKeys = (text: string): string[] =>
+  [...text.matchAll(/^\s*(?:export\s+)?(\w+)\s*=/gm)].map(([, name = '']) => name);
 
 /** The settings in an agent's own files that beat the environment. The files are only read. */
 export function overridingSettings(command: string, env: NodeJS.ProcessEnv): { file: string; name: string }[] {
-  const claudeFiles = [join(env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), 'settings.json'), join('.claude', 'settings.json'), join('.claude', 'settings.local.json')];
+  const claudeFiles = [
+    join(env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), 'settings.json'),
+    join('.claude', 'settings.json'),
+    join('.claude', 'settings.local.json'),
+  ];
   const sources: Record<string, { files: string[]; keys(text: string): string[] }> = {
     claude: { files: claudeFiles, keys: (text) => jsonKeys(text, 'env') },
     codex: { files: [join(env.CODEX_HOME ?? join(homedir(), '.codex'), '.env')], keys: dotenvKeys },
@@ -42,7 +47,9 @@ export function overridingSettings(command: string, env: NodeJS.ProcessEnv): { f
   const source = new Map(Object.entries(sources)).get(programName(command));
   return (source?.files ?? []).flatMap((file) => {
     try {
-      return (source?.keys(readFileSync(file, 'utf8')) ?? []).filter((name) => CAPTURE_SETTING.test(name)).map((name) => ({ file, name }));
+      return (source?.keys(readFileSync(file, 'utf8')) ?? [])
+        .filter((name) => CAPTURE_SETTING.test(name))
+        .map((name) => ({ file, name }));
     } catch {
       return [];
     }

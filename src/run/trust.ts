@@ -20,7 +20,9 @@ const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/cert
 
 function certificatesIn(path: string | undefined): string[] {
   try {
-    return (path && readFileSync(path, 'latin1').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)) || [];
+    return (
+      (path && readFileSync(path, 'latin1').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)) || []
+    );
   } catch {
     return [];
   }

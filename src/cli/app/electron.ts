@@ -11,7 +11,8 @@ const PACKAGE_ROOT = join(__dirname, '..', '..');
 const START_MS = 15_000;
 const CRASHES: (string | number | null)[] = ['SIGTRAP', 'SIGABRT', 'SIGSEGV', 'SIGILL', 126, 127];
 
-export const hasDisplay = (): boolean => process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+export const hasDisplay = (): boolean =>
+  process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** Why there is no desktop window. */
 export class NoDesktop extends Error {}
@@ -46,7 +47,8 @@ export async function runDesktop(args: string[]): Promise<number> {
   for (const signal of signals) process.on(signal, forward);
   try {
     const [code, signal] = await once(child, 'exit');
-    if (Date.now() - startedAt < START_MS && CRASHES.includes(signal ?? code)) throw new Error(`it ended with ${signal ?? code}`);
+    if (Date.now() - startedAt < START_MS && CRASHES.includes(signal ?? code))
+      throw new Error(`it ended with ${signal ?? code}`);
     return code ?? 1;
   } catch (error) {
     throw new NoDesktop(`Electron could not start: ${messageOf(error)}.`);

@@ -8,7 +8,10 @@ import { announce, stopOnSignal } from '../engine-options';
 import { inert, note } from '../output';
 
 async function inBrowser(flags: AppFlags, files: string[]): Promise<void> {
-  const [{ openFile, playDemo, startOrJoin }, { openBrowser }] = await Promise.all([import('../app/launch'), import('../app/browser')]);
+  const [{ openFile, playDemo, startOrJoin }, { openBrowser }] = await Promise.all([
+    import('../app/launch'),
+    import('../app/browser'),
+  ]);
   const engine = await startOrJoin(flags);
   const stopped = engine.joined ? null : stopOnSignal(engine);
   try {
@@ -45,13 +48,17 @@ async function open(flags: AppFlags, files: string[], args: string[]): Promise<v
 
 export function register(program: Command): void {
   const typed = process.argv.slice(2);
-  withAppOptions(program.argument('[file...]', 'recordings to open in the window')).action((files: string[], flags: AppFlags) => {
-    const [missing] = files.filter((file) => !existsSync(file));
-    const names = program.commands.map((command) => command.name());
-    if (missing) program.error(`error: ${unknownName('command or file', missing, names, '')}`.trim());
-    return open(flags, files, typed);
-  });
-  withAppOptions(subcommand(program, 'demo', 'watch a scripted exchange, its fault and its fix, with no key or server')).action((flags: AppFlags) => {
+  withAppOptions(program.argument('[file...]', 'recordings to open in the window')).action(
+    (files: string[], flags: AppFlags) => {
+      const [missing] = files.filter((file) => !existsSync(file));
+      const names = program.commands.map((command) => command.name());
+      if (missing) program.error(`error: ${unknownName('command or file', missing, names, '')}`.trim());
+      return open(flags, files, typed);
+    },
+  );
+  withAppOptions(
+    subcommand(program, 'demo', 'watch a scripted exchange, its fault and its fix, with no key or server'),
+  ).action((flags: AppFlags) => {
     const args = typed.filter((_, at) => at !== typed.indexOf('demo'));
     return open({ ...flags, demo: true }, [], [...args, '--demo']);
   });
