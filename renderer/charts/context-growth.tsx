@@ -1,0 +1,103 @@
+import { type MouseEvent, type ReactNode, useMemo, useState } from 'react';
+import type { ContextSize } from '../../src/model/turn';
+import type { TurnOutline } from '../../src/service/conversations';
+import { selectExchange } from '../state/selection';
+import { formatCompact, formatCount } from '../ui/format';
+import { percent, ticksTo } from './scale';
+
+const LAYERS: { key: keyof ContextSize; title: string }[] = [
+  { key: 'system', title: 'System' },
+  { key: 'tools', title: 'Tools' },
+  { key: 'messages', title: 'Messages' },
+  { key: 'results', title: 'Tool results' },
+];
+
+/** Fewer turns than this keep the width that they would have among so many. */
+const LEAST_COLUMNS = 8;
+/** With more turns than this, columns touch. */
+const MOST_SPACED = 80;
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+const charactersOf = ({ context }: TurnOutline): number => sum(Object.values(context));
+
+/** Servers count a prompt as a whole, so its tokens are shared out by characters. */
+function columnsOf(turns: TurnOutline[]): { columns: number[][]; unit: string } {
+  const counted = turns.filter((turn) => turn.usage?.input && charactersOf(turn));
+  const usual = counted.length
+    ? sum(counted.map(({ usage }) => usage?.input ?? 0)) / sum(counted.map(charactersOf))
+    : 1;
+  const columns = turns.map((turn) => {
+    const rate = turn.usage?.input ? turn.usage.input / Math.max(1, charactersOf(turn)) : usual;
+    return LAYERS.map(({ key }) => turn.context[key] * rate);
+  });
+  return { columns, unit: counted.length ? 'tokens' : 'characters' };
+}
+
+/** One path for each layer, in a box that is one unit wide for each turn and has 0 at the bottom. */
+function pathsOf(columns: number[][]): string[] {
+  const gap = columns.length > MOST_SPACED ? 0 : 0.12;
+  return LAYERS.map((_, layer) =>
+    columns
+      .map(
+        (column, at) =>
+          `M${at + gap} ${-sum(column.slice(0, layer))}h${1 - 2 * gap}v${-(column[layer] ?? 0)}H${at + gap}z`,
+      )
+      .join(''),
+  );
+}
+
+export function ContextGrowth({ turns, current }: { turns: TurnOutline[]; current: number }): ReactNode {
+  const { columns, unit } = useMemo(() => columnsOf(turns), [turns]);
+  const paths = useMemo(() => pathsOf(columns), [columns]);
+  const [pointed, setPointed] = useState<number | null>(null);
+  const shown = pointed ?? turns.findIndex(({ id }) => id === current);
+  const slots = Math.max(columns.length, LEAST_COLUMNS);
+  const top = 1.08 * columns.reduce((most, column) => Math.max(most, sum(column)), 1);
+  const columnAt = ({ clientX, currentTarget }: MouseEvent): number => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    return Math.max(0, Math.min(columns.length - 1, Math.floor(((clientX - left) / width) * slots)));
+  };
+  const numbers = [...new Set([1, ...ticksTo(columns.length, LEAST_COLUMNS).filter((n) => n >= 1 && n % 1 === 0)])];
+
+  return (
+    <>
+      <div className="growth">
+        {ticksTo(top, 4).map((tick) => (
+          <span key={tick} className="growth-tick faint small number" style={{ bottom: percent(tick, top) }}>
+            <span>{formatCompact(tick)}</span>
+          </span>
+        ))}
+        <span className="growth-mark" style={{ left: percent(shown, slots), width: percent(1, slots) }} />
+        {/* biome-ignore lint/a11y/useKeyWithClickEvents: the waterfall has a button for each turn */}
+        <svg
+          role="img"
+          aria-label={`Prompt size in ${unit} for each turn`}
+          viewBox={`0 ${-top} ${slots} ${top}`}
+          preserveAspectRatio="none"
+          onMouseMove={(event) => setPointed(columnAt(event))}
+          onMouseLeave={() => setPointed(null)}
+          onClick={(event) => selectExchange(turns[columnAt(event)]?.id ?? current)}
+        >
+          {LAYERS.map(({ key }, layer) => (
+            <path key={key} data-layer={key} d={paths[layer]} />
+          ))}
+        </svg>
+        {numbers.map((number) => (
+          <span key={number} className="growth-turn faint small" style={{ left: percent(number - 0.5, slots) }}>
+            {number}
+          </span>
+        ))}
+      </div>
+      <ul className="row wrap legend small">
+        <li className="legend-total number">
+          Turn {shown + 1}: {formatCount(Math.round(sum(columns[shown] ?? [])))} {unit}
+        </li>
+        {LAYERS.map(({ key, title }, layer) => (
+          <li key={key} data-layer={key}>
+            {title} <strong className="number">{formatCompact(Math.round(columns[shown]?.[layer] ?? 0))}</strong>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import { GitCompareArrows, Pin, PinOff } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { create } from 'zustand';
+import type { CacheBreak } from '../../src/model/turn';
+import type { ExchangeDetail } from '../../src/service/captures';
+import type { Comparison } from '../../src/service/conversations';
+import { exchangeCommand } from '../commands/command';
+import { RoundTripView, warnsOfRoundTrip } from '../conversation/round-trip';
+import { useConversation } from '../conversation/use-conversation';
+import type { ExchangeTab, TabProps } from '../exchange/tab';
+import { useList } from '../state/list';
+import { showTab } from '../state/selection';
+import { service } from '../state/service';
+import { Callout } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Input } from '../ui/fields';
+import { formatCount } from '../ui/format';
+import { EmptyState, Loaded } from '../ui/states';
+import { useQuery } from '../ui/use-query';
+import { DiffSectionView } from './diff-section';
+import './compare.css';
+
+/** The exchange that others are compared with, in place of the turn before each. */
+const useBaseline = create<{ id: number | null }>(() => ({ id: null }));
+
+const toggleBaseline = ({ id }: ExchangeDetail): void =>
+  useBaseline.setState((now) => ({ id: now.id === id ? null : id }));
+
+function CacheVerdict({ broken, before }: { broken: CacheBreak | null; before: number }): ReactNode {
+  if (!broken) return <Callout tone="ok">The prompt begins with all of #{before}, so a cache can reuse it.</Callout>;
+  const tokens = formatCount(broken.tokens);
+  return (
+    <Callout tone="warning">
+      <strong>The cache breaks</strong> where {broken.description.replaceAll('`', '')}.{' '}
+      {broken.measured ? `The server read ${tokens} tokens again.` : `That costs about ${tokens} cached tokens.`}
+    </Callout>
+  );
+}
+
+function Differences({ before, exchange }: TabProps & { before: number }): ReactNode {
+  const { id, outcome } = exchange;
+  const query = useQuery(() => service.compareExchanges({ before, after: id }), [before, id, outcome]);
+  const show = ({ sections, cacheBreak, sentBack }: Comparison): ReactNode => (
+    <div className="scroll">
+      {sections.some(({ name }) => name === 'messages') && exchange.conversation !== null && (
+        <div className="stack padded">
+          <CacheVerdict broken={cacheBreak} before={before} />
+          {sentBack && <RoundTripView roundTrip={sentBack} warned={warnsOfRoundTrip(exchange)} />}
+        </div>
+      )}
+      {sections.map((section) => (
+        <DiffSectionView key={section.name} section={section} breaks={cacheBreak?.section === section.name} />
+      ))}
+    </div>
+  );
+  return <Loaded query={query}>{show}</Loaded>;
+}
+
+function CompareView({ exchange }: TabProps): ReactNode {
+  const { id } = exchange;
+  const conversation = useConversation(exchange);
+  const baseline = useBaseline((state) => state.id);
+  const above = useList(({ exchanges }) => exchanges.findLast((other) => other.id < id)?.id);
+  const [typed, setTyped] = useState<string | null>(null);
+  const parent = conversation.data?.turns.find((turn) => turn.id === id)?.parent;
+  const usual = conversation.data === undefined ? undefined : (exchange.resendOf ?? parent ?? above);
+  const chosen = typed ?? String((baseline === id ? null : baseline) ?? usual ?? '');
+  const before = /^\d{1,15}$/.test(chosen) ? Number(chosen) : null;
+  const note = before === null ? '' : before === baseline ? 'the baseline' : before === parent ? 'the turn before' : '';
+  return (
+    <>
+      <div className="toolbar compare-bar">
+        <span className="soft">Changes since #</span>
+        <Input aria-label="Exchange to compare with" inputMode="numeric" value={chosen} onChange={setTyped} />
+        <span className="faint truncate grow">{note}</span>
+        <Button variant="ghost" icon={baseline === id ? PinOff : Pin} onClick={() => toggleBaseline(exchange)}>
+          {baseline === id ? 'Clear the baseline' : 'Use as baseline'}
+        </Button>
+      </div>
+      {before === null ? (
+        <EmptyState icon={GitCompareArrows} title="Choose an exchange to compare with">
+          Type its number, or make this one the baseline and open another.
+        </EmptyState>
+      ) : (
+        <Differences key={before} before={before} exchange={exchange} />
+      )}
+    </>
+  );
+}
+
+export const compareTab: ExchangeTab = { id: 'compare', title: 'Compare', view: CompareView };
+
+export const baselineCommand = exchangeCommand({
+  id: 'compare-baseline',
+  title: 'Compare other exchanges with this one',
+  key: 'x',
+  icon: GitCompareArrows,
+  place: 'exchange-menu',
+  run(exchange) {
+    toggleBaseline(exchange);
+    showTab('compare');
+  },
+});

@@ -1,0 +1,66 @@
+import { GitBranch, type LucideIcon, Minimize2, RefreshCcw, RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Basis, Relation } from '../../src/model/turn';
+import type { TurnOutline } from '../../src/service/conversations';
+import { selectExchange } from '../state/selection';
+import { Badge } from '../ui/badge';
+import { formatClock, formatCompact, formatCost, formatDuration, formatPercent } from '../ui/format';
+
+const RELATIONS: Partial<Record<Relation, { word: string; icon: LucideIcon }>> = {
+  retry: { word: 'retry', icon: RotateCw },
+  branch: { word: 'branch', icon: GitBranch },
+  compacted: { word: 'history compacted', icon: Minimize2 },
+  restarted: { word: 'new history', icon: RefreshCcw },
+};
+
+const BASES: Record<Basis, { word: string; why: string }> = {
+  'response-id': { word: 'by response id', why: 'The request names that reply in previous_response_id.' },
+  session: { word: 'by session', why: 'Both requests name the same session.' },
+  history: { word: 'inferred', why: 'Nothing names the link: it is inferred from the history that they share.' },
+};
+
+function figuresOf({ usage, duration, cost }: TurnOutline): string {
+  const { input, output, cacheRead } = usage ?? {};
+  return [
+    input !== undefined && `${formatCompact(input)} in`,
+    input && cacheRead && `${formatPercent(cacheRead / input)} cached`,
+    output !== undefined && `${formatCompact(output)} out`,
+    duration !== null && formatDuration(duration),
+    cost !== null && formatCost(cost),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export function TurnHeading({ outline, number }: { outline: TurnOutline; number: number }): ReactNode {
+  const { id, parent, basis } = outline;
+  const relation = RELATIONS[outline.relation];
+  return (
+    <header className="row wrap turn-head">
+      <h3>Turn {number}</h3>
+      <button
+        type="button"
+        className="text-button number"
+        title="Open this exchange"
+        onClick={() => selectExchange(id, { tab: 'blocks' })}
+      >
+        #{id}
+      </button>
+      {relation && (
+        <Badge tone="info" icon={relation.icon}>
+          {relation.word}
+        </Badge>
+      )}
+      {basis && (
+        <span className="faint small" title={BASES[basis].why}>
+          {parent !== null && `follows #${parent}, `}
+          {BASES[basis].word}
+        </span>
+      )}
+      <span className="grow" />
+      <span className="faint small number" title={`Started at ${formatClock(outline.startedAt)}`}>
+        {figuresOf(outline)}
+      </span>
+    </header>
+  );
+}
