@@ -1,7 +1,7 @@
 import type { HeldRequest, ProxyControl } from '../model/proxy-control';
 import type { Notice } from '../service/engine';
 import type { Database } from '../store/database';
-import { openStore } from '../store/open';
+import { closeStore, openStore } from '../store/open';
 import { Archive } from './archive';
 import { CurrentSession } from './current-session';
 import { Intake } from './intake';
@@ -85,7 +85,7 @@ export class Core {
   close(): void {
     this.intake.save();
     this.intake.stop();
-    this.db.close();
+    closeStore(this.db);
   }
 
   #remember(): void {

@@ -5,24 +5,34 @@ export type SqlValue = null | number | string | Uint8Array;
 type Connection = InstanceType<typeof DatabaseSync>;
 type Statement = ReturnType<Connection['prepare']>;
 
-const FAULTS: Record<number, SqlFault> = { 5: 'busy', 11: 'damaged', 13: 'full', 26: 'damaged' };
-
 export type SqlFault = 'busy' | 'damaged' | 'full';
+
+/** SQLite's own fixed messages. The driver leaves the result code out of errors from a query. */
+const FAULTS: [SqlFault, RegExp][] = [
+  ['busy', /database is locked/],
+  ['damaged', /malformed|not a database|fts5: corrupt/],
+  ['full', /disk is full/],
+];
 
 /** What an error from SQLite means for the file, or null for any other error. */
 export function faultOf(error: unknown): SqlFault | null {
-  const code = (error as { errcode?: unknown } | null)?.errcode;
-  // The low byte of an extended result code is the primary code.
-  return typeof code === 'number' ? (FAULTS[code & 0xff] ?? null) : null;
+  if (!(error instanceof Error) || (error as NodeJS.ErrnoException).code !== 'ERR_SQLITE_ERROR') return null;
+  const meaning = `${error.message} ${(error as { errstr?: string }).errstr}`;
+  return FAULTS.find(([, pattern]) => pattern.test(meaning))?.[0] ?? null;
 }
 
 /** One SQLite connection. Each statement is prepared once, so values go in parameters and never in the text. */
 export class Database {
   readonly #connection: Connection;
   readonly #statements = new Map<string, Statement>();
+  #answer: SqlValue = null;
 
   constructor(path: string, busyMilliseconds = 10_000) {
     this.#connection = new DatabaseSync(path, { timeout: busyMilliseconds });
+    this.#connection.function('answer', (value: SqlValue) => {
+      this.#answer = value;
+      return null;
+    });
   }
 
   exec(script: string): void {
@@ -48,8 +58,13 @@ export class Database {
     return this.all<Record<string, Value>>(sql, ...values).map((row) => Object.values(row)[0] as Value);
   }
 
-  pragma(name: string): number {
-    return this.column<number>(`PRAGMA ${name}`)[0] ?? 0;
+  /**
+   * The first value of a pragma. The driver cannot finalize a statement, and a file stays open until its statements
+   * are collected. This prepares none, so a file that was only looked at can be renamed or locked at once.
+   */
+  pragma<Value extends SqlValue = number>(name: string): Value {
+    this.exec(`SELECT answer(${name}) FROM pragma_${name} LIMIT 1`);
+    return this.#answer as Value;
   }
 
   /** All or nothing. One inside another can fail without undoing the outer one. */

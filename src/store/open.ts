@@ -35,7 +35,7 @@ function connect(path: string, check: boolean): Database | null {
     db.exec(EACH_CONNECTION);
     migrate(db, path);
     const skipped = !check || statSync(path).size > LARGEST_CHECKED_BYTES;
-    if (skipped || db.column('PRAGMA quick_check(1)')[0] === 'ok') return db;
+    if (skipped || db.pragma<string>('quick_check') === 'ok') return db;
   } catch (error) {
     if (faultOf(error) !== 'damaged') {
       db.close();
@@ -66,4 +66,14 @@ export function openStore(
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(`${path} could not be opened: ${messageOf(error)}.`);
   }
+}
+
+/** Leaves everything in the main file, so that it can be copied by itself. */
+export function closeStore(db: Database): void {
+  try {
+    db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+  } catch {
+    // On a full disk the log stays, and is read at the next start.
+  }
+  db.close();
 }

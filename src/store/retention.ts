@@ -7,9 +7,13 @@ const DAY = 24 * 60 * 60 * 1000;
 const MEGABYTE = 1000 * 1000;
 /** Exchanges deleted in one call, so that recording never waits long. */
 const BATCH = 200;
+/** A store past its size is cut to this share of it, so that it is not cut again after every exchange. */
+const SHARE_KEPT = 0.95;
+/** Up to this size the whole search index is rewritten after a deletion. */
+const SMALL_STORE_BYTES = 64 * MEGABYTE;
 
 const UNPINNED = `SELECT exchanges.id, session FROM exchanges CROSS JOIN sessions ON sessions.id = session
-  WHERE stored_at < ? AND NOT open AND NOT pinned ORDER BY stored_at LIMIT ${BATCH}`;
+  WHERE stored_at < ? AND NOT open AND NOT pinned ORDER BY stored_at LIMIT ?`;
 
 export function usedBytes(db: Database): number {
   return (db.pragma('page_count') - db.pragma('freelist_count')) * db.pragma('page_size');
@@ -17,7 +21,7 @@ export function usedBytes(db: Database): number {
 
 /** Gives the space of deleted rows back to the file system. */
 export function releaseSpace(db: Database): void {
-  compactIndex(db);
+  compactIndex(db, usedBytes(db) < SMALL_STORE_BYTES);
   db.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
 }
 
@@ -25,20 +29,31 @@ export function isOverSize(db: Database, { maxMegabytes }: Settings['retention']
   return maxMegabytes !== null && usedBytes(db) > maxMegabytes * MEGABYTE;
 }
 
-/** Deletes one batch of the oldest exchanges past a limit, and says how many. Pinned sessions are spared. */
-export function deleteExpired(db: Database, retention: Settings['retention'], now: number): number {
-  const oldest = (before: number): { id: number; session: number }[] => db.all(UNPINNED, before);
-  const aged = retention.maxDays === null ? [] : oldest(now - retention.maxDays * DAY);
-  const candidates = aged.length || !isOverSize(db, retention) ? aged : oldest(Number.MAX_SAFE_INTEGER);
+type Candidate = { id: number; session: number };
+
+function remove(db: Database, candidates: Candidate[], enough: () => boolean): number {
   if (!candidates.length) return 0;
   return db.transaction(() => {
     const sessions: number[] = [];
     for (const { id, session } of candidates) {
-      if (!aged.length && !isOverSize(db, retention)) break;
+      if (enough()) break;
       db.run('DELETE FROM exchanges WHERE id = ?', id);
       sessions.push(session);
     }
     deleteEmptySessions(db, sessions);
     return sessions.length;
   });
+}
+
+/** Deletes one batch of the oldest exchanges past a limit, and says how many. Pinned sessions are spared. */
+export function deleteExpired(db: Database, retention: Settings['retention'], now: number): number {
+  const { maxDays, maxMegabytes } = retention;
+  const aged = maxDays === null ? [] : db.all<Candidate>(UNPINNED, now - maxDays * DAY, BATCH);
+  if (aged.length || !isOverSize(db, retention)) return remove(db, aged, () => false);
+
+  // The search index shrinks only in `releaseSpace`, so the size alone would ask for too many.
+  const target = (maxMegabytes ?? 0) * MEGABYTE * SHARE_KEPT;
+  const [stored = 0] = db.column<number>('SELECT total(exchanges) FROM sessions');
+  const excess = Math.min(BATCH, Math.ceil(stored * (1 - target / usedBytes(db))));
+  return remove(db, db.all(UNPINNED, Number.MAX_SAFE_INTEGER, excess), () => usedBytes(db) <= target);
 }

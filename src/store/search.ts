@@ -26,7 +26,7 @@ export function searchQuery(typed: string): string | null {
   return phrases.length ? phrases.join(' ') + (lastWord.length >= SHORTEST_PREFIX ? '*' : '') : null;
 }
 
-/** Rewrites a bounded part of the index, which drops the words of deleted exchanges from it. */
-export function compactIndex(db: Database): void {
-  db.run("INSERT INTO words (words, rank) VALUES ('merge', -2000)");
+/** Drops the words of deleted exchanges. Unless `wholly`, only from the parts that have many, and a bounded amount. */
+export function compactIndex(db: Database, wholly: boolean): void {
+  db.run(wholly ? "INSERT INTO words (words) VALUES ('optimize')" : "INSERT INTO words (words, rank) VALUES ('merge', 2000)");
 }
