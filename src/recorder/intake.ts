@@ -13,6 +13,8 @@ import { withReply } from './summary';
 
 /** The most that a killed process loses of an open exchange. */
 const SAVE_EVERY_MS = 200;
+/** The wait after the store has refused a write, since each try works through all that is unsaved. */
+const RETRY_MS = 2000;
 /** How many ended exchanges can still be named by their tap key. */
 const REMEMBERED_KEYS = 10_000;
 
@@ -40,6 +42,7 @@ export class Intake implements Tap {
   readonly #entries = new Map<number, Entry>();
   readonly #ids = new Map<number, number>();
   #timer: NodeJS.Timeout | null = null;
+  #failedAt = 0;
 
   constructor(private readonly parts: Parts) {}
 
@@ -57,7 +60,7 @@ export class Intake implements Tap {
 
   /** Undefined once the exchange has ended, and null while it has no reply to read. */
   liveReply(id: number): LiveReply | null | undefined {
-    const entry = [...this.#entries.values()].find(({ filing }) => filing.id === id);
+    const entry = this.#entryOf(id);
     return entry?.recording.readReply(entry.summary.api);
   }
 
@@ -77,7 +80,7 @@ export class Intake implements Tap {
       archive.inFlight.set(entry.filing.id, recording);
       feed.publish({ type: 'exchange', summary: entry.summary });
       feed.staleSoon('state', 'sessions');
-      this.#timer ??= setInterval(() => this.save(), SAVE_EVERY_MS).unref();
+      this.#timer ??= setInterval(() => Date.now() - this.#failedAt > RETRY_MS && this.save(), SAVE_EVERY_MS).unref();
     });
   }
 
@@ -140,8 +143,7 @@ export class Intake implements Tap {
 
   /** Summaries of open exchanges, brought up to the newest chunk. */
   current(summary: ExchangeSummary): ExchangeSummary {
-    if (summary.outcome !== 'open') return summary;
-    const entry = [...this.#entries.values()].find(({ filing }) => filing.id === summary.id);
+    const entry = summary.outcome === 'open' && this.#entryOf(summary.id);
     return entry ? this.#summaryNow(entry) : summary;
   }
 
@@ -155,6 +157,10 @@ export class Intake implements Tap {
   stop(): void {
     if (this.#timer) clearInterval(this.#timer);
     this.#timer = null;
+  }
+
+  #entryOf(id: number): Entry | undefined {
+    return [...this.#entries.values()].find(({ filing }) => filing.id === id);
   }
 
   #append(entry: Entry): void {
@@ -199,6 +205,7 @@ export class Intake implements Tap {
     try {
       work();
     } catch (error) {
+      this.#failedAt = Date.now();
       this.parts.notices.storeFailed(error);
     }
   }

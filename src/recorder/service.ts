@@ -15,5 +15,6 @@ export function createService(core: Core): Call {
     async () => engine,
     async () => createConversationService(context, core.archive.threader),
     async () => (await import('./rules/service')).createRuleService(context, core.archive.threader.recall),
+    async () => (await import('./demo/service')).createDemoService(context),
   ]);
 }

@@ -28,5 +28,7 @@ export function searchQuery(typed: string): string | null {
 
 /** Drops the words of deleted exchanges. Unless `wholly`, only from the parts that have many, and a bounded amount. */
 export function compactIndex(db: Database, wholly: boolean): void {
-  db.run(wholly ? "INSERT INTO words (words) VALUES ('optimize')" : "INSERT INTO words (words, rank) VALUES ('merge', 2000)");
+  db.run(
+    wholly ? "INSERT INTO words (words) VALUES ('optimize')" : "INSERT INTO words (words, rank) VALUES ('merge', 2000)",
+  );
 }
