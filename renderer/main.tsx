@@ -4,6 +4,19 @@ import './ui/controls.css';
 import './ui/overlays.css';
 import './ui/content.css';
 import { createRoot } from 'react-dom/client';
+import { commands } from './commands';
+import { listenForCommands } from './commands/keys';
+import { App } from './shell/app';
+import { followTraffic } from './state/follow';
+import { connect, reloadEverything } from './state/live';
+import { keepSelectionInUrl } from './state/location';
+import { readOnly } from './state/service';
+
+keepSelectionInUrl();
+followTraffic();
+listenForCommands(commands);
+if (readOnly) reloadEverything();
+else connect();
 
 const root = document.getElementById('root');
-if (root) createRoot(root).render(<h1>Midstream</h1>);
+if (root) createRoot(root).render(<App />);

@@ -13,8 +13,8 @@ export interface Command {
   /** Such as `j`, `?`, `shift+f` or `mod+k`, where `mod` is ⌘ on a Mac and Ctrl elsewhere. */
   key?: string;
   icon?: LucideIcon;
-  /** Where it also has a button: the top bar, the exchange's heading, or the menu of either. */
-  place?: 'toolbar' | 'toolbar-menu' | 'exchange' | 'exchange-menu';
+  /** Where it also has a button: the top bar, the exchange's heading, the menu of either, or the rules pane. */
+  place?: 'toolbar' | 'toolbar-menu' | 'exchange' | 'exchange-menu' | 'rules';
   /** Also offered in an exported HTML file, which has no engine. */
   offline?: boolean;
   enabled?(): boolean;

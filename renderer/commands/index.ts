@@ -1,4 +1,16 @@
+import { exchangeCommands, viewCommands } from '../exchange/commands';
+import { listCommands } from '../list/commands';
+import { ruleCommands } from '../rules/commands';
+import { sessionCommands } from '../sessions/commands';
+import { windowCommands } from '../shell/commands';
 import type { Command } from './command';
 
 /** Every command, in the order in which buttons, menus and the palette show them. */
-export const commands: Command[] = [];
+export const commands: Command[] = [
+  ...exchangeCommands,
+  ...listCommands,
+  ...viewCommands,
+  ...ruleCommands,
+  ...sessionCommands,
+  ...windowCommands,
+];

@@ -13,3 +13,5 @@ export interface ExchangeTab {
   applies?(exchange: ExchangeDetail): boolean;
   count?(exchange: ExchangeDetail): number;
 }
+
+export const isModelCall = ({ api }: ExchangeDetail): boolean => api !== 'http';

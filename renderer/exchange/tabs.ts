@@ -1,4 +1,27 @@
-import type { ExchangeTab } from './tab';
+import { BlocksView } from './blocks-view';
+import { ChangesView } from './changes-view';
+import { EventsView } from './events-view';
+import { RawView } from './raw-view';
+import { RequestView } from './request-view';
+import { type ExchangeTab, isModelCall } from './tab';
 
 /** The views of an exchange. Each answers to the digit of its place here. */
-export const exchangeTabs: ExchangeTab[] = [];
+export const exchangeTabs: ExchangeTab[] = [
+  { id: 'blocks', title: 'Blocks', view: BlocksView, applies: isModelCall, count: ({ blocks }) => blocks.length },
+  { id: 'request', title: 'Request', view: RequestView, applies: isModelCall },
+  {
+    id: 'events',
+    title: 'Events',
+    view: EventsView,
+    applies: (exchange) => isModelCall(exchange) || exchange.messageCount > 0 || exchange.frameCount > 1,
+    count: ({ frameCount, messageCount }) => messageCount || frameCount,
+  },
+  {
+    id: 'changes',
+    title: 'Changes',
+    view: ChangesView,
+    applies: (exchange) => isModelCall(exchange) || exchange.changes.length > 0,
+    count: ({ changes }) => changes.length,
+  },
+  { id: 'raw', title: 'Raw', view: RawView },
+];

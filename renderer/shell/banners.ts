@@ -1,4 +1,8 @@
 import type { ComponentType } from 'react';
+import { LostConnection, Notices } from './notices';
 
 /** Always mounted under the top bar while there is an engine. Each renders nothing until it has something to say. */
-export const banners: Record<string, ComponentType> = {};
+export const banners: Record<string, ComponentType> = {
+  LostConnection,
+  Notices,
+};

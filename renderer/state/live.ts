@@ -13,14 +13,13 @@ let socket: WebSocket | null = null;
 let retries = 0;
 let retryTimer: ReturnType<typeof setTimeout> | undefined;
 let waiting: Patch[] = [];
+let frameAsked = false;
 
 function flush(): void {
   const patches = waiting;
   waiting = [];
   applyPatches(patches);
 }
-
-let frameAsked = false;
 
 function enqueue(patches: Patch[]): void {
   waiting = waiting.concat(patches);
@@ -45,6 +44,10 @@ useSelection.subscribe((now, before) => {
   if (streamingId(now) !== streamingId(before)) sendWatch();
 });
 
+export function reloadEverything(): void {
+  for (const reload of [reloadList, reloadExchange, ...Object.values(refresh)]) void reload();
+}
+
 /** Opens the live socket, and again whenever it is lost. Each time, everything shown is fetched afresh. */
 export function connect(): void {
   if (socket) return;
@@ -59,7 +62,7 @@ export function connect(): void {
     retries = 0;
     useEngine.setState({ connection: 'live' });
     sendWatch();
-    for (const reload of [reloadList, reloadExchange, ...Object.values(refresh)]) void reload();
+    reloadEverything();
   };
   opened.onmessage = ({ data }) => {
     const { seq, patches }: PatchBatch = JSON.parse(data);

@@ -55,7 +55,7 @@ function Marks({ content }: { content: Content }): ReactNode {
   );
 }
 
-function Body({ content }: { content: Content }): ReactNode {
+function Body({ content, clamp }: { content: Content; clamp?: boolean }): ReactNode {
   const label = KINDS[content.kind].title;
   if (content.kind === 'other') {
     const image = inlineImage(content.media);
@@ -70,7 +70,7 @@ function Body({ content }: { content: Content }): ReactNode {
   }
   const text = content.kind === 'tool_call' ? content.arguments : content.text;
   if (text.trim()) {
-    return <LongText label={label} text={text} as={content.kind.startsWith('tool') ? 'json' : 'prose'} />;
+    return <LongText clamp={clamp} label={label} text={text} as={content.kind.startsWith('tool') ? 'json' : 'prose'} />;
   }
   if (content.kind === 'reasoning' && content.encrypted) {
     return <span className="faint">{formatBytes(content.encrypted.length)} that only the server can read</span>;
@@ -85,12 +85,14 @@ interface ContentCardProps extends Omit<ComponentProps<'article'>, 'content'> {
   /** Shown at the end of the heading. */
   aside?: ReactNode;
   lit?: boolean;
+  /** Shows only the start of a long text, until the rest is asked for. */
+  clamp?: boolean;
   /** Replaces the usual body. */
   children?: ReactNode;
 }
 
 /** A block of a reply, or a part of a request's history. */
-export function ContentCard({ content, index, aside, lit, children, ...rest }: ContentCardProps): ReactNode {
+export function ContentCard({ content, index, aside, lit, clamp, children, ...rest }: ContentCardProps): ReactNode {
   const { title } = KINDS[content.kind];
   const sources = content.sources.join(' + ');
   const citations = content.kind === 'text' ? (content.citations ?? []) : [];
@@ -112,7 +114,7 @@ export function ContentCard({ content, index, aside, lit, children, ...rest }: C
         {aside}
       </header>
       <div className="card-body stack">
-        {children ?? <Body content={content} />}
+        {children ?? <Body content={content} clamp={clamp} />}
         {'callId' in content && content.callId && <span className="mono faint truncate">id {content.callId}</span>}
         {citations.length > 0 && (
           <Disclosure summary={plural(citations.length, 'citation')}>

@@ -10,7 +10,7 @@ export interface Option<Value extends string = string> {
 interface ControlProps<Value> {
   label: string;
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 type ChoiceProps<Value extends string> = ControlProps<Value> & { options: readonly Option<Value>[] };

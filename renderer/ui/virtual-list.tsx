@@ -12,6 +12,8 @@ interface VirtualListProps extends Omit<ComponentProps<'section'>, 'children'> {
   rowKey?(index: number): string | number;
   /** A row to bring into view, whenever this changes. */
   reveal?: number | null;
+  /** With this, the row is brought into view only when the key changes, and not when rows move. */
+  revealKey?: unknown;
   /** While scrolled to the end, stay there as the list grows. */
   follow?: boolean;
   onRange?(first: number, last: number): void;
@@ -29,6 +31,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     measure,
     rowKey,
     reveal,
+    revealKey,
     follow,
     onRange,
     children,
@@ -53,9 +56,10 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   useLayoutEffect(() => {
     if (follow && atEnd.current) scroller.current?.scrollTo({ top: height });
   }, [follow, height]);
+  const target = reveal != null && reveal >= 0 ? reveal : null;
   useEffect(() => {
-    if (reveal != null && reveal >= 0) virtualizer.scrollToIndex(reveal);
-  }, [reveal, virtualizer]);
+    if (target !== null) virtualizer.scrollToIndex(target);
+  }, [target === null ? null : (revealKey ?? target)]);
   useEffect(() => onRange?.(first, last), [onRange, first, last]);
 
   return (

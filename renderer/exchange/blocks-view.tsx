@@ -1,0 +1,108 @@
+import { Inbox } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import type { Block } from '../../src/model/block';
+import { showTab, useSelection } from '../state/selection';
+import { Button } from '../ui/button';
+import { ContentCard } from '../ui/content-card';
+import { Segmented } from '../ui/fields';
+import { formatDuration } from '../ui/format';
+import { LongText } from '../ui/long-text';
+import { EmptyState, LoadingState } from '../ui/states';
+import { VirtualList } from '../ui/virtual-list';
+import type { TabProps } from './tab';
+
+interface BlockCardProps {
+  block: Block;
+  lit: boolean;
+  streaming: boolean;
+  /** Only the first choice is linked to its events. */
+  linked: boolean;
+}
+
+const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: BlockCardProps): ReactNode {
+  const { index, frames, firstAt, lastAt, closed } = block;
+  const first = (frames[0]?.[0] ?? 0) + 1;
+  const last = (frames.at(-1)?.[1] ?? 0) + 1;
+  const select = (): void => useSelection.setState({ block: index, place: null });
+  const aside = (
+    <>
+      {streaming && !closed && (
+        <span className="badge live" data-tone="accent">
+          streaming
+        </span>
+      )}
+      <span className="faint small number block-timing" title="When it began, and how long it took">
+        at {formatDuration(firstAt)}
+        {lastAt - firstAt >= 1 && ` for ${formatDuration(lastAt - firstAt)}`}
+      </span>
+      {linked && (
+        <button type="button" className="link small number" onClick={() => showTab('events')}>
+          {first === last ? `event ${first}` : `events ${first}–${last}`}
+        </button>
+      )}
+    </>
+  );
+  return <ContentCard content={block} index={index} lit={lit} aside={aside} onClick={linked ? select : undefined} />;
+});
+
+function NoBlocks({ exchange }: TabProps): ReactNode {
+  const { outcome, error, status } = exchange;
+  if (outcome === 'open')
+    return <LoadingState text={status === null ? 'Waiting for the server…' : 'Waiting for the first token…'} />;
+  if (error) {
+    return (
+      <div className="scroll padded stack">
+        <h3 className="eyebrow">The error, in place of a reply</h3>
+        <LongText label="Error" as="json" text={error.message} />
+      </div>
+    );
+  }
+  return (
+    <EmptyState
+      icon={Inbox}
+      title="This reply has no blocks"
+      action={<Button onClick={() => showTab('raw')}>Show the raw reply</Button>}
+    />
+  );
+}
+
+export function BlocksView({ exchange }: TabProps): ReactNode {
+  const [choice, setChoice] = useState(0);
+  const lit = useSelection(({ block }) => (choice === 0 ? block : null));
+  const choices = [exchange, ...exchange.otherChoices];
+  const blocks = choices[choice]?.blocks ?? [];
+  const streaming = exchange.outcome === 'open';
+  return (
+    <>
+      {choices.length > 1 && (
+        <div className="toolbar">
+          <Segmented
+            label="Choice"
+            value={String(choice)}
+            options={choices.map((_, at) => ({ value: String(at), label: `Choice ${at}` }))}
+            onChange={(value) => setChoice(Number(value))}
+          />
+          <span className="faint">{choices[choice]?.finishReason}</span>
+        </div>
+      )}
+      {blocks.length === 0 ? (
+        <NoBlocks exchange={exchange} />
+      ) : (
+        <VirtualList
+          key={choice}
+          label="Blocks"
+          className="card-list"
+          count={blocks.length}
+          rowHeight={90}
+          measure
+          reveal={lit}
+          follow={streaming}
+        >
+          {(at) =>
+            blocks[at] && <BlockCard block={blocks[at]} lit={at === lit} streaming={streaming} linked={choice === 0} />
+          }
+        </VirtualList>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import './exchange.css';
+import './views.css';
+import { MousePointerClick } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { reloadExchange, showTab, useSelection } from '../state/selection';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { EmptyState, ErrorState, LoadingState } from '../ui/states';
+import { Tabs } from '../ui/tabs';
+import { Findings } from './findings';
+import { Heading } from './heading';
+import { exchangeTabs } from './tabs';
+
+export function ExchangePane(): ReactNode {
+  const { id, exchange, error, tab } = useSelection();
+  if (id === null)
+    return (
+      <EmptyState icon={MousePointerClick} title="No exchange is open">
+        Pick one from the list, or press J.
+      </EmptyState>
+    );
+  if (error) return <ErrorState message={error} onRetry={reloadExchange} />;
+  if (!exchange) return <LoadingState />;
+
+  const tabs = exchangeTabs.filter(({ applies }) => applies?.(exchange) ?? true);
+  const current = tabs.find((each) => each.id === tab) ?? tabs[0];
+  return (
+    <ErrorBoundary key={id}>
+      <Heading exchange={exchange} />
+      <Findings exchange={exchange} />
+      {current && (
+        <Tabs
+          label="Views"
+          tabs={tabs.map((each) => ({ ...each, count: each.count?.(exchange) }))}
+          value={current.id}
+          onChange={showTab}
+        >
+          <ErrorBoundary>
+            <current.view exchange={exchange} />
+          </ErrorBoundary>
+        </Tabs>
+      )}
+    </ErrorBoundary>
+  );
+}

@@ -1,0 +1,35 @@
+import type { Finding, Fix } from '../../src/model/finding';
+import { upstreamOf } from '../../src/model/settings';
+import type { ExchangeSummary } from '../../src/service/captures';
+import { acceptsRisks } from '../rules/actions';
+import { refresh } from '../state/engine';
+import { selectExchange } from '../state/selection';
+import { service } from '../state/service';
+import { plural } from '../ui/format';
+import { toast } from '../ui/toast';
+
+export const fixable = (findings: Finding[]): Finding[] => findings.filter((finding) => finding.fix?.length);
+export const isLossy = (fixes: Fix[] | null): boolean => fixes?.some(({ lossy }) => lossy) ?? false;
+
+/** Switches on the rules that these findings name, for this exchange's server. False when the user backs out. */
+export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promise<boolean> {
+  const upstream = exchange.route ?? upstreamOf(exchange.url);
+  const fixes = findings.flatMap((finding) => finding.fix ?? []);
+  const toggles = fixes.map(({ rule, options }) => ({ rule, options, upstream, enabled: true }));
+  const lossy = fixes.filter((each) => each.lossy).map(({ rule }) => rule);
+  if (!(await acceptsRisks(toggles, lossy))) return false;
+  for (const finding of new Set(findings.map(({ id }) => id)))
+    await service.fix({ id: exchange.id, finding, lossy: true });
+  await refresh.rules();
+  toast(`${plural(new Set(fixes.map(({ rule }) => rule)).size, 'rule')} on for ${upstream}, from the next request`);
+  return true;
+}
+
+export async function resend({ id }: ExchangeSummary): Promise<void> {
+  const sent = await service.resend({ id, rules: 'enabled' });
+  selectExchange(sent.id, { tab: 'blocks' });
+}
+
+export async function fixAndResend(exchange: ExchangeSummary, findings: Finding[]): Promise<void> {
+  if (await fix(exchange, findings)) await resend(exchange);
+}

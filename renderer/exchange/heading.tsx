@@ -1,0 +1,60 @@
+import { Ellipsis } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { upstreamOf } from '../../src/model/settings';
+import { menuItemOf } from '../commands/command';
+import { CommandButton } from '../commands/command-button';
+import { useCommands } from '../commands/context';
+import { IconButton } from '../ui/button';
+import { formatDate, pathOf } from '../ui/format';
+import { Menu } from '../ui/menu';
+import { API_TITLES, StatusBadge } from './marks';
+import { statsOf } from './stats';
+import type { TabProps } from './tab';
+
+/** The props say when a command may have become enabled; a growing block does not draw the buttons again. */
+const Actions = memo(function Actions(_: { outcome: string }): ReactNode {
+  const buttons = useCommands('exchange');
+  const menu = useCommands('exchange-menu');
+  return (
+    <span className="row exchange-actions">
+      {buttons.map((command) => (
+        <CommandButton key={command.id} command={command} />
+      ))}
+      <Menu items={menu.map(menuItemOf)}>
+        <IconButton icon={Ellipsis} label="Exchange actions" />
+      </Menu>
+    </span>
+  );
+});
+
+export function Heading({ exchange }: TabProps): ReactNode {
+  const { id, method, url, model, api, transport, route, startedAt, outcome } = exchange;
+  const facts = [
+    `#${id}`,
+    model,
+    API_TITLES[api],
+    route ? `@${route}` : upstreamOf(url),
+    transport !== 'http/1.1' && transport,
+    formatDate(startedAt),
+  ];
+  return (
+    <header className="exchange-heading">
+      <div className="row">
+        <StatusBadge exchange={exchange} />
+        <h2 className="grow truncate" title={url}>
+          <span className="faint">{method}</span> {pathOf(url)}
+        </h2>
+        <Actions outcome={outcome} />
+      </div>
+      <p className="faint truncate">{facts.filter(Boolean).join('  ·  ')}</p>
+      <dl className="stats">
+        {statsOf(exchange).map(([label, value]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd className="number">{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </header>
+  );
+}

@@ -1,0 +1,145 @@
+import { ArrowDown, FileQuestion } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import { formatPath } from '../../src/model/json';
+import type { Message, Part, Prompt, ToolSpec } from '../../src/model/prompt';
+import { showTab } from '../state/selection';
+import { service } from '../state/service';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { ContentCard } from '../ui/content-card';
+import { Disclosure } from '../ui/disclosure';
+import { Segmented } from '../ui/fields';
+import { plural } from '../ui/format';
+import { LongText } from '../ui/long-text';
+import { EmptyState, Loaded } from '../ui/states';
+import { useQuery } from '../ui/use-query';
+import { VirtualList } from '../ui/virtual-list';
+import { SIDE_TITLES } from './sides';
+import type { TabProps } from './tab';
+
+/** One line of the transcript. Only the first part of a message has its label. */
+interface Line {
+  label: string;
+  body: ReactNode;
+}
+
+function Tool({ tool }: { tool: ToolSpec }): ReactNode {
+  const summary = (
+    <>
+      <strong className="mono tool-name">{tool.namespace ? `${tool.namespace}.${tool.name}` : tool.name}</strong>
+      {tool.type !== 'function' && <Badge>{tool.type}</Badge>}
+      <span className="faint truncate">{tool.description?.slice(0, 200)}</span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <div className="stack tool-detail">
+        {tool.description && <LongText label="Description" text={tool.description} clamp />}
+        {tool.schema !== undefined && <LongText label="Schema" as="json" text={JSON.stringify(tool.schema)} />}
+      </div>
+    </Disclosure>
+  );
+}
+
+function folded(label: string, summary: string, content: ReactNode): Line {
+  return {
+    label,
+    body: (
+      <Disclosure className="prompt-section" summary={<span className="mono soft truncate">{summary}</span>}>
+        {content}
+      </Disclosure>
+    ),
+  };
+}
+
+function partLines(role: Message['role'], parts: Part[]): Line[] {
+  if (parts.length === 0) return [{ label: role, body: <p className="prompt-section faint">No content</p> }];
+  return parts.map((part, at) => ({
+    label: at === 0 ? role : '',
+    body: (
+      <ContentCard
+        content={part}
+        clamp
+        aside={<span className="mono faint truncate part-path">{formatPath(part.path)}</span>}
+      />
+    ),
+  }));
+}
+
+function linesOf({ parameters, previousResponseId, tools, system, messages }: Prompt): Line[] {
+  const names = Object.keys(parameters);
+  const lines: Line[] = [];
+  if (names.length > 0)
+    lines.push(
+      folded('options', names.join(', '), <LongText label="Options" as="json" text={JSON.stringify(parameters)} />),
+    );
+  if (tools.length > 0)
+    lines.push(
+      folded(
+        'tools',
+        tools.map(({ name }) => name).join(', '),
+        tools.map((tool, at) => <Tool key={at} tool={tool} />),
+      ),
+    );
+  if (system.length > 0) lines.push(...partLines('system', system));
+  if (previousResponseId)
+    lines.push({ label: 'follows', body: <p className="prompt-section mono truncate">{previousResponseId}</p> });
+  return [...lines, ...messages.flatMap(({ role, parts }) => partLines(role, parts))];
+}
+
+const Transcript = memo(function Transcript({ prompt, jumps }: { prompt: Prompt; jumps: number }): ReactNode {
+  const lines = linesOf(prompt);
+  return (
+    <VirtualList
+      label="Request"
+      className="card-list"
+      count={lines.length}
+      rowHeight={90}
+      measure
+      reveal={jumps ? lines.length - 1 : null}
+      revealKey={jumps}
+    >
+      {(at) => (
+        <div className="prompt-line">
+          <span className="eyebrow" data-role={lines[at]?.label}>
+            {lines[at]?.label}
+          </span>
+          {lines[at]?.body}
+        </div>
+      )}
+    </VirtualList>
+  );
+});
+
+export function RequestView({ exchange }: TabProps): ReactNode {
+  const [side, setSide] = useState<'request' | 'forwarded'>('request');
+  const [jumps, setJumps] = useState(0);
+  const query = useQuery(() => service.getPrompt({ id: exchange.id, side }), [side, exchange.request.size]);
+  const sides = (['request', 'forwarded'] as const).map((value) => ({ value, label: SIDE_TITLES[value] }));
+  return (
+    <Loaded query={query}>
+      {(prompt) =>
+        prompt ? (
+          <>
+            <div className="toolbar">
+              {exchange.forwarded && <Segmented label="Side" value={side} options={sides} onChange={setSide} />}
+              <span className="grow truncate faint">
+                {plural(prompt.messages.length, 'message')} · {plural(prompt.tools.length, 'tool')}
+              </span>
+              <Button variant="ghost" icon={ArrowDown} onClick={() => setJumps(jumps + 1)}>
+                Newest
+              </Button>
+            </div>
+            <Transcript prompt={prompt} jumps={jumps} />
+          </>
+        ) : (
+          <EmptyState
+            icon={FileQuestion}
+            title="This request is not a readable conversation"
+            action={<Button onClick={() => showTab('raw')}>Show it raw</Button>}
+          />
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { ExchangePane } from '../exchange/exchange-pane';
+import { ListPane } from '../list/list-pane';
+import { RulesPane } from '../rules/rules-pane';
+import { rulesShown, useLayout } from '../state/layout';
+import { isFiltered, useList } from '../state/list';
+import { readOnly } from '../state/service';
+import { ErrorBoundary } from '../ui/error-boundary';
+import { Welcome } from '../welcome/welcome';
+import { Splitter } from './splitter';
+
+export function Panes(): ReactNode {
+  const layout = useLayout();
+  const isEmpty = useList(({ loaded, exchanges, filter }) => loaded && !exchanges.length && !isFiltered(filter));
+  const { listWidth, rulesWidth, narrow } = layout;
+  return (
+    <div className="panes">
+      <nav className="pane list-pane" aria-label="Captures" style={{ width: listWidth }}>
+        <ErrorBoundary>
+          <ListPane />
+        </ErrorBoundary>
+        <Splitter
+          label="Width of the list"
+          side="left"
+          width={listWidth}
+          onResize={(width) => useLayout.setState({ listWidth: width })}
+        />
+      </nav>
+      <main className="pane main-pane">
+        <ErrorBoundary>{isEmpty && !readOnly ? <Welcome /> : <ExchangePane />}</ErrorBoundary>
+      </main>
+      {rulesShown(layout) && !readOnly && (
+        <aside className="pane rules-pane" aria-label="Rules" data-drawer={narrow} style={{ width: rulesWidth }}>
+          <Splitter
+            label="Width of the rules"
+            side="right"
+            width={rulesWidth}
+            onResize={(width) => useLayout.setState({ rulesWidth: width })}
+          />
+          <ErrorBoundary>
+            <RulesPane />
+          </ErrorBoundary>
+        </aside>
+      )}
+    </div>
+  );
+}

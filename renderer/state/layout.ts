@@ -1,0 +1,43 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+
+interface Layout {
+  theme: (typeof THEMES)[number];
+  listWidth: number;
+  rulesWidth: number;
+  /** In a wide window the rules are a pane; in a narrow one they are a drawer, which starts shut. */
+  rulesPane: boolean;
+  rulesDrawer: boolean;
+  narrow: boolean;
+}
+
+const narrowWindow = matchMedia('(max-width: 1040px)');
+
+export const useLayout = create<Layout>()(
+  persist(
+    (): Layout => ({
+      theme: 'system',
+      listWidth: 320,
+      rulesWidth: 300,
+      rulesPane: true,
+      rulesDrawer: false,
+      narrow: narrowWindow.matches,
+    }),
+    { name: 'midstream.layout', partialize: ({ narrow: _narrow, rulesDrawer: _drawer, ...remembered }) => remembered },
+  ),
+);
+
+narrowWindow.addEventListener('change', ({ matches }) => useLayout.setState({ narrow: matches, rulesDrawer: false }));
+
+export const rulesShown = (layout: Layout): boolean => (layout.narrow ? layout.rulesDrawer : layout.rulesPane);
+
+export function showRules(shown: boolean): void {
+  useLayout.setState(({ narrow }) => (narrow ? { rulesDrawer: shown } : { rulesPane: shown }));
+}
+
+/** Waits a frame, since the element may be in a pane that is only now being opened. */
+export function focusSoon(id: string): void {
+  requestAnimationFrame(() => document.getElementById(id)?.focus());
+}

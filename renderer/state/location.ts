@@ -1,0 +1,15 @@
+import { selectExchange, useSelection } from './selection';
+
+/** The open exchange and its view live in the URL's fragment, so a reload comes back to them. */
+export function keepSelectionInUrl(): void {
+  const restore = (): void => {
+    const [, id, tab] = /^#(\d+)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
+    if (id) selectExchange(Number(id), { tab });
+  };
+  restore();
+  window.addEventListener('hashchange', restore);
+  useSelection.subscribe(({ id, tab, following }) => {
+    const hash = id === null || following ? '' : `#${id}/${tab}`;
+    if (hash !== location.hash) history.replaceState(null, '', location.href.replace(/#.*|$/, hash));
+  });
+}

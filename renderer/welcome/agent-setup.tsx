@@ -1,0 +1,68 @@
+import './welcome.css';
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
+import { refresh, useEngine } from '../state/engine';
+import { service } from '../state/service';
+import { Button } from '../ui/button';
+import { CopyButton } from '../ui/copy';
+import { Input, Segmented } from '../ui/fields';
+import { attempt, toast } from '../ui/toast';
+import { type Agent, manualCommand, RECIPES } from './recipes';
+
+const AGENTS = Object.entries(RECIPES).map(([value, { title }]) => ({ value: value as Agent, label: title }));
+const SHELL = navigator.platform.startsWith('Win') ? 'powershell' : 'posix';
+
+function Snippet({ text, lead }: { text: string; lead?: boolean }): ReactNode {
+  return (
+    <div className="snippet" data-lead={lead}>
+      <pre className="code grow">{text}</pre>
+      <CopyButton text={text} label="Copy the command" />
+    </div>
+  );
+}
+
+function UpstreamForm({ upstream }: { upstream: string | null }): ReactNode {
+  const [url, setUrl] = useState(upstream ?? '');
+  const save = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    void attempt(async () => {
+      await service.updateSettings({ upstream: url.trim() || null });
+      await refresh.state();
+      toast('The upstream is set');
+    });
+  };
+  return (
+    <form className="row" onSubmit={save}>
+      <label className="soft" htmlFor="upstream">
+        Forward to
+      </label>
+      <Input id="upstream" className="grow mono" placeholder="http://127.0.0.1:8080" value={url} onChange={setUrl} />
+      <Button type="submit" disabled={url === (upstream ?? '')}>
+        Save
+      </Button>
+    </form>
+  );
+}
+
+/** What to paste to send each agent through this proxy. */
+export function AgentSetup(): ReactNode {
+  const state = useEngine((engine) => engine.state);
+  const [agent, setAgent] = useState<Agent>('codex');
+  const { program, needsUpstream } = RECIPES[agent];
+  return (
+    <div className="stack agent-setup">
+      <Segmented label="Agent" value={agent} options={AGENTS} onChange={setAgent} />
+      <Snippet lead text={`midstream run -- ${program}`} />
+      <p className="faint">
+        This sets the proxy and its certificate for that one process. Your configuration and system trust stay as they
+        are.
+      </p>
+      {state?.proxy && state.ca && (
+        <>
+          <h3>Or set it up by hand</h3>
+          <Snippet text={manualCommand(agent, SHELL, state.proxy, state.ca)} />
+          {needsUpstream && <UpstreamForm upstream={state.settings.upstream} />}
+        </>
+      )}
+    </div>
+  );
+}

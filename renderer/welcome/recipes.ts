@@ -1,0 +1,46 @@
+export type Shell = 'posix' | 'powershell';
+
+interface Recipe {
+  title: string;
+  /** What follows `midstream run --`. */
+  program: string;
+  /** How to reach a proxy that is already running. */
+  manual(proxy: string, ca: string): { env: Record<string, string> };
+  /** The manual way sends plain paths, which go to the upstream. */
+  needsUpstream: boolean;
+}
+
+const viaProxy: Recipe['manual'] = (proxy, ca) => ({
+  env: { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, NODE_EXTRA_CA_CERTS: ca },
+});
+
+export const RECIPES = {
+  codex: {
+    title: 'Codex',
+    program: 'codex',
+    manual: (proxy, ca) => ({ env: { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, CODEX_CA_CERTIFICATE: ca } }),
+    needsUpstream: false,
+  },
+  claude: { title: 'Claude Code', program: 'claude', manual: viaProxy, needsUpstream: false },
+  opencode: { title: 'opencode', program: 'opencode', manual: viaProxy, needsUpstream: false },
+  pi: { title: 'pi', program: 'pi', manual: viaProxy, needsUpstream: false },
+  gemini: { title: 'Gemini CLI', program: 'gemini', manual: viaProxy, needsUpstream: false },
+  sdk: {
+    title: 'Your own code',
+    program: 'python agent.py',
+    manual: (proxy) => ({ env: { OPENAI_BASE_URL: `${proxy}/v1`, ANTHROPIC_BASE_URL: proxy } }),
+    needsUpstream: true,
+  },
+} satisfies Record<string, Recipe>;
+
+export type Agent = keyof typeof RECIPES;
+
+/** Lines to paste into a terminal, which point an agent at the proxy. */
+export function manualCommand(agent: Agent, shell: Shell, proxy: string, ca: string): string {
+  const { manual, program } = RECIPES[agent];
+  const settings = Object.entries(manual(new URL(proxy).origin, ca).env).map(([name, value]) => {
+    if (shell === 'powershell') return `$env:${name} = '${value.replaceAll("'", "''")}'`;
+    return `${name}=${/^[\w:/.-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`} \\`;
+  });
+  return [...settings, program].join('\n');
+}
