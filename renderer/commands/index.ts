@@ -1,3 +1,5 @@
+import { baselineCommand } from '../compare/compare-tab';
+import { markdownCommand } from '../conversation/conversation-tab';
 import { exchangeCommands, viewCommands } from '../exchange/commands';
 import { listCommands } from '../list/commands';
 import { ruleCommands } from '../rules/commands';
@@ -8,8 +10,10 @@ import type { Command } from './command';
 /** Every command, in the order in which buttons, menus and the palette show them. */
 export const commands: Command[] = [
   ...exchangeCommands,
+  baselineCommand,
   ...listCommands,
   ...viewCommands,
+  markdownCommand,
   ...ruleCommands,
   ...sessionCommands,
   ...windowCommands,

@@ -1,3 +1,6 @@
+import { timingTab } from '../charts/timing-tab';
+import { compareTab } from '../compare/compare-tab';
+import { conversationTab } from '../conversation/conversation-tab';
 import { BlocksView } from './blocks-view';
 import { ChangesView } from './changes-view';
 import { EventsView } from './events-view';
@@ -24,4 +27,7 @@ export const exchangeTabs: ExchangeTab[] = [
     count: ({ changes }) => changes.length,
   },
   { id: 'raw', title: 'Raw', view: RawView },
+  conversationTab,
+  timingTab,
+  compareTab,
 ];
