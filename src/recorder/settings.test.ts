@@ -1,0 +1,83 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { DEFAULT_SETTINGS } from '../model/settings';
+import { scratchDir } from '../store/testing/store';
+import { SettingsKeeper } from './settings';
+
+const on = (rule, options?) => ({ rule, upstream: null, ...(options && { options }) });
+
+function keeper(dataDir = scratchDir(), overrides = {}) {
+  const notices = { raise: vi.fn() };
+  const apply = vi.fn(async ({ upstreamCa }) => {
+    if (upstreamCa) throw new Error('Refused by the proxy.');
+  });
+  const settings = new SettingsKeeper(dataDir, overrides, notices, apply);
+  return { settings, notices, apply, dataDir, remembered: () => keeper(dataDir).settings.current };
+}
+
+test('options show as on and are not remembered, while toggles beside them are', async () => {
+  const overrides = { rules: [on('flag')], upstream: 'http://flag.test', intercept: ['flag.test'] };
+  const { settings, remembered } = keeper(undefined, overrides);
+  const { rules, upstream, intercept } = settings.current;
+  await settings.update({ rules: [...rules, on('toggle')], upstream, intercept: [...intercept, 'mine.test'] });
+  expect(settings.current).toMatchObject({ rules: [on('toggle'), on('flag')], upstream: 'http://flag.test' });
+  expect(remembered()).toMatchObject({ rules: [on('toggle')], upstream: null, intercept: ['mine.test'] });
+});
+
+test('an option can be switched off or changed, and the change is remembered', async () => {
+  const { settings, remembered } = keeper(undefined, { rules: [on('a'), on('b')], upstream: 'http://flag.test' });
+  const patch = { rules: [on('b', { to: 'x' })], upstream: 'http://mine.test' };
+  await settings.update(patch);
+  expect(settings.current).toMatchObject(patch);
+  expect(remembered()).toMatchObject(patch);
+});
+
+test('a saved rule that an option hides comes back afterwards', async () => {
+  const first = keeper();
+  await first.settings.update({ rules: [on('a', { to: 'saved' })] });
+  const { settings, remembered } = keeper(first.dataDir, { rules: [on('a', { to: 'flag' })] });
+  expect(settings.current.rules).toEqual([on('a', { to: 'flag' })]);
+  await settings.update({ rules: settings.current.rules });
+  expect(remembered().rules).toEqual([on('a', { to: 'saved' })]);
+});
+
+test('changes made at once all count, except one that the proxy refuses', async () => {
+  const { settings, remembered } = keeper();
+  const toggle = (rule) => settings.update({ rules: [...settings.current.rules, on(rule)] });
+  const results = await Promise.allSettled([toggle('a'), settings.update({ upstreamCa: 'gone.pem' }), toggle('b')]);
+  expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(settings.current).toEqual({ ...DEFAULT_SETTINGS, rules: [on('a'), on('b')] });
+  expect(remembered()).toEqual(settings.current);
+});
+
+test.each([
+  [{ upstream: 'localhost:8080' }, 'upstream: expected a URL'],
+  [{ routes: [{ name: 'a/b', url: 'http://a.test' }] }, 'routes[0].name: use only letters'],
+  [{ routes: [1, 2].map(() => ({ name: 'a', url: 'http://a.test' })) }, 'the same name'],
+  [{ retention: { maxMegabytes: 0, maxDays: null } }, 'retention.maxMegabytes: expected a number above zero'],
+  [{ redaction: { homePaths: true, emails: true, patterns: ['('] } }, 'not a regular expression'],
+  [{ upstrem: null }, 'upstrem'],
+])('refuses %j', async (patch, message) => {
+  const { settings, apply } = keeper();
+  await expect(settings.update(patch)).rejects.toThrow(message);
+  expect(apply).not.toHaveBeenCalled();
+});
+
+test('a file saved by an editor is read, and its unknown fields are kept', async () => {
+  const dataDir = scratchDir();
+  const path = join(dataDir, 'settings.json');
+  writeFileSync(path, '\ufeff{"intercept": ["a.test"],\r\n"future": 1}', 'utf16le');
+  await keeper(dataDir).settings.update({ upstream: 'http://[::1]:8080/v1' });
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toMatchObject({ intercept: ['a.test'], future: 1 });
+});
+
+test.each(['{"rules": [', '{"rules": 5}', ''])('a file that holds %j is set aside, with a notice', (text) => {
+  const dataDir = scratchDir();
+  writeFileSync(join(dataDir, 'settings.json'), text);
+  const { settings, notices } = keeper(dataDir);
+  const [aside] = readdirSync(dataDir);
+  expect(settings.current).toEqual(DEFAULT_SETTINGS);
+  expect(readFileSync(join(dataDir, aside), 'utf8')).toBe(text);
+  expect(notices.raise).toHaveBeenCalledWith('settings-damaged', 'warning', expect.stringContaining(aside));
+});
