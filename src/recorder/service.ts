@@ -3,18 +3,20 @@ import { createConversationService } from './conversations/service';
 import type { Core } from './core';
 import { type Call, dispatcher } from './dispatch';
 import { createEngineService } from './engine-service';
-import { createContext } from './service-context';
+import { createContext, runningProxy } from './service-context';
 
 /** The whole service. Its parts load in this order, and only until one has the method that was called. */
 export function createService(core: Core): Call {
   const captures = createCaptureService(core);
   const engine = createEngineService(core);
   const context = createContext(core, captures, engine);
+  const traffic = { ca: () => runningProxy(core).ca, connections: (id: number) => core.intake.connections.list(id) };
   return dispatcher(core, [
     async () => captures,
     async () => engine,
     async () => createConversationService(context, core.archive.threader),
     async () => (await import('./rules/service')).createRuleService(context, core.archive.threader.recall),
+    async () => (await import('./traffic/service')).createTrafficService(context, traffic),
     async () => (await import('./demo/service')).createDemoService(context),
   ]);
 }
