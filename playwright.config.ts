@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findBrowser } from './e2e/support/browser';
+import { findBrowser } from './e2e/support/browser.mjs';
 
 export default defineConfig({
   testDir: 'e2e',

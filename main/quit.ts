@@ -39,9 +39,10 @@ export function guardQuit(window: BrowserWindow, engine: Engine & { joined: bool
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quitNow);
 
-  let stopping: Promise<void> | undefined;
+  let stopping = false;
   const stop = (): void => {
-    stopping ??= engine.stop().finally(() => app.exit(0));
+    if (!stopping) void engine.stop().finally(() => app.exit(0));
+    stopping = true;
   };
   app.on('window-all-closed', stop);
   app.on('will-quit', (event) => {

@@ -1,37 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { decodeCapture } from '../dialects';
-import { NO_RECALL } from '../model/decoded';
 import { valueAt } from '../model/json';
-import { upstreamOf } from '../model/settings';
 import { activate, mergeChoices } from '../rules';
-import { exampleCapture } from '../rules/example';
 import { upgradeRefusal } from '../rules/rewrite';
 import { rewriteCapture } from '../rules/rewrite-capture';
 import { checks, diagnose } from '.';
-
-function captureOf(api, example) {
-  return { ...exampleCapture(api, example), ...example.capture };
-}
-
-function subjectOf({ api, previous }, capture, rules = []) {
-  if (!previous) return { ...decodeCapture(capture), previous: null };
-  const before = decodeCapture(rewriteCapture(captureOf(api, previous), rules));
-  const turn = { exchange: 1, api, upstream: upstreamOf(before.capture.request.url) };
-  const prompts = { sent: before.sent.prompt, prompt: before.request.prompt };
-  return { ...decodeCapture(capture), previous: { ...turn, ...prompts, reply: before.response.reply } };
-}
-
-/** What the recorder would hand a rule: the previous reply, as the turn after the previous request's history. */
-function recallOf(example) {
-  const { previous } = subjectOf(example, captureOf(example.api, example));
-  if (!previous) return NO_RECALL;
-  const turn = previous.sent.messages.filter(({ role }) => role === 'assistant').length;
-  const { exchange, api, upstream } = previous;
-  return {
-    replies: [{ turn, exchange, api, upstream, blocks: previous.reply.choices[0].blocks }],
-    toolOrder: previous.sent.tools.map(({ name }) => name),
-  };
-}
+import { captureOf, recallOf, subjectOf } from './testing/subjects';
 
 it('has unique check ids', () => expect(new Set(checks.map(({ id }) => id)).size).toBe(checks.length));
 

@@ -3,6 +3,7 @@ import { register as app } from './app';
 import { register as decode } from './decode';
 import { register as fix } from './fix';
 import { register as list } from './list';
+import { register as mcp } from './mcp';
 import { register as rules } from './rules';
 import { register as run } from './run';
 import { register as serve } from './serve';
@@ -24,4 +25,6 @@ export const commands: ((program: Command) => void)[] = [
   rules,
   fix,
   // Testing
+  // For agents
+  mcp,
 ];

@@ -1,0 +1,54 @@
+import { Redactor } from '../fixtures/redaction/redactor';
+import type { Redaction } from '../model/settings';
+import { exampleCapture } from '../rules/example';
+import { utf8 } from '../wire/text';
+
+/** About 10,000 tokens. */
+export const ANSWER_CHARACTERS = 40_000;
+const SHORTEST_TEXT = 80;
+const MOST_ITEMS = 200;
+
+/** Applies `text` to every string and key, and keeps the first `items` of every list. */
+function mapped(value: unknown, text: (value: string) => string, items = Number.POSITIVE_INFINITY): unknown {
+  if (typeof value === 'string') return text(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (!Array.isArray(value))
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [text(key), mapped(inner, text, items)]));
+  const kept = value.slice(0, items).map((inner) => mapped(inner, text, items));
+  return value.length > items ? [...kept, `[${value.length - items} more]`] : kept;
+}
+
+/** Shapes what an agent is told. */
+export class Answers {
+  private readonly redactor: Redactor;
+
+  constructor(redaction: Redaction) {
+    this.redactor = new Redactor(redaction);
+  }
+
+  /** Call it before cutting a text, since half a key no longer looks like one. */
+  redact(text: string): string {
+    return this.redactor.text(text);
+  }
+
+  /** For a whole body, in which a stream may spell a key across several events. */
+  redactBody(text: string): string {
+    const capture = this.redactor.capture(
+      exampleCapture('http', { reply: { events: [text], headers: [['content-type', '']] } }),
+    );
+    return utf8(capture.response?.body.bytes ?? new Uint8Array());
+  }
+
+  /** The value as JSON, redacted, with its texts and lists shortened until it fits. */
+  format(value: unknown, longestText = 4000): string {
+    const redacted = mapped(value, (text) => this.redact(text));
+    for (let width = longestText, items = MOST_ITEMS; ; ) {
+      const cut = (text: string): string =>
+        text.length > width ? `${text.slice(0, width)}[${text.length - width} more characters]` : text;
+      const json = JSON.stringify(mapped(redacted, cut, items));
+      if (json.length <= ANSWER_CHARACTERS || items === 0) return json;
+      if (width > SHORTEST_TEXT) width = Math.max(SHORTEST_TEXT, width >> 1);
+      else items >>= 1;
+    }
+  }
+}
