@@ -69,7 +69,6 @@ export function DiffSectionView({ section, breaks }: { section: DiffSection; bre
       {differences.length > 0 && (
         <ul>
           {entries.slice(0, limit).map((entry, at) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: the entries of one comparison never move
             <li key={at} data-break={entry === first}>
               {entry === first && <p className="diff-break small">The cached prefix ends here</p>}
               {entry.change === 'same' ? (

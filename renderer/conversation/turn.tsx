@@ -23,7 +23,6 @@ function Speech({ speaker, children }: { speaker: string; children: ReactNode })
 }
 
 const pieces = (parts: Part[], lines: number): ReactNode =>
-  // biome-ignore lint/suspicious/noArrayIndexKey: a turn's parts never move, and two can share a path
   parts.map((part, at) => <Piece key={at} content={part} lines={lines} />);
 
 const speeches = (messages: Message[]): ReactNode =>
