@@ -7,6 +7,8 @@ import type { Past, Thread } from './thread';
 
 /** How many assistant turns back a request is searched for one that was captured. */
 const TURNS_SEARCHED = 64;
+/** And how many of those are also looked for by their reply, which costs more. */
+const TURNS_EDITED = 2;
 /** How much of the end of a summary must come back for a request to count as compacted. */
 const SUMMARY_PROBE = 60;
 
@@ -51,21 +53,23 @@ export function findContinuation(request: Newcomer, past: Past): Continuation | 
     const run = runAt(messages, start);
     const hash = hashBefore(request.history, start);
     const exact = hash === NO_HISTORY ? [] : past.withHistory(hash);
-    const parent =
-      bestOf(exact, request, run, past) ??
-      (age < 2 ? bestOf(editedSince(request, run, past), request, run, past) : null);
+    const echoed = exact.some((thread) => thread.after === hashBefore(request.history, run.end));
+    const edited = echoed || age >= TURNS_EDITED ? [] : editedSince(request, run, exact, past);
+    const parent = bestOf([...exact, ...edited], request, run, past);
     if (parent) return { parent, run };
   }
   return undefined;
 }
 
 /** Exchanges that gave this very reply, for a client that has since pruned or rewritten the history before it. */
-function editedSince(request: Newcomer, run: Run, past: Past): Thread[] {
+function editedSince(request: Newcomer, run: Run, exact: Thread[], past: Past): Thread[] {
   const print = replyPrint(run.parts);
   const before = request.history.messages.slice(0, run.start);
   return (print === null ? [] : past.withReplyPrint(print).slice(0, 3)).filter(
     (thread) =>
-      (keysMatch(request, thread) && thread.setup === request.setup) || endAlike(before, past.messagesOf(thread)),
+      exact.some(({ conversation }) => conversation === thread.conversation) ||
+      (keysMatch(request, thread) && thread.setup === request.setup) ||
+      endAlike(before, past.messagesOf(thread)),
   );
 }
 

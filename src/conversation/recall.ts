@@ -1,5 +1,5 @@
 import type { RecalledReply } from '../model/decoded';
-import { type History, hashBefore } from './history';
+import { type History, hashBefore, replyPrint } from './history';
 import { assistantIndexes, likeness, runAt } from './likeness';
 import type { Continuation } from './link';
 import type { Past, Thread } from './thread';
@@ -53,18 +53,21 @@ function matchTurn(history: History, index: number, nearest: Thread, past: Past)
   // The later messages of a run belong to the reply of its first, unless a request ended just before them.
   if (messages[index - 1]?.role === 'assistant' && nearest.history !== hash) return undefined;
   const run = messages.slice(index, runAt(messages, index).end);
+  const print = replyPrint(run.flatMap((message) => message.parts));
+  let best: (Match & { score: number }) | undefined;
   let thread: Thread | undefined = nearest;
   for (let skipped = 0; thread && skipped <= TURNS_SKIPPED; skipped++, thread = parentOf(thread, past)) {
     const kept = past.replyOf(thread);
     const scores = run.map((message) => likeness(kept?.delivered ?? [], message.parts));
-    const best = Math.max(...scores);
-    if (kept && best > 0) {
+    const score = Math.max(...scores);
+    if (kept && score > (best?.score ?? 0)) {
       const reply = { exchange: thread.exchange, api: kept.api, upstream: kept.upstream, blocks: kept.served };
-      return { thread, reply, offset: scores.indexOf(best) };
+      best = { thread, reply, offset: scores.indexOf(score), score };
+      if (replyPrint(kept.delivered) === print) break;
     }
-    if (thread.history === hash) return { thread, reply: null, offset: 0 };
+    if (thread.history === hash) return best ?? { thread, reply: null, offset: 0 };
   }
-  return undefined;
+  return best;
 }
 
 const parentOf = (thread: Thread, past: Past): Thread | undefined =>

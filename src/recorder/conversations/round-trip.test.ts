@@ -24,7 +24,11 @@ describe.each(APIS)('the round trip in %s', (api) => {
   const signs = api !== 'chat' && api !== 'ollama';
   const cases = [
     ['an exact echo', REPLY, []],
-    ['another spelling', [thought, { text: ' Let me look.\n' }, { ...first, input: { lines: 2, path: 'a' } }, second], []],
+    [
+      'another spelling',
+      [thought, { text: ' Let me look.\n' }, { ...first, input: { lines: 2, path: 'a' } }, second],
+      [],
+    ],
     ['no reasoning', REPLY.slice(1), ['reasoning-dropped']],
     ['other arguments', REPLY.with(2, { ...first, input: { path: 'z' } }), ['arguments-altered']],
     ['swapped calls', [thought, text, second, first], ['blocks-reordered']],

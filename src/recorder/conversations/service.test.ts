@@ -26,7 +26,10 @@ describe.each(APIS)('a transcript in %s', (api) => {
     const [first, second] = [await service.getTurn({ id: 1 }), await service.getTurn({ id: 2 })];
     expect(first).toMatchObject({ system: [{ text: 'You are a coding agent.' }], newTools: ['read', 'grep'] });
     expect(texts(first.added)).toEqual(['Fix it']);
-    expect(first.reply.map(({ result }) => result.text)).toEqual([expect.stringContaining('A'), expect.stringContaining('B')]);
+    expect(first.reply.map(({ result }) => result.text)).toEqual([
+      expect.stringContaining('A'),
+      expect.stringContaining('B'),
+    ]);
     expect(first.sentBack.trips.map((trip) => trip.mishaps)).toEqual([[], []]);
     expect(second).toMatchObject({ system: [], newTools: [], sentBack: null });
     expect(texts(second.added)).toEqual(['Hurry']);
@@ -63,7 +66,9 @@ it('compares any two exchanges, and points at the cache break', async () => {
   bench.send(['Fix it'], undefined, { tools: ['read', 'grep', 'edit'], system: 'Be brief.' });
   bench.send(['Test it'], undefined, { tools: ['edit', 'read', 'grep'], system: 'Be kind.', fields: { top_k: 3 } });
   const { sections, cacheBreak, sentBack } = await serviceOf(bench).compareExchanges({ before: 1, after: 2 });
-  const changes = sections.flatMap(({ entries }) => entries.flatMap(({ change, label }) => (label ? `${change} ${label}` : [])));
+  const changes = sections.flatMap(({ entries }) =>
+    entries.flatMap(({ change, label }) => (label ? `${change} ${label}` : [])),
+  );
   expect(changes).toEqual([
     'added top_k',
     'moved edit, from place 3 to 1',

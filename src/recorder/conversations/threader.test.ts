@@ -60,7 +60,15 @@ describe.each(APIS)('threading in %s', (api) => {
     bench.send(['Find the import', [read('a')], ok], undefined, sub);
     bench.send(['Fix it', [read('a')], ok], undefined, { key: 'k' });
     bench.send(['Start again'], undefined, { key: 'k' });
-    expect(bench.links()).toEqual(['1 first', '2 first', '3 first', '4 first', '3 next 3', '2 next 2', '2 restarted 6']);
+    expect(bench.links()).toEqual([
+      '1 first',
+      '2 first',
+      '3 first',
+      '4 first',
+      '3 next 3',
+      '2 next 2',
+      '2 restarted 6',
+    ]);
   });
 
   it('follows a compaction that quotes its summary, with no session key', () => {

@@ -3,9 +3,7 @@ import type { JsonObject } from '../../../model/json';
 
 /** A block of a reply, in no API's words. */
 export type Said =
-  | { think: string; signature?: string }
-  | { text: string }
-  | { call: string; id?: string; input?: JsonObject };
+  { think: string; signature?: string } | { text: string } | { call: string; id?: string; input?: JsonObject };
 
 /** A step of a history: the user speaks, the model speaks, or a tool answers. */
 export type Step = string | Said[] | { result: string; id?: string; name?: string };
@@ -171,7 +169,9 @@ export function requestIn(api: SpokenApi, steps: Step[], setup: Setup = {}): Jso
   const opening = words.system(system);
   const history = steps.flatMap((step) => {
     if (typeof step === 'string') return words.user(step);
-    return Array.isArray(step) ? words.assistant(step) : words.result(step.result, step.id ?? 'call_0', step.name ?? 'read');
+    return Array.isArray(step)
+      ? words.assistant(step)
+      : words.result(step.result, step.id ?? 'call_0', step.name ?? 'read');
   });
   const list = [...((opening[words.list] as JsonObject[]) ?? []), ...history];
   return { model: 'm', ...opening, ...(tools.length ? words.tools(tools) : {}), [words.list]: list, ...fields };
