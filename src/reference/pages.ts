@@ -47,7 +47,7 @@ function exampleOf({ examples: [example] }: Rule): string {
 }
 
 function optionsOf(rule: Rule): string {
-  const schema = rule.options ? z.toJSONSchema(rule.options, { io: 'input' }) : {};
+  const schema = z.toJSONSchema(rule.options ?? z.object({}), { io: 'input' });
   const rows = Object.entries(schema.properties ?? {}).map(([name, property]) => {
     const { description, default: fallback, enum: values } = asObject(property);
     const choices = Array.isArray(values) ? ` One of ${values.map((value) => `\`${value}\``).join(', ')}.` : '';
