@@ -82,9 +82,9 @@ export class BlockList {
     if (block && this.unclosed.delete(block)) block.closed = true;
   }
 
-  /** Closes every open block. The first reason stands, since some servers follow it with a generic one. */
+  /** Closes every open block. Some servers put a plain `stop` before or after the real reason, so any other outranks it. */
   finish(reason?: string): void {
-    this.finishReason ??= reason || null;
+    if (reason && (!this.finishReason || reason.toLowerCase() !== 'stop')) this.finishReason = reason;
     for (const block of this.unclosed) this.close(block);
   }
 

@@ -34,6 +34,8 @@ const ERROR_FIELDS = new Set(['message', 'msg', 'detail', 'code', 'status', 'sta
 export function errorIn(event: JsonObject, name: string | null = null): ReplyError | null {
   if (saysSomething(event.error)) return describeError(event);
   if (asObject(event.base_resp).status_code) return describeError(event.base_resp);
+  // AWS answers an unknown path with 200.
+  if (asObject(event.Output).__type) return { message: asText(asObject(event.Output).__type) };
   if (name?.endsWith('Exception')) return { ...describeError(event), code: name };
   const labelled = name === 'error' || event.object === 'error' || /^(response\.)?error$/.test(asText(event.type));
   const bare = filled(event.message ?? event.msg) || event.detail;

@@ -5,7 +5,7 @@ import { headerValue } from '../model/headers';
 import { isObject, type Json } from '../model/json';
 import type { Prompt } from '../model/prompt';
 import { decodeContent } from '../wire/encoding';
-import { parseCaptured, whyNotJson } from '../wire/parse';
+import { jsonFault, parseCaptured } from '../wire/parse';
 import { utf8 } from '../wire/text';
 import { detectApi } from './detect';
 import { DIALECTS } from './dialects';
@@ -32,7 +32,7 @@ function parseBody({ body, headers }: CapturedRequest): ParsedBody {
   try {
     const text = utf8(decodeContent(body.bytes, headerValue(headers, 'content-encoding')));
     const { json } = parseCaptured(text);
-    if (json === undefined) return { json, problem: `The body is not JSON: ${whyNotJson(text)}` };
+    if (json === undefined) return { json, problem: `The body ${jsonFault(text)}.` };
     return { json, problem: isObject(json) ? null : 'The body is not a JSON object.' };
   } catch (error) {
     return { json: undefined, problem: messageOf(error) };

@@ -2,7 +2,7 @@ import type { Reply } from '../model/block';
 import type { Api, ResponseHead } from '../model/capture';
 import type { Frame, Framing } from '../model/frame';
 import { isObject } from '../model/json';
-import { whyNotJson } from '../wire/parse';
+import { jsonFault } from '../wire/parse';
 import { Assembler } from './assembler';
 import { apiOfEvent } from './detect';
 import type { EventReader } from './dialect';
@@ -12,6 +12,9 @@ import { eventsOf, type WireEvent } from './events';
 
 /** Blank data, or a comment that a gateway wrapped in `data:`. */
 const KEEP_ALIVE = /^\s*(:|$)/;
+
+/** Bedrock adds this member to the last event of any model's stream. */
+const INVOKE_MODEL_END = 'amazon-bedrock-invocationMetrics';
 
 /** Turns the frames of one response into a reply. It keeps no frame. */
 export class Interpreter {
@@ -44,8 +47,7 @@ export class Interpreter {
       }
     } else if (this.api !== 'http') {
       const place = framing === 'whole' ? 'The body' : `Event ${frame.index + 1} (at byte ${frame.offset})`;
-      if (frame.problem)
-        this.problem ??= `${place} ${frame.complete ? 'could not be read' : 'is cut off or too large'}: ${frame.problem}`;
+      if (frame.problem) this.problem ??= `${place} could not be read: ${frame.problem}.`;
       for (const event of eventsOf(frame)) {
         const fault = this.readEvent(event);
         if (fault) this.problem ??= frame.complete ? `${place} ${fault}` : `${place} is cut off.`;
@@ -61,12 +63,13 @@ export class Interpreter {
       // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
       this.spoken ??= apiOfEvent(json, name);
       this.readerOf(this.spoken ?? this.api)?.(json, name);
+      if (INVOKE_MODEL_END in json) this.assembler.terminate();
     } else if (name === 'error') {
       this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
     } else if (data.trim() === '[DONE]') {
       if ((this.spoken ?? this.api) === 'chat') this.assembler.terminate();
     } else if (json === undefined && !KEEP_ALIVE.test(data)) {
-      return isHtml(data) ? `is a web page: ${excerptOf(data)}` : `is not JSON: ${whyNotJson(data)}`;
+      return isHtml(data) ? `is a web page: ${excerptOf(data)}` : `${jsonFault(data)}.`;
     }
     return null;
   }

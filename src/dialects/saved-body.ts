@@ -9,7 +9,7 @@ import { LIMITS } from '../model/limits';
 import { decodeContent } from '../wire/encoding';
 import { looksLikeEventStream } from '../wire/eventstream';
 import { createFramer, framingOf } from '../wire/framers';
-import { whyNotJson } from '../wire/parse';
+import { jsonFault } from '../wire/parse';
 import { asBuffer, decodeTextFile, isUtf16, utf8 } from '../wire/text';
 import { apiOfEvent, apiOfRequest } from './detect';
 import { errorIn, excerptOf, isHtml } from './errors';
@@ -82,7 +82,7 @@ function whyUnreadable(text: string, frames: Frame[]): string {
   }
   if (!/^\s*[{[]/.test(first.data))
     return `It is not JSON or an event stream. It begins: ${first.data.trim().slice(0, 60)}`;
-  return `${frames.length > 1 ? `Event ${first.index + 1}` : 'The body'} is not JSON: ${whyNotJson(first.data)}`;
+  return `${frames.length > 1 ? `Event ${first.index + 1}` : 'The body'} ${jsonFault(first.data)}.`;
 }
 
 /** A cut may fall inside the last character. Any other invalid byte means that the text was saved in another encoding. */

@@ -11,6 +11,8 @@ const SMALLEST_MESSAGE = 16;
 const codec = new EventStreamCodec(utf8, (text: string) => Buffer.from(text));
 
 function readMessage(frame: Uint8Array): Payload {
+  if (frame.length < LENGTH_BYTES || frame.length < asBuffer(frame).readUInt32BE(0))
+    return { data: null, problem: 'it is cut off' };
   try {
     const { headers, body } = codec.decode(frame);
     const header = (name: string): string | undefined => headers[name]?.value.toString();

@@ -1,3 +1,4 @@
+import { messageOf } from '../model/errors';
 import { type Json, parseJson } from '../model/json';
 import { LIMITS } from '../model/limits';
 
@@ -22,6 +23,21 @@ export function whyNotJson(text: string): string {
     JSON.parse(text);
     return TOO_DEEP;
   } catch (error) {
-    return (error as SyntaxError).message;
+    return messageOf(error);
   }
+}
+
+/** What is wrong with text that did not parse, and where, to follow a subject: `is cut off at column 9`. */
+export function jsonFault(text: string): string {
+  const reason = whyNotJson(text);
+  if (reason === TOO_DEEP) return `could not be read: ${reason}`;
+  const position = reason.includes('end of JSON') ? text.length : Number(/at position (\d+)/.exec(reason)?.[1] ?? -1);
+  // Where the parser gives no position, it quotes the text around the fault.
+  if (position < 0) return `is not JSON: ${reason.replace(' is not valid JSON', '').replace(/\s+/g, ' ')}`;
+  const cut = position >= text.trimEnd().length;
+  const lines = (cut ? text.trimEnd() : text.slice(0, position)).split('\n');
+  const place = `${lines.length > 1 ? `line ${lines.length}, ` : ''}column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return cut
+    ? `is cut off at ${place}`
+    : `is not JSON at ${place}: ${reason.replace(/( in JSON)? at position.*/s, '')}`;
 }

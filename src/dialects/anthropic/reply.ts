@@ -21,6 +21,7 @@ class AnthropicReply {
   private readonly openingInput = new Map<Block, string>();
   private readonly tokens: Record<string, number> = {};
   private lastIndex = -1;
+  private messageId: Json | undefined;
 
   constructor(private readonly reply: Assembler) {
     this.blocks = reply.choice();
@@ -56,6 +57,12 @@ class AnthropicReply {
   }
 
   private readMessage(message: JsonObject): void {
+    // A gateway that retries may splice a second message in. The same id again is only a repeat.
+    if (message.id !== this.messageId) {
+      this.byIndex.clear();
+      this.blocks.restartAt(0);
+    }
+    this.messageId = message.id;
     this.reply.identify(message.id, message.model);
     this.count(message.usage);
     const content = filled(message.content) ? [{ type: 'text', text: message.content }] : asArray(message.content);
@@ -71,6 +78,7 @@ class AnthropicReply {
     const earlier = this.byIndex.get(index);
     if (earlier && !earlier.closed && isRepeat(earlier, content)) return;
     if (earlier) this.blocks.restartAt(index);
+    if (wire.type === 'fallback') this.reply.identify(undefined, asObject(wire.to).model);
     const block: Block = this.open(index, content);
     if (block.kind === 'tool_call') {
       this.openingInput.set(block, block.arguments);
@@ -150,7 +158,13 @@ class AnthropicReply {
 /** Whether a start event only announces the open block a second time. */
 function isRepeat(open: Block, content: Content): boolean {
   if (open.kind === 'tool_call' && content.kind === 'tool_call') return open.callId === content.callId;
-  return open.sources[0] === content.sources[0] && 'text' in content && content.text === '' && !content.wire;
+  return (
+    open.sources[0] === content.sources[0] &&
+    'text' in content &&
+    !content.text &&
+    content.kind !== 'tool_result' &&
+    !('encrypted' in content)
+  );
 }
 
 export function readAnthropicReply(reply: Assembler): EventReader {

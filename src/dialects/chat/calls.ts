@@ -31,6 +31,8 @@ class Nesting {
 interface Call {
   block: BlockOf<'tool_call'>;
   nesting: Nesting;
+  /** Its name came again after its arguments had closed: an echo, unless more arguments follow. */
+  renamed?: boolean;
 }
 
 interface Fragment {
@@ -47,10 +49,11 @@ export function thoughtSignatureIn(holder: JsonObject): string | undefined {
 }
 
 /** Whether a fragment that seems to belong to `call` begins another, as it does when a server reuses one index. */
-function beginsAnother({ block, nesting }: Call, { id, name, text }: Fragment): boolean {
+function beginsAnother({ block, nesting, renamed }: Call, { id, name, text }: Fragment): boolean {
+  if (renamed && text.trim()) return true;
   if (!name || !block.name) return false;
   const newId = id !== undefined && block.callId !== undefined && id !== block.callId;
-  if (nesting.closed) return newId || name !== block.name || text.trim() !== '' || id === undefined;
+  if (nesting.closed) return newId || name !== block.name || text.trim() !== '';
   return newId && (block.arguments === '' || name !== block.name);
 }
 
@@ -77,6 +80,8 @@ export class ChatCalls {
     if (!known && !whole && !id && !name && !text) return;
     const call = known && !beginsAnother(known, fragment) ? known : this.open(path);
     const { block } = call;
+    if (call === known) call.renamed ||= Boolean(name) && call.nesting.closed;
+    else if (known?.renamed && !name) block.name = known.block.name;
     if (index !== undefined) this.byIndex.set(index, call);
     if (id) this.byId.set(id, call);
     this.last = call;

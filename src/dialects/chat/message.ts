@@ -30,7 +30,8 @@ export class ChatMessage {
   }
 
   read(delta: JsonObject, whole: boolean): void {
-    this.reasoning.read(delta);
+    this.reasoning.read(delta, whole);
+    this.readUnknownBlocks(delta);
     this.readContent(delta.content, whole);
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
@@ -89,6 +90,10 @@ export class ChatMessage {
       const content = isObject(image) ? readChatPart(image) : other('image', undefined, { data: asString(image) });
       this.sink.open({ ...content, sources: ['images'] }, ['images', at]);
     }
+    if (isObject(delta.audio)) this.readAudio(delta.audio);
+  }
+
+  private readUnknownBlocks(delta: JsonObject): void {
     for (const field of TENSORZERO_FIELDS) {
       for (const [at, entry] of asArray(delta[field]).map(asObject).entries()) {
         if (isThought(entry)) continue;
@@ -96,7 +101,6 @@ export class ChatMessage {
         this.sink.open(content, [field, at], positionOf(entry));
       }
     }
-    if (isObject(delta.audio)) this.readAudio(delta.audio);
   }
 
   private readAudio({ id, transcript }: JsonObject): void {

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
+import { asObject, type JsonObject } from '../../model/json';
 import type { BlockOf } from '../blocks';
 import { defined, encrypted, filled, reasoning } from '../content';
 import type { Sink } from './sink';
@@ -8,31 +8,29 @@ type ReasoningBlock = BlockOf<'reasoning'>;
 
 const squeezed = (words: string): string => words.replace(/\s+/g, '');
 
-/** Members that only place a fragment in a stream. */
-const STREAM_ONLY = ['summary_id', 'summary_text'];
-
 /** Joins the reasoning of one message. The same words under several names count once. */
 export class ChatReasoning {
   private readonly byKey = new Map<string, ReasoningBlock>();
   private readonly listOf = new Map<ReasoningBlock, string>();
+  /** Entries that a signature has ended. */
+  private readonly signed = new Set<ReasoningBlock>();
   private last: ReasoningBlock | undefined;
 
   constructor(private readonly sink: Sink) {}
 
-  read(delta: JsonObject): void {
-    const thoughts = thoughtsIn(delta);
-    const carriers: { words: string; blocks: ReasoningBlock[] }[] = [];
-    const fields = REASONING_FIELDS.filter((field) => filled(delta[field]));
-    const listed = squeezed(thoughts.map((thought) => thought.text).join(''));
-    const repeatsList = (field: string): boolean => listed !== '' && listed.includes(squeezed(String(delta[field])));
-    const onlySpace = (field: string): boolean => thoughts.some((thought) => thought.text === delta[field]);
-    const echoes = fields.filter((field) => repeatsList(field) || onlySpace(field));
-
-    for (const field of fields.filter((name) => !echoes.includes(name))) {
-      const words = asString(delta[field]) ?? '';
-      const twin = carriers.find((carrier) => carrier.words === words);
-      if (twin) for (const block of twin.blocks) this.sink.blocks.touch(block, field);
-      else carriers.push({ words, blocks: [this.readString(words, field)] });
+  read(delta: JsonObject, whole: boolean): void {
+    const thoughts = thoughtsIn(delta, whole);
+    const listed = thoughts.map((thought) => thought.text).join('');
+    const echoes: string[] = [];
+    const written = new Map<string, ReasoningBlock>();
+    for (const field of REASONING_FIELDS) {
+      const words = filled(delta[field]);
+      if (!words) continue;
+      const gist = squeezed(words);
+      const twin = written.get(gist);
+      if (listed && squeezed(listed).includes(gist)) echoes.push(field);
+      else if (twin) this.sink.blocks.touch(twin, field);
+      else written.set(gist, this.readString(words, field));
     }
     for (const thought of thoughts) {
       const block = this.readThought(thought);
@@ -55,11 +53,12 @@ export class ChatReasoning {
     this.sink.blocks.touch(block, source);
     this.byKey.set(key, block);
     if (thought.form !== 'encrypted') this.last = block;
+    if (signature && block.text) this.signed.add(block);
     if (text || thought.encrypted) block.form = thought.form;
     Object.assign(block, defined({ signature, encrypted: thought.encrypted, itemId: filled(entry.id) }));
     if ((this.listOf.get(block) ?? source) === source) {
       this.listOf.set(block, source);
-      block.wire = { ...merged(asObject(block.wire), entry), ...thought.spell(block.text) };
+      block.wire = defined({ ...merged(asObject(block.wire), entry), ...thought.spell(block.text) });
     }
     return block;
   }
@@ -82,14 +81,14 @@ export class ChatReasoning {
     const unlisted = this.last && !this.listOf.has(this.last) ? this.last : undefined;
     const block = sameKey ?? unlisted;
     // A signature may trail the answer, but it ends its entry.
-    if (!thought.text) return block?.signature && thought.signature !== block.signature ? undefined : block;
-    return block === this.current && !(block?.signature && block.text) ? block : undefined;
+    if (!block || (this.signed.has(block) && thought.signature !== block.signature)) return undefined;
+    return !thought.text || block === this.current ? block : undefined;
   }
 
   private readString(words: string, field: string): ReasoningBlock {
     // White space alone does not resume reasoning.
     const open = words.trim() ? this.current : this.last;
-    const block = open && !open.signature ? open : this.sink.open(reasoning('', field), [field]);
+    const block = open && !this.signed.has(open) ? open : this.sink.open(reasoning('', field), [field]);
     this.sink.blocks.append(block, words);
     this.sink.blocks.touch(block, field);
     this.last = block;
@@ -109,7 +108,6 @@ export class ChatReasoning {
 
 /** A later fragment adds members, and its blanks erase nothing. */
 function merged(earlier: JsonObject, later: JsonObject): JsonObject {
-  const adds = ([key, value]: [string, unknown]): boolean =>
-    !STREAM_ONLY.includes(key) && (!(key in earlier) || (value !== null && value !== ''));
+  const adds = ([key, value]: [string, unknown]): boolean => !(key in earlier) || (value !== null && value !== '');
   return { ...earlier, ...Object.fromEntries(Object.entries(later).filter(adds)) };
 }

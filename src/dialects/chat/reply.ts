@@ -26,15 +26,16 @@ function usageOf(usage: JsonObject): Usage {
 
 export function readChatReply(reply: Assembler): EventReader {
   const messages = new Map<number, ChatMessage>();
+  let hasDeltas = false;
 
   function readChoice(choice: JsonObject, index: number): void {
     const blocks = reply.choice(index);
     const message = messages.get(index) ?? new ChatMessage(sinkInto(blocks));
     messages.set(index, message);
     if (isObject(choice.delta)) message.read(choice.delta, false);
-    // Beside deltas, `message` only repeats them. Sent alone in a stream, it may do the same.
-    const onlyWhole = !blocks.latest && (!choice.delta || choice.finish_reason);
-    if (isObject(choice.message) && onlyWhole) message.read(choice.message, true);
+    hasDeltas ||= isObject(choice.delta);
+    // After deltas, `message` only repeats them.
+    if (isObject(choice.message) && !(hasDeltas && blocks.latest)) message.read(choice.message, true);
     if (!choice.delta && !choice.message) message.write(filled(choice.text), 'text');
     reply.fail(errorIn({ error: choice.error }));
     if (isObject(choice.usage)) reply.count(usageOf(choice.usage));

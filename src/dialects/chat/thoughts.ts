@@ -64,14 +64,21 @@ function readThinkingBlock(entry: JsonObject): Reading {
 
 export const positionOf = (entry: JsonObject): number | undefined => asNumber(entry.insert_index ?? entry.index);
 
-function readTensorZero(entry: JsonObject): Reading {
+/** Members of TensorZero's chunks that a request does not take back. */
+const STREAM_ONLY = { id: undefined, summary_id: undefined, summary_text: undefined };
+
+/** `at` is given in a whole message, where no entry continues another. */
+function readTensorZero(entry: JsonObject, at: number | undefined): Reading {
   const position = positionOf(entry);
-  const reading = { ...inField(entry, 'text', `thought ${asText(entry.id ?? position)}`), position };
+  const text = asString(entry.text) ?? '';
   const summary = asString(entry.summary_text) ?? joinTexts(entry.summary, '\n\n');
-  if (reading.text || !summary) return reading;
-  // A streamed summary is spelled differently from the one that a request takes back.
-  const spell = (text: string): JsonObject => (entry.summary ? {} : { summary: [{ type: 'summary_text', text }] });
-  return { ...reading, form: 'summary', text: summary, spell };
+  const form = summary && !text ? 'summary' : 'text';
+  function spell(joined: string): JsonObject {
+    if (entry.summary_text) return { ...STREAM_ONLY, summary: [{ type: 'summary_text', text: joined }] };
+    return text ? { ...STREAM_ONLY, text: joined } : STREAM_ONLY;
+  }
+  const key = `thought ${asText(at ?? entry.id ?? position)}`;
+  return { key, form, text: text || summary, signature: filled(entry.signature), position, spell };
 }
 
 /** Reasoning among the parts of `content`: Mistral's `thinking` chunks and Databricks' `reasoning` summaries. */
@@ -89,22 +96,22 @@ export function thoughtInContent(entry: JsonObject, path: JsonPath): Thought | n
   return found({ key: 'reasoning', form: 'summary', text: joinTexts(entry.summary), signature, spell });
 }
 
-const LISTS: [field: string, read: (entry: JsonObject) => Reading | null][] = [
+const LISTS: [field: string, read: (entry: JsonObject, at: number | undefined) => Reading | null][] = [
   ['reasoning_details', readDetail],
   ['thinking_blocks', readThinkingBlock],
   ...TENSORZERO_FIELDS.map((field): (typeof LISTS)[number] => [
     field,
-    (entry) => (isThought(entry) ? readTensorZero(entry) : null),
+    (entry, at) => (isThought(entry) ? readTensorZero(entry, at) : null),
   ]),
 ];
 
 export const isThought = (entry: JsonObject): boolean => (entry.type ?? 'thought') === 'thought';
 
 /** The entries of every reasoning list in a message or delta. */
-export function thoughtsIn(message: JsonObject): Thought[] {
+export function thoughtsIn(message: JsonObject, whole: boolean): Thought[] {
   return LISTS.flatMap(([source, read]) =>
     readEach(message[source], [source], (entry, path) => {
-      const reading = read(entry);
+      const reading = read(entry, whole ? asNumber(path.at(-1)) : undefined);
       return reading ? [{ ...reading, source, entry, path }] : [];
     }),
   );

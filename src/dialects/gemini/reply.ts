@@ -16,6 +16,9 @@ function usageOf(usage: JsonObject): Usage {
   };
 }
 
+const reasonIn = (value: unknown): string | undefined =>
+  filled(value)?.endsWith('UNSPECIFIED') ? undefined : filled(value);
+
 class Candidate {
   private streaming: { block: BlockOf<'tool_call'>; args: PartialArgs } | undefined;
   private prose: BlockOf<'text'> | undefined;
@@ -94,11 +97,12 @@ export function readGeminiReply(reply: Assembler): EventReader {
       if (!candidates.has(index)) unfinished.add(index);
       candidates.set(index, candidate);
       candidate.read(wire);
-      const reason = filled(wire.finishReason);
-      if (reason) reply.choice(index).finish(reason);
-      if (reason) unfinished.delete(index);
+      const reason = reasonIn(wire.finishReason);
+      if (!reason) continue;
+      reply.choice(index).finish(reason);
+      unfinished.delete(index);
     }
-    const blocked = filled(asObject(event.promptFeedback).blockReason);
+    const blocked = reasonIn(asObject(event.promptFeedback).blockReason);
     if (blocked) reply.choice().finish(blocked);
     if (blocked || (candidates.size > 0 && unfinished.size === 0)) reply.terminate();
   };

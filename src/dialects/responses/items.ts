@@ -43,7 +43,8 @@ function readReasoning(item: JsonObject): ContentOf<'reasoning'> {
 const CLIENT_CALLS = ['function_call', 'local_shell_call', 'shell_call', 'apply_patch_call', 'computer_call'];
 
 function styleOf(type: string, item: JsonObject): ContentOf<'tool_call'>['style'] {
-  if (type === 'custom_tool_call') return 'freeform';
+  // xAI reports the searches that it runs itself as freeform calls.
+  if (type === 'custom_tool_call') return filled(item.call_id)?.startsWith('xs_call') ? 'server' : 'freeform';
   return CLIENT_CALLS.includes(type) || item.execution === 'client' ? undefined : 'server';
 }
 

@@ -32,6 +32,8 @@ function slotsOfMessage(item: JsonObject): Map<string, Content> {
 /** One item of the output, and the blocks that it makes: one, except for a message with parts of several kinds. */
 export class OutputItem {
   done = false;
+  /** False while only deltas have told of it. */
+  stated = false;
   private readonly slots = new Map<string, Block>();
   private readonly partsWithText = new Set<string>();
   private readonly streamed = { summary: '', reasoning: '' };
@@ -50,6 +52,7 @@ export class OutputItem {
 
   /** Takes the server's own statement of the item. What it leaves blank stays as the deltas made it. */
   update(item: JsonObject): void {
+    this.stated = true;
     const slots = this.type === 'message' ? slotsOfMessage(item) : new Map([['item', readItem(item)]]);
     for (const [slot, content] of slots) {
       const block = this.slots.get(slot);

@@ -19,7 +19,9 @@ export class Output {
     const indexed = index === undefined ? undefined : this.byIndex.get(index);
     const named = id === undefined ? undefined : this.byId.get(id);
     const latest = index === undefined && type ? this.lastOfType.get(type) : undefined;
-    const candidates = [indexed?.id === id ? indexed : named, indexed, latest?.done ? undefined : latest];
+    // Some servers give every item of a type the same id, so a new index outranks the id of a finished item.
+    const known = named?.done && index !== undefined && !indexed ? undefined : named;
+    const candidates = [indexed?.id === id ? indexed : known, indexed, latest?.done ? undefined : latest];
     return candidates.find((item) => item && (type ?? item.type) === item.type);
   }
 
@@ -39,8 +41,10 @@ export class Output {
     const found = this.find(event, type, id);
     const sameCall = !callId || !found?.callId || callId === found.callId;
     const sameItem = found?.id === id && sameCall;
-    const continues = done ? sameItem || !found?.done : sameItem && !found?.done;
-    const item = found && continues ? found : this.open(type, id, asNumber(event.output_index));
+    const index = asNumber(event.output_index);
+    const samePlace = index === undefined || this.byIndex.has(index);
+    const continues = done ? sameItem || !found?.done : samePlace && !found?.done && (sameItem || !found?.stated);
+    const item = found && continues ? found : this.open(type, id, index);
     item.update(wire);
     if (done) item.finish();
   }

@@ -1,6 +1,7 @@
 import type { Block } from '../../model/block';
 import type { Api, CapturedResponse } from '../../model/capture';
 import type { DecodedResponse } from '../../model/decoded';
+import { split } from '../../wire/testing/bytes';
 import { decodeResponse } from '../index';
 
 export const sse = (...events: unknown[]): string =>
@@ -17,12 +18,7 @@ export interface Delivery {
 export function responseOf(body: unknown, { status = 200, type, sizes = [Infinity] }: Delivery = {}): CapturedResponse {
   const text = (): string => (typeof body === 'string' ? body : JSON.stringify(body));
   const bytes = body instanceof Uint8Array ? body : Buffer.from(text());
-  const chunks = [];
-  for (let left = bytes.length, at = 0; left > 0; at++) {
-    const size = Math.min(left, sizes[at % sizes.length] ?? left);
-    chunks.push({ size, at });
-    left -= size;
-  }
+  const chunks = split(bytes, sizes).map(({ length }, at) => ({ size: length, at }));
   return {
     status,
     statusText: '',
@@ -45,3 +41,7 @@ export function outline(
     kind === 'tool_call' ? `${kind}: ${name} ${args}` : `${kind}: ${text ?? type}`,
   );
 }
+
+/** Chat chunks, one for each delta. */
+export const chatChunks = (...deltas: unknown[]): unknown[] =>
+  deltas.map((delta) => ({ choices: [{ index: 0, delta }] }));

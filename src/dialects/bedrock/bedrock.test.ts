@@ -1,0 +1,57 @@
+import { expect, it } from 'vitest';
+import { awsEvent } from '../../wire/testing/bytes';
+import { readPrompt } from '../index';
+import { chatChunks, decoded, outline } from '../testing/replies';
+
+const read = (...messages) => decoded('bedrock', Buffer.concat(messages), { sizes: [11] }).reply;
+const delta = (contentBlockIndex, body) => awsEvent('contentBlockDelta', { contentBlockIndex, delta: body });
+const invoked = (event) => awsEvent('chunk', { bytes: Buffer.from(JSON.stringify(event)).toString('base64') });
+
+it('reads a Converse stream', () => {
+  const reply = read(
+    delta(0, { reasoningContent: { text: 'hm' } }),
+    delta(0, { reasoningContent: { signature: 'S' } }),
+    delta(1, { citation: { title: 't' } }),
+    delta(1, { text: 'Hi' }),
+    awsEvent('contentBlockStart', { contentBlockIndex: 2, start: { toolUse: { toolUseId: 'c', name: 'get' } } }),
+    awsEvent('contentBlockStop', { contentBlockIndex: 2 }),
+    awsEvent('messageStop', { stopReason: 'tool_use' }),
+    awsEvent('metadata', { usage: { inputTokens: 2, cacheReadInputTokens: 8, outputTokens: 3 } }),
+  );
+  expect(reply).toMatchObject({ terminated: true, usage: { input: 10, output: 3, cacheRead: 8 } });
+  expect(reply.choices[0].blocks).toMatchObject([
+    { text: 'hm', signature: 'S' },
+    { text: 'Hi', citations: [{ title: 't' }] },
+    { callId: 'c', name: 'get', arguments: '{}' },
+  ]);
+});
+
+it('reports an exception in the stream', () => {
+  const { error } = read(delta(0, { text: 'Hi' }), awsEvent('throttlingException', { message: 'Slow down' }));
+  expect(error).toEqual({ message: 'Slow down', code: 'throttlingException', frame: 1 });
+});
+
+it.each([
+  ['Claude', (text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } })],
+  ['Nova', (text) => ({ contentBlockDelta: { contentBlockIndex: 0, delta: { text } } })],
+  ['gpt-oss', (content) => chatChunks({ content })[0]],
+  ['Titan', (outputText) => ({ outputText })],
+  ['Llama', (generation) => ({ generation })],
+  ['Mistral', (text) => ({ outputs: [{ text }] })],
+])('reads %s through InvokeModel', (_, event) => {
+  const reply = read(invoked(event('H')), invoked({ ...event('i'), 'amazon-bedrock-invocationMetrics': {} }));
+  expect(outline(reply.choices[0].blocks)).toEqual(['text: Hi']);
+  expect(reply.terminated).toBe(true);
+});
+
+it.each([
+  ['converse-stream', { messages: [{ role: 'user', content: [{ text: 'Hi' }] }] }, true],
+  ['invoke', { anthropic_version: 'v', messages: [{ role: 'user', content: [{ type: 'text', text: 'Hi' }] }] }, false],
+  ['invoke-with-response-stream', { inputText: 'Hi' }, true],
+])('reads a request to %s', (action, body, stream) => {
+  expect(readPrompt('bedrock', body, `https://h/model/vendor.m%3A0/${action}`)).toMatchObject({
+    model: 'vendor.m:0',
+    stream,
+    messages: [{ role: 'user', parts: [{ text: 'Hi' }] }],
+  });
+});
