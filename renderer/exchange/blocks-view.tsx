@@ -1,7 +1,7 @@
 import { Inbox } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Block } from '../../src/model/block';
-import { showTab, useSelection } from '../state/selection';
+import { selectBlock, showTab, useSelection } from '../state/selection';
 import { Button } from '../ui/button';
 import { ContentCard } from '../ui/content-card';
 import { Segmented } from '../ui/fields';
@@ -23,7 +23,7 @@ const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: Blo
   const { index, frames, firstAt, lastAt, closed } = block;
   const first = (frames[0]?.[0] ?? 0) + 1;
   const last = (frames.at(-1)?.[1] ?? 0) + 1;
-  const select = (): void => useSelection.setState({ block: index, place: null });
+  const select = (): void => selectBlock(index);
   const aside = (
     <>
       {streaming && !closed && (

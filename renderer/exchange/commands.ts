@@ -1,7 +1,7 @@
 import { Crosshair, Link, RotateCw, Wrench } from 'lucide-react';
 import type { ExchangeDetail } from '../../src/service/captures';
 import { type Command, exchangeCommand } from '../commands/command';
-import { revealPlace, showTab, useSelection } from '../state/selection';
+import { revealPlace, selectBlock, showTab, useSelection } from '../state/selection';
 import { copyText } from '../ui/copy';
 import { fix, fixAndResend, fixable, resend } from './fixing';
 import { isModelCall } from './tab';
@@ -19,7 +19,7 @@ function showNextPlace({ findings }: ExchangeDetail): void {
 function stepBlock({ blocks }: ExchangeDetail, step: number): void {
   const { block } = useSelection.getState();
   const next = block === null ? (step > 0 ? 0 : blocks.length - 1) : (block + step + blocks.length) % blocks.length;
-  useSelection.setState({ block: next, place: null });
+  selectBlock(next);
 }
 
 const onBlocks = { offline: true, applies: ({ blocks }: ExchangeDetail) => blocks.length > 0 };

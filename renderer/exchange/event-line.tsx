@@ -27,6 +27,7 @@ interface EventLineProps {
 
 export function EventLine({ event, previous, block, finding, lit, selected, onSelect }: EventLineProps): ReactNode {
   const { index, at, name, text, from, problem } = event;
+  const preview = useMemo(() => previewOf(text), [text]);
   const wait = at - (previous?.at ?? at);
   const tone = problem ? 'error' : finding?.severity;
   const Flag = tone && TONE_ICONS[tone];
@@ -53,8 +54,8 @@ export function EventLine({ event, previous, block, finding, lit, selected, onSe
       <span className="row">
         {Flag && <Flag className="toned" data-tone={tone} role="img" aria-label={problem ?? finding?.message} />}
         {from && <Badge tone={from === 'client' ? 'info' : 'neutral'}>{from}</Badge>}
-        {name && <span className="event-name truncate">{name}</span>}
-        <span className="grow truncate soft">{previewOf(text, name)}</span>
+        {name && <span className="event-name truncate faint">{name}</span>}
+        <span className="grow truncate">{preview}</span>
       </span>
     </button>
   );

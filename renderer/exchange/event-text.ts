@@ -1,4 +1,5 @@
 import type { Block } from '../../src/model/block';
+import { isObject, type Json, parseJson } from '../../src/model/json';
 
 /** The payload of a server-sent event, or the whole frame in any other framing. */
 export function payloadOf(frame: string): string {
@@ -6,14 +7,28 @@ export function payloadOf(frame: string): string {
   return data.length > 0 ? data.join('\n') : frame.trim();
 }
 
+const LONGEST_PREVIEW = 240;
 /** Fields that every event of a stream repeats, which would push what differs out of sight. */
-const BOILERPLATE =
-  /"(?:id|object|created|created_at|model|system_fingerprint|service_tier|sequence_number|item_id|obfuscation|logprobs)": ?(?:"[^"\\]*"|\d+|null|\[\]), ?/g;
+const REPEATED =
+  /^(id|p|type|object|model|provider|created|system_fingerprint|service_tier|sequence_number|obfuscation|modelVersion|responseId|.*(_id|_at|[iI]ndex))$/;
 
-/** One line that tells an event from its neighbours. */
-export function previewOf(frame: string, name: string | null): string {
-  const payload = payloadOf(frame.slice(0, 1200));
-  return payload.replace(`"type":"${name}",`, '').replace(BOILERPLATE, '').slice(0, 300);
+function* leaves(key: string, value: Json | undefined, depth = 0): Generator<string> {
+  if (value == null || value === '' || REPEATED.test(key) || depth > 8) return;
+  if (Array.isArray(value)) for (const item of value) yield* leaves(key, item, depth + 1);
+  else if (isObject(value)) for (const [name, item] of Object.entries(value)) yield* leaves(name, item, depth + 1);
+  else yield `${key}: ${JSON.stringify(value)}`;
+}
+
+/** One line that tells an event from its neighbours: the values in it, each after its own field's name. */
+export function previewOf(frame: string): string {
+  const payload = payloadOf(frame);
+  const json = parseJson(payload);
+  let preview = '';
+  for (const leaf of isObject(json) ? leaves('', json) : []) {
+    preview += preview ? `, ${leaf}` : leaf;
+    if (preview.length >= LONGEST_PREVIEW) break;
+  }
+  return (preview || payload).slice(0, LONGEST_PREVIEW);
 }
 
 export const carries = (block: Block, frame: number): boolean =>

@@ -1,7 +1,7 @@
 import { Radio } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useCallback, useState } from 'react';
 import type { Block } from '../../src/model/block';
-import { useSelection } from '../state/selection';
+import { selectBlock, useSelection } from '../state/selection';
 import { service } from '../state/service';
 import { KindLabel } from '../ui/content-card';
 import { Segmented } from '../ui/fields';
@@ -26,7 +26,7 @@ function BlockChips({ blocks, lit }: { blocks: Block[]; lit: number | null }): R
       className="block-chip row"
       data-kind={kind}
       aria-pressed={index === lit}
-      onClick={() => useSelection.setState({ block: index === lit ? null : index, place: null })}
+      onClick={() => selectBlock(index === lit ? null : index)}
     >
       <span className="card-index">{index}</span>
       <KindLabel kind={kind} />

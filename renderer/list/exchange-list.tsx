@@ -4,7 +4,7 @@ import { CommandButton } from '../commands/command-button';
 import { SessionRow } from '../sessions/session-row';
 import { useEngine } from '../state/engine';
 import { isFiltered, loadPage, reloadList, useList } from '../state/list';
-import { useSelection } from '../state/selection';
+import { stopFollowing, useSelection } from '../state/selection';
 import { EmptyState, ErrorState, LoadingState } from '../ui/states';
 import { attempt } from '../ui/toast';
 import { VirtualList } from '../ui/virtual-list';
@@ -57,7 +57,7 @@ export function ExchangeList(): ReactNode {
 
   const pager = (end: 'earlier' | 'later'): ReactNode => {
     const turn = async (): Promise<void> => {
-      useSelection.setState({ following: false });
+      stopFollowing();
       await loadPage(end);
       setEdge({ id: exchanges.at(end === 'earlier' ? 0 : -1)?.id, selected });
     };

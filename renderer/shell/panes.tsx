@@ -4,6 +4,7 @@ import { ListPane } from '../list/list-pane';
 import { RulesPane } from '../rules/rules-pane';
 import { rulesShown, useLayout } from '../state/layout';
 import { isFiltered, useList } from '../state/list';
+import { stopFollowing } from '../state/selection';
 import { readOnly } from '../state/service';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { Welcome } from '../welcome/welcome';
@@ -26,7 +27,7 @@ export function Panes(): ReactNode {
           onResize={(width) => useLayout.setState({ listWidth: width })}
         />
       </nav>
-      <main className="pane main-pane">
+      <main className="pane main-pane" onPointerDown={stopFollowing}>
         <ErrorBoundary>{isEmpty && !readOnly ? <Welcome /> : <ExchangePane />}</ErrorBoundary>
       </main>
       {rulesShown(layout) && !readOnly && (

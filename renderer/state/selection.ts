@@ -52,6 +52,13 @@ export function selectExchange(id: number | null, options: { tab?: string; follo
   if (id !== now.id) void reloadExchange();
 }
 
+/** Someone is reading the open exchange, so a newer one must not take its place. */
+export const stopFollowing = (): void => useSelection.setState(({ id }) => ({ following: id === null }));
+
+export function selectBlock(block: number | null): void {
+  useSelection.setState({ block, place: null, following: false });
+}
+
 export const showTab = (tab: string): void => useSelection.setState({ tab });
 
 /** Opens the selected exchange at an event of its reply, or at a path in the request that the server received. */

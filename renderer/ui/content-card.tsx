@@ -30,9 +30,14 @@ function inlineImage(media: Other['media']): string | null {
   return source && /^data:image\/(png|jpeg|gif|webp);base64,/.test(source) ? source : null;
 }
 
+function nameOf(content: Content): string | undefined {
+  if (content.kind === 'other') return content.type;
+  return 'name' in content ? content.name : undefined;
+}
+
 function Marks({ content }: { content: Content }): ReactNode {
   const { kind } = content;
-  const name = kind === 'other' ? content.type : 'name' in content ? content.name : undefined;
+  const name = nameOf(content);
   return (
     <>
       {name && (
@@ -62,6 +67,7 @@ function Body({ content, clamp }: { content: Content; clamp?: boolean }): ReactN
     if (image) return <img src={image} alt={`Captured ${content.type}`} />;
     return (
       <LongText
+        clamp={clamp}
         label={label}
         as="json"
         text={JSON.stringify(content.wire ?? content.media ?? { type: content.type })}
@@ -109,7 +115,7 @@ export function ContentCard({ content, index, aside, lit, clamp, children, ...re
         <KindLabel kind={content.kind} />
         <Marks content={content} />
         <span className="mono faint truncate grow" title={`Wire field: ${sources}`}>
-          {sources}
+          {sources !== nameOf(content) && sources}
         </span>
         {aside}
       </header>

@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { payloadOf, previewOf } from './event-text';
+
+test('the data lines of an event are joined', () => {
+  expect(payloadOf('event: x\r\ndata: {"a":\r\ndata:1}\r\n\r\n')).toBe('{"a":\n1}');
+});
+
+test.each([
+  [
+    'data: {"id":"c","model":"m","choices":[{"index":0,"delta":{"content":"Hi"},"finish_reason":null}]}\n\n',
+    'content: "Hi"',
+  ],
+  ['{"message":{"thinking":"Hm"},"done":false}\n', 'thinking: "Hm", done: false'],
+  ['data: {"type":"ping"}\n\n', '{"type":"ping"}'],
+  [': keep-alive\n\n', ': keep-alive'],
+])('previews %j', (frame, preview) => {
+  expect(previewOf(frame)).toBe(preview);
+});
