@@ -1,6 +1,7 @@
+import { type Service, serviceOver } from '../service/service';
 import { createCaptureService } from './capture-service';
 import { createConversationService } from './conversations/service';
-import type { Core } from './core';
+import { Core } from './core';
 import { type Call, dispatcher } from './dispatch';
 import { createEngineService } from './engine-service';
 import { createContext, runningProxy } from './service-context';
@@ -18,5 +19,11 @@ export function createService(core: Core): Call {
     async () => (await import('./rules/service')).createRuleService(context, core.archive.threader.recall),
     async () => (await import('./traffic/service')).createTrafficService(context, traffic),
     async () => (await import('./demo/service')).createDemoService(context),
+    async () => (await import('./fixtures/service')).createFixtureService(context, openScratch),
   ]);
+}
+
+function openScratch(dataDir: string): { service: Service; close(): void } {
+  const core = new Core({ dataDir });
+  return { service: serviceOver(createService(core)), close: () => core.close() };
 }

@@ -41,7 +41,11 @@ function* textDifferences(recorded: string, received: string, path: JsonPath): G
 }
 
 /** Lazy, so that a caller who only asks whether two bodies match stops at the first. Key order is no difference. */
-export function* differences(recorded: Json | undefined, received: Json | undefined, path: JsonPath = []): Generator<Difference> {
+export function* differences(
+  recorded: Json | undefined,
+  received: Json | undefined,
+  path: JsonPath = [],
+): Generator<Difference> {
   if (recorded === received) return;
   if (typeof recorded === 'string' && typeof received === 'string') {
     yield* textDifferences(recorded, received, path);

@@ -1,10 +1,9 @@
 import { type IncomingMessage, type ServerResponse, validateHeaderName, validateHeaderValue } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { CONNECTION_HEADERS } from '../fixtures/bodies';
 import { type HeaderList, withoutHeaders } from '../model/headers';
 import { startClock } from './playback';
 import { requestOf, type Script } from './script';
-
-const CONNECTION_HEADERS = ['content-length', 'transfer-encoding', 'connection', 'keep-alive', 'upgrade', 'trailer', 'alt-svc'];
 
 /** An imported recording can hold headers that HTTP does not allow. */
 function isSendable([name, value]: HeaderList[number]): boolean {

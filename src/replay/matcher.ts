@@ -50,8 +50,10 @@ const samePath = (recorded: string, received: string): boolean =>
   recorded.endsWith(received) || received.endsWith(recorded) || fits(recorded, received);
 
 function* unlike(recorded: Outline, received: Outline): Generator<Difference> {
-  if (recorded.method !== received.method) yield { place: 'method', recorded: recorded.method, received: received.method };
-  if (!samePath(recorded.path, received.path)) yield { place: 'path', recorded: recorded.path, received: received.path };
+  if (recorded.method !== received.method)
+    yield { place: 'method', recorded: recorded.method, received: received.method };
+  if (!samePath(recorded.path, received.path))
+    yield { place: 'path', recorded: recorded.path, received: received.path };
   yield* differences(recorded.query, received.query, ['query']);
   yield* differences(recorded.body, received.body);
 }
@@ -73,7 +75,9 @@ export class Matcher {
   /** Whether a WebSocket to this URL carried model calls. */
   hasCallsOn(request: CapturedRequest): boolean {
     const { method, path } = outlineOf(request, true);
-    return this.candidates.some(({ outline }) => outline.method === method && samePath(outline.path, path) && outline.body !== '');
+    return this.candidates.some(
+      ({ outline }) => outline.method === method && samePath(outline.path, path) && outline.body !== '',
+    );
   }
 
   /** Equal requests get their replies in recorded order, and the last one from then on. */
@@ -90,7 +94,9 @@ export class Matcher {
 
   private missOf(received: Outline): Miss {
     const { method, path } = received;
-    const sameRoute = this.candidates.filter(({ outline }) => outline.method === method && samePath(outline.path, path));
+    const sameRoute = this.candidates.filter(
+      ({ outline }) => outline.method === method && samePath(outline.path, path),
+    );
     const [nearest] = (sameRoute.length > 0 ? sameRoute : this.candidates)
       .map(({ index, outline }) => ({ index, outline, found: [...unlike(outline, received)] }))
       .sort((a, b) => a.found.length - b.found.length);

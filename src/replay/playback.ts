@@ -65,7 +65,8 @@ export function playbackOf(capture: Capture, recorded: CapturedResponse, faults:
   const reply = decompressed(recorded);
   const { length } = reply.body.bytes;
   const { frames } = framesOf(reply, capture.transport);
-  const offsetAfter = (events?: number): number => (events === undefined ? Infinity : (frames[events]?.offset ?? length));
+  const offsetAfter = (events?: number): number =>
+    events === undefined ? Infinity : (frames[events]?.offset ?? length);
   const [cutAt, stallAt] = [offsetAfter(cutAfter), offsetAfter(stallAfter)];
   const regular = chunkSize ? Array.from({ length: length / chunkSize }, (_, index) => (index + 1) * chunkSize) : [];
   const pieces = recut(reply.body, [...regular, ...splitAt, cutAt, stallAt], !chunkSize);

@@ -29,7 +29,10 @@ export interface Refusal {
 
 export type Answer = { refusal: Refusal } | { capture: Capture; reply: CapturedResponse | null; playback: Playback };
 
-export function requestOf({ method = 'GET', url = '/', headers }: IncomingMessage, body: Uint8Array = Buffer.alloc(0)): CapturedRequest {
+export function requestOf(
+  { method = 'GET', url = '/', headers }: IncomingMessage,
+  body: Uint8Array = Buffer.alloc(0),
+): CapturedRequest {
   const encoding = headers['content-encoding'];
   return { method, url, headers: encoding ? [['content-encoding', encoding]] : [], body: wholeBody(body) };
 }
@@ -68,6 +71,10 @@ export class Script {
     }
     const { capture } = found;
     const reply = replyOn(capture, side);
-    return { capture, reply, playback: reply ? playbackOf(capture, reply, faults) : { headers: [], steps: [], cut: true } };
+    return {
+      capture,
+      reply,
+      playback: reply ? playbackOf(capture, reply, faults) : { headers: [], steps: [], cut: true },
+    };
   }
 }

@@ -26,7 +26,9 @@ export async function serveCaptures(captures: Capture[], options: ReplayOptions 
   server.on('upgrade', (handshake, stream, head) => serveUpgrade(script, handshake, stream, head));
   server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening').catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EADDRINUSE' ? new UserError(`Port ${options.port} is in use. Choose another, or 0 for a free one.`) : error;
+    throw error.code === 'EADDRINUSE'
+      ? new UserError(`Port ${options.port} is in use. Choose another, or 0 for a free one.`)
+      : error;
   });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

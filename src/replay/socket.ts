@@ -13,7 +13,13 @@ const send = (socket: WebSocket, data: Uint8Array | string, binary = false): Pro
   new Promise((sent) => socket.send(data, { binary }, sent));
 
 /** Each message from the client is one Responses call. */
-async function serveCalls(script: Script, handshake: IncomingMessage, socket: WebSocket, inbox: Inbox, signal: AbortSignal): Promise<void> {
+async function serveCalls(
+  script: Script,
+  handshake: IncomingMessage,
+  socket: WebSocket,
+  inbox: Inbox,
+  signal: AbortSignal,
+): Promise<void> {
   for await (const [message] of inbox) {
     const answer = script.answer(requestOf(handshake, message), true);
     if ('refusal' in answer) {
@@ -31,7 +37,13 @@ async function serveCalls(script: Script, handshake: IncomingMessage, socket: We
 }
 
 /** Any other socket is played in order: where the client spoke in the recording, the server waits for a message. */
-async function serveMessages(script: Script, messages: SocketMessage[], socket: WebSocket, inbox: Inbox, signal: AbortSignal): Promise<void> {
+async function serveMessages(
+  script: Script,
+  messages: SocketMessage[],
+  socket: WebSocket,
+  inbox: Inbox,
+  signal: AbortSignal,
+): Promise<void> {
   const until = startClock(script.speed, signal);
   for (const { from, bytes, binary, at } of messages) {
     if (from === 'client') await inbox.next();
@@ -58,7 +70,9 @@ export function serveUpgrade(script: Script, handshake: IncomingMessage, stream:
     const { signal } = closed;
     socket.once('close', () => closed.abort()).on('error', () => socket.terminate());
     const inbox = on(socket, 'message', { signal });
-    const serving = carriesCalls ? serveCalls(script, handshake, socket, inbox, signal) : serveMessages(script, messages, socket, inbox, signal);
+    const serving = carriesCalls
+      ? serveCalls(script, handshake, socket, inbox, signal)
+      : serveMessages(script, messages, socket, inbox, signal);
     serving.catch(() => socket.terminate());
   });
 }

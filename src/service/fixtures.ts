@@ -49,6 +49,9 @@ export interface ImportResult {
   problems: ImportProblem[];
 }
 
+/** One request confirms the failure, one tries something smaller, and one records the result. */
+export const LEAST_SHRINK_BUDGET = 3;
+
 export interface ShrinkResult {
   /** The smallest request that failed in the same way, recorded as an exchange. */
   id: number;

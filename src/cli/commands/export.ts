@@ -1,0 +1,74 @@
+import { type Command, Option } from 'commander';
+import type { ExportResult, FixtureSide } from '../../service/fixtures';
+import type { Service } from '../../service/service';
+import { type CommonOptions, exchangeId, repeated, sessionId, subcommand, withService } from '../command';
+import { saveExport } from '../export-files';
+import { inert, note, plural, printJson } from '../output';
+
+interface Options extends CommonOptions {
+  output: string;
+  format?: string;
+  session?: string;
+  conversation?: number;
+  side?: FixtureSide;
+  redactHome?: boolean;
+  redactEmails?: boolean;
+  redact?: string[];
+}
+
+export const sideOption = (description: string): Option =>
+  new Option('--side <side>', description).choices(['original', 'repaired']);
+
+async function exportFrom(service: Service, ids: number[], options: Options): Promise<ExportResult> {
+  const { homePaths, emails, patterns } = (await service.getState()).settings.redaction;
+  const session = options.session === undefined ? undefined : await sessionId(service, options.session);
+  return service.exportCaptures({
+    selection: { ids, session, conversation: options.conversation },
+    format: options.format ?? 'midstream',
+    side: options.side,
+    redaction: {
+      homePaths: options.redactHome ?? homePaths,
+      emails: options.redactEmails ?? emails,
+      patterns: [...patterns, ...(options.redact ?? [])],
+    },
+  });
+}
+
+export function register(program: Command): void {
+  subcommand(program, 'export', 'save exchanges, redacted, as a fixture or for another tool', [
+    'midstream export -o all.midstream.json',
+    'midstream export 12 --format vitest -o test/think-tags.test.mjs',
+    'midstream export --session codex --format har --redact-home -o codex.har',
+  ])
+    .argument('[id...]', 'exchanges; with no selection, everything', repeated(exchangeId))
+    .requiredOption('-o, --output <path>', 'the file to write, a folder for several, or - for standard output')
+    .option(
+      '--format <name>',
+      'midstream (default), har, sse, chunks, vcrpy, nock, msw, vitest, markdown, html or otlp',
+    )
+    .option('--session <id or name>', 'one session')
+    .option('--conversation <id>', 'one conversation', exchangeId)
+    .addOption(sideOption('of a changed exchange: what the two ends sent, or what the rules made of it'))
+    .option('--redact-home', 'also replace the user name in home paths')
+    .option('--redact-emails', 'also replace e-mail addresses')
+    .option('--redact <pattern>', 'also replace what a regular expression matches', repeated())
+    .action((ids: number[], options: Options, command: Command) =>
+      withService(options, async (service) => {
+        const formats = await service.listFormats();
+        const format = formats.find(({ id }) => id === (options.format ?? 'midstream'));
+        if (!format)
+          command.error(
+            `error: there is no format '${inert(options.format ?? '')}'. The formats are ${formats.map(({ id }) => id).join(', ')}.`,
+          );
+        const result = await exportFrom(service, ids, options);
+        const files = await saveExport(result, options.output);
+        const { exchanges, redacted, warnings } = result;
+        if (options.json && files.length > 0)
+          return printJson({ files, format: format.id, exchanges, redacted, warnings, loses: format.loses });
+        note(`Exported ${plural(exchanges, 'exchange')}${files.length > 0 ? ` to ${options.output}` : ''}.`);
+        for (const { placeholder, count } of redacted) note(`Redacted: ${placeholder}, in ${plural(count, 'place')}`);
+        if (format.loses) note(`This format loses: ${format.loses}`);
+        for (const warning of warnings) note(inert(warning));
+      }),
+    );
+}

@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../../model/errors';
+import type { Faults } from '../../replay/playback';
+import type { FixtureSide } from '../../service/fixtures';
+import { type CommonOptions, portNumber, repeated, subcommand, wholeNumber } from '../command';
+import { inert, note, plural, print, printJson } from '../output';
+import { sideOption } from './export';
+
+type Options = CommonOptions & Faults & { port: number; speed: number; side?: FixtureSide };
+
+function speedFactor(text: string): number {
+  const speed = text === 'recorded' ? 1 : Number(text);
+  if (Number.isFinite(speed) && speed >= 0) return speed;
+  throw new InvalidArgumentError(
+    'It must be a number: 1 for the recorded pace, 2 for twice as fast, 0 for no waiting.',
+  );
+}
+
+async function replay(file: string, { port, speed, side, json, ...faults }: Options): Promise<void> {
+  const [{ openRecordingFile, readAll }, { serveCaptures }] = await Promise.all([
+    import('../../fixtures/reading/recording'),
+    import('../../replay/server'),
+  ]);
+  const recording = await openRecordingFile(file);
+  const { captures, problems } = readAll(recording);
+  for (const { place, message } of problems) note(inert(`${file}: ${place}: ${message}`));
+  if (captures.length === 0) throw new UserError(`${file} holds no exchanges to replay.`);
+  const server = await serveCaptures(captures, {
+    port,
+    speed,
+    side: side ?? recording.side,
+    faults,
+    onMiss: ({ message }) => note(inert(message)),
+  });
+  const stopped = new Promise((signalled) => process.once('SIGINT', signalled).once('SIGTERM', signalled));
+  if (json) printJson({ url: server.url, exchanges: captures.length });
+  else print(`Replaying ${plural(captures.length, 'exchange')} at ${server.url}`);
+  await stopped;
+  await server.close();
+}
+
+export function register(program: Command): void {
+  subcommand(program, 'replay <file>', 'serve a fixture or recording as a model server', [
+    'midstream replay bug.midstream.json --port 8080',
+    'midstream replay bug.midstream.json --speed 1 --cut-after 5',
+  ])
+    .option('--port <n>', 'the port; 0 picks one', portNumber, 0)
+    .option('--speed <factor>', '1 keeps the recorded pace, 0 does not wait', speedFactor, 0)
+    .addOption(sideOption('which reply of a changed exchange to serve'))
+    .option('--cut-after <events>', 'drop the connection after this many events', wholeNumber())
+    .option('--stall-after <events>', 'stop sending after this many events', wholeNumber())
+    .option('--stall-ms <ms>', 'go on after this long (default: never)', wholeNumber(1, 2 ** 31 - 1))
+    .option('--rate-limit <requests>', 'answer this many requests with 429 first', wholeNumber())
+    .option('--chunk-size <bytes>', 'send chunks of this size in place of the recorded ones', wholeNumber(1))
+    .option('--split-at <byte>', 'also end a chunk at this offset', repeated(wholeNumber(1)))
+    .action(replay);
+}

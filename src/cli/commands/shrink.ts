@@ -1,0 +1,83 @@
+import { createInterface } from 'node:readline/promises';
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../../model/errors';
+import type { HeaderList } from '../../model/headers';
+import { upstreamOf } from '../../model/settings';
+import { LEAST_SHRINK_BUDGET } from '../../service/fixtures';
+import type { Service } from '../../service/service';
+import { type CommonOptions, dataDirOf, exchangeId, repeated, subcommand, wholeNumber, withService } from '../command';
+import { saveExport } from '../export-files';
+import { inert, note, plural, print, printJson, progress } from '../output';
+
+interface Options extends CommonOptions {
+  budget?: number;
+  yes?: boolean;
+  header?: HeaderList;
+  output?: string;
+  report?: string;
+}
+
+const DEFAULT_BUDGET = 100;
+
+function header(text: string): HeaderList[number] {
+  const [, name, value = ''] = /^([\w-]+):\s*(.*)$/.exec(text) ?? [];
+  if (name) return [name, value];
+  throw new InvalidArgumentError("It must read 'Name: value'.");
+}
+
+/** Requests can cost money, so the user names a budget or agrees to the default. */
+async function confirmedBudget(service: Service, id: number, { budget, yes }: Options): Promise<number> {
+  if (budget !== undefined || yes) return budget ?? DEFAULT_BUDGET;
+  const { url } = await service.getExchange({ id });
+  const plan = `Shrinking sends up to ${DEFAULT_BUDGET} requests to ${inert(upstreamOf(url))}, which may charge for them.`;
+  if (!process.stdin.isTTY) throw new UserError(`${plan} Confirm with --budget N or --yes.`);
+  const terminal = createInterface(process.stdin, process.stderr);
+  const answer = await terminal.question(`${plan} Go on? [y/N] `).finally(() => terminal.close());
+  if (/^y/i.test(answer.trim())) return DEFAULT_BUDGET;
+  throw new UserError('Nothing was sent.');
+}
+
+async function shrink(service: Service, id: number, options: Options): Promise<void> {
+  const budget = await confirmedBudget(service, id, options);
+  const line = progress('Shrinking');
+  const result = await service.shrink({ id, budget, headers: options.header }).finally(line.end);
+  for (const [format, path] of Object.entries({ midstream: options.output, markdown: options.report })) {
+    if (path) await saveExport(await service.exportCaptures({ selection: { ids: [result.id] }, format }), path);
+  }
+  const { content } = await service.getBody({ id: result.id, side: 'request' });
+  if (options.json) return printJson({ ...result, request: content });
+  print(inert(content));
+  note(
+    `Shrunk from ${result.before} to ${result.after} bytes in ${plural(result.requests, 'request')}. It is exchange ${result.id}.`,
+  );
+  if (result.exhausted) note(`The budget ran out. To go on: midstream shrink ${result.id}`);
+  if (!options.output) note(`As a fixture:    midstream export ${result.id} -o bug.midstream.json`);
+  if (!options.report) note(`As a bug report: midstream export ${result.id} --format markdown -o bug.md`);
+}
+
+/** Requests go out through the proxy, so one is started for the while if none runs. */
+async function shrinkInEngine(id: number, options: Options): Promise<void> {
+  const dataDir = await dataDirOf(options);
+  const [{ findEngine }, { startEngine }] = await Promise.all([import('../../connect'), import('../../engine')]);
+  if (await findEngine(dataDir)) return withService(options, (service) => shrink(service, id, options));
+  const engine = await startEngine({ dataDir, port: 0, uiPort: 0 });
+  await shrink(engine.service, id, options).finally(() => engine.stop());
+}
+
+export function register(program: Command): void {
+  subcommand(program, 'shrink', 'find the smallest request that a server refuses in the same way', [
+    'midstream shrink 12',
+    'midstream shrink 12 --budget 60 -o bug.midstream.json --report bug.md',
+  ])
+    .argument('<id>', 'an exchange that failed', exchangeId)
+    .option(
+      '--budget <requests>',
+      `the most requests to send (default: ask, for ${DEFAULT_BUDGET})`,
+      wholeNumber(LEAST_SHRINK_BUDGET),
+    )
+    .option('-y, --yes', 'agree to the default budget')
+    .option('--header <name: value>', 'add a header, such as a key that is no longer in memory', repeated(header))
+    .option('-o, --output <path>', 'save the result as a fixture')
+    .option('--report <path>', 'save the result as a Markdown bug report')
+    .action(shrinkInEngine);
+}

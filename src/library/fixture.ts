@@ -1,0 +1,74 @@
+import { Buffer } from 'node:buffer';
+import { fileURLToPath } from 'node:url';
+import { readableBody } from '../fixtures/bodies';
+import { expectedOf } from '../fixtures/format/expected';
+import { openRecording, openRecordingFile, readAll } from '../fixtures/reading/recording';
+import { replyOn } from '../fixtures/sides';
+import type { Api, Capture, Outcome, RequestHead } from '../model/capture';
+import { UserError } from '../model/errors';
+import type { ReplayOptions } from '../replay/script';
+import { type ReplayServer, serveCaptures } from '../replay/server';
+import type { FixtureSide } from '../service/fixtures';
+import { utf8 } from '../wire/text';
+
+/** A file's path or URL, its bytes, or its parsed JSON. Any format that Midstream imports will do. */
+export type FixtureSource = string | URL | Uint8Array | object;
+
+export interface ExpectedReply {
+  api: Api;
+  blocks: { index: number; kind: string; text?: string; name?: string; arguments?: string; type?: string }[];
+  finishReason?: string;
+  error?: string;
+}
+
+export interface RecordedExchange {
+  /** As the client sent it, with its body as text. */
+  request: RequestHead & { body: string };
+  /** Null when there was no reply. */
+  status: number | null;
+  outcome: Outcome;
+  /** What the fixture says that the reply decodes to, or else what it decodes to now. */
+  expected?: ExpectedReply;
+  /** The whole record: both sides, bytes, chunks and times. */
+  capture: Capture;
+}
+
+export interface RecordedFixture {
+  format: string;
+  side: FixtureSide;
+  exchanges: RecordedExchange[];
+}
+
+/** A test must not pass on half of its fixture, so here a bad entry is an error. */
+async function load(source: FixtureSource): Promise<Omit<RecordedFixture, 'exchanges'> & ReturnType<typeof readAll>> {
+  const recording =
+    typeof source === 'string' || source instanceof URL
+      ? await openRecordingFile(source instanceof URL ? fileURLToPath(source) : source)
+      : openRecording('The fixture', source instanceof Uint8Array ? source : Buffer.from(JSON.stringify(source)));
+  const read = readAll(recording);
+  const [problem] = read.problems;
+  if (problem) throw new UserError(`The fixture is damaged at ${problem.place}: ${problem.message}.`);
+  return { format: recording.format, side: recording.side, ...read };
+}
+
+export async function readFixture(source: FixtureSource): Promise<RecordedFixture> {
+  const { format, side, captures, expected } = await load(source);
+  const exchanges = captures.map((capture): RecordedExchange => {
+    const { request, outcome } = capture;
+    const body = utf8((readableBody(request) ?? request.body).bytes);
+    return {
+      request: { ...request, body },
+      status: replyOn(capture, side)?.status ?? null,
+      outcome,
+      expected: (expected.get(capture) ?? expectedOf(capture, side)) as ExpectedReply | undefined,
+      capture,
+    };
+  });
+  return { format, side, exchanges };
+}
+
+/** Serves a fixture as a model server on loopback. */
+export async function startReplay(source: FixtureSource, options: ReplayOptions = {}): Promise<ReplayServer> {
+  const { captures, side } = await load(source);
+  return serveCaptures(captures, { ...options, side: options.side ?? side });
+}

@@ -1,0 +1,72 @@
+import { UserError } from '../model/errors';
+import { upstreamOf } from '../model/settings';
+import type { CaptureService, EventRow, ExchangeFilter, ExchangeSummary } from './captures';
+import { type Service, serviceOver } from './service';
+
+/** The answers of a service, recorded so that the page can show captures with no engine. */
+export interface Snapshot {
+  exchanges: ExchangeSummary[];
+  /** From `questionKey` to a place in `answers`. Questions with equal answers share one. */
+  questions: Record<string, number>;
+  answers: unknown[];
+}
+
+/** The parts of a query that choose an answer. Paging and limits do not. */
+export interface Question {
+  id?: number;
+  side?: string;
+  before?: number;
+  after?: number;
+}
+
+export const questionKey = (method: string, { id, side, before, after }: Question = {}): string =>
+  [method, id, side ?? (method === 'listEvents' ? 'delivered' : ''), before, after].join(' ').trim();
+
+function hasStatus({ status, outcome }: ExchangeSummary, wanted: string): boolean {
+  if (wanted === 'failed') return outcome !== 'complete' || (status ?? 0) >= 400;
+  return String(status).startsWith(wanted.replace(/x+$/i, ''));
+}
+
+/** A service that answers from a snapshot, and refuses everything that would change something. */
+export function snapshotService({ exchanges, questions, answers }: Snapshot): Service {
+  function recorded(method: string, question?: Question): unknown {
+    const at = questions[questionKey(method, question)];
+    if (at === undefined) throw new UserError('An exported page holds only its captures. Open Midstream to do this.');
+    return answers[at];
+  }
+
+  function mentions(id: number, words: string): boolean {
+    const said = [recorded('getPrompt', { id, side: 'request' }), recorded('getExchange', { id })];
+    const text = JSON.stringify(said).toLowerCase();
+    return words.split(/\s+/).every((word) => text.includes(word.toLowerCase()));
+  }
+
+  function passes(exchange: ExchangeSummary, filter: ExchangeFilter): boolean {
+    const { text, status, host, tool, finding, rule } = filter;
+    const exact = ['session', 'conversation', 'model', 'api'] as const;
+    return (
+      exact.every((field) => !filter[field] || filter[field] === exchange[field]) &&
+      (!status || hasStatus(exchange, status)) &&
+      (!host || host === upstreamOf(exchange.url)) &&
+      (!tool || exchange.tools.includes(tool)) &&
+      (!finding || exchange.findings.some(({ id, severity }) => finding === id || finding === severity)) &&
+      (!rule || exchange.changes.some((change) => change.rule === rule)) &&
+      (!text || mentions(exchange.id, text))
+    );
+  }
+
+  const paged: Pick<CaptureService, 'listExchanges' | 'listEvents'> = {
+    async listExchanges({ filter = {}, before = Infinity, after, limit = exchanges.length }) {
+      const all = exchanges.filter((one) => one.id < before && one.id > (after ?? 0) && passes(one, filter));
+      return { exchanges: after === undefined ? all.slice(-limit) : all.slice(0, limit), more: all.length > limit };
+    },
+    async listEvents({ id, side, offset, limit }) {
+      const events = recorded('listEvents', { id, side }) as EventRow[];
+      return { events: events.slice(offset, offset + limit), total: events.length };
+    },
+  };
+
+  return serviceOver(async (method, query) =>
+    Object.hasOwn(paged, method) ? Reflect.get(paged, method)(query) : recorded(method, query as Question),
+  );
+}
