@@ -1,2 +1,5 @@
+export { REFUSES_FIELD, refusedFields } from './fields';
 export { nameTools, parsePath } from './paths';
 export { type Refusal, refusalOf, refusedWith, wasAccepted } from './refusal';
+export { placeNamedIn, summarise } from './sentence';
+export { resolvePath } from './violations';

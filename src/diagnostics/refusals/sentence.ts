@@ -1,0 +1,50 @@
+import type { Decoded } from '../../model/decoded';
+import { formatPath, type Json, type JsonPath } from '../../model/json';
+import { nameTools, parsePath } from './paths';
+import type { Refusal } from './refusal';
+import { resolvePath, type Violation, violationsIn } from './violations';
+
+const LONGEST = 300;
+const HISTORY_PATH = /\b(?:messages|input|contents|tools|system)(?:\.\d+|\[\d+\])(?:\.\w+|\[\d+\])*/;
+
+/** The place in the request that an error points at, if it names one that exists. */
+export function placeNamedIn(text: string, body: Json | undefined): JsonPath | undefined {
+  const path = resolvePath(body, parsePath(HISTORY_PATH.exec(text)?.[0] ?? ''));
+  return path.length ? path : undefined;
+}
+
+/** A union reports every member that did not fit. The deepest complaint that is not about a member's tag is the real one. */
+function likeliest(violations: Violation[], body: Json | undefined): Violation & { place: JsonPath } {
+  const isTag = ({ path }: Violation): boolean => path.at(-1) === 'type' || path.at(-1) === 'role';
+  const memberOf = ({ path }: Violation): string => path.slice(0, -1).join('.');
+  const misfits = violations.filter(isTag).map(memberOf);
+  const scored = violations.slice(0, 500).map((violation) => {
+    const place = resolvePath(body, violation.path);
+    const otherMember = misfits.some((member) => member && memberOf(violation).startsWith(member));
+    return { ...violation, place, score: place.length + (otherMember ? 0 : place.length > 1 ? 100 : 0) };
+  });
+  return scored.reduce((best, next) => (next.score > best.score ? next : best));
+}
+
+function shorten(message: string): string {
+  // A chat template's complaint comes after its own source.
+  const raised = /Jinja Exception: (.+)/.exec(message)?.[1] ?? message;
+  const line = raised.slice(0, 10 * LONGEST).replace(/\s+/g, ' ').trim();
+  return line.length > LONGEST ? `${line.slice(0, LONGEST)}…` : line;
+}
+
+/** What the server said, cut down to one sentence, and where in the request it points. */
+export function summarise(refusal: Refusal, { request }: Decoded): { sentence: string; path: JsonPath | undefined } {
+  const violations = violationsIn(refusal.text);
+  if (!violations.length) {
+    const sentence = nameTools(shorten(refusal.message), request.prompt);
+    return { sentence, path: placeNamedIn(refusal.text, request.json) };
+  }
+  const { path, place, message } = likeliest(violations, request.json);
+  const last = path.at(-1);
+  const missing = /required|missing/i.test(message) && last !== undefined && last !== place.at(-1);
+  const shown = request.json === undefined ? path : missing ? [...place, last] : place;
+  const more = violations.length > 1 ? `, the likeliest of ${violations.length} validation errors` : '';
+  const sentence = nameTools(`${shorten(formatPath(shown))}: ${message}${more}`, request.prompt);
+  return { sentence, path: place.length ? place : undefined };
+}

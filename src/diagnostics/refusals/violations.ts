@@ -1,0 +1,38 @@
+import { type Json, type JsonPath, valueAt } from '../../model/json';
+import { parsePath } from './paths';
+
+/** One complaint of a schema validator. */
+export interface Violation {
+  /** In the validator's own terms, which include the names of union members. */
+  path: JsonPath;
+  message: string;
+}
+
+const FORMATS = [
+  // Pydantic's errors as Python prints the list, which is what vLLM sends.
+  /['"]loc['"]: ?[([](?<path>[^\n]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>[,}]/g,
+  // Pydantic's own report.
+  /^(?<path>\S+)\n {2}(?<message>[^\n]{1,400}?)(?: \[type=.*)?$/gm,
+  // A list of them in JSON, as `refusalOf` spells it.
+  /^(?<path>[^\s:]\S*): (?<message>[^\n]{1,400}?) \[type=\w+\]$/gm,
+];
+
+export function violationsIn(text: string): Violation[] {
+  return FORMATS.flatMap((format) => [...text.matchAll(format)]).map(({ groups = {} }) => ({
+    path: parsePath((groups.path ?? '').replace(/['"\s]/g, '').replace(/,/g, '.')),
+    message: groups.message ?? '',
+  }));
+}
+
+const snakeToCamel = (step: string): string => step.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+
+/** The steps of a server's path that exist in the body. The others are its own labels, such as `body` or `custom`. */
+export function resolvePath(body: Json | undefined, path: JsonPath): JsonPath {
+  const resolved: (string | number)[] = [];
+  for (const step of path) {
+    const spellings = typeof step === 'string' ? [step, snakeToCamel(step)] : [step];
+    const found = spellings.find((spelling) => valueAt(body, [...resolved, spelling]) !== undefined);
+    if (found !== undefined) resolved.push(found);
+  }
+  return resolved;
+}

@@ -1,0 +1,29 @@
+import { formatPath } from '../../model/json';
+import { defineFault, needed, refusing, firstEdited } from './support/fault';
+import { ASK, developer } from '../../rules/requests/history/examples';
+
+export const developerRole = defineFault({
+  id: 'developer-role',
+  title: 'The server does not know the developer role',
+  description: 'Clients made for OpenAI send `developer` where other servers expect `system`.',
+  affects: 'DeepSeek, older vLLM and Qwen templates',
+  apis: ['chat', 'responses', 'ollama'],
+  wording:
+    /(variant|role|value|tag)\W{1,4}developer|developer\W{1,3}(is not|role)|(Unexpected|Unknown|Invalid|Unsupported) (message )?role(?! '(user|tool|system))|\.role\W+(Input should|Invalid|must be)/i,
+  find(seen) {
+    const path = firstEdited(seen, 'developer-to-system');
+    if (!path) return null;
+    const message = `${formatPath(path)} is developer, which this server knows only as system.`;
+    return { path, message, fix: needed(seen, 'developer-to-system', 'merge-system-messages', 'system-to-user') };
+  },
+  examples: [
+    {
+      title: 'DeepSeek',
+      api: 'chat',
+      request: { messages: [developer('Use tabs.'), ASK] },
+      reply: refusing('messages[0].role: unknown variant `developer`, expected one of `system`, `user`, `assistant`'),
+      finds: 'error',
+    },
+    { title: 'A server that knows it', api: 'chat', request: { messages: [developer('Use tabs.'), ASK] }, finds: null },
+  ],
+});

@@ -1,0 +1,112 @@
+import { asObject, asString, formatPath, valueAt, type JsonObject, type JsonPath } from '../../model/json';
+import { defineFault, refusing, type Seen } from './support/fault';
+import { refusedOfKind, SAMPLING } from './support/refused-fields';
+import { patternOf, pathsMatching } from '../../rules/requests/history/fields';
+import { ASK } from '../../rules/requests/history/examples';
+import { EFFORTS, EFFORT_PATHS, type ModelLimits } from '../../rules/requests/adapt-reasoning-controls';
+
+type Remedy = { path: JsonPath; problem: string; limits: ModelLimits } | null;
+
+const THINKING_SWITCHES = ['think', 'reasoning_effort', 'reasoning', 'generationConfig.thinkingConfig'];
+
+/** With thinking on, Claude takes only its own sampling. */
+const fixedSampling = (body: JsonObject): string[] =>
+  ['temperature', 'top_k', 'top_p'].filter((field) => body[field] !== undefined && body[field] !== 1);
+
+function thinkingMode({ said, body }: Seen): Remedy {
+  const mode = asString(asObject(body.thinking).type);
+  const path = ['thinking'];
+  const refusesMode = mode && new RegExp(`${mode}\\W{0,3}(thinking )?(is )?not supported|(tag|variant|value)\\W+${mode}`, 'i');
+  if (refusesMode && (refusesMode.test(said) || /thinking\.type\W+(Input should|Invalid|must)/i.test(said))) {
+    const other = mode === 'adaptive' ? 'enabled' : mode === 'enabled' && /adaptive/.test(said) ? 'adaptive' : 'off';
+    const drop = other === 'off' ? [] : fixedSampling(body);
+    return { path, problem: `has no ${mode} thinking`, limits: { thinking: other, ...(drop.length > 0 && { drop }) } };
+  }
+  if (mode === 'enabled' && /budget_tokens/.test(said) && /greater than|less than|at least/.test(said)) {
+    return { path, problem: 'needs a thinking budget of 1024 or more, below max_tokens', limits: { thinking: 'enabled' } };
+  }
+  if (!/not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid/i.test(said)) return null;
+  const drop = THINKING_SWITCHES.filter((field) => pathsMatching(body, field).length);
+  const first = mode ? 'thinking' : drop[0];
+  return first ? { path: first.split('.'), problem: 'does not take this thinking setting', limits: { thinking: 'off', drop } } : null;
+}
+
+function effort({ said, body }: Seen): Remedy {
+  const path = EFFORT_PATHS.find((candidate) => typeof valueAt(body, candidate) === 'string');
+  const wanted = String(path && valueAt(body, path)).toLowerCase();
+  const quoted = new RegExp(`value\\W+${wanted}\\b`, 'i').test(said);
+  if (!path || !(quoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
+  const listed = /(?:one of|supported (?:values|levels|efforts)|valid (?:values|levels)|should be|must be|expected)(.*)/i.exec(said)?.[1] ?? '';
+  const efforts = EFFORTS.filter((name) => name !== wanted && new RegExp(`\\b${name}\\b`, 'i').test(listed));
+  if (!efforts.length) return { path, problem: 'does not take this effort', limits: { drop: [patternOf(path)] } };
+  return { path, problem: `has no effort "${wanted}", only ${efforts.join(', ')}`, limits: { efforts } };
+}
+
+function setting(seen: Seen): Remedy {
+  const { said, body } = seen;
+  const complaint = /may only|only.{0,30}(supported|allowed)|not support|unsupported|deprecated|must be unset|cannot both|must be (greater|1)/i;
+  const mentioned = complaint.test(said) ? SAMPLING.filter((field) => field in body && said.includes(field)) : [];
+  const sampling = /cannot both/.test(said) ? mentioned.slice(1) : mentioned;
+  const withThinking = sampling.length && /thinking/.test(said) ? fixedSampling(body) : [];
+  const drop = [...new Set([...refusedOfKind(seen, 'control').map(patternOf), ...sampling, ...withThinking])];
+  return drop[0] ? { path: drop[0].split('.'), problem: `does not take this ${drop.join(' or ')}`, limits: { drop } } : null;
+}
+
+export const reasoningControlRefused = defineFault({
+  id: 'reasoning-control-refused',
+  title: 'The model lacks a thinking mode, an effort or a sampling value',
+  description: 'The client chose its settings for another model than the one that answers.',
+  affects: 'Most servers, model by model',
+  apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
+  wording: /think|reasoning|effort|adaptive|temperature|top_[pk]|_penalty|Unsupported value/i,
+  find(seen) {
+    const remedy = thinkingMode(seen) ?? effort(seen) ?? setting(seen);
+    if (!remedy) return null;
+    const model = seen.subject.request.prompt?.model ?? undefined;
+    return {
+      path: remedy.path,
+      message: `${model ?? 'The model'} ${remedy.problem}, which the request sets in ${formatPath(remedy.path)}.`,
+      fix: [{ rule: 'adapt-reasoning-controls', options: { models: [{ ...(model && { model }), ...remedy.limits }] } }],
+    };
+  },
+  examples: [
+    {
+      title: 'Adaptive thinking on an older model',
+      api: 'anthropic',
+      request: { model: 'small', max_tokens: 6000, thinking: { type: 'adaptive' }, messages: [ASK] },
+      reply: refusing('adaptive thinking is not supported on this model'),
+      finds: 'error',
+      says: 'small has no adaptive thinking',
+    },
+    {
+      title: 'A budget on a newer model',
+      api: 'anthropic',
+      request: { thinking: { type: 'enabled', budget_tokens: 2000 }, messages: [ASK] },
+      reply: refusing('"thinking.type.enabled" is not supported for this model. Use "thinking.type.adaptive".'),
+      finds: 'error',
+      says: 'has no enabled thinking',
+    },
+    {
+      title: 'An effort that is not on the list',
+      api: 'chat',
+      request: { reasoning_effort: 'high', messages: [ASK] },
+      reply: refusing('`reasoning_effort` must be one of `none` or `default`'),
+      finds: 'error',
+      says: 'only none, default',
+    },
+    {
+      title: 'A temperature beside thinking',
+      api: 'anthropic',
+      request: { temperature: 0, thinking: { type: 'adaptive' }, messages: [ASK] },
+      reply: refusing('`temperature` may only be set to 1 when thinking is enabled.'),
+      finds: 'error',
+    },
+    {
+      title: 'A model that cannot think',
+      api: 'ollama',
+      request: { model: 'small', think: true, messages: [ASK] },
+      reply: { status: 400, body: { error: '"small" does not support thinking' } },
+      finds: 'error',
+    },
+  ],
+});

@@ -1,0 +1,77 @@
+import { asObject, formatPath, type JsonObject } from '../../model/json';
+import { type Subject } from '../../model/decoded';
+import { type Check, type Report } from '../check';
+import { wasAccepted } from '../refusals';
+import { identifyServer } from '../../rules/profiles/identify';
+import { listOf, textOf } from '../../rules/requests/history/entries';
+import { isFilled } from '../../rules/requests/history/reasoning';
+import { ASK, assistant, calling, toolMessage } from '../../rules/requests/history/examples';
+
+const NAMES = ['reasoning_content', 'reasoning', 'reasoning_details', 'tensorzero_extra_content'];
+
+/** The fields that each server reads, its own first. */
+const READS = new Map([
+  ['llama.cpp', ['reasoning_content']],
+  ['sglang', ['reasoning_content']],
+  ['deepseek', ['reasoning_content']],
+  ['kimi', ['reasoning_content']],
+  ['ollama', ['reasoning']],
+  ['tensorzero', ['tensorzero_extra_content']],
+  ['openrouter', NAMES],
+]);
+
+function run(subject: Subject): Report[] {
+  const { previous, request, response } = subject;
+  // With the turn before at hand, the round trip itself is checked.
+  if (!wasAccepted(subject) || previous?.reply.choices[0].blocks.some(({ kind }) => kind === 'reasoning')) return [];
+  const written = response?.reply.choices[0].blocks.filter(({ kind }) => kind === 'reasoning') ?? [];
+  const own = NAMES.filter((name) => written.some(({ sources }) => sources.includes(name)));
+  const reads = READS.get(identifyServer(subject)?.profile ?? '') ?? own;
+  const [to] = reads;
+  if (!to) return [];
+  for (const { path, value } of listOf(asObject(request.json), 'messages')) {
+    const field = NAMES.slice(0, 3).find((name) => isFilled(value[name]));
+    if (!field || reads.some((name) => isFilled(value[name]))) continue;
+    if (!textOf(value[field])) continue;
+    const message = `${formatPath(path)} carries its reasoning in ${field}, but this server uses ${to}, so the model probably never sees it.`;
+    const fix = [{ rule: 'rename-history-reasoning', options: { to } }];
+    return [{ severity: 'warning', message, place: { leg: 'request', path: [...path, field] }, fix }];
+  }
+  return [];
+}
+
+const REQUEST = { messages: [ASK, calling('a', { reasoning: 'Use npm.' }), toolMessage('a')] };
+const answer = (more: JsonObject): JsonObject => ({ choices: [{ message: assistant('Done', more), finish_reason: 'stop' }] });
+
+export const reasoningFieldIgnored: Check = {
+  id: 'reasoning-field-ignored',
+  title: 'Reasoning is passed back under a name that the server ignores',
+  description: 'The request succeeds, but the model works without its earlier reasoning and does worse in tool loops.',
+  affects: 'gpt-oss, MiniMax and Kimi on local servers',
+  apis: ['chat'],
+  run,
+  examples: [
+    {
+      title: 'llama.cpp',
+      api: 'chat',
+      request: REQUEST,
+      reply: { headers: [['Server', 'llama.cpp']], body: answer({}) },
+      finds: 'warning',
+      says: 'this server uses reasoning_content',
+    },
+    {
+      title: 'A server that answers under another name',
+      api: 'chat',
+      request: REQUEST,
+      reply: { body: answer({ reasoning_content: 'All green.' }) },
+      finds: 'warning',
+    },
+    {
+      title: 'A server that answers under the same name',
+      api: 'chat',
+      request: REQUEST,
+      reply: { body: answer({ reasoning: 'All green.' }) },
+      finds: null,
+    },
+  ],
+};

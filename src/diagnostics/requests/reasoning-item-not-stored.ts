@@ -1,0 +1,32 @@
+import { formatPath } from '../../model/json';
+import { defineFault, needed, RESTORE, followsOwnReply, refusing } from './support/fault';
+import { historyOf } from '../../rules/requests/history/entries';
+import { ASK, callItem, outputItem, reasoningItem } from '../../rules/requests/history/examples';
+import { isIdOnly } from '../../rules/requests/drop-unstored-reasoning';
+
+export const reasoningItemNotStored = defineFault({
+  id: 'reasoning-item-not-stored',
+  title: 'A reasoning item refers to something that was not stored',
+  description: 'With `store: false` the server keeps nothing, so reasoning passed back by id alone cannot be found.',
+  affects: 'OpenAI',
+  apis: ['responses'],
+  wording: /Items are not persisted|Item with id .{1,200} not found/,
+  find(seen) {
+    const item = seen.body.store === false ? historyOf(seen).find(isIdOnly) : undefined;
+    if (!item) return null;
+    return {
+      path: item.path,
+      message: `The reasoning item at ${formatPath(item.path)} has an id and no encrypted content, and store is false, so the server cannot find it.`,
+      fix: [...(followsOwnReply(seen) ? [RESTORE] : []), ...needed(seen, 'include-encrypted-reasoning', 'drop-unstored-reasoning')],
+    };
+  },
+  examples: [
+    {
+      title: 'An item with only an id',
+      api: 'responses',
+      request: { store: false, input: [ASK, reasoningItem(), callItem('a'), outputItem('a')] },
+      reply: refusing("Item with id 'rs_a' not found. Items are not persisted when `store` is set to false.", 404),
+      finds: 'error',
+    },
+  ],
+});

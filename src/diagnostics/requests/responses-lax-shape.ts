@@ -1,0 +1,115 @@
+import { formatPath, type JsonPath } from '../../model/json';
+import { type RuleChoice } from '../../model/finding';
+import { defineFault, needed, refusing, type Seen, firstEdited } from './support/fault';
+import { historyOf, isAssistant, type Entry } from '../../rules/requests/history/entries';
+import { ASK, NEXT, user, assistant, text } from '../../rules/requests/history/examples';
+
+interface Shape {
+  what: string;
+  /** How servers without a schema validator refuse it. */
+  wording: RegExp;
+  find(seen: Seen): JsonPath | undefined;
+}
+
+/** What a schema validator says, whichever shape is at fault. */
+const VALIDATOR = /validation errors?\b|Input should be|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
+
+const itemWhere = (test: (item: Entry) => boolean): Shape['find'] => {
+  return (seen) => historyOf(seen).find(test)?.path;
+};
+
+/** The first two break the API's own rules. OpenAI tolerates the others. */
+const SHAPES: Shape[] = [
+  {
+    what: 'a text part spelled as in Chat Completions',
+    wording: /must be one of 'input_text'|content type: text|Invalid value: 'text'/,
+    find: (seen) => firstEdited(seen, 'responses-text-parts')?.slice(0, -1),
+  },
+  {
+    what: 'a tool nested as in Chat Completions',
+    wording: /key 'name' not found|tools\W+\d+\W+name|Failed to parse tools|missing field `name`/,
+    find: (seen) => firstEdited(seen, 'responses-flat-tools')?.slice(0, -1),
+  },
+  {
+    what: 'an item that lacks its type or summary',
+    wording: /Cannot determine type of 'item'|\.summary/,
+    find: itemWhere((item) => (isAssistant(item) && !item.value.type) || (item.value.type === 'reasoning' && !item.value.summary)),
+  },
+  {
+    what: 'an assistant message that is not a full output item',
+    wording: /must be (one of )?'output_text'|content type: text|Invalid value: '(input_)?text'|annotations/,
+    find: (seen) => firstEdited(seen, 'responses-assistant-items')?.slice(0, 2),
+  },
+  {
+    what: 'missing a field that this server requires',
+    wording: /text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
+    find: (seen) => firstEdited(seen, 'responses-required-fields'),
+  },
+];
+
+function repairs(seen: Seen): RuleChoice[] {
+  const plain = ['responses-text-parts', 'responses-flat-tools'];
+  if (!seen.said) return needed(seen, ...plain);
+  const toOpenAi = /Invalid value: '/.test(seen.said) || identifyServer(seen.subject)?.profile === 'openai';
+  if (toOpenAi) return needed(seen, ...plain, { rule: 'responses-assistant-items', options: { ids: false } });
+  // The next turn will hold an assistant message, if this one does not.
+  const now = needed(seen, ...plain, 'responses-required-fields');
+  return [...now, { rule: 'responses-assistant-items' }];
+}
+
+const LAX = { input: [user([text('Run the tests')]), assistant([{ type: 'output_text', text: 'Done' }]), NEXT] };
+
+export const responsesLaxShape = defineFault({
+  id: 'responses-lax-shape',
+  title: 'An input item or a tool has a shape that the server refuses',
+  description:
+    'The client writes parts, assistant messages or tools as in Chat Completions, or leaves out fields that OpenAI does not insist on.',
+  affects: 'vLLM, llama.cpp, Ollama and LM Studio',
+  apis: ['responses'],
+  wording: new RegExp([VALIDATOR, ...SHAPES.map(({ wording }) => wording)].map(({ source }) => source).join('|'), 'im'),
+  unprompted: true,
+  find(seen) {
+    const { said } = seen;
+    const validated = VALIDATOR.test(said) && /\b(input|tools|text)\b/.test(said);
+    const suspects = said ? SHAPES.filter(({ wording }) => validated || wording.test(said)) : SHAPES.slice(0, 2);
+    const found = suspects.flatMap(({ what, find }) => {
+      const path = find(seen);
+      return path ? [{ path, sentence: `${formatPath(path)} is ${what}` }] : [];
+    });
+    const [first] = found;
+    if (!first) return null;
+    return { path: first.path, message: `${found.map(({ sentence }) => sentence).join('; ')}.`, fix: repairs(seen) };
+  },
+  examples: [
+    {
+      title: 'Ollama',
+      api: 'responses',
+      request: LAX,
+      reply: refusing('input[0]: unknown content type: text'),
+      finds: 'error',
+      says: 'input[0].content[0] is a text part',
+    },
+    {
+      title: "vLLM's page of validation errors",
+      api: 'responses',
+      request: { ...LAX, tools: [{ type: 'function', function: { name: 'run' } }] },
+      reply: refusing("212 validation errors: {'type': 'string_type', 'loc': ('body', 'input', 'str'), 'msg': 'Input should be a valid string'}"),
+      finds: 'error',
+      says: 'tools[0] is a tool nested',
+    },
+    {
+      title: 'LM Studio',
+      api: 'responses',
+      request: { input: [ASK], text: { verbosity: 'low' } },
+      reply: { status: 400, body: { error: { message: 'Required', param: 'text.format' } } },
+      finds: 'error',
+    },
+    {
+      title: 'The same words about an unknown item',
+      api: 'responses',
+      request: { input: [ASK, assistant([{ type: 'output_text', text: 'Done' }], { type: 'message' }), { type: 'agent_message' }] },
+      reply: refusing("Cannot determine type of 'item'"),
+      finds: null,
+    },
+  ],
+});

@@ -1,0 +1,46 @@
+import { formatPath } from '../../model/json';
+import { defineFault, refusing, firstEdited } from './support/fault';
+import { historyOf, isAssistant } from '../../rules/requests/history/entries';
+import { ASK, NEXT, assistant, calling, toolMessage } from '../../rules/requests/history/examples';
+import { laterSystem } from '../../rules/requests/system-to-user';
+
+export const roleOrder = defineFault({
+  id: 'role-order',
+  title: 'The roles are not in the order that the server wants',
+  description: 'The server wants the user and the assistant to take turns, and the assistant to speak after a tool.',
+  affects: 'Mistral and strict templates',
+  apis: ['chat'],
+  wording:
+    /Unexpected role '(user|assistant)' after|Expected last role|roles? must alternate|must alternate between|successive user or assistant|assistant messages at the end/i,
+  find(seen) {
+    const last = historyOf(seen).at(-1);
+    if (last && isAssistant(last) && /last role|at the end/.test(seen.said)) {
+      const message = `The request ends with an assistant message, at ${formatPath(last.path)}, and this server answers only a user or a tool.`;
+      return { path: last.path, message };
+    }
+    // Later system messages become user text, which then has neighbours to join.
+    const notes = /alternate/.test(seen.said) ? laterSystem(seen) : [];
+    const path = firstEdited(seen, 'alternate-roles')?.slice(0, 2) ?? notes[0]?.path;
+    if (!path) return null;
+    const message = `The roles stop alternating between the user and the assistant at ${formatPath(path)}.`;
+    return { path, message, fix: [{ rule: 'alternate-roles' }] };
+  },
+  examples: [
+    {
+      title: 'A user message after a tool result',
+      api: 'chat',
+      request: { messages: [ASK, calling('a'), toolMessage('a'), NEXT] },
+      reply: refusing("Unexpected role 'user' after role 'tool'"),
+      finds: 'error',
+      says: 'messages[3]',
+    },
+    {
+      title: 'A trailing assistant message',
+      api: 'chat',
+      request: { messages: [ASK, assistant('First I')] },
+      reply: refusing('Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant'),
+      finds: 'error',
+      unrepairable: true,
+    },
+  ],
+});

@@ -1,0 +1,79 @@
+import { type Subject } from '../../model/decoded';
+import { upstreamOf } from '../../model/settings';
+import { type Check, type Report } from '../check';
+import { refusalOf, summarise } from '../refusals';
+import { refusing } from './support/fault';
+import { ASK } from '../../rules/requests/history/examples';
+
+const VERDICTS = new Map([
+  [401, 'did not accept the credentials'],
+  [403, 'denied access'],
+  [404, 'does not know this path or model'],
+  [413, 'found the request too large'],
+  [429, 'is limiting the rate or the quota'],
+]);
+
+function verdictOf(status: number): string {
+  if (status < 400) return 'reported an error';
+  return VERDICTS.get(status) ?? (status < 500 ? 'refused the request' : 'failed');
+}
+
+const asSentence = (words: string): string => (/[.!?…]$/.test(words) ? words : `${words}.`);
+
+function run(subject: Subject): Report[] {
+  const { capture } = subject;
+  const refusal = refusalOf(subject);
+  if (refusal) {
+    const { sentence, path } = summarise(refusal, subject);
+    const message = asSentence(`The server ${verdictOf(refusal.status)} (${refusal.status})${sentence && `: ${sentence}`}`);
+    return [{ severity: 'error', message, place: path && { leg: 'request', path } }];
+  }
+  if (capture.outcome !== 'upstream-failed') return [];
+  const server = upstreamOf(capture.request.url) || 'the server';
+  const what = capture.response ? `The connection to ${server} broke during the reply` : `No reply came from ${server}`;
+  return [{ severity: 'error', message: asSentence(capture.failure ? `${what}: ${capture.failure}` : what) }];
+}
+
+const VALIDATION = [
+  { type: 'string_type', loc: ['body', 'input', 'str'], msg: 'Input should be a valid string' },
+  { type: 'literal_error', loc: ['body', 'input', 'list', 0, 'Message', 'type'], msg: "Input should be 'message'" },
+  { type: 'missing', loc: ['body', 'input', 'list', 0, 'Message', 'content'], msg: 'Field required' },
+  { type: 'missing', loc: ['body', 'input', 'list', 0, 'Search', 'action'], msg: 'Field required' },
+];
+
+export const serverRefused: Check = {
+  id: 'server-refused',
+  title: 'The exchange failed',
+  description: "What the server or the connection reported, in one sentence. It is shown when no other finding names the cause.",
+  affects: 'This exchange',
+  apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock', 'http'],
+  run,
+  examples: [
+    {
+      title: 'An error that gives a tool by its number',
+      api: 'anthropic',
+      request: { messages: [ASK], tools: [{ name: 'read' }, { name: 'run' }] },
+      reply: refusing('tools.1.custom.description: this account may not use it'),
+      finds: 'error',
+      says: '(tool "run")',
+      unrepairable: true,
+    },
+    {
+      title: 'A list of validation errors',
+      api: 'responses',
+      request: { input: [{ type: 'message_v9' }] },
+      reply: { status: 503, body: { detail: VALIDATION } },
+      finds: 'error',
+      says: 'input[0].action: Field required, the likeliest of 4 validation errors.',
+      unrepairable: true,
+    },
+    {
+      title: 'A server that is not running',
+      api: 'chat',
+      capture: { outcome: 'upstream-failed', failure: 'the connection was refused' },
+      finds: 'error',
+      says: 'No reply came from 127.0.0.1:9000: the connection was refused.',
+      unrepairable: true,
+    },
+  ],
+};

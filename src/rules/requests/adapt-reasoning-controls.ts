@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { asNumber, asObject, asString, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { type Edit, remove, set } from '../../wire/edit';
+import { defineRule, type RuleRequest } from '../rule';
+import { outermost, pathsMatching } from './history/fields';
+import { thinkingOff } from './history/reasoning';
+
+const limits = z.object({
+  model: z.string().optional().describe('The model that this entry is for. Without it, every model.'),
+  thinking: z.enum(['enabled', 'adaptive', 'off']).optional().describe('The thinking mode that it has.'),
+  efforts: z.array(z.string()).optional().describe('The efforts that it has.'),
+  drop: z.array(z.string()).optional().describe('The settings that it refuses, such as `temperature`.'),
+});
+export type ModelLimits = z.infer<typeof limits>;
+
+const options = z.object({
+  models: z
+    .array(limits)
+    .default([])
+    .describe('What each model takes: `{model, thinking: enabled | adaptive | off, efforts: [...], drop: [...]}`.'),
+});
+
+export const EFFORTS = ['none', 'minimal', 'low', 'default', 'medium', 'high', 'xhigh', 'max'];
+
+export const EFFORT_PATHS: JsonPath[] = [
+  ['reasoning_effort'],
+  ['reasoning', 'effort'],
+  ['output_config', 'effort'],
+  ['think'],
+  ['generationConfig', 'thinkingConfig', 'thinkingLevel'],
+];
+
+/** Anthropic's least. */
+const MIN_BUDGET = 1024;
+
+/** Of two as near, the higher. A request that asked for reasoning keeps some if it can. */
+function nearest(wanted: string, allowed: string[]): string | undefined {
+  const rank = (effort: string): number => EFFORTS.indexOf(effort.toLowerCase());
+  const distance = (effort: string): number =>
+    effort === 'none' ? EFFORTS.length : Math.abs(rank(effort) - rank(wanted));
+  return [...allowed].sort((a, b) => distance(a) - distance(b) || rank(b) - rank(a))[0];
+}
+
+function limitEffort(body: JsonObject, allowed: string[]): Edit[] {
+  return EFFORT_PATHS.flatMap((path) => {
+    const wanted = asString(valueAt(body, path));
+    const effort = wanted && !allowed.includes(wanted.toLowerCase()) && nearest(wanted, allowed);
+    return effort ? [set(path, effort)] : [];
+  });
+}
+
+function setMode(body: JsonObject, mode: ModelLimits['thinking']): Edit[] {
+  if (mode === 'off') return thinkingOff(body);
+  const { type, budget_tokens, ...rest } = asObject(body.thinking);
+  if (!mode || (type !== 'enabled' && type !== 'adaptive')) return [];
+  if (mode === 'adaptive') return type === mode && !budget_tokens ? [] : [set(['thinking'], { type: mode, ...rest })];
+  const limit = asNumber(body.max_tokens) ?? Number.POSITIVE_INFINITY;
+  const budget = asNumber(budget_tokens) ?? 0;
+  if (type === mode && budget >= MIN_BUDGET && budget < limit) return [];
+  if (limit <= MIN_BUDGET) return thinkingOff(body);
+  const half = Number.isFinite(limit) && (!budget || budget >= limit) ? Math.floor(limit / 2) : 0;
+  return [set(['thinking'], { type: mode, budget_tokens: Math.max(MIN_BUDGET, half), ...rest })];
+}
+
+function adapt({ body, url }: RuleRequest, models: ModelLimits[]): Edit[] {
+  const isFor = ({ model }: ModelLimits): boolean =>
+    !model || (body.model ? body.model === model : url.includes(model));
+  const entries = models.filter(isFor);
+  const dropped = entries.flatMap(({ drop = [] }) => drop).flatMap((field) => pathsMatching(body, field));
+  const edits = [
+    ...setMode(body, entries.findLast(({ thinking }) => thinking)?.thinking),
+    ...limitEffort(body, entries.findLast(({ efforts }) => efforts)?.efforts ?? []),
+    ...dropped.map(remove),
+  ];
+  return outermost(edits);
+}
+
+export const adaptReasoningControls = defineRule({
+  id: 'adapt-reasoning-controls',
+  title: 'Fit reasoning and sampling settings to the model',
+  description:
+    'For each model: switches to the thinking mode it has, moves the effort to the nearest one it has, and removes the settings it refuses.',
+  group: 'Request fields',
+  apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
+  safety: 'lossy',
+  options,
+  request: (request, { models }) => adapt(request, models),
+  examples: [
+    {
+      title: 'A model with a thinking budget and fixed sampling',
+      api: 'anthropic',
+      options: { models: [{ model: 'small', thinking: 'enabled', drop: ['top_k'] }] },
+      request: { model: 'small', max_tokens: 6000, top_k: 40, thinking: { type: 'adaptive' } },
+      becomes: { request: { model: 'small', max_tokens: 6000, thinking: { type: 'enabled', budget_tokens: 3000 } } },
+    },
+    {
+      title: 'An effort that the model lacks',
+      api: 'responses',
+      options: { models: [{ efforts: ['low', 'medium', 'high'] }] },
+      request: { reasoning: { effort: 'xhigh' } },
+      becomes: { request: { reasoning: { effort: 'high' } } },
+    },
+    {
+      title: 'Another model',
+      api: 'anthropic',
+      options: { models: [{ model: 'small', thinking: 'off' }] },
+      request: { model: 'large', thinking: { type: 'adaptive' } },
+      becomes: {},
+    },
+  ],
+});

@@ -1,0 +1,113 @@
+import type { Api } from '../../../model/capture';
+import { asObject, asString, isObject, type JsonPath, valueAt } from '../../../model/json';
+import { childrenOf, type Entry, historyOf, partsOf, type RequestBody } from './entries';
+
+/** A tool call or a tool result in the history. */
+export interface ToolPart extends Entry {
+  /** The message that holds it; itself where it is a whole message or item. */
+  message: Entry;
+  id: string | undefined;
+  idPath: JsonPath;
+  name: string | undefined;
+}
+
+export interface ToolLink {
+  call: ToolPart;
+  result: ToolPart | null;
+}
+
+interface Shape {
+  is(entry: Entry): boolean;
+  id: JsonPath;
+  name: JsonPath;
+}
+
+const ofType = (...types: string[]): Shape['is'] => {
+  return ({ value }) => types.includes(asString(value.type) ?? '');
+};
+
+const wrappedIn = (field: string, id: string): Shape => ({
+  is: ({ value }) => isObject(value[field]),
+  id: [field, id],
+  name: [field, 'name'],
+});
+
+const SHAPES: Partial<Record<Api, { call: Shape; result: Shape }>> = {
+  chat: {
+    call: { is: ({ path }) => path[2] === 'tool_calls', id: ['id'], name: ['function', 'name'] },
+    result: { is: ({ value }) => value.role === 'tool', id: ['tool_call_id'], name: ['name'] },
+  },
+  responses: {
+    call: { is: ofType('function_call', 'custom_tool_call'), id: ['call_id'], name: ['name'] },
+    result: { is: ofType('function_call_output', 'custom_tool_call_output'), id: ['call_id'], name: ['name'] },
+  },
+  anthropic: {
+    call: { is: ofType('tool_use'), id: ['id'], name: ['name'] },
+    result: { is: ofType('tool_result'), id: ['tool_use_id'], name: ['name'] },
+  },
+  gemini: { call: wrappedIn('functionCall', 'id'), result: wrappedIn('functionResponse', 'id') },
+  bedrock: { call: wrappedIn('toolUse', 'toolUseId'), result: wrappedIn('toolResult', 'toolUseId') },
+};
+
+/** Whether the API keeps calls and results as parts of messages. */
+export const nestsResults = (api: Api): boolean => api !== 'chat' && api !== 'responses';
+
+export const isResult = (api: Api, entry: Entry): boolean => SHAPES[api]?.result.is(entry) ?? false;
+
+/** A Responses history may continue one that the server holds. */
+export const continuesStored = ({ body }: RequestBody): boolean =>
+  Boolean(body.previous_response_id || body.conversation);
+
+/** Pairs each call with its result. Ids may repeat, so a result answers the nearest call that still waits. */
+export function linkTools(request: RequestBody): { links: ToolLink[]; orphans: ToolPart[] } {
+  const { api } = request;
+  const shapes = SHAPES[api];
+  const links: ToolLink[] = [];
+  const orphans: ToolPart[] = [];
+  const waiting = new Map<string | undefined, ToolLink[]>();
+  // Gemini's ids are optional.
+  const keyOf = (part: ToolPart): string | undefined => (api === 'gemini' ? part.name : part.id);
+  for (const message of historyOf(request)) {
+    const entries = nestsResults(api) ? partsOf(api, message) : [message, ...childrenOf(message, 'tool_calls')];
+    for (const entry of entries) {
+      if (shapes?.call.is(entry)) {
+        const link = { call: toolPart(entry, message, shapes.call), result: null };
+        const queue = waiting.get(keyOf(link.call)) ?? [];
+        waiting.set(keyOf(link.call), queue);
+        queue.push(link);
+        links.push(link);
+      } else if (shapes?.result.is(entry)) {
+        const result = toolPart(entry, message, shapes.result);
+        const link = takeCall(waiting.get(keyOf(result)) ?? [], result);
+        if (link) link.result = result;
+        else if (!answersHostedCall(request, result)) orphans.push(result);
+      }
+    }
+  }
+  return { links, orphans };
+}
+
+function toolPart(entry: Entry, message: Entry, shape: Shape): ToolPart {
+  const [id, name] = [shape.id, shape.name].map((path) => asString(valueAt(entry.value, path)));
+  return { ...entry, message, id, idPath: [...entry.path, ...shape.id], name };
+}
+
+function takeCall(queue: ToolLink[], result: ToolPart): ToolLink | undefined {
+  const named = queue.filter(({ call }) => call.id === result.id);
+  const candidates = named.length ? named : queue;
+  const nearest = candidates.at(-1)?.call.message;
+  const link = candidates.find(({ call }) => call.message === nearest);
+  if (link) queue.splice(queue.indexOf(link), 1);
+  return link;
+}
+
+/** A function output also answers a shell call, or a call that is only referred to. */
+function answersHostedCall({ api, body }: RequestBody, result: ToolPart): boolean {
+  if (api !== 'responses' || !Array.isArray(body.input)) return false;
+  return body.input.slice(0, result.at).some((item) => {
+    const { type, id, call_id } = asObject(item);
+    return type === 'item_reference'
+      ? /^(fc|ctc)_/.test(String(id))
+      : type === 'local_shell_call' && call_id === result.id;
+  });
+}

@@ -1,0 +1,60 @@
+import type { Api } from '../../model/capture';
+import { type Edit, insert, set } from '../../wire/edit';
+import { defineRule } from '../rule';
+import { behind, childrenOf, type Entry, historyOf, lastOf, runsOf, textOf, textPart } from './history/entries';
+import { outputItem, text, toolMessage, user } from './history/examples';
+import { imagesOf, isImage } from './history/images';
+import { isResult } from './history/tool-links';
+
+function withoutImages(api: Api, result: Entry): Edit {
+  const field = api === 'chat' ? 'content' : 'output';
+  const parts = childrenOf(result, field).map((part) =>
+    isImage(part) ? textPart(api, '[image follows]') : part.value,
+  );
+  const plain = parts.every((part) => typeof part.text === 'string');
+  return set([...result.path, field], plain ? textOf(parts, '\n') : parts);
+}
+
+function move(api: Api, results: [Entry, ...Entry[]]): Edit[] {
+  const pictured = results.filter((result) => isResult(api, result) && imagesOf(result).length);
+  if (!pictured.length) return [];
+  const content = pictured.flatMap(imagesOf).map(({ value }) => value);
+  return [
+    ...pictured.map((result) => withoutImages(api, result)),
+    insert(behind(lastOf(results)), { role: 'user', content }),
+  ];
+}
+
+const CHAT_IMAGE = { type: 'image_url', image_url: { url: 'data:,' } };
+const INPUT_IMAGE = { type: 'input_image', image_url: 'data:,', detail: 'auto' };
+
+export const moveToolImages = defineRule({
+  id: 'move-tool-images',
+  title: 'Move images out of tool results',
+  description:
+    "Many servers take images only from the user. This puts a tool's images in a user message after all the results of that turn.",
+  group: 'History',
+  apis: ['chat', 'responses'],
+  safety: 'safe',
+  request(request) {
+    const { api } = request;
+    const runs = runsOf(historyOf(request), (earlier, later) => isResult(api, earlier) && isResult(api, later));
+    return runs.flatMap((results) => move(api, results));
+  },
+  examples: [
+    {
+      title: 'A screenshot in the first of two results',
+      api: 'chat',
+      request: { messages: [toolMessage('a', [text('Saved'), CHAT_IMAGE]), toolMessage('b')] },
+      becomes: {
+        request: { messages: [toolMessage('a', 'Saved\n[image follows]'), toolMessage('b'), user([CHAT_IMAGE])] },
+      },
+    },
+    {
+      title: 'An image as a function output',
+      api: 'responses',
+      request: { input: [outputItem('a', [INPUT_IMAGE])] },
+      becomes: { request: { input: [outputItem('a', '[image follows]'), user([INPUT_IMAGE])] } },
+    },
+  ],
+});
