@@ -7,17 +7,17 @@ const QUOTED = String.raw`\\?["'\x60](?<names>${NAME})\\?["'\x60]`;
 
 /** The ways in which servers say that they do not know a field. `at` is its parent, where that is given apart. */
 const WORDINGS = [
-  String.raw`(?<names>${NAME}): Extra inputs are not permitted`,
-  String.raw`Extra inputs are not permitted, field: ${QUOTED}`,
-  String.raw`Unknown name ${QUOTED}(?: at '(?<at>[^']*)')?: Cannot find field`,
-  String.raw`(?:'(?<at>${NAME})' ?: )?property ${QUOTED} is unsupported`,
-  String.raw`(?:(?<at>${NAME}): )?(?:unknown|unsupported|unrecognized|unexpected) (?:field|parameter|param|argument|keyword argument|property|key):? ${QUOTED}`,
-  String.raw`(?:unknown|unsupported|unrecognized) (?:field|parameter|param|request argument)s?(?: supplied)?: (?<names>${NAME}(?:, ${NAME})*)`,
+  `(?<names>${NAME}): Extra inputs are not permitted`,
+  `Extra inputs are not permitted, field: ${QUOTED}`,
+  `Unknown name ${QUOTED}(?: at '(?<at>[^']*)')?: Cannot find field`,
+  `(?:'(?<at>${NAME})' ?: )?property ${QUOTED} is unsupported`,
+  `(?:(?<at>${NAME}): )?(?:unknown|unsupported|unrecognized|unexpected) (?:field|parameter|param|argument|keyword argument|property|key):? ${QUOTED}`,
+  `(?:unknown|unsupported|unrecognized) (?:field|parameter|param|request argument)s?(?: supplied)?: (?<names>${NAME}(?:, ${NAME})*)`,
   String.raw`(?:does not support parameters|Unrecognized key\(s\) in object|Additional properties are not allowed):? [([]?(?<names>'${NAME}'(?:, '${NAME}')*)`,
-  String.raw`(?:parameter |field )?${QUOTED} is not (?:supported|allowed|permitted)`,
-  String.raw`does not support (?:the )?(?:parameter )?${QUOTED}`,
+  `(?:parameter |field )?${QUOTED} is not (?:supported|allowed|permitted)`,
+  `does not support (?:the )?(?:parameter )?${QUOTED}`,
   String.raw`extraneous key \[(?<names>\w+)\]`,
-  String.raw`Argument not supported(?: on this model)?: (?<names>${NAME})`,
+  `Argument not supported(?: on this model)?: (?<names>${NAME})`,
 ].map((source) => new RegExp(String.raw`(?<![\w$.\]-])${source}`, 'gi'));
 
 /** Any of them, cheaply. */

@@ -42,7 +42,7 @@ function readRefusal({ capture, response }: Decoded): Refusal | null {
   const body = frame?.json ?? frame?.data ?? null;
   const message = error?.message ?? '';
   const said = status < 400 ? [] : linesOf(body, 0);
-  const lines = new Set([message, error?.code ?? '', ...said]);
+  const lines = new Set([...linesOf(message, 0), error?.code ?? '', ...said]);
   return { status, message, text: [...lines].filter(Boolean).join('\n').slice(0, MAX_TEXT) };
 }
 

@@ -29,7 +29,10 @@ function likeliest(violations: Violation[], body: Json | undefined): Violation &
 function shorten(message: string): string {
   // A chat template's complaint comes after its own source.
   const raised = /Jinja Exception: (.+)/.exec(message)?.[1] ?? message;
-  const line = raised.slice(0, 10 * LONGEST).replace(/\s+/g, ' ').trim();
+  const line = raised
+    .slice(0, 10 * LONGEST)
+    .replace(/\s+/g, ' ')
+    .trim();
   return line.length > LONGEST ? `${line.slice(0, LONGEST)}…` : line;
 }
 

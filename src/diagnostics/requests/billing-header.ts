@@ -1,7 +1,7 @@
 import { formatPath, type JsonObject } from '../../model/json';
-import { defineFault } from './support/fault';
+import { BILLING_LINE, billingLines, isAnthropicHost } from '../../rules/requests/drop-billing-header';
 import { ASK, text } from '../../rules/requests/history/examples';
-import { billingLines, isAnthropicHost, BILLING_LINE } from '../../rules/requests/drop-billing-header';
+import { defineFault } from './support/fault';
 
 const billed = (hash: string): JsonObject => ({
   system: [text(`x-anthropic-billing-header: cc_version=2.1.0; cch=${hash};`), text('You write code.')],
@@ -24,8 +24,14 @@ export const billingHeader = defineFault({
     const [before] = subject.previous?.prompt.system ?? [];
     const lineOf = (words: string): string | undefined => BILLING_LINE.exec(words)?.[0];
     const lost = before?.kind === 'text' && lineOf(before.text) !== lineOf(line.text);
-    const effect = lost ? 'has changed since the last turn, so a prompt cache misses' : 'can change between requests, and a prompt cache then misses';
-    return { path: line.path, lost, message: `The billing line at ${formatPath(line.path)} ${effect} from the first token.` };
+    const effect = lost
+      ? 'has changed since the last turn, so a prompt cache misses'
+      : 'can change between requests, and a prompt cache then misses';
+    return {
+      path: line.path,
+      lost,
+      message: `The billing line at ${formatPath(line.path)} ${effect} from the first token.`,
+    };
   },
   examples: [
     { title: 'On the first turn', api: 'anthropic', request: billed('90c4e'), finds: 'info' },

@@ -1,9 +1,9 @@
-import { headerValue } from '../../model/headers';
 import { serverSaw } from '../../model/capture';
-import { type Check } from '../check';
+import { headerValue } from '../../model/headers';
+import { ASK } from '../../rules/requests/history/examples';
+import type { Check } from '../check';
 import { refusalOf } from '../refusals';
 import { refusing } from './support/fault';
-import { ASK } from '../../rules/requests/history/examples';
 
 const UNREADABLE = /invalid character|pars(e|ing)|decod|utf-?8|encoding|invalid json|unexpected token/i;
 

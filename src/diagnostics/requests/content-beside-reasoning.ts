@@ -1,6 +1,6 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing, firstEdited } from './support/fault';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, refusing } from './support/fault';
 
 const FOLD = { rule: 'attach-lone-reasoning', options: { foldContent: true } };
 
@@ -14,13 +14,20 @@ export const contentBesideReasoning = defineFault({
   fix: [FOLD],
   find(seen) {
     const path = firstEdited(seen, FOLD)?.slice(0, 2);
-    return path ? { path, message: `${formatPath(path)} has content and reasoning beside a tool call, and the template takes only one.` } : null;
+    return path
+      ? {
+          path,
+          message: `${formatPath(path)} has content and reasoning beside a tool call, and the template takes only one.`,
+        }
+      : null;
   },
   examples: [
     {
       title: 'Words before a call',
       api: 'chat',
-      request: { messages: [ASK, calling('a', { content: 'Running.', reasoning_content: 'Use npm.' }), toolMessage('a')] },
+      request: {
+        messages: [ASK, calling('a', { content: 'Running.', reasoning_content: 'Use npm.' }), toolMessage('a')],
+      },
       reply: refusing('Cannot pass both content and thinking in an assistant message with tool calls!', 500),
       finds: 'error',
     },

@@ -1,6 +1,6 @@
 import { formatPath } from '../../model/json';
-import { defineFault, needed, refusing, firstEdited } from './support/fault';
 import { ASK, developer } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, needed, refusing } from './support/fault';
 
 export const developerRole = defineFault({
   id: 'developer-role',

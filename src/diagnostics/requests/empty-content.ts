@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing, firstEdited } from './support/fault';
 import { historyOf } from '../../rules/requests/history/entries';
-import { ASK, NEXT, user, assistant, text, toolUse, toolResult } from '../../rules/requests/history/examples';
+import { ASK, assistant, NEXT, text, toolResult, toolUse, user } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, refusing } from './support/fault';
 
 const BESIDE_CALLS = { rule: 'drop-empty-content', options: { besideCalls: true } };
 
@@ -17,7 +17,8 @@ export const emptyContent = defineFault({
   find(seen) {
     // Blank text is legal in Chat Completions itself.
     if (!seen.said && seen.api === 'chat') return null;
-    const emptyBesideCall = seen.api === 'chat' && historyOf(seen).some(({ value }) => value.content === '' && value.tool_calls);
+    const emptyBesideCall =
+      seen.api === 'chat' && historyOf(seen).some(({ value }) => value.content === '' && value.tool_calls);
     const choice = emptyBesideCall ? BESIDE_CALLS : { rule: BESIDE_CALLS.rule };
     const path = firstEdited(seen, choice);
     return path ? { path, message: `${formatPath(path)} is empty or only white space.`, fix: [choice] } : null;
@@ -38,6 +39,11 @@ export const emptyContent = defineFault({
       reply: refusing("the message at position 1 with role 'assistant' must not be empty"),
       finds: 'error',
     },
-    { title: 'An empty start of the answer', api: 'anthropic', request: { messages: [ASK, assistant('')] }, finds: null },
+    {
+      title: 'An empty start of the answer',
+      api: 'anthropic',
+      request: { messages: [ASK, assistant('')] },
+      finds: null,
+    },
   ],
 });

@@ -1,6 +1,6 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing, firstEdited } from './support/fault';
-import { ASK, NEXT, assistant } from '../../rules/requests/history/examples';
+import { ASK, assistant, NEXT } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, refusing } from './support/fault';
 
 export const emptyList = defineFault({
   id: 'empty-list',

@@ -1,7 +1,6 @@
-import { type Check } from '../check';
-import { refusalOf } from '../refusals';
 import { ASK } from '../../rules/requests/history/examples';
-import { isWrappedError } from '../../rules/requests/unwrap-error-array';
+import type { Check } from '../check';
+import { refusalOf } from '../refusals';
 
 export const errorInArray: Check = {
   id: 'error-in-array',
@@ -10,7 +9,7 @@ export const errorInArray: Check = {
   affects: 'The OpenAI SDK for JavaScript, which shows only "no body"',
   apis: ['chat', 'responses'],
   run(subject) {
-    if (!refusalOf(subject) || !isWrappedError(subject.response?.frames[0]?.json)) return [];
+    if (!refusalOf(subject) || subject.response?.framing !== 'json-array') return [];
     const message = 'The error came wrapped in a list, so the client may show only its status and hide the cause.';
     return [{ severity: 'warning', message, place: { leg: 'reply', frame: 0 }, fix: [{ rule: 'unwrap-error-array' }] }];
   },

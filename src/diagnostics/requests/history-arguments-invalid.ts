@@ -1,12 +1,13 @@
 import { formatPath } from '../../model/json';
-import { defineFault, andMore, refusing } from './support/fault';
-import { ASK, chatCall, toolMessage, callItem, outputItem } from '../../rules/requests/history/examples';
+import { ASK, callItem, chatCall, outputItem, toolMessage } from '../../rules/requests/history/examples';
 import { badArguments } from '../../rules/requests/repair-history-arguments';
+import { andMore, defineFault, refusing } from './support/fault';
 
 export const historyArgumentsInvalid = defineFault({
   id: 'history-arguments-invalid',
   title: 'A past call has arguments that are not JSON',
-  description: 'A call that was cut off or had empty arguments is replayed on every turn, and the server parses it each time.',
+  description:
+    'A call that was cut off or had empty arguments is replayed on every turn, and the server parses it each time.',
   affects: 'llama.cpp, Ollama, vLLM and SGLang',
   apis: ['chat', 'responses'],
   wording:

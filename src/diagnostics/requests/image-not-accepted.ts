@@ -1,8 +1,9 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing, firstEdited } from './support/fault';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, refusing } from './support/fault';
 
-const MISPLACED = /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|tool (message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/i;
+const MISPLACED =
+  /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|tool (message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/i;
 const TEXT_ONLY =
   /image.{0,30}(not|only) supported|not support.{0,20}(image|vision|multimodal)|support image input|not a multimodal|variant `(image_url|image|input_image)`|missing data required for image|At most 0 image/i;
 
@@ -12,7 +13,8 @@ const REQUEST = { messages: [ASK, calling('a'), toolMessage('a', [IMAGE])] };
 export const imageNotAccepted = defineFault({
   id: 'image-not-accepted',
   title: 'The server does not take an image here',
-  description: 'A tool returned a screenshot and the server takes images only from the user, or the model reads only text.',
+  description:
+    'A tool returned a screenshot and the server takes images only from the user, or the model reads only text.',
   affects: "OpenAI's Chat Completions, DeepSeek and llama.cpp",
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   wording: new RegExp(`${MISPLACED.source}|${TEXT_ONLY.source}`, 'i'),
@@ -24,7 +26,11 @@ export const imageNotAccepted = defineFault({
     }
     const path = firstEdited(seen, 'drop-images');
     if (!path) return null;
-    return { path, message: `${formatPath(path)} is an image, which this model cannot read.`, fix: [{ rule: 'drop-images' }] };
+    return {
+      path,
+      message: `${formatPath(path)} is an image, which this model cannot read.`,
+      fix: [{ rule: 'drop-images' }],
+    };
   },
   examples: [
     {

@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing } from './support/fault';
+import { isLoneReasoning } from '../../rules/requests/attach-lone-reasoning';
 import { historyOf } from '../../rules/requests/history/entries';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
-import { isLoneReasoning } from '../../rules/requests/attach-lone-reasoning';
+import { defineFault, refusing } from './support/fault';
 
 export const loneReasoningMessage = defineFault({
   id: 'lone-reasoning-message',
@@ -10,7 +10,8 @@ export const loneReasoningMessage = defineFault({
   description: 'The client split one reply into a message with the reasoning and another with the text or the call.',
   affects: 'llama.cpp, DeepSeek and Kimi',
   apis: ['chat'],
-  wording: /content'? or '?tool_calls|must not be empty|2 or more assistant messages|(successive|consecutive).{0,20}assistant/i,
+  wording:
+    /content'? or '?tool_calls|must not be empty|2 or more assistant messages|(successive|consecutive).{0,20}assistant/i,
   unprompted: true,
   find(seen) {
     const history = historyOf(seen);
@@ -23,7 +24,9 @@ export const loneReasoningMessage = defineFault({
     {
       title: 'Reasoning apart from its call',
       api: 'chat',
-      request: { messages: [ASK, { role: 'assistant', reasoning_content: 'Use npm.' }, calling('a'), toolMessage('a')] },
+      request: {
+        messages: [ASK, { role: 'assistant', reasoning_content: 'Use npm.' }, calling('a'), toolMessage('a')],
+      },
       reply: refusing("Assistant message must contain either 'content' or 'tool_calls'!", 500),
       finds: 'error',
     },

@@ -1,10 +1,10 @@
+import type { RuleChoice } from '../../model/finding';
 import { asNumber } from '../../model/json';
-import { type RuleChoice } from '../../model/finding';
-import { wasAccepted } from '../refusals';
-import { defineFault, refusing, type Seen, type Found } from './support/fault';
-import { refusedOfKind } from './support/refused-fields';
 import { identifyServer } from '../../rules/profiles/identify';
 import { ASK, assistant } from '../../rules/requests/history/examples';
+import { wasAccepted } from '../refusals';
+import { defineFault, type Found, refusing, type Seen } from './support/fault';
+import { refusedOfKind } from './support/refused-fields';
 
 const renaming = (to: string): RuleChoice[] => [{ rule: 'rename-max-tokens', options: { to } }];
 
@@ -42,7 +42,9 @@ export const maxTokensField = defineFault({
       title: 'OpenAI',
       api: 'chat',
       request: { messages: [ASK], max_tokens: 800 },
-      reply: refusing("Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+      reply: refusing(
+        "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+      ),
       finds: 'error',
       says: 'takes max_completion_tokens',
     },
@@ -53,7 +55,15 @@ export const maxTokensField = defineFault({
       reply: {
         status: 422,
         body: {
-          message: { detail: [{ type: 'extra_forbidden', loc: ['body', 'max_completion_tokens'], msg: 'Extra inputs are not permitted' }] },
+          message: {
+            detail: [
+              {
+                type: 'extra_forbidden',
+                loc: ['body', 'max_completion_tokens'],
+                msg: 'Extra inputs are not permitted',
+              },
+            ],
+          },
         },
       },
       finds: 'error',
@@ -63,7 +73,9 @@ export const maxTokensField = defineFault({
       title: 'A reply longer than the limit',
       api: 'chat',
       request: { messages: [ASK], max_completion_tokens: 5 },
-      reply: { body: { choices: [{ message: assistant('Done'), finish_reason: 'stop' }], usage: { completion_tokens: 90 } } },
+      reply: {
+        body: { choices: [{ message: assistant('Done'), finish_reason: 'stop' }], usage: { completion_tokens: 90 } },
+      },
       finds: 'warning',
     },
     {

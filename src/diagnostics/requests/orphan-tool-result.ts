@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
-import { defineFault, andMore, refusing } from './support/fault';
-import { NEXT, toolMessage, outputItem } from '../../rules/requests/history/examples';
+import { NEXT, outputItem, toolMessage } from '../../rules/requests/history/examples';
 import { orphansOf } from '../../rules/requests/orphan-results-to-text';
+import { andMore, defineFault, refusing } from './support/fault';
 
 export const orphanToolResult = defineFault({
   id: 'orphan-tool-result',

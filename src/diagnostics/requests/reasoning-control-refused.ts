@@ -1,9 +1,9 @@
-import { asObject, asString, formatPath, valueAt, type JsonObject, type JsonPath } from '../../model/json';
+import { asObject, asString, formatPath, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { EFFORT_PATHS, EFFORTS, type ModelLimits } from '../../rules/requests/adapt-reasoning-controls';
+import { ASK } from '../../rules/requests/history/examples';
+import { pathsMatching, patternOf } from '../../rules/requests/history/fields';
 import { defineFault, refusing, type Seen } from './support/fault';
 import { refusedOfKind, SAMPLING } from './support/refused-fields';
-import { patternOf, pathsMatching } from '../../rules/requests/history/fields';
-import { ASK } from '../../rules/requests/history/examples';
-import { EFFORTS, EFFORT_PATHS, type ModelLimits } from '../../rules/requests/adapt-reasoning-controls';
 
 type Remedy = { path: JsonPath; problem: string; limits: ModelLimits } | null;
 
@@ -16,19 +16,31 @@ const fixedSampling = (body: JsonObject): string[] =>
 function thinkingMode({ said, body }: Seen): Remedy {
   const mode = asString(asObject(body.thinking).type);
   const path = ['thinking'];
-  const refusesMode = mode && new RegExp(`${mode}\\W{0,3}(thinking )?(is )?not supported|(tag|variant|value)\\W+${mode}`, 'i');
+  const refusesMode =
+    mode && new RegExp(`${mode}\\W{0,3}(thinking )?(is )?not supported|(tag|variant|value)\\W+${mode}`, 'i');
   if (refusesMode && (refusesMode.test(said) || /thinking\.type\W+(Input should|Invalid|must)/i.test(said))) {
     const other = mode === 'adaptive' ? 'enabled' : mode === 'enabled' && /adaptive/.test(said) ? 'adaptive' : 'off';
     const drop = other === 'off' ? [] : fixedSampling(body);
     return { path, problem: `has no ${mode} thinking`, limits: { thinking: other, ...(drop.length > 0 && { drop }) } };
   }
   if (mode === 'enabled' && /budget_tokens/.test(said) && /greater than|less than|at least/.test(said)) {
-    return { path, problem: 'needs a thinking budget of 1024 or more, below max_tokens', limits: { thinking: 'enabled' } };
+    return {
+      path,
+      problem: 'needs a thinking budget of 1024 or more, below max_tokens',
+      limits: { thinking: 'enabled' },
+    };
   }
-  if (!/not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid/i.test(said)) return null;
+  if (
+    !/not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid/i.test(
+      said,
+    )
+  )
+    return null;
   const drop = THINKING_SWITCHES.filter((field) => pathsMatching(body, field).length);
   const first = mode ? 'thinking' : drop[0];
-  return first ? { path: first.split('.'), problem: 'does not take this thinking setting', limits: { thinking: 'off', drop } } : null;
+  return first
+    ? { path: first.split('.'), problem: 'does not take this thinking setting', limits: { thinking: 'off', drop } }
+    : null;
 }
 
 function effort({ said, body }: Seen): Remedy {
@@ -36,7 +48,10 @@ function effort({ said, body }: Seen): Remedy {
   const wanted = String(path && valueAt(body, path)).toLowerCase();
   const quoted = new RegExp(`value\\W+${wanted}\\b`, 'i').test(said);
   if (!path || !(quoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
-  const listed = /(?:one of|supported (?:values|levels|efforts)|valid (?:values|levels)|should be|must be|expected)(.*)/i.exec(said)?.[1] ?? '';
+  const listed =
+    /(?:one of|supported (?:values|levels|efforts)|valid (?:values|levels)|should be|must be|expected)(.*)/i.exec(
+      said,
+    )?.[1] ?? '';
   const efforts = EFFORTS.filter((name) => name !== wanted && new RegExp(`\\b${name}\\b`, 'i').test(listed));
   if (!efforts.length) return { path, problem: 'does not take this effort', limits: { drop: [patternOf(path)] } };
   return { path, problem: `has no effort "${wanted}", only ${efforts.join(', ')}`, limits: { efforts } };
@@ -44,12 +59,15 @@ function effort({ said, body }: Seen): Remedy {
 
 function setting(seen: Seen): Remedy {
   const { said, body } = seen;
-  const complaint = /may only|only.{0,30}(supported|allowed)|not support|unsupported|deprecated|must be unset|cannot both|must be (greater|1)/i;
+  const complaint =
+    /may only|only.{0,30}(supported|allowed)|not support|unsupported|deprecated|must be unset|cannot both|must be (greater|1)/i;
   const mentioned = complaint.test(said) ? SAMPLING.filter((field) => field in body && said.includes(field)) : [];
   const sampling = /cannot both/.test(said) ? mentioned.slice(1) : mentioned;
   const withThinking = sampling.length && /thinking/.test(said) ? fixedSampling(body) : [];
   const drop = [...new Set([...refusedOfKind(seen, 'control').map(patternOf), ...sampling, ...withThinking])];
-  return drop[0] ? { path: drop[0].split('.'), problem: `does not take this ${drop.join(' or ')}`, limits: { drop } } : null;
+  return drop[0]
+    ? { path: drop[0].split('.'), problem: `does not take this ${drop.join(' or ')}`, limits: { drop } }
+    : null;
 }
 
 export const reasoningControlRefused = defineFault({

@@ -1,11 +1,13 @@
 import { formatPath, type JsonObject } from '../../model/json';
-import { defineFault, RESTORE, refusing, firstEdited } from './support/fault';
 import { historyOf, isAssistant } from '../../rules/requests/history/entries';
-import { isFilled } from '../../rules/requests/history/reasoning';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
+import { isFilled } from '../../rules/requests/history/reasoning';
+import { defineFault, firstEdited, RESTORE, refusing } from './support/fault';
 
 const fragment = (more: JsonObject): JsonObject => ({ type: 'reasoning.text', index: 0, ...more });
-const FRAGMENTED = calling('a', { reasoning_details: [fragment({ text: 'Use npm.' }), fragment({ signature: 'c2ln' })] });
+const FRAGMENTED = calling('a', {
+  reasoning_details: [fragment({ text: 'Use npm.' }), fragment({ signature: 'c2ln' })],
+});
 
 export const reasoningDetailsBroken = defineFault({
   id: 'reasoning-details-broken',
@@ -14,7 +16,8 @@ export const reasoningDetailsBroken = defineFault({
     'OpenRouter passes `reasoning_details` on to Gemini and Claude, which verify them. The client dropped them, or kept each streamed fragment as an entry.',
   affects: 'Gemini and Claude, directly or through OpenRouter',
   apis: ['chat', 'gemini'],
-  wording: /reasoning.details|(Corrupted|Invalid) thought.signature|Thought signature is not valid|Invalid `?signature`? in `?thinking/i,
+  wording:
+    /reasoning.details|(Corrupted|Invalid) thought.signature|Thought signature is not valid|Invalid `?signature`? in `?thinking/i,
   unprompted: true,
   find(seen) {
     const path = firstEdited(seen, 'merge-reasoning-details')?.slice(0, 3);
@@ -42,7 +45,13 @@ export const reasoningDetailsBroken = defineFault({
       api: 'chat',
       previous: {
         request: { messages: [ASK] },
-        reply: { body: { choices: [{ message: calling('a', { reasoning_details: [{ type: 'reasoning.encrypted', data: 'YmxvYg' }] }) }] } },
+        reply: {
+          body: {
+            choices: [
+              { message: calling('a', { reasoning_details: [{ type: 'reasoning.encrypted', data: 'YmxvYg' }] }) },
+            ],
+          },
+        },
       },
       request: { messages: [ASK, calling('a'), toolMessage('a')] },
       reply: refusing('Gemini models require OpenRouter reasoning details to be preserved in each request.'),

@@ -1,11 +1,11 @@
+import type { Subject } from '../../model/decoded';
 import { asObject, formatPath, type JsonObject } from '../../model/json';
-import { type Subject } from '../../model/decoded';
-import { type Check, type Report } from '../check';
-import { wasAccepted } from '../refusals';
 import { identifyServer } from '../../rules/profiles/identify';
 import { listOf, textOf } from '../../rules/requests/history/entries';
-import { isFilled } from '../../rules/requests/history/reasoning';
 import { ASK, assistant, calling, toolMessage } from '../../rules/requests/history/examples';
+import { isFilled } from '../../rules/requests/history/reasoning';
+import type { Check, Report } from '../check';
+import { wasAccepted } from '../refusals';
 
 const NAMES = ['reasoning_content', 'reasoning', 'reasoning_details', 'tensorzero_extra_content'];
 
@@ -41,7 +41,9 @@ function run(subject: Subject): Report[] {
 }
 
 const REQUEST = { messages: [ASK, calling('a', { reasoning: 'Use npm.' }), toolMessage('a')] };
-const answer = (more: JsonObject): JsonObject => ({ choices: [{ message: assistant('Done', more), finish_reason: 'stop' }] });
+const answer = (more: JsonObject): JsonObject => ({
+  choices: [{ message: assistant('Done', more), finish_reason: 'stop' }],
+});
 
 export const reasoningFieldIgnored: Check = {
   id: 'reasoning-field-ignored',

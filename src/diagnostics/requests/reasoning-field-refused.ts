@@ -1,9 +1,9 @@
+import type { RuleChoice } from '../../model/finding';
 import { formatPath } from '../../model/json';
-import { type RuleChoice } from '../../model/finding';
+import { ASK, assistant, NEXT } from '../../rules/requests/history/examples';
 import { REFUSES_FIELD } from '../refusals';
 import { defineFault, followsOwnReply, refusing, type Seen } from './support/fault';
 import { refusedOfKind } from './support/refused-fields';
-import { ASK, NEXT, assistant } from '../../rules/requests/history/examples';
 
 /** The field that this server would read the reasoning from, where its error or its earlier reply shows one. */
 function otherName(seen: Seen, refused: string[]): string | undefined {
@@ -49,7 +49,9 @@ export const reasoningFieldRefused = defineFault({
       title: 'Groq',
       api: 'chat',
       request: REQUEST,
-      reply: refusing("'messages.1' : for 'role:assistant' the following must be satisfied[('messages.1' : property 'reasoning_content' is unsupported)]"),
+      reply: refusing(
+        "'messages.1' : for 'role:assistant' the following must be satisfied[('messages.1' : property 'reasoning_content' is unsupported)]",
+      ),
       finds: 'error',
       says: 'It reads reasoning from reasoning.',
     },
@@ -60,7 +62,13 @@ export const reasoningFieldRefused = defineFault({
       reply: {
         status: 422,
         body: {
-          detail: [{ type: 'extra_forbidden', loc: ['body', 'messages', 1, 'assistant', 'reasoning_content'], msg: 'Extra inputs are not permitted' }],
+          detail: [
+            {
+              type: 'extra_forbidden',
+              loc: ['body', 'messages', 1, 'assistant', 'reasoning_content'],
+              msg: 'Extra inputs are not permitted',
+            },
+          ],
         },
       },
       finds: 'error',

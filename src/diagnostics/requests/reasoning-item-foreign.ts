@@ -1,9 +1,9 @@
 import { asString, formatPath } from '../../model/json';
-import { defineFault, refusing } from './support/fault';
-import { historyOf, type Entry } from '../../rules/requests/history/entries';
-import { isFilled, isReasoningItem } from '../../rules/requests/history/reasoning';
 import { fingerprint } from '../../rules/requests/history/digest';
-import { ASK, NEXT, REASONING_TEXT, assistant, reasoningItem } from '../../rules/requests/history/examples';
+import { type Entry, historyOf } from '../../rules/requests/history/entries';
+import { ASK, assistant, NEXT, REASONING_TEXT, reasoningItem } from '../../rules/requests/history/examples';
+import { isFilled, isReasoningItem } from '../../rules/requests/history/reasoning';
+import { defineFault, refusing } from './support/fault';
 
 const encryptedOf = ({ value }: Entry): string => asString(value.encrypted_content) ?? '';
 
@@ -23,7 +23,8 @@ function unverified(said: string, items: Entry[]): Entry[] {
 export const reasoningItemForeign = defineFault({
   id: 'reasoning-item-foreign',
   title: 'A reasoning item comes from another provider',
-  description: 'The session moved to OpenAI from another server or account, and OpenAI takes only the reasoning it issued.',
+  description:
+    'The session moved to OpenAI from another server or account, and OpenAI takes only the reasoning it issued.',
   affects: 'OpenAI',
   apis: ['responses'],
   wording: /invalid_encrypted_content|encrypted.content.{0,200}could not be|content'?: array too long/i,
@@ -33,7 +34,9 @@ export const reasoningItemForeign = defineFault({
     const item = sealed[0] ?? items.find(({ value }) => isFilled(value.content));
     if (!item) return null;
     const refused = sealed.map(encryptedOf).map(fingerprint);
-    const flaw = sealed.length ? 'encrypted content that this server cannot read' : 'plain text, which this server never issues';
+    const flaw = sealed.length
+      ? 'encrypted content that this server cannot read'
+      : 'plain text, which this server never issues';
     return {
       path: item.path,
       message: `The reasoning item at ${formatPath(item.path)} holds ${flaw}.`,

@@ -1,13 +1,14 @@
 import { formatPath } from '../../model/json';
-import { defineFault, RESTORE, followsOwnReply, refusing } from './support/fault';
 import { historyOf, textOf } from '../../rules/requests/history/entries';
-import { isReasoningItem } from '../../rules/requests/history/reasoning';
 import { ASK, callItem, outputItem, reasoningItem } from '../../rules/requests/history/examples';
+import { isReasoningItem } from '../../rules/requests/history/reasoning';
+import { defineFault, followsOwnReply, RESTORE, refusing } from './support/fault';
 
 export const reasoningItemNotPlain = defineFault({
   id: 'reasoning-item-not-plain',
   title: 'A reasoning item is encrypted or empty',
-  description: 'The server reads reasoning only as plain `content`. The item comes from OpenAI, or the client emptied it.',
+  description:
+    'The server reads reasoning only as plain `content`. The item comes from OpenAI, or the client emptied it.',
   affects: 'llama.cpp and vLLM',
   apis: ['responses'],
   wording: /Encrypted content is not supported|item\['content'\] is (not an array|empty)/i,

@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, needed, RESTORE, followsOwnReply, refusing } from './support/fault';
+import { isIdOnly } from '../../rules/requests/drop-unstored-reasoning';
 import { historyOf } from '../../rules/requests/history/entries';
 import { ASK, callItem, outputItem, reasoningItem } from '../../rules/requests/history/examples';
-import { isIdOnly } from '../../rules/requests/drop-unstored-reasoning';
+import { defineFault, followsOwnReply, needed, RESTORE, refusing } from './support/fault';
 
 export const reasoningItemNotStored = defineFault({
   id: 'reasoning-item-not-stored',
@@ -17,7 +17,10 @@ export const reasoningItemNotStored = defineFault({
     return {
       path: item.path,
       message: `The reasoning item at ${formatPath(item.path)} has an id and no encrypted content, and store is false, so the server cannot find it.`,
-      fix: [...(followsOwnReply(seen) ? [RESTORE] : []), ...needed(seen, 'include-encrypted-reasoning', 'drop-unstored-reasoning')],
+      fix: [
+        ...(followsOwnReply(seen) ? [RESTORE] : []),
+        ...needed(seen, 'include-encrypted-reasoning', 'drop-unstored-reasoning'),
+      ],
     };
   },
   examples: [

@@ -1,9 +1,9 @@
 import { formatPath } from '../../model/json';
-import { defineFault, RESTORE, followsOwnReply, refusing } from './support/fault';
-import { type Entry } from '../../rules/requests/history/entries';
-import { isFilled, isReasoningItem } from '../../rules/requests/history/reasoning';
-import { ASK, NEXT, assistant, callItem, outputItem, reasoningItem } from '../../rules/requests/history/examples';
 import { unpaired } from '../../rules/requests/drop-unpaired-reasoning';
+import type { Entry } from '../../rules/requests/history/entries';
+import { ASK, assistant, callItem, NEXT, outputItem, reasoningItem } from '../../rules/requests/history/examples';
+import { isFilled, isReasoningItem } from '../../rules/requests/history/reasoning';
+import { defineFault, followsOwnReply, RESTORE, refusing } from './support/fault';
 
 const STRICT = { rule: 'drop-unpaired-reasoning', options: { strict: true } };
 
@@ -23,7 +23,9 @@ export const reasoningItemUnpaired = defineFault({
     const wider = seen.said ? unpaired(seen, true) : [];
     const item = wider.find(isNamed) ?? lone ?? (seen.said ? (plain[0] ?? wider[0]) : undefined);
     if (!item) return null;
-    const flaw = isReasoningItem(item) ? 'is reasoning without the item that it led to' : 'has an id but not the reasoning item that belongs to it';
+    const flaw = isReasoningItem(item)
+      ? 'is reasoning without the item that it led to'
+      : 'has an id but not the reasoning item that belongs to it';
     const drop = plain.some(({ at }) => at === item.at) ? { rule: STRICT.rule } : STRICT;
     const fix = [...(followsOwnReply(seen) ? [RESTORE] : []), drop];
     return { path: item.path, message: `${formatPath(item.path)} ${flaw}.`, fix };

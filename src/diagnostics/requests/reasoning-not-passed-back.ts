@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
-import { defineFault, needed, RESTORE, andMore, refusing } from './support/fault';
-import { ASK, calling, toolMessage, callItem, outputItem } from '../../rules/requests/history/examples';
 import { turnsWithoutReasoning } from '../../rules/requests/fill-missing-reasoning';
+import { ASK, callItem, calling, outputItem, toolMessage } from '../../rules/requests/history/examples';
+import { andMore, defineFault, needed, RESTORE, refusing } from './support/fault';
 
 const refusal = refusing('The `reasoning_content` in the thinking mode must be passed back to the API.');
 
@@ -19,7 +19,11 @@ export const reasoningNotPassedBack = defineFault({
     return {
       path: turn.path,
       message: `The assistant turn at ${formatPath(turn.path)} came back without its reasoning${andMore(turns)}, which this server requires.`,
-      fix: [RESTORE, ...needed(seen, { rule: 'rename-history-reasoning', options: { to: 'reasoning_content' } }), { rule: 'fill-missing-reasoning' }],
+      fix: [
+        RESTORE,
+        ...needed(seen, { rule: 'rename-history-reasoning', options: { to: 'reasoning_content' } }),
+        { rule: 'fill-missing-reasoning' },
+      ],
     };
   },
   examples: [

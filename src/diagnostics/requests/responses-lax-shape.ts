@@ -1,8 +1,9 @@
+import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonPath } from '../../model/json';
-import { type RuleChoice } from '../../model/finding';
-import { defineFault, needed, refusing, type Seen, firstEdited } from './support/fault';
-import { historyOf, isAssistant, type Entry } from '../../rules/requests/history/entries';
-import { ASK, NEXT, user, assistant, text } from '../../rules/requests/history/examples';
+import { identifyServer } from '../../rules/profiles/identify';
+import { type Entry, historyOf, isAssistant } from '../../rules/requests/history/entries';
+import { ASK, assistant, NEXT, text, user } from '../../rules/requests/history/examples';
+import { defineFault, firstEdited, needed, refusing, type Seen } from './support/fault';
 
 interface Shape {
   what: string;
@@ -12,7 +13,8 @@ interface Shape {
 }
 
 /** What a schema validator says, whichever shape is at fault. */
-const VALIDATOR = /validation errors?\b|Input should be|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
+const VALIDATOR =
+  /validation errors?\b|Input should be|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
 
 const itemWhere = (test: (item: Entry) => boolean): Shape['find'] => {
   return (seen) => historyOf(seen).find(test)?.path;
@@ -33,7 +35,9 @@ const SHAPES: Shape[] = [
   {
     what: 'an item that lacks its type or summary',
     wording: /Cannot determine type of 'item'|\.summary/,
-    find: itemWhere((item) => (isAssistant(item) && !item.value.type) || (item.value.type === 'reasoning' && !item.value.summary)),
+    find: itemWhere(
+      (item) => (isAssistant(item) && !item.value.type) || (item.value.type === 'reasoning' && !item.value.summary),
+    ),
   },
   {
     what: 'an assistant message that is not a full output item',
@@ -93,7 +97,9 @@ export const responsesLaxShape = defineFault({
       title: "vLLM's page of validation errors",
       api: 'responses',
       request: { ...LAX, tools: [{ type: 'function', function: { name: 'run' } }] },
-      reply: refusing("212 validation errors: {'type': 'string_type', 'loc': ('body', 'input', 'str'), 'msg': 'Input should be a valid string'}"),
+      reply: refusing(
+        "212 validation errors: {'type': 'string_type', 'loc': ('body', 'input', 'str'), 'msg': 'Input should be a valid string'}",
+      ),
       finds: 'error',
       says: 'tools[0] is a tool nested',
     },
@@ -107,7 +113,13 @@ export const responsesLaxShape = defineFault({
     {
       title: 'The same words about an unknown item',
       api: 'responses',
-      request: { input: [ASK, assistant([{ type: 'output_text', text: 'Done' }], { type: 'message' }), { type: 'agent_message' }] },
+      request: {
+        input: [
+          ASK,
+          assistant([{ type: 'output_text', text: 'Done' }], { type: 'message' }),
+          { type: 'agent_message' },
+        ],
+      },
       reply: refusing("Cannot determine type of 'item'"),
       finds: null,
     },

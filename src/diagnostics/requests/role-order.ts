@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, refusing, firstEdited } from './support/fault';
 import { historyOf, isAssistant } from '../../rules/requests/history/entries';
-import { ASK, NEXT, assistant, calling, toolMessage } from '../../rules/requests/history/examples';
+import { ASK, assistant, calling, NEXT, toolMessage } from '../../rules/requests/history/examples';
 import { laterSystem } from '../../rules/requests/system-to-user';
+import { defineFault, firstEdited, refusing } from './support/fault';
 
 export const roleOrder = defineFault({
   id: 'role-order',

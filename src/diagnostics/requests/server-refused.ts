@@ -1,9 +1,9 @@
-import { type Subject } from '../../model/decoded';
+import type { Subject } from '../../model/decoded';
 import { upstreamOf } from '../../model/settings';
-import { type Check, type Report } from '../check';
+import { ASK } from '../../rules/requests/history/examples';
+import type { Check, Report } from '../check';
 import { refusalOf, summarise } from '../refusals';
 import { refusing } from './support/fault';
-import { ASK } from '../../rules/requests/history/examples';
 
 const VERDICTS = new Map([
   [401, 'did not accept the credentials'],
@@ -25,7 +25,9 @@ function run(subject: Subject): Report[] {
   const refusal = refusalOf(subject);
   if (refusal) {
     const { sentence, path } = summarise(refusal, subject);
-    const message = asSentence(`The server ${verdictOf(refusal.status)} (${refusal.status})${sentence && `: ${sentence}`}`);
+    const message = asSentence(
+      `The server ${verdictOf(refusal.status)} (${refusal.status})${sentence && `: ${sentence}`}`,
+    );
     return [{ severity: 'error', message, place: path && { leg: 'request', path } }];
   }
   if (capture.outcome !== 'upstream-failed') return [];
@@ -44,7 +46,8 @@ const VALIDATION = [
 export const serverRefused: Check = {
   id: 'server-refused',
   title: 'The exchange failed',
-  description: "What the server or the connection reported, in one sentence. It is shown when no other finding names the cause.",
+  description:
+    'What the server or the connection reported, in one sentence. It is shown when no other finding names the cause.',
   affects: 'This exchange',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock', 'http'],
   run,

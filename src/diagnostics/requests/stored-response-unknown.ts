@@ -1,6 +1,6 @@
-import { defineFault, refusing } from './support/fault';
 import { identifyServer } from '../../rules/profiles/identify';
 import { NEXT } from '../../rules/requests/history/examples';
+import { defineFault, refusing } from './support/fault';
 
 export const storedResponseUnknown = defineFault({
   id: 'stored-response-unknown',
@@ -15,7 +15,9 @@ export const storedResponseUnknown = defineFault({
     if (!body.previous_response_id) return null;
     const lost = !said && identifyServer(subject)?.profile === 'ollama';
     if (!said && !lost) return null;
-    const effect = lost ? 'Ollama ignores it and answers without the history' : 'this server does not hold that response';
+    const effect = lost
+      ? 'Ollama ignores it and answers without the history'
+      : 'this server does not hold that response';
     const message = `The request relies on previous_response_id, but ${effect}. Set the client to send the whole history.`;
     return { path: ['previous_response_id'], lost, message };
   },

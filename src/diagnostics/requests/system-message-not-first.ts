@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, needed, andMore, refusing } from './support/fault';
-import { ASK, system, developer } from '../../rules/requests/history/examples';
+import { ASK, developer, system } from '../../rules/requests/history/examples';
 import { leadingSystem } from '../../rules/requests/merge-system-messages';
 import { laterSystem } from '../../rules/requests/system-to-user';
+import { andMore, defineFault, needed, refusing } from './support/fault';
 
 export const systemMessageNotFirst = defineFault({
   id: 'system-message-not-first',
@@ -21,7 +21,8 @@ export const systemMessageNotFirst = defineFault({
     const [first] = misplaced;
     // A server that refuses the developer role says "role" too.
     if (!first || (api !== 'anthropic' && /variant\W+developer|\.role\b/.test(seen.said))) return null;
-    const allowed = api === 'anthropic' ? 'system text only in the system field' : 'one system prompt, at the beginning';
+    const allowed =
+      api === 'anthropic' ? 'system text only in the system field' : 'one system prompt, at the beginning';
     return {
       path: first.path,
       message: `${formatPath(first.path)} is a ${first.value.role} message${andMore(misplaced)}, and this server takes ${allowed}.`,

@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, needed, RESTORE, refusing } from './support/fault';
-import { historyOf, isAssistant } from '../../rules/requests/history/entries';
-import { ASK, user, assistant, toolUse, toolResult, thinking } from '../../rules/requests/history/examples';
 import { unthinkingOpener } from '../../rules/requests/disable-lost-thinking';
+import { historyOf, isAssistant } from '../../rules/requests/history/entries';
+import { ASK, assistant, thinking, toolResult, toolUse, user } from '../../rules/requests/history/examples';
+import { defineFault, needed, RESTORE, refusing } from './support/fault';
 
 export const thinkingBlockLost = defineFault({
   id: 'thinking-block-lost',
@@ -16,7 +16,9 @@ export const thinkingBlockLost = defineFault({
     const opener = unthinkingOpener(seen);
     const turn = opener ?? historyOf(seen).findLast(isAssistant);
     if (!turn) return null;
-    const flaw = opener ? 'does not begin with its thinking block' : 'does not have its thinking blocks as the server sent them';
+    const flaw = opener
+      ? 'does not begin with its thinking block'
+      : 'does not have its thinking blocks as the server sent them';
     const message = `The assistant message at ${formatPath(turn.path)} ${flaw}.`;
     return { path: turn.path, message, fix: [RESTORE, ...needed(seen, 'disable-lost-thinking')] };
   },

@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
+import { ASK, assistant, NEXT, text, thinking } from '../../rules/requests/history/examples';
 import { placeNamedIn } from '../refusals';
 import { defineFault, needed, refusing } from './support/fault';
-import { ASK, NEXT, assistant, text, thinking } from '../../rules/requests/history/examples';
 
 export const thinkingBoundToPrefix = defineFault({
   id: 'thinking-bound-to-prefix',

@@ -1,11 +1,11 @@
 import { formatPath } from '../../model/json';
-import { placeNamedIn } from '../refusals';
-import { defineFault, RESTORE, followsOwnReply, andMore, refusing, type Seen, firstEdited } from './support/fault';
-import { historyOf, type Entry } from '../../rules/requests/history/entries';
-import { loopStart } from '../../rules/requests/history/reasoning';
-import { fingerprint } from '../../rules/requests/history/digest';
-import { ASK, NEXT, user, assistant, text, toolUse, toolResult, thinking } from '../../rules/requests/history/examples';
 import { sealOf, verifiedBlocks } from '../../rules/requests/drop-unsigned-thinking';
+import { fingerprint } from '../../rules/requests/history/digest';
+import { type Entry, historyOf } from '../../rules/requests/history/entries';
+import { ASK, assistant, NEXT, text, thinking, toolResult, toolUse, user } from '../../rules/requests/history/examples';
+import { loopStart } from '../../rules/requests/history/reasoning';
+import { placeNamedIn } from '../refusals';
+import { andMore, defineFault, firstEdited, followsOwnReply, RESTORE, refusing, type Seen } from './support/fault';
 
 /** Anthropic's signatures are long base64 of one protobuf message. */
 const looksGenuine = (block: Entry): boolean => /^[EC][A-Za-z0-9+/=]{40,}$/.test(sealOf(block));
@@ -34,11 +34,15 @@ export const thinkingSignatureInvalid = defineFault({
   description: 'The history holds thinking from another provider, or a gateway changed its signature.',
   affects: 'Anthropic, also on Vertex and Bedrock',
   apis: ['anthropic', 'chat'],
-  wording: /Invalid `?(signature|data)`? in `?(redacted_)?thinking`? block(?!\W+The block is bound)|thinking\.signature\b/i,
+  wording:
+    /Invalid `?(signature|data)`? in `?(redacted_)?thinking`? block(?!\W+The block is bound)|thinking\.signature\b/i,
   find(seen) {
     // Fragments that are joined again have a valid signature.
     if (firstEdited(seen, 'merge-reasoning-details')) return null;
-    const blocks = suspects(seen, historyOf(seen).flatMap((message) => verifiedBlocks(seen.api, message)));
+    const blocks = suspects(
+      seen,
+      historyOf(seen).flatMap((message) => verifiedBlocks(seen.api, message)),
+    );
     const [first] = blocks;
     if (!first) return null;
     const refused = blocks.map(sealOf).filter(Boolean).map(fingerprint);

@@ -1,7 +1,15 @@
 import { formatPath } from '../../model/json';
-import { defineFault, RESTORE, andMore, refusing } from './support/fault';
-import { ASK, GEMINI_ASK, GEMINI_CALL, GEMINI_RESULT, calling, toolMessage, geminiTurn } from '../../rules/requests/history/examples';
 import { unsignedCalls } from '../../rules/requests/fill-missing-signatures';
+import {
+  ASK,
+  calling,
+  GEMINI_ASK,
+  GEMINI_CALL,
+  GEMINI_RESULT,
+  geminiTurn,
+  toolMessage,
+} from '../../rules/requests/history/examples';
+import { andMore, defineFault, RESTORE, refusing } from './support/fault';
 
 const refusal = refusing('Function call is missing a thought_signature in functionCall parts.');
 

@@ -1,7 +1,20 @@
 import { formatPath } from '../../model/json';
-import { defineFault, andMore, refusing } from './support/fault';
-import { ASK, NEXT, GEMINI_ASK, GEMINI_CALL, GEMINI_RESULT, assistant, calling, toolMessage, toolUse, callItem, outputItem, geminiTurn } from '../../rules/requests/history/examples';
+import {
+  ASK,
+  assistant,
+  callItem,
+  calling,
+  GEMINI_ASK,
+  GEMINI_CALL,
+  GEMINI_RESULT,
+  geminiTurn,
+  NEXT,
+  outputItem,
+  toolMessage,
+  toolUse,
+} from '../../rules/requests/history/examples';
 import { unanswered } from '../../rules/requests/pair-tool-results';
+import { andMore, defineFault, refusing } from './support/fault';
 
 export const toolCallWithoutResult = defineFault({
   id: 'tool-call-without-result',
@@ -20,7 +33,10 @@ export const toolCallWithoutResult = defineFault({
     if (!link) return null;
     const { call, result } = link;
     const flaw = result ? `has its result at ${formatPath(result.path)}, not directly behind it` : 'has no result';
-    return { path: call.path, message: `The call to ${call.name} at ${formatPath(call.path)} ${flaw}${andMore(links)}.` };
+    return {
+      path: call.path,
+      message: `The call to ${call.name} at ${formatPath(call.path)} ${flaw}${andMore(links)}.`,
+    };
   },
   examples: [
     {

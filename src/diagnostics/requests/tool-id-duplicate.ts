@@ -1,8 +1,8 @@
 import { formatPath } from '../../model/json';
-import { defineFault, andMore, refusing, type Seen, type Found } from './support/fault';
-import { linkTools } from '../../rules/requests/history/tool-links';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
+import { linkTools } from '../../rules/requests/history/tool-links';
 import { repeatedIds } from '../../rules/requests/unique-tool-ids';
+import { andMore, defineFault, type Found, refusing, type Seen } from './support/fault';
 
 function inReply(seen: Seen): Found | null {
   const blocks = seen.api === 'chat' || seen.api === 'anthropic' ? seen.subject.response?.reply.choices[0].blocks : [];

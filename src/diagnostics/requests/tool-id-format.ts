@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
+import { type IdFormat, misfits } from '../../rules/requests/hash-tool-ids';
+import { ASK, assistant, calling, toolMessage, toolResult, toolUse, user } from '../../rules/requests/history/examples';
 import { defineFault, refusing } from './support/fault';
-import { ASK, user, assistant, calling, toolMessage, toolUse, toolResult } from '../../rules/requests/history/examples';
-import { misfits, type IdFormat } from '../../rules/requests/hash-tool-ids';
 
 const FORMATS: [IdFormat, RegExp, string][] = [
   ['mistral', /length of 9|alphanumeric strings with length 9/, 'nine letters and digits'],

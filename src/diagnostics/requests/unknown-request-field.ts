@@ -1,10 +1,10 @@
+import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonObject } from '../../model/json';
-import { type RuleChoice } from '../../model/finding';
-import { REFUSES_FIELD, nameTools } from '../refusals';
+import { ASK } from '../../rules/requests/history/examples';
+import { betaFlags, patternOf } from '../../rules/requests/history/fields';
+import { nameTools, REFUSES_FIELD } from '../refusals';
 import { defineFault, refusing } from './support/fault';
 import { refusedOfKind } from './support/refused-fields';
-import { patternOf, betaFlags } from '../../rules/requests/history/fields';
-import { ASK } from '../../rules/requests/history/examples';
 
 const dropping = (options: JsonObject): RuleChoice => ({ rule: 'drop-request-fields', options });
 
@@ -12,7 +12,7 @@ export const unknownRequestField = defineFault({
   id: 'unknown-request-field',
   title: 'The server does not know a field',
   description:
-    "The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.",
+    'The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.',
   affects: "Gemini's compatible endpoint, Mistral, Bedrock, Vertex and gateways",
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
   wording: new RegExp(`${REFUSES_FIELD.source}|beta`, 'i'),
@@ -29,7 +29,10 @@ export const unknownRequestField = defineFault({
     const flags = betaFlags(seen.headers);
     const betas = /invalid beta flag/i.test(seen.said) ? flags : flags.filter((flag) => seen.said.includes(flag));
     if (!betas.length || !/unexpected|unknown|unsupported|invalid beta/i.test(seen.said)) return null;
-    return { message: `The server refuses these anthropic-beta flags: ${betas.join(', ')}.`, fix: [dropping({ betas })] };
+    return {
+      message: `The server refuses these anthropic-beta flags: ${betas.join(', ')}.`,
+      fix: [dropping({ betas })],
+    };
   },
   examples: [
     {

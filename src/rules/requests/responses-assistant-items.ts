@@ -6,7 +6,10 @@ import { childrenOf, type Entry, historyOf, isAssistant, isMessage } from './his
 import { ASK, assistant, text } from './history/examples';
 
 const options = z.object({
-  ids: z.boolean().default(true).describe('Give an id to a message that has none. Off toward OpenAI, which looks ids up.'),
+  ids: z
+    .boolean()
+    .default(true)
+    .describe('Give an id to a message that has none. Off toward OpenAI, which looks ids up.'),
 });
 
 /** An id that is the same on every turn, and differs between equal items. */

@@ -2,7 +2,7 @@ import { asObject, isObject, type Json } from '../../model/json';
 import { set } from '../../wire/edit';
 import { defineRule } from '../rule';
 
-export const isWrappedError = (json: Json | undefined): json is [Json] =>
+const isWrappedError = (json: Json | undefined): json is [Json] =>
   Array.isArray(json) && json.length === 1 && isObject(asObject(json[0]).error);
 
 const ERROR = { error: { code: 400, message: 'The model is unknown.' } };
