@@ -1,4 +1,4 @@
-import type { RequestHead, ResponseHead, Side, SocketMessage } from '../model/capture';
+import type { Capture, RequestHead, ResponseHead, Side, SocketMessage } from '../model/capture';
 import type { ConnectionEvent, ExchangeEnd, ExchangeStart, Tap } from '../model/tap';
 import type { ExchangeSummary } from '../service/captures';
 import type { Database } from '../store/database';
@@ -126,17 +126,23 @@ export class Intake implements Tap {
     for (const entry of this.#entries.values()) {
       if (entry.described || !entry.recording.hasWholeRequest) continue;
       entry.described = true;
-      this.#attempt(() => this.#show(entry, this.parts.archive.derive(entry.filing, entry.recording.capture())));
+      const request: Capture = { ...entry.recording.capture(), response: null, delivered: null, outcome: 'open' };
+      this.#attempt(() => {
+        entry.summary = this.parts.archive.derive(entry.filing, request);
+        this.#showProgress(entry);
+      });
     }
   }
 
   /** Writes what has arrived, and tries again any ended exchange that the store refused. */
   save(): void {
     for (const [key, entry] of this.#entries) {
-      const { recording, saved } = entry;
-      if (recording.events === saved.events) continue;
-      this.#attempt(() => (recording.ended ? this.#finish(key, entry) : this.#append(entry)));
+      if (entry.recording.ended) this.#attempt(() => this.#finish(key, entry));
     }
+    const grown = [...this.#entries.values()].filter(
+      ({ recording, saved }) => !recording.ended && recording.events > saved.events,
+    );
+    if (grown.length) this.#attempt(() => this.#append(grown));
     this.describe();
     if (!this.#entries.size) this.stop();
   }
@@ -163,10 +169,15 @@ export class Intake implements Tap {
     return [...this.#entries.values()].find(({ filing }) => filing.id === id);
   }
 
-  #append(entry: Entry): void {
-    appendSegment(this.parts.db, entry.filing.id, entry.recording.capture(entry.saved));
-    entry.saved = entry.recording.progress;
-    if (this.parts.feed.hasPages) this.#show(entry, this.#summaryNow(entry));
+  #append(entries: Entry[]): void {
+    const { db } = this.parts;
+    db.transaction(() => {
+      for (const { filing, recording, saved } of entries) appendSegment(db, filing.id, recording.capture(saved));
+    });
+    for (const entry of entries) {
+      entry.saved = entry.recording.progress;
+      this.#showProgress(entry);
+    }
   }
 
   #finish(key: number, entry: Entry): void {
@@ -174,7 +185,7 @@ export class Intake implements Tap {
     const capture = entry.recording.capture();
     archive.finish(entry.filing, capture);
     try {
-      this.#show(entry, archive.derive(entry.filing, capture));
+      feed.publish({ type: 'exchange', summary: archive.derive(entry.filing, capture) });
     } finally {
       this.#drop(key, entry.filing);
       feed.staleSoon('state');
@@ -185,9 +196,9 @@ export class Intake implements Tap {
     return withReply(summary, recording.replyHead, recording.readReply(summary.api)?.reply);
   }
 
-  #show(entry: Entry, summary: ExchangeSummary): void {
-    entry.summary = summary;
-    this.parts.feed.publish({ type: 'exchange', summary });
+  #showProgress(entry: Entry): void {
+    const { feed } = this.parts;
+    if (feed.hasPages) feed.publish({ type: 'exchange', summary: this.#summaryNow(entry) });
   }
 
   #drop(key: number, { id }: Filing): void {
