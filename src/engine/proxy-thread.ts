@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import { UserError } from '../model/errors';
 import type { FromProxy, ProxyBoot, ToProxy } from '../threads/proxy-thread';
+import { THREAD_LIMITS } from './thread-limits';
 
 /** A proxy thread that is stuck must not keep the recorder from closing the store. */
 const STOP_PATIENCE_MS = 10_000;
@@ -14,7 +15,7 @@ export interface ProxyThread {
 }
 
 export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => void): ProxyThread {
-  const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot });
+  const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot, resourceLimits: THREAD_LIMITS });
   const post = (message: ToProxy, ports: MessagePort[] = []): void => worker.postMessage(message, ports);
   let listening = false;
   const ready = new Promise<{ proxy: string; ca: string }>((resolve, reject) => {

@@ -6,10 +6,9 @@ import type { RecorderBoot, RecorderCalls, RecorderOrder, Supervisor } from '../
 import type { Notice } from '../service/engine';
 import { connectRpc } from '../threads/rpc';
 import type { ProxyThread } from './proxy-thread';
+import { THREAD_LIMITS } from './thread-limits';
 
 const RETRY_MS = 1000;
-/** Nearly all that the recorder allocates dies young, and V8 would otherwise let this space grow to 48 MB. */
-const YOUNG_HEAP_MB = 12;
 
 type Order = Omit<RecorderOrder, 'proxy' | 'ca' | 'after'>;
 
@@ -51,7 +50,7 @@ export class RecorderThread {
     const worker = new Worker(join(__dirname, 'recorder-worker.js'), {
       workerData: { dataDir: this.dataDir, ...ports } satisfies RecorderBoot,
       transferList: Object.values(ports),
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+      resourceLimits: THREAD_LIMITS,
     });
     this.proxy.connect(control.port2, tap.port2);
 
