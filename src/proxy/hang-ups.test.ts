@@ -1,0 +1,131 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { connect, createServer as createNetServer } from 'node:net';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { describe, expect, it } from 'vitest';
+import { LIMITS } from '../model/limits';
+import { call } from './testing/clients';
+import { on, startRig, textOf, until } from './testing/rig';
+import { listen, startServer } from './testing/servers';
+
+const MIB = 2 ** 20;
+const BODY = '{"messages":[]}';
+const EVENT = 'data: {"choices":[{"delta":{"content":"hi"}}]}\n\n';
+
+describe.each([
+  ['with no rule on', []],
+  ['with a rule on', on('rename-reply-reasoning')],
+])('%s', (_, rules) => {
+  it.each([
+    ['chunked', 'Transfer-Encoding: chunked', `${EVENT.length.toString(16)}\r\n`, '\r\n0\r\n\r\n'],
+    ['sized', `Content-Length: ${EVENT.length}`, '', ''],
+  ])('a %s reply that stops at any byte is passed on as far as it went, and never as whole', async (_, framing, before, after) => {
+    const head = `HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n${framing}\r\n\r\n`;
+    const wire = head + before + EVENT + after;
+    let stopAt = 0;
+    const server = await listen(createNetServer((socket) => socket.once('data', () => socket.end(wire.slice(0, stopAt)))));
+    const rig = await startRig({ upstream: server.url, rules });
+
+    for (; stopAt < wire.length; stopAt++) {
+      const answer = await call(`${rig.url}/v1/chat/completions`, { body: BODY });
+      const arrived = EVENT.slice(0, Math.max(0, stopAt - head.length - before.length));
+      expect(answer).toMatchObject(stopAt < head.length ? { status: 502 } : { status: 200, text: arrived, complete: false });
+      const capture = await rig.ended(stopAt);
+      expect([capture.outcome, textOf(capture.response)]).toEqual(['upstream-failed', arrived]);
+    }
+  });
+
+  it('a client that leaves at any byte of its request leaves nothing open, and no part passes for the whole', async () => {
+    const server = await startServer(() => {});
+    const rig = await startRig({ upstream: server.url, rules });
+    const head = 'POST /v1/chat/completions HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n';
+    const wire = `${head}f\r\n${BODY}\r\n0\r\n\r\n`;
+
+    for (let stopAt = 0; stopAt < wire.length; stopAt++) {
+      await once(connect(rig.port, '127.0.0.1').end(wire.slice(0, stopAt)).resume(), 'close');
+      if (stopAt >= head.length) expect((await rig.ended(stopAt - head.length)).outcome).toBe('client-aborted');
+    }
+    expect(rig.tap.captures).toHaveLength(wire.length - head.length);
+    expect(server.seen).toEqual([]);
+  });
+
+  it('a client that leaves at any byte of the reply stops the server', async () => {
+    let [sendUpTo, stopped] = [-1, 0];
+    const server = await startServer((response) => {
+      response.on('close', () => stopped++);
+      if (sendUpTo >= 0) response.writeHead(200, { 'content-type': 'text/event-stream' }).write(EVENT.slice(0, sendUpTo));
+    });
+    const rig = await startRig({ upstream: server.url, rules });
+
+    for (let round = 0; sendUpTo <= EVENT.length; sendUpTo++, round++) {
+      const sent = request(`${rig.url}/v1/chat/completions`, { method: 'POST', agent: false }).on('error', () => {});
+      sent.end(BODY);
+      await until(() => (sendUpTo < 0 ? server.seen[round] : rig.tap.captures[round]?.response));
+      sent.destroy();
+      await until(() => stopped > round);
+      expect((await rig.ended(round)).outcome).toBe('client-aborted');
+    }
+  });
+});
+
+describe('under load', () => {
+  it('carries 500 streams at once, each to its own client', async () => {
+    const open = [];
+    const server = await startServer((response, { url }) => {
+      response.write(`${url} begins,`);
+      if (open.push(() => response.end(`${url} ends`)) === 500) for (const end of open) end();
+    });
+    const rig = await startRig({ upstream: server.url });
+    const paths = Array.from({ length: 500 }, (_, at) => `/${at}`);
+    const expected = paths.map((path) => `${path} begins,${path} ends`);
+
+    const answers = await Promise.all(paths.map((path) => call(rig.url + path, { body: BODY })));
+
+    expect(answers.map(({ text }) => text)).toEqual(expected);
+    expect(rig.tap.captures.map(({ response }) => textOf(response)).sort()).toEqual(expected.sort());
+  });
+
+  it('pauses the server for a slow client, and loses nothing when the server then closes', async () => {
+    let sent = 0;
+    const blocks = function* () {
+      for (; sent < 100; sent++) yield Buffer.alloc(MIB);
+    };
+    const server = await startServer((response) => pipeline(Readable.from(blocks(), { objectMode: false }), response.setHeader('connection', 'close')));
+    const rig = await startRig({ upstream: server.url });
+    const [response] = await once(request(rig.url).end(), 'response');
+    for (let before = -1; before !== sent; ) {
+      before = sent;
+      await new Promise((resolve) => setTimeout(resolve, 200));
+    }
+    expect(sent).toBeLessThan(50);
+    expect(await response.reduce((size, chunk) => size + chunk.length, 0)).toBe(100 * MIB);
+  });
+
+  it('passes 500 MB up and down with flat memory, and marks what it did not keep', async () => {
+    const echo = await listen(createServer((incoming, response) => incoming.pipe(response)));
+    const rig = await startRig({ upstream: echo.url });
+    const block = Buffer.alloc(MIB, 1);
+    const before = process.memoryUsage.rss();
+    let peak = before;
+    const blocks = function* () {
+      for (let sent = 0; sent < 500; sent++) {
+        peak = Math.max(peak, process.memoryUsage.rss());
+        yield block;
+      }
+    };
+
+    const upload = request(`${rig.url}/archive`, { method: 'PUT' });
+    Readable.from(blocks()).pipe(upload);
+    const [response] = await once(upload, 'response');
+
+    expect(await response.reduce((size, chunk) => size + chunk.length, 0)).toBe(500 * MIB);
+    expect(peak - before).toBeLessThan(200 * MIB);
+    const capture = await rig.ended();
+    for (const { body } of [capture.request, capture.response]) {
+      expect(body.bytes.length).toBe(LIMITS.plainBodyBytes);
+      expect(body.gaps.reduce((size, gap) => size + gap.size, body.bytes.length)).toBe(500 * MIB);
+    }
+    expect(capture).toMatchObject({ outcome: 'complete', notes: [{ kind: 'unread' }] });
+  });
+});

@@ -1,0 +1,55 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import type { Body } from '../../model/capture';
+import { NO_RECALL } from '../../model/decoded';
+import type { HeldRequest, RecorderLink } from '../../model/proxy-control';
+import { DEFAULT_SETTINGS, type RuleSetting, type Settings } from '../../model/settings';
+import type { ProxyBoot } from '../../threads/proxy-thread';
+import { type RunningProxy, startProxy } from '../proxy';
+import { MemoryTap, type Tapped } from './memory-tap';
+
+/** A proxy in this thread, with a recorder that keeps everything in memory. It stops when the test ends. */
+export interface Rig extends RunningProxy {
+  port: number;
+  caPem: string;
+  tap: MemoryTap;
+  link: RecorderLink;
+  held: HeldRequest[];
+  configure(patch: Partial<Settings>): Promise<void>;
+  /** Waits for the exchange at that position to end. */
+  ended(at?: number): Promise<Tapped>;
+}
+
+export function tempFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'midstream-proxy-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export const until = <T>(get: () => T): Promise<NonNullable<T>> =>
+  vi.waitUntil(get, { timeout: 20_000, interval: 2 }) as Promise<NonNullable<T>>;
+
+export const on = (...rules: string[]): RuleSetting[] => rules.map((rule) => ({ rule, upstream: null }));
+export const textOf = (side: { body: Body } | null): string => Buffer.from(side?.body.bytes ?? []).toString();
+
+export async function startRig(patch: Partial<Settings> = {}, boot: Partial<ProxyBoot> = {}): Promise<Rig> {
+  const tap = new MemoryTap();
+  const held: HeldRequest[] = [];
+  const link: RecorderLink = {
+    recall: async () => NO_RECALL,
+    holding: async (requests) => void held.splice(0, held.length, ...requests),
+  };
+  const proxy = await startProxy({ dataDir: tempFolder(), port: 0, ...boot }, tap, link);
+  onTestFinished(() => proxy.stop());
+  let settings = DEFAULT_SETTINGS;
+  const configure = async (change: Partial<Settings>): Promise<void> => {
+    await proxy.control.configure({ ...settings, ...change });
+    settings = { ...settings, ...change };
+  };
+  await configure(patch);
+  const ended = (at = 0): Promise<Tapped> => until(() => (tap.captures[at]?.outcome === 'open' ? null : tap.captures[at]));
+  const port = Number(new URL(proxy.url).port);
+  return { ...proxy, port, caPem: readFileSync(proxy.ca, 'utf8'), tap, link, held, configure, ended };
+}

@@ -1,0 +1,200 @@
+import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { connect as connectHttp2, createSecureServer } from 'node:http2';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { call, connectThrough, rawCall, secureThrough } from './testing/clients';
+import { startRig, tempFolder, textOf, until } from './testing/rig';
+import { listen, privateCertificate, startCorporateProxy, startServer } from './testing/servers';
+import { openAuthority } from './tls/authority';
+
+afterEach(() => vi.unstubAllEnvs());
+
+/** A TLS server that answers to `host`, behind a corporate proxy that knows the way there. */
+async function remote(host, respond?) {
+  for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '');
+  const certificate = await privateCertificate(host);
+  const server = await startServer(respond, certificate);
+  const corporate = await startCorporateProxy(server.port);
+  const rig = await startRig({ upstreamCa: certificate.caPath, upstreamProxy: corporate.url.replace('//', '//me:pw@') });
+  return { server, corporate, rig, serverCa: readFileSync(certificate.caPath, 'utf8') };
+}
+
+const callOn = (socket, host, options = {}) => call(`http://${host}/v1/x`, { createConnection: () => socket, ...options });
+
+describe('CONNECT', () => {
+  it('is decrypted for loopback, with a certificate for the address', async () => {
+    const certificate = await privateCertificate();
+    const server = await startServer(undefined, certificate);
+    const rig = await startRig({ upstreamCa: certificate.caPath });
+    const host = `127.0.0.1:${server.port}`;
+    expect((await callOn(await secureThrough(rig, host), host, { body: '{}' })).text).toBe('ok');
+    expect((await rig.ended()).request.url).toBe(`https://${host}/v1/x`);
+    expect(rig.tap.connections).toEqual([]);
+  });
+
+  it('is decrypted for a known model host', async () => {
+    const { rig, server } = await remote('api.anthropic.com');
+    await callOn(await secureThrough(rig, 'api.anthropic.com:443'), 'api.anthropic.com');
+    expect(server.seen[0].headers.host).toBe('api.anthropic.com');
+    expect((await rig.ended()).request.url).toBe('https://api.anthropic.com/v1/x');
+  });
+
+  it('is tunnelled unread for another host, and reported, until that host is intercepted', async () => {
+    const { rig, serverCa } = await remote('llm.corp.test');
+    const unread = await secureThrough(rig, 'llm.corp.test:443', { ca: serverCa });
+    expect((await callOn(unread, 'llm.corp.test')).text).toBe('ok');
+    expect(rig.tap).toMatchObject({ captures: [], connections: [{ kind: 'tunnelled', host: 'llm.corp.test' }] });
+
+    await rig.configure({ intercept: ['*.corp.test'] });
+    await callOn(await secureThrough(rig, 'llm.corp.test:443'), 'llm.corp.test');
+    expect(textOf((await rig.ended()).response)).toBe('ok');
+  });
+
+  it('may carry plain HTTP, even sent before its answer', async () => {
+    const server = await startServer();
+    const rig = await startRig();
+    const host = `127.0.0.1:${server.port}`;
+    const answer = await rawCall(rig.port, `CONNECT ${host} HTTP/1.1\r\n\r\nGET /x HTTP/1.1\r\nHost: ${host}\r\nConnection: close\r\n\r\n`);
+    expect(answer).toMatch(/^HTTP\/1.1 200 Connection.*ok$/s);
+    expect((await rig.ended()).request.url).toBe(`${server.url}/x`);
+  });
+
+  it('may carry another protocol, which passes unread', async () => {
+    const { port } = await listen(createServer((socket) => socket.once('data', (bytes) => socket.end(bytes))));
+    const { socket } = await connectThrough((await startRig()).url, `127.0.0.1:${port}`);
+    socket.write('*1\r\n$4\r\nPING\r\n');
+    expect(await text(socket)).toBe('*1\r\n$4\r\nPING\r\n');
+  });
+
+  it('reports a client that does not trust the CA', async () => {
+    const rig = await startRig();
+    const other = readFileSync((await privateCertificate()).caPath, 'utf8');
+    await expect(secureThrough(rig, 'api.openai.com:443', { ca: other })).rejects.toThrow();
+    expect(await until(() => rig.tap.connections[0])).toMatchObject({
+      kind: 'handshake-failed',
+      host: 'api.openai.com',
+      detail: expect.stringContaining(rig.ca),
+    });
+  });
+});
+
+describe("the server's certificate", () => {
+  it('must come from a trusted CA', async () => {
+    const server = await startServer(undefined, await privateCertificate());
+    const answer = await call((await startRig({ upstream: server.url })).url);
+    expect(answer).toMatchObject({ status: 502, text: expect.stringContaining('--upstream-ca') });
+    expect(server.seen).toEqual([]);
+  });
+
+  it('must name the server', async () => {
+    const certificate = await privateCertificate('other.test');
+    const server = await startServer(undefined, certificate);
+    const answer = await call((await startRig({ upstream: server.url, upstreamCa: certificate.caPath })).url);
+    expect(answer).toMatchObject({ status: 502, text: expect.stringContaining('ALTNAME') });
+  });
+});
+
+describe('a corporate proxy', () => {
+  it('gets CONNECT for TLS and an absolute URL for plain HTTP, with its credentials', async () => {
+    const { rig, corporate, server } = await remote('llm.corp.test');
+    await call(rig.url, { path: 'https://llm.corp.test/a' });
+    await call(rig.url, { path: 'http://llm.corp.test/b' });
+    const headers = { 'proxy-authorization': `Basic ${btoa('me:pw')}` };
+    expect(corporate.connects).toMatchObject([{ url: 'llm.corp.test:443', headers }]);
+    expect(corporate.seen).toMatchObject([{ url: 'http://llm.corp.test/b', headers }]);
+    expect(server.seen[0].headers).not.toHaveProperty('proxy-authorization');
+  });
+
+  it('is passed by for loopback, and is named when it refuses', async () => {
+    const { rig } = await remote('llm.corp.test');
+    expect((await call(rig.url, { path: (await startServer()).url })).text).toBe('ok');
+    expect((await call(rig.url, { path: 'https://blocked.test/' })).text).toMatch(/upstream proxy .* answered 403 Blocked By Policy/);
+    expect((await connectThrough(rig.url, 'blocked.test:443')).status).toBe(502);
+  });
+});
+
+describe('HTTP/2', () => {
+  async function session(respond) {
+    const { rig, server } = await remote('api.openai.com', respond);
+    const socket = await secureThrough(rig, 'api.openai.com:443', { protocol: 'h2' });
+    const client = connectHttp2('https://api.openai.com', { createConnection: () => socket }).on('error', () => {});
+    onTestFinished(() => client.destroy());
+    return { rig, server, client };
+  }
+
+  it('clients get several exchanges at once on one connection', async () => {
+    const { rig, server, client } = await session((response, { url }) =>
+      response.writeHead(200, ['Set-Cookie', 'a=1', 'Set-Cookie', 'b=2', 'ETag', 'x', 'ETag', 'y']).end(url),
+    );
+    const body = 'x'.repeat(3_000_000);
+    const post = client.request({ ':method': 'POST', ':path': '/post', cookie: ['a=1', 'b=2'] }).end(body);
+    const [[headers], ...texts] = await Promise.all([once(post, 'response'), text(post), text(client.request({ ':path': '/get' }))]);
+    expect(texts).toEqual(['/post', '/get']);
+    expect(headers['set-cookie']).toEqual(['a=1', 'b=2']);
+    const posted = server.seen.find(({ url }) => url === '/post');
+    expect([posted.body.length, posted.headers.host, posted.headers.cookie]).toEqual([body.length, 'api.openai.com', 'a=1; b=2']);
+    expect(await rig.ended()).toMatchObject({ transport: 'h2', outcome: 'complete' });
+  });
+
+  it('clients get what came before a cut, and then an error', async () => {
+    const { client } = await session((response) => response.write('half', () => response.destroy()));
+    let received = '';
+    const stream = client.request({ ':path': '/' }).on('data', (chunk) => (received += chunk));
+    await once(stream, 'error');
+    expect(received).toBe('half');
+  });
+
+  it('clients that cancel stop the server, and half a request never passes for the whole', async () => {
+    let closed;
+    const { client, rig, server } = await session((response) => {
+      closed = once(response, 'close');
+      response.write('half');
+    });
+    const download = client.request({ ':path': '/' });
+    await once(download, 'data');
+    download.close(8);
+    await closed;
+    const upload = client.request({ ':method': 'POST', ':path': '/' }).on('error', () => {});
+    upload.write('half');
+    await until(() => textOf(rig.tap.captures[1]?.request));
+    upload.destroy(new Error('cancelled'));
+    expect([(await rig.ended(0)).outcome, (await rig.ended(1)).outcome]).toEqual(['client-aborted', 'client-aborted']);
+    await once(client.request({ ':path': '/later' }), 'response');
+    expect(server.seen.filter(({ method }) => method === 'POST')).toEqual([]);
+  });
+
+  it('servers that speak nothing else are reached', async () => {
+    const certificate = await privateCertificate();
+    const server = await listen(createSecureServer(certificate, (request, response) => request.pipe(response)), 'https');
+    const rig = await startRig({ upstream: server.url, upstreamCa: certificate.caPath });
+    expect(await call(rig.url, { body: '{"a":1}' })).toMatchObject({ status: 200, text: '{"a":1}' });
+  });
+});
+
+describe('the CA', () => {
+  it('is made once for a data folder, with a key for the user alone', async () => {
+    const folder = tempFolder();
+    const first = readFileSync((await openAuthority(folder)).path, 'utf8');
+    expect(readFileSync((await openAuthority(folder)).path, 'utf8')).toBe(first);
+    expect(readFileSync((await openAuthority(tempFolder())).path, 'utf8')).not.toBe(first);
+    if (process.platform !== 'win32') expect(statSync(join(folder, 'ca-key.pem')).mode & 0o777).toBe(0o600);
+  });
+
+  it('is replaced when damaged, and the old files are set aside', async () => {
+    const folder = tempFolder();
+    writeFileSync((await openAuthority(folder)).path, 'not a certificate');
+    expect(new X509Certificate(readFileSync((await openAuthority(folder)).path)).ca).toBe(true);
+    expect(readdirSync(folder).filter((name) => name.endsWith('.old'))).toHaveLength(2);
+  });
+
+  it.each(['::1', '10.1.2.3', `${'long-name.'.repeat(8)}test`])('signs for %s', async (host) => {
+    const authority = await openAuthority(tempFolder());
+    const leaf = new X509Certificate((await authority.leafFor(host)).cert);
+    expect(leaf.verify(new X509Certificate(readFileSync(authority.path)).publicKey)).toBe(true);
+    expect(host.endsWith('test') ? leaf.checkHost(host) : leaf.checkIP(host)).toBe(host);
+  });
+});
