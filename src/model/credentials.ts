@@ -6,7 +6,8 @@ export const MASK = 'REDACTED';
 /** One of these anywhere in a name marks a secret. */
 const SECRET_WORD = /^(?:\w*(?:secret|password|passwd|apikey)s?|authorization|authentication|cookie2?|credentials?)$/;
 /** These mark one only as the last word: `x-auth-token` is a secret, `x-token-count` is not. */
-const SECRET_ENDING = /^(?:\w*token|key|keys|auth|jwt|bearer|signature|sig|hmac|assertion|pwd|pass|passphrase|pat)$/;
+const SECRET_ENDING =
+  /^(?:\w*token|(?:access|app|auth|private)?keys?|vk|auth|jwt|bearer|signature|sig|hmac|assertion|pwd|pass|passphrase|pat)$/;
 /** Names that end like a secret and hold none. */
 const HARMLESS =
   /(?:^|-)(?:idempotency|cache|websocket|partition|routing|surrogate|public|sort|affinity|page|continuation|next|first|per)-(?:key|keys|token)$|^access-control-|^(?:www|proxy)-authenticate$/;
@@ -18,6 +19,8 @@ const SECRET_PARAMETERS = new Set(['code', 'code-verifier', 'awsaccesskey-id', '
 const URL_HEADER = /(?:^|-)(?:location|referer|referrer|link|refresh|url|uri|endpoint|base)$/;
 const SECRET_SUBPROTOCOL = /^(.*?(?:key|token|bearer|auth|authorization|secret|password)[.=_-])(.{8,})$/i;
 const SUBPROTOCOL_LABEL = /^(?:bearer|token|access[_-]?token|authorization|auth|api[_-]?key)$/i;
+/** Keys that show what they are, under whatever name they travel. */
+const KEY_SHAPE = /^(?:Bearer +\S+|(?:sk-|gsk_|xai-|hf_|gh[opsu]_|AIza)[\w-]{20,})$/;
 const SCHEME = /^(?:Bearer|Basic|Digest|Token|Negotiate|NTLM|AWS4-[A-Z0-9-]+) +(?=\S)/i;
 
 const kebab = (name: string): string =>
@@ -57,7 +60,7 @@ export function maskUrl(url: string): string {
   return url
     .replace(/(^|[<\s=,])([a-z][a-z\d+.-]{0,15}:\/\/)[^/?#\s]*@/gi, `$1$2${MASK}@`)
     .replace(/([?&#])([^=?&#\s]+)=([^&#\s>]+)/g, (whole, lead: string, name: string, value: string) => {
-      if (isCredentialParameter(name)) return `${lead}${name}=${MASK}`;
+      if (isCredentialParameter(name) || KEY_SHAPE.test(value)) return `${lead}${name}=${MASK}`;
       return carriesSecretUrl(decoded(value)) ? `${lead}${name}=${MASK}` : whole;
     });
 }
@@ -80,7 +83,7 @@ function maskSubprotocols(value: string): string {
 
 function maskValue(name: string, value: string): string {
   if (!value) return value;
-  if (isCredentialHeader(name) || /^Bearer +\S+$/.test(value)) return `${SCHEME.exec(value)?.[0] ?? ''}${MASK}`;
+  if (isCredentialHeader(name) || KEY_SHAPE.test(value)) return `${SCHEME.exec(value)?.[0] ?? ''}${MASK}`;
   const lower = name.toLowerCase();
   if (lower === 'sec-websocket-protocol') return maskSubprotocols(value);
   return URL_HEADER.test(lower) || value.includes('://') ? maskUrl(value) : value;

@@ -6,6 +6,9 @@ export interface Endpoint {
   port: number;
 }
 
+/** The ports that Midstream listens on. No connection that leaves the proxy may reach one. */
+export type OwnPorts = Map<number, 'proxy' | 'page'>;
+
 export function endpointOf(url: URL): Endpoint {
   const host = url.hostname.replace(/^\[|\]$/g, '');
   return { host, port: Number(url.port) || (url.protocol === 'https:' ? 443 : 80) };

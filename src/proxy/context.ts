@@ -1,5 +1,6 @@
 import type { RecorderLink, RunListener } from '../model/proxy-control';
 import type { ConnectionEvent, Tap } from '../model/tap';
+import type { OwnPorts } from './addresses';
 import type { HeldRequests } from './breakpoints';
 import type { Recordings } from './recording';
 import type { Setup } from './setup';
@@ -14,8 +15,9 @@ export interface ProxyContext {
   authority: Authority;
   recordings: Recordings;
   held: HeldRequests;
-  /** The ports of every listener and of the page. */
-  ownPorts: Set<number>;
+  ownPorts: OwnPorts;
+  /** Asked of every client of the main listener. */
+  password: string | undefined;
   /** Replaced whole, so an exchange that reads it once keeps the rules that it began with. */
   setup: Setup;
 }

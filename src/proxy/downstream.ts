@@ -66,7 +66,7 @@ export function http2Downstream(stream: ServerHttp2Stream): Downstream {
       if (gone()) return;
       // Node refuses repeats of most standard headers, and only cookies lose their meaning when joined.
       const joined = Object.entries(groupHeaders(endToEnd(headers))).map(([name, value]) => [
-        name,
+        name.toLowerCase(),
         /^set-cookie$/i.test(name) ? value : [value].flat().join(', '),
       ]);
       stream.respond({ ...Object.fromEntries(joined), ':status': status });

@@ -142,7 +142,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   private afterUpload(step: () => void): void {
-    if (this.parts.upload) this.parts.upload.whenOver(step);
+    if (this.parts.upload) this.parts.upload.drain(step);
     else step();
   }
 }

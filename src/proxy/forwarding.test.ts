@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
@@ -94,7 +93,10 @@ describe('any request', () => {
     const server = await startServer();
     const rig = await startRig({ upstream: server.url });
     const start = 'POST /x HTTP/1.1\r\nHost: localhost\r\n';
-    await rawCall(rig.port, `${start}Connection: close\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n1\r\nb\r\n0\r\n\r\n`);
+    await rawCall(
+      rig.port,
+      `${start}Connection: close\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n1\r\nb\r\n0\r\n\r\n`,
+    );
     await rawCall(rig.port, `${start}Connection: close\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\ncd`);
     const h2c = 'Connection: Upgrade, HTTP2-Settings, close\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n';
     expect(await rawCall(rig.port, `${start}${h2c}Content-Length: 2\r\n\r\nef`)).toMatch(/^HTTP\/1.1 200.*ok$/s);
@@ -104,24 +106,26 @@ describe('any request', () => {
   it('gets redirects, bodiless replies and the final reply after early hints as they are', async () => {
     const server = await startServer((response, { url }) => {
       response.writeEarlyHints({ link: '</a>; rel=preload' });
-      response.writeHead(Number(url.slice(1)), { location: '/200', ...(url === '/200' && { 'content-length': 7 }) }).end();
+      response
+        .writeHead(Number(url.slice(1)), { location: '/200', ...(url === '/200' && { 'content-length': 7 }) })
+        .end();
     });
     const rig = await startRig({ upstream: server.url });
-    for (const status of [302, 204, 304]) expect(await call(`${rig.url}/${status}`)).toMatchObject({ status, complete: true });
+    for (const status of [302, 204, 304])
+      expect(await call(`${rig.url}/${status}`)).toMatchObject({ status, complete: true });
     expect((await call(`${rig.url}/200`, { method: 'HEAD' })).headers['content-length']).toBe('7');
     expect(server.seen).toHaveLength(4);
   });
 
   it('gets the head, and then each chunk, before the server sends the next', async () => {
-    let reply;
-    const server = await startServer((response) => (reply = response).flushHeaders());
+    const server = await startServer((response) => response.flushHeaders());
     const rig = await startRig({ upstream: server.url });
     const reader = (await fetch(rig.url)).body.getReader();
     for (const word of ['one', 'three']) {
-      reply.write(word);
+      server.replies[0].write(word);
       expect(Buffer.from((await reader.read()).value).toString()).toBe(word);
     }
-    reply.end();
+    server.replies[0].end();
     expect((await rig.ended()).response.body.chunks.map(({ size }) => size)).toEqual([3, 5]);
   });
 
@@ -141,13 +145,21 @@ describe('an unreachable server', () => {
     const request = { model: 'm', max_tokens: 1, messages: [{ role: 'user', content: 'x'.repeat(2_000_000) }] };
     const message = expect.stringContaining('ECONNREFUSED');
 
-    await expect(new OpenAI(options).chat.completions.create(request)).rejects.toMatchObject({ status: 502, error: { message } });
+    await expect(new OpenAI(options).chat.completions.create(request)).rejects.toMatchObject({
+      status: 502,
+      error: { message },
+    });
     await expect(new Anthropic(options).messages.create(request)).rejects.toMatchObject({
       status: 502,
       error: { type: 'error', error: { message } },
     });
     const capture = await rig.ended();
-    expect(capture).toMatchObject({ outcome: 'upstream-failed', failure: message, response: null, delivered: { status: 502 } });
+    expect(capture).toMatchObject({
+      outcome: 'upstream-failed',
+      failure: message,
+      response: null,
+      delivered: { status: 502 },
+    });
     expect(JSON.parse(textOf(capture.request))).toEqual(request);
   });
 });
@@ -188,16 +200,12 @@ describe('starting and stopping', () => {
   });
 
   it('marks open exchanges as interrupted, and cuts both ends', async () => {
-    let closed;
-    const server = await startServer((response) => {
-      closed = once(response, 'close');
-      response.write('half');
-    });
+    const server = await startServer((response) => response.write('half'));
     const rig = await startRig({ upstream: server.url });
     const answer = call(rig.url);
     await until(() => rig.tap.captures[0]?.response);
     await rig.stop();
-    await closed;
+    await until(() => server.replies[0].closed);
     expect(await answer).toMatchObject({ text: 'half', complete: false });
     expect(rig.tap.captures[0].outcome).toBe('interrupted');
   });

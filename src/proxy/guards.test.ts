@@ -25,7 +25,9 @@ describe('web pages', () => {
   it('cannot open a WebSocket either', async () => {
     const rig = await startRig({ upstream: (await startServer()).url });
     const socket = new WebSocket(rig.url, { origin: 'https://site.example' });
-    expect(await new Promise((resolve) => socket.on('error', resolve))).toMatchObject({ message: expect.stringContaining('403') });
+    expect(await new Promise((resolve) => socket.on('error', resolve))).toMatchObject({
+      message: expect.stringContaining('403'),
+    });
   });
 
   it.each([
@@ -43,21 +45,42 @@ describe('web pages', () => {
 });
 
 describe("Midstream's own ports", () => {
-  const spellings = ['127.0.0.1', 'localhost', 'LOCALHOST', '127.1', '2130706433', '0x7f.1', '0.0.0.0', '[::ffff:127.0.0.1]'];
+  const spellings = [
+    '127.0.0.1',
+    'localhost',
+    'LOCALHOST',
+    '127.1',
+    '2130706433',
+    '0x7f.1',
+    '0.0.0.0',
+    '[::ffff:127.0.0.1]',
+  ];
 
   it.each(spellings)('cannot be reached as %s, while other ports can', async (host) => {
     const [page, other] = [await startServer(), await startServer()];
     const rig = await startRig();
     await rig.control.protect(page.port);
-    for (const port of [page.port, rig.port]) {
-      expect(await call(rig.url, { path: `http://${host}:${port}/` })).toMatchObject({
-        status: 403,
-        text: expect.stringContaining('is Midstream itself'),
-      });
-      expect((await connectThrough(rig.url, `${host}:${port}`)).status).toBe(403);
-    }
+    const refused = { status: 403, text: expect.stringContaining('is Midstream itself') };
+    expect(await call(rig.url, { path: `http://${host}:${page.port}/` })).toMatchObject(refused);
+    expect((await connectThrough(rig.url, `${host}:${page.port}`)).status).toBe(403);
+    await rig.configure({ upstream: `http://${host}:${rig.port}` });
+    expect(await call(rig.url)).toMatchObject(refused);
     expect(page.seen).toEqual([]);
-    if (/^(127\.|localhost)/.test(host)) expect((await call(rig.url, { path: `http://${host}:${other.port}/` })).text).toBe('ok');
+    if (/^(127\.|localhost)/.test(host))
+      expect((await call(rig.url, { path: `http://${host}:${other.port}/` })).text).toBe('ok');
+  });
+
+  it("serve an agent that has Midstream as both its proxy and its base URL, in that agent's run", async () => {
+    const server = await startServer();
+    const rig = await startRig({ routes: [{ name: 'local', url: server.url }] }, { password: 'sesame' });
+    const { proxy } = await rig.control.openRun({ session: 3, upstream: null, rules: [], intercept: [] });
+    const url = `${rig.url}/~sesame/@local/x`;
+    await call(proxy, { path: url });
+    const { socket } = await connectThrough(proxy, `127.0.0.1:${rig.port}`);
+    await call(url, { createConnection: () => socket });
+    expect(server.seen.map((request) => request.url)).toEqual(['/x', '/x']);
+    expect(rig.tap.captures.map(({ session }) => session)).toEqual([3, 3]);
+    expect((await call(proxy, { path: url, headers: { origin: 'https://site.example' } })).status).toBe(403);
   });
 
   it('cannot be the upstream, the far end of a WebSocket, or the corporate proxy', async () => {

@@ -33,18 +33,18 @@ export function refuseForeignHost({ host }: IncomingHttpHeaders): void {
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 const sameText = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
 
-/**
- * Checks the password, and gives the request target without it. Proxy clients send it as `Proxy-Authorization`. A base
- * URL has no such header, so there it is the first segment: `/~password/v1`.
- */
-export function admit(password: string, target: string, headers: IncomingHttpHeaders): string {
-  const [prefix, inPath] = PASSWORD_PREFIX.exec(target) ?? [];
-  if (prefix && inPath && (sameText(inPath, password) || sameText(inPath, encodeURIComponent(password)))) {
-    return target.slice(prefix.length).replace(/^(?!\/)/, '/');
-  }
+/** A base URL has no header for a proxy's password, so there it is the first segment: `/~password/v1`. */
+export function withoutPassword(path: string, password: string): string {
+  const [prefix = '', given = ''] = PASSWORD_PREFIX.exec(path) ?? [];
+  const right = sameText(given, password) || sameText(given, encodeURIComponent(password));
+  return right ? path.slice(prefix.length).replace(/^(?!\/)/, '/') : path;
+}
+
+export function requirePassword(password: string, target: string, headers: IncomingHttpHeaders): void {
+  if (withoutPassword(target, password) !== target) return;
   const basic = /^Basic +(\S+)$/i.exec(headers['proxy-authorization'] ?? '')?.[1] ?? '';
   const pair = Buffer.from(basic, 'base64').toString();
-  if (sameText(pair.slice(pair.indexOf(':') + 1), password)) return target;
+  if (sameText(pair.slice(pair.indexOf(':') + 1), password)) return;
   // `fetch` turns a 407 from what it takes for a server into a bare network error.
   if (target.startsWith('/')) {
     throw new Refusal(401, 'Midstream needs its password. Begin the path of the base URL with /~PASSWORD.');

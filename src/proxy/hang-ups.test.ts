@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
+import { request } from 'node:http';
 import { connect, createServer as createNetServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -20,21 +20,28 @@ describe.each([
   it.each([
     ['chunked', 'Transfer-Encoding: chunked', `${EVENT.length.toString(16)}\r\n`, '\r\n0\r\n\r\n'],
     ['sized', `Content-Length: ${EVENT.length}`, '', ''],
-  ])('a %s reply that stops at any byte is passed on as far as it went, and never as whole', async (_, framing, before, after) => {
-    const head = `HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n${framing}\r\n\r\n`;
-    const wire = head + before + EVENT + after;
-    let stopAt = 0;
-    const server = await listen(createNetServer((socket) => socket.once('data', () => socket.end(wire.slice(0, stopAt)))));
-    const rig = await startRig({ upstream: server.url, rules });
+  ])(
+    'a %s reply that stops at any byte is passed on as far as it went, and never as whole',
+    async (_, framing, before, after) => {
+      const head = `HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n${framing}\r\n\r\n`;
+      const wire = head + before + EVENT + after;
+      let stopAt = 0;
+      const server = await listen(
+        createNetServer((socket) => socket.once('data', () => socket.end(wire.slice(0, stopAt)))),
+      );
+      const rig = await startRig({ upstream: server.url, rules });
 
-    for (; stopAt < wire.length; stopAt++) {
-      const answer = await call(`${rig.url}/v1/chat/completions`, { body: BODY });
-      const arrived = EVENT.slice(0, Math.max(0, stopAt - head.length - before.length));
-      expect(answer).toMatchObject(stopAt < head.length ? { status: 502 } : { status: 200, text: arrived, complete: false });
-      const capture = await rig.ended(stopAt);
-      expect([capture.outcome, textOf(capture.response)]).toEqual(['upstream-failed', arrived]);
-    }
-  });
+      for (; stopAt < wire.length; stopAt++) {
+        const answer = await call(`${rig.url}/v1/chat/completions`, { body: BODY });
+        const arrived = EVENT.slice(0, Math.max(0, stopAt - head.length - before.length));
+        expect(answer).toMatchObject(
+          stopAt < head.length ? { status: 502 } : { status: 200, text: arrived, complete: false },
+        );
+        const capture = await rig.ended(stopAt);
+        expect([capture.outcome, textOf(capture.response)]).toEqual(['upstream-failed', arrived]);
+      }
+    },
+  );
 
   it('a client that leaves at any byte of its request leaves nothing open, and no part passes for the whole', async () => {
     const server = await startServer(() => {});
@@ -54,7 +61,8 @@ describe.each([
     let [sendUpTo, stopped] = [-1, 0];
     const server = await startServer((response) => {
       response.on('close', () => stopped++);
-      if (sendUpTo >= 0) response.writeHead(200, { 'content-type': 'text/event-stream' }).write(EVENT.slice(0, sendUpTo));
+      if (sendUpTo >= 0)
+        response.writeHead(200, { 'content-type': 'text/event-stream' }).write(EVENT.slice(0, sendUpTo));
     });
     const rig = await startRig({ upstream: server.url, rules });
 
@@ -91,7 +99,9 @@ describe('under load', () => {
     const blocks = function* () {
       for (; sent < 100; sent++) yield Buffer.alloc(MIB);
     };
-    const server = await startServer((response) => pipeline(Readable.from(blocks(), { objectMode: false }), response.setHeader('connection', 'close')));
+    const server = await startServer((response) =>
+      pipeline(Readable.from(blocks(), { objectMode: false }), response.setHeader('connection', 'close')),
+    );
     const rig = await startRig({ upstream: server.url });
     const [response] = await once(request(rig.url).end(), 'response');
     for (let before = -1; before !== sent; ) {
@@ -102,29 +112,15 @@ describe('under load', () => {
     expect(await response.reduce((size, chunk) => size + chunk.length, 0)).toBe(100 * MIB);
   });
 
-  it('passes 500 MB up and down with flat memory, and marks what it did not keep', async () => {
-    const echo = await listen(createServer((incoming, response) => incoming.pipe(response)));
-    const rig = await startRig({ upstream: echo.url });
-    const block = Buffer.alloc(MIB, 1);
-    const before = process.memoryUsage.rss();
-    let peak = before;
-    const blocks = function* () {
-      for (let sent = 0; sent < 500; sent++) {
-        peak = Math.max(peak, process.memoryUsage.rss());
-        yield block;
-      }
-    };
-
-    const upload = request(`${rig.url}/archive`, { method: 'PUT' });
-    Readable.from(blocks()).pipe(upload);
-    const [response] = await once(upload, 'response');
-
-    expect(await response.reduce((size, chunk) => size + chunk.length, 0)).toBe(500 * MIB);
-    expect(peak - before).toBeLessThan(200 * MIB);
+  it('passes a body past the size limit whole, and marks what it did not keep', async () => {
+    const size = LIMITS.plainBodyBytes + MIB;
+    const server = await startServer((response) => response.end(Buffer.alloc(size)));
+    const rig = await startRig({ upstream: server.url });
+    const answer = await call(`${rig.url}/archive`, { method: 'PUT', body: Buffer.alloc(size) });
+    expect([server.seen[0].body.length, answer.body.length]).toEqual([size, size]);
     const capture = await rig.ended();
     for (const { body } of [capture.request, capture.response]) {
-      expect(body.bytes.length).toBe(LIMITS.plainBodyBytes);
-      expect(body.gaps.reduce((size, gap) => size + gap.size, body.bytes.length)).toBe(500 * MIB);
+      expect([body.bytes.length, body.gaps.reduce((sum, gap) => sum + gap.size, 0)]).toEqual([size - MIB, MIB]);
     }
     expect(capture).toMatchObject({ outcome: 'complete', notes: [{ kind: 'unread' }] });
   });

@@ -4,11 +4,11 @@ import type { AddressInfo, Socket } from 'node:net';
 import { apiOfUrl } from '../dialects';
 import { messageOf, UserError } from '../model/errors';
 import { withoutHeaders } from '../model/headers';
-import { authorityOf, isUnspecified, parseAuthority, parseUrl } from './addresses';
+import { authorityOf, endpointOf, isThisMachine, isUnspecified, parseAuthority, parseUrl } from './addresses';
 import { type Entrance, reportConnection } from './context';
 import { type Downstream, http1Downstream, refuse, socketDownstream } from './downstream';
 import { forward } from './forward';
-import { admit, refuseForeignHost, refuseWebPages } from './guards';
+import { refuseForeignHost, refuseWebPages, requirePassword, withoutPassword } from './guards';
 import { pairHeaders, serializeHead } from './headers';
 import { Refusal } from './refusal';
 import { absoluteTarget, plainTarget, type Target } from './targets';
@@ -20,7 +20,6 @@ import { relayUpgrade } from './websocket/upgrade';
 export interface ListenOptions {
   host: string;
   port: number;
-  password?: string;
   /** Clients wait until this resolves. */
   ready?: Promise<void>;
 }
@@ -72,7 +71,7 @@ export class Listener {
     }
     this.port = (this.server.address() as AddressInfo).port;
     this.url = `http://${authorityOf({ host: isUnspecified(host) ? '127.0.0.1' : host, port: this.port })}`;
-    this.entrance.context.ownPorts.add(this.port);
+    this.entrance.context.ownPorts.set(this.port, 'proxy');
     return this;
   }
 
@@ -111,7 +110,7 @@ export class Listener {
     const { socket, url = '' } = request;
     if (head.length) socket.unshift(head);
     void this.attempt(request, socketDownstream(socket), () => {
-      if (this.options.password) admit(this.options.password, url, request.headers);
+      this.admit(request);
       const endpoint = parseAuthority(url);
       if (!endpoint) throw new Refusal(400, 'CONNECT takes a host and a port.');
       return openTunnel(this.entrance, socket, endpoint, (inner, tunnel) => {
@@ -140,21 +139,37 @@ export class Listener {
     socket.resume();
   }
 
+  private admit({ url = '', headers }: IncomingMessage): void {
+    const { context, run } = this.entrance;
+    if (context.password && !run) requirePassword(context.password, url, headers);
+  }
+
   /** Applies the guards, and says where the request goes. */
-  private targetOf({ socket, url = '', headers }: IncomingMessage): Target {
+  private targetOf(request: IncomingMessage): Target {
+    const { socket, url = '' } = request;
     const tunnel = this.tunnels.get(socket);
-    if (tunnel) {
-      tunnel.used = true;
-      const path = url.startsWith('/') ? url : absoluteTarget(url).path;
-      return { server: tunnel.server, path, route: null, keepsHost: true };
-    }
-    const { password } = this.options;
-    const path = password ? admit(password, url, headers) : url;
-    if (!path.startsWith('/')) return absoluteTarget(path);
+    if (tunnel) tunnel.used = true;
+    else this.admit(request);
+    const named = url.startsWith('/') ? null : absoluteTarget(url);
+    const path = named?.path ?? url;
+    const target = tunnel ? { server: tunnel.server, path, route: null, keepsHost: true } : named;
+    // An agent may have Midstream both as its proxy and as its base URL.
+    return target && !this.isOwnListener(target.server) ? target : this.resolvePlain(path, request);
+  }
+
+  private isOwnListener(server: URL): boolean {
+    const { host, port } = endpointOf(server);
+    return server.protocol === 'http:' && isThisMachine(host) && this.entrance.context.ownPorts.get(port) === 'proxy';
+  }
+
+  private resolvePlain(path: string, { headers }: IncomingMessage): Target {
+    const { context, run } = this.entrance;
+    const { password, setup } = context;
     refuseWebPages(headers);
-    if (!password) refuseForeignHost(headers);
-    const { upstream, routes } = this.entrance.context.setup.settings;
-    return plainTarget(path, this.entrance.run?.upstream ?? upstream, routes);
+    // A page that has pointed its name here does not know the password, and other machines use names of their own.
+    if (!password || run) refuseForeignHost(headers);
+    const plain = password ? withoutPassword(path, password) : path;
+    return plainTarget(plain, run?.upstream ?? setup.settings.upstream, setup.settings.routes);
   }
 
   /** Runs `work`. If it refuses the request, the client and the window are both told why. */

@@ -3,7 +3,7 @@ import { UserError } from '../model/errors';
 import type { ProxyControl, RecorderLink } from '../model/proxy-control';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import type { ProxyBoot } from '../threads/proxy-thread';
-import { isLoopback } from './addresses';
+import { isLoopback, type OwnPorts } from './addresses';
 import { HeldRequests } from './breakpoints';
 import type { FlushingTap, ProxyContext } from './context';
 import { Listener } from './listener';
@@ -25,8 +25,12 @@ export interface RunningProxy {
   stop(): Promise<void>;
 }
 
-async function createContext(dataDir: string, tap: FlushingTap, link: RecorderLink): Promise<ProxyContext> {
-  const ownPorts = new Set<number>();
+async function createContext(
+  { dataDir, password }: ProxyBoot,
+  tap: FlushingTap,
+  link: RecorderLink,
+): Promise<ProxyContext> {
+  const ownPorts: OwnPorts = new Map();
   // The recorder must know an exchange before it hears that it is held. If it is down, its successor is told.
   const held = new HeldRequests((list) => {
     tap
@@ -36,7 +40,7 @@ async function createContext(dataDir: string, tap: FlushingTap, link: RecorderLi
   });
   const recordings = new Recordings(tap, (key) => held.forget(key));
   const [authority, setup] = await Promise.all([openAuthority(dataDir), prepareSetup(DEFAULT_SETTINGS, ownPorts)]);
-  return { tap, link, held, recordings, ownPorts, authority, setup };
+  return { tap, link, held, recordings, ownPorts, password, authority, setup };
 }
 
 /** Starts listening. Clients wait for the first `configure`. */
@@ -46,12 +50,12 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
   if (!isLoopback(host) && !password) {
     throw new UserError(`Listening on ${host} would let other machines use the proxy, so it needs --password.`);
   }
-  const context = await createContext(boot.dataDir, tap, link);
+  const context = await createContext(boot, tap, link);
   let markReady = (): void => {};
   const ready = new Promise<void>((resolve) => {
     markReady = resolve;
   });
-  const main = await new Listener({ context, run: null }, { host, port, password, ready }).listen();
+  const main = await new Listener({ context, run: null }, { host, port, ready }).listen();
   const runs = new Map<number, Listener>();
 
   async function apply(settings: Settings): Promise<void> {
@@ -70,7 +74,7 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
       applying = applying.catch(() => {}).then(() => apply(settings));
       return applying;
     },
-    protect: async (pagePort) => void context.ownPorts.add(pagePort),
+    protect: async (pagePort) => void context.ownPorts.set(pagePort, 'page'),
     async openRun(run) {
       if (run.upstream) parseBaseUrl(run.upstream, 'The upstream');
       const listener = await new Listener({ context, run }, { host: LOOPBACK, port: 0 }).listen();

@@ -4,7 +4,7 @@ import type { RunListener } from '../model/proxy-control';
 import type { Route, Settings } from '../model/settings';
 import type { ActiveRule } from '../rules/rule';
 import { loadRules, type RuleBook } from '../user-rules';
-import { type Endpoint, endpointOf, isThisMachine, matchesHost } from './addresses';
+import { type Endpoint, endpointOf, isThisMachine, matchesHost, type OwnPorts } from './addresses';
 import { MODEL_HOSTS } from './model-hosts';
 import { type Target, urlOf } from './targets';
 import { Dialer } from './upstream/dialer';
@@ -29,7 +29,7 @@ function checkRoutes(routes: Route[]): void {
   });
 }
 
-function createUpstream({ upstreamProxy, upstreamCa }: Settings, ownPorts: ReadonlySet<number>): Upstream {
+function createUpstream({ upstreamProxy, upstreamCa }: Settings, ownPorts: OwnPorts): Upstream {
   const proxy = upstreamProxy ? parseBaseUrl(upstreamProxy, 'The upstream proxy') : null;
   if (proxy && isThisMachine(endpointOf(proxy).host) && ownPorts.has(endpointOf(proxy).port)) {
     throw new UserError(`The upstream proxy ${proxy.host} is Midstream itself.`);
@@ -38,7 +38,7 @@ function createUpstream({ upstreamProxy, upstreamCa }: Settings, ownPorts: Reado
 }
 
 /** Throws a UserError for settings that cannot work. Pooled connections carry over unless their way out changed. */
-export async function prepareSetup(settings: Settings, ownPorts: ReadonlySet<number>, old?: Setup): Promise<Setup> {
+export async function prepareSetup(settings: Settings, ownPorts: OwnPorts, old?: Setup): Promise<Setup> {
   checkRoutes(settings.routes);
   const servers: Setup['servers'] = settings.routes.map(({ name, url }) => ({
     route: name,

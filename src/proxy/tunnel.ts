@@ -37,7 +37,7 @@ export async function openTunnel(
   serveHttp1: ServeHttp1,
 ): Promise<void> {
   const { context, run } = entrance;
-  if (isThisMachine(endpoint.host) && context.ownPorts.has(endpoint.port)) throw callsItself(endpoint);
+  if (isThisMachine(endpoint.host) && context.ownPorts.get(endpoint.port) === 'page') throw callsItself(endpoint);
   if (!intercepts(context.setup, run, endpoint)) {
     const server = await dial(entrance, endpoint);
     socket.write(ESTABLISHED);
@@ -113,6 +113,8 @@ async function decrypt(entrance: Entrance, socket: Socket, endpoint: Endpoint, s
     if (secured.alpnProtocol === 'h2') serveHttp2(entrance, secured, tunnel);
     else serveHttp1(secured, tunnel);
   });
+  // A half-closed socket would leave a broken-off handshake waiting.
+  socket.allowHalfOpen = false;
   if (!socket.destroyed) server.emit('connection', socket);
 }
 

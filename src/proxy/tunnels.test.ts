@@ -19,11 +19,15 @@ async function remote(host, respond?) {
   const certificate = await privateCertificate(host);
   const server = await startServer(respond, certificate);
   const corporate = await startCorporateProxy(server.port);
-  const rig = await startRig({ upstreamCa: certificate.caPath, upstreamProxy: corporate.url.replace('//', '//me:pw@') });
+  const rig = await startRig({
+    upstreamCa: certificate.caPath,
+    upstreamProxy: corporate.url.replace('//', '//me:pw@'),
+  });
   return { server, corporate, rig, serverCa: readFileSync(certificate.caPath, 'utf8') };
 }
 
-const callOn = (socket, host, options = {}) => call(`http://${host}/v1/x`, { createConnection: () => socket, ...options });
+const callOn = (socket, host, options = {}) =>
+  call(`http://${host}/v1/x`, { createConnection: () => socket, headers: { host }, ...options });
 
 describe('CONNECT', () => {
   it('is decrypted for loopback, with a certificate for the address', async () => {
@@ -58,7 +62,10 @@ describe('CONNECT', () => {
     const server = await startServer();
     const rig = await startRig();
     const host = `127.0.0.1:${server.port}`;
-    const answer = await rawCall(rig.port, `CONNECT ${host} HTTP/1.1\r\n\r\nGET /x HTTP/1.1\r\nHost: ${host}\r\nConnection: close\r\n\r\n`);
+    const answer = await rawCall(
+      rig.port,
+      `CONNECT ${host} HTTP/1.1\r\n\r\nGET /x HTTP/1.1\r\nHost: ${host}\r\nConnection: close\r\n\r\n`,
+    );
     expect(answer).toMatch(/^HTTP\/1.1 200 Connection.*ok$/s);
     expect((await rig.ended()).request.url).toBe(`${server.url}/x`);
   });
@@ -112,7 +119,9 @@ describe('a corporate proxy', () => {
   it('is passed by for loopback, and is named when it refuses', async () => {
     const { rig } = await remote('llm.corp.test');
     expect((await call(rig.url, { path: (await startServer()).url })).text).toBe('ok');
-    expect((await call(rig.url, { path: 'https://blocked.test/' })).text).toMatch(/upstream proxy .* answered 403 Blocked By Policy/);
+    expect((await call(rig.url, { path: 'https://blocked.test/' })).text).toMatch(
+      /upstream proxy .* answered 403 Blocked By Policy/,
+    );
     expect((await connectThrough(rig.url, 'blocked.test:443')).status).toBe(502);
   });
 });
@@ -132,11 +141,19 @@ describe('HTTP/2', () => {
     );
     const body = 'x'.repeat(3_000_000);
     const post = client.request({ ':method': 'POST', ':path': '/post', cookie: ['a=1', 'b=2'] }).end(body);
-    const [[headers], ...texts] = await Promise.all([once(post, 'response'), text(post), text(client.request({ ':path': '/get' }))]);
+    const [[headers], ...texts] = await Promise.all([
+      once(post, 'response'),
+      text(post),
+      text(client.request({ ':path': '/get' })),
+    ]);
     expect(texts).toEqual(['/post', '/get']);
     expect(headers['set-cookie']).toEqual(['a=1', 'b=2']);
     const posted = server.seen.find(({ url }) => url === '/post');
-    expect([posted.body.length, posted.headers.host, posted.headers.cookie]).toEqual([body.length, 'api.openai.com', 'a=1; b=2']);
+    expect([posted.body.length, posted.headers.host, posted.headers.cookie]).toEqual([
+      body.length,
+      'api.openai.com:443',
+      'a=1; b=2',
+    ]);
     expect(await rig.ended()).toMatchObject({ transport: 'h2', outcome: 'complete' });
   });
 
@@ -149,15 +166,11 @@ describe('HTTP/2', () => {
   });
 
   it('clients that cancel stop the server, and half a request never passes for the whole', async () => {
-    let closed;
-    const { client, rig, server } = await session((response) => {
-      closed = once(response, 'close');
-      response.write('half');
-    });
+    const { client, rig, server } = await session((response) => response.write('half'));
     const download = client.request({ ':path': '/' });
     await once(download, 'data');
     download.close(8);
-    await closed;
+    await until(() => server.replies[0].closed);
     const upload = client.request({ ':method': 'POST', ':path': '/' }).on('error', () => {});
     upload.write('half');
     await until(() => textOf(rig.tap.captures[1]?.request));
@@ -169,7 +182,10 @@ describe('HTTP/2', () => {
 
   it('servers that speak nothing else are reached', async () => {
     const certificate = await privateCertificate();
-    const server = await listen(createSecureServer(certificate, (request, response) => request.pipe(response)), 'https');
+    const server = await listen(
+      createSecureServer(certificate, (request, response) => request.pipe(response)),
+      'https',
+    );
     const rig = await startRig({ upstream: server.url, upstreamCa: certificate.caPath });
     expect(await call(rig.url, { body: '{"a":1}' })).toMatchObject({ status: 200, text: '{"a":1}' });
   });

@@ -25,10 +25,11 @@ export class Upload {
     connection.once('close', this.finish);
   }
 
-  /** Calls back once no more of the body will come. */
-  whenOver(listener: () => void): void {
-    if (this.ended) listener();
-    else this.waiting.push(listener);
+  /** For a server that will take no more: the rest is only recorded, and then `listener` is called. */
+  drain(listener: () => void): void {
+    this.take = null;
+    this.source.resume();
+    this.whenOver(listener);
   }
 
   /** The whole body. Null if the client left, or if it outgrew `limit`, in which case `stream` still has all of it. */
@@ -50,11 +51,17 @@ export class Upload {
     const body = new Readable({ highWaterMark: STREAM_BUFFER_BYTES, read: () => source.resume() });
     for (const chunk of this.held.splice(0)) body.push(chunk);
     this.take = (chunk) => {
-      if (!body.destroyed && !body.push(chunk)) source.pause();
+      if (!body.push(chunk)) source.pause();
     };
-    body.on('error', () => {}).once('close', () => source.resume());
+    // Its errors are the request's, which the exchange hears of.
+    body.on('error', () => {});
     this.whenOver(() => (this.whole ? body.push(null) : body.destroy()));
     return body;
+  }
+
+  private whenOver(listener: () => void): void {
+    if (this.ended) listener();
+    else this.waiting.push(listener);
   }
 
   /** An HTTP/2 stream that the client resets ends as well, so its end alone proves nothing. */

@@ -48,10 +48,20 @@ export async function connectThrough(
 }
 
 /** A TLS connection through the proxy, from a client that trusts `ca` alone. */
-export async function secureThrough(rig: Rig, authority: string, { ca = rig.caPem, protocol = 'http/1.1' } = {}): Promise<TLSSocket> {
+export async function secureThrough(
+  rig: Rig,
+  authority: string,
+  { ca = rig.caPem, protocol = 'http/1.1' } = {},
+): Promise<TLSSocket> {
   const { socket } = await connectThrough(rig.url, authority);
   const host = authority.replace(/:\d+$/, '');
-  const secured = connectTls({ socket, host, servername: isIP(host) ? undefined : host, ca, ALPNProtocols: [protocol] });
+  const secured = connectTls({
+    socket,
+    host,
+    servername: isIP(host) ? undefined : host,
+    ca,
+    ALPNProtocols: [protocol],
+  });
   await once(secured, 'secureConnect');
   return secured;
 }

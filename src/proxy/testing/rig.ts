@@ -32,6 +32,7 @@ export const until = <T>(get: () => T): Promise<NonNullable<T>> =>
   vi.waitUntil(get, { timeout: 20_000, interval: 2 }) as Promise<NonNullable<T>>;
 
 export const on = (...rules: string[]): RuleSetting[] => rules.map((rule) => ({ rule, upstream: null }));
+export const SAMPLE_RULES = [join(__dirname, '../samples/rules.mjs')];
 export const textOf = (side: { body: Body } | null): string => Buffer.from(side?.body.bytes ?? []).toString();
 
 export async function startRig(patch: Partial<Settings> = {}, boot: Partial<ProxyBoot> = {}): Promise<Rig> {
@@ -49,7 +50,8 @@ export async function startRig(patch: Partial<Settings> = {}, boot: Partial<Prox
     settings = { ...settings, ...change };
   };
   await configure(patch);
-  const ended = (at = 0): Promise<Tapped> => until(() => (tap.captures[at]?.outcome === 'open' ? null : tap.captures[at]));
+  const ended = (at = 0): Promise<Tapped> =>
+    until(() => (tap.captures[at]?.outcome === 'open' ? null : tap.captures[at]));
   const port = Number(new URL(proxy.url).port);
   return { ...proxy, port, caPem: readFileSync(proxy.ca, 'utf8'), tap, link, held, configure, ended };
 }

@@ -2,7 +2,13 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
-import { type AddressInfo, connect, createServer as createNetServer, type Server as NetServer, type Socket } from 'node:net';
+import {
+  type AddressInfo,
+  connect,
+  createServer as createNetServer,
+  type Server as NetServer,
+  type Socket,
+} from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -17,6 +23,8 @@ export interface Listening {
 export interface ModelServer extends Listening {
   server: Server;
   seen: (Pick<IncomingMessage, 'method' | 'url' | 'headers' | 'rawHeaders'> & { body: Buffer })[];
+  /** For a test that writes the reply itself. */
+  replies: ServerResponse[];
 }
 
 type Respond = (response: ServerResponse, request: IncomingMessage) => unknown;
@@ -35,16 +43,27 @@ export async function listen(server: NetServer, scheme = 'http'): Promise<Listen
 }
 
 /** A server that reads each request whole and keeps it, and then responds. */
-export async function startServer(respond: Respond = (response) => response.end('ok'), tls?: KeyedCertificate): Promise<ModelServer> {
+export async function startServer(
+  respond: Respond = (response) => response.end('ok'),
+  tls?: KeyedCertificate,
+): Promise<ModelServer> {
   const seen: ModelServer['seen'] = [];
+  const replies: ServerResponse[] = [];
   const server = tls ? createHttpsServer(tls) : createServer();
   server.on('request', async (request, response) => {
     const body = await buffer(request).catch(() => null);
     if (!body) return;
-    seen.push({ method: request.method, url: request.url, headers: request.headers, rawHeaders: request.rawHeaders, body });
+    seen.push({
+      method: request.method,
+      url: request.url,
+      headers: request.headers,
+      rawHeaders: request.rawHeaders,
+      body,
+    });
+    replies.push(response);
     respond(response, request);
   });
-  return { ...(await listen(server, tls ? 'https' : 'http')), server, seen };
+  return { ...(await listen(server, tls ? 'https' : 'http')), server, seen, replies };
 }
 
 /** A certificate for `host` from a CA of its own, and the path of that CA. */

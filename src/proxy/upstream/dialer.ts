@@ -4,7 +4,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { connect as connectTls, type SecureContext } from 'node:tls';
-import { authorityOf, type Endpoint, endpointOf, isThisMachine, matchesHost } from '../addresses';
+import { authorityOf, type Endpoint, endpointOf, isThisMachine, matchesHost, type OwnPorts } from '../addresses';
 import { basicAuthOf } from '../headers';
 import { Refusal } from '../refusal';
 import { causeOf } from './failures';
@@ -16,8 +16,7 @@ export interface DialerOptions {
   proxy: URL | null;
   /** Undefined for Node's own roots. */
   trust(): SecureContext | undefined;
-  /** The proxy's and the page's. */
-  ownPorts: ReadonlySet<number>;
+  ownPorts: OwnPorts;
 }
 
 function isOwnAddress(address: string): boolean {
