@@ -5,6 +5,7 @@ import { digest } from './history/digest';
 import type { RequestBody } from './history/entries';
 import { assistant, calling, toolMessage, toolResult, toolUse, user } from './history/examples';
 import { linkTools, type ToolPart } from './history/tool-links';
+import { orphansOf } from './orphan-results-to-text';
 
 const options = z.object({
   format: z
@@ -22,8 +23,8 @@ const FORMATS: Record<IdFormat, RegExp> = {
 
 /** The calls and results whose id is not of that format. */
 export function misfits(request: RequestBody, format: IdFormat): ToolPart[] {
-  const { links, orphans } = linkTools(request);
-  const parts = [...links.flatMap(({ call, result }) => (result ? [call, result] : [call])), ...orphans];
+  const { links } = linkTools(request);
+  const parts = [...links.flatMap(({ call, result }) => (result ? [call, result] : [call])), ...orphansOf(request)];
   return parts.filter(({ id }) => id !== undefined && !FORMATS[format].test(id));
 }
 

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { readPrompt } from '../../dialects';
 import type { Content } from '../../model/block';
 import type { Api } from '../../model/capture';
@@ -22,19 +23,25 @@ import {
   thinking,
   toolUse,
 } from './history/examples';
+import { loopStart } from './history/reasoning';
 import { restoreBlocks } from './restore/blocks';
 import { restoreChat } from './restore/chat';
 import { restoreItems } from './restore/responses';
 
-function restore(request: RuleRequest): Edit[] {
+const options = z.object({
+  loopOnly: z.boolean().default(false).describe('Restore only inside the current tool loop.'),
+});
+
+function restore(request: RuleRequest, { loopOnly }: z.infer<typeof options>): Edit[] {
   const { api, url, body, recall } = request;
   // One server's signatures mean nothing to another.
   const replies = recall.replies.filter((reply) => reply.api === api && reply.upstream === upstreamOf(url));
   if (!replies.length) return [];
   const turns = readPrompt(api, body, url)?.messages.filter(({ role }) => role === 'assistant') ?? [];
+  const start = loopOnly ? loopStart(request) : -1;
   return replies.flatMap(({ turn, blocks }) => {
     const message = turns[turn];
-    if (!message) return [];
+    if (!message || Number(message.path[1]) < start) return [];
     if (api === 'chat' || api === 'ollama') return restoreChat(request, message, blocks);
     if (!blocks.some(({ kind, signature }) => kind === 'reasoning' || signature)) return [];
     return (api === 'responses' ? restoreItems : restoreBlocks)(request, message, blocks);
@@ -70,6 +77,7 @@ export const restoreReasoning = defineRule({
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
   safety: 'safe',
   recalls: true,
+  options,
   request: restore,
   examples: [
     example(
