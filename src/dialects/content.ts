@@ -6,6 +6,11 @@ export type ContentOf<Kind extends Content['kind']> = Extract<Content, { kind: K
 /** A string that says something. Servers send `""` and null for absent alike. */
 export const filled = (value: unknown): string | undefined => asString(value) || undefined;
 
+/** A count or an index. Some gateways quote their numbers. */
+export function numeric(value: unknown): number | undefined {
+  return typeof value === 'string' && /^\d{1,15}$/.test(value) ? Number(value) : asNumber(value);
+}
+
 /** A copy without its undefined members, so that spreading it erases nothing. */
 export function defined<T extends object>(value: T): T {
   return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) as T;
@@ -13,7 +18,7 @@ export function defined<T extends object>(value: T): T {
 
 /** The sum of the counts that are present, if any is. */
 export function sum(...counts: unknown[]): number | undefined {
-  const given = counts.flatMap((count) => asNumber(count) ?? []);
+  const given = counts.flatMap((count) => numeric(count) ?? []);
   return given.length ? given.reduce((a, b) => a + b) : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { detectApi } from './index';
+import { wholeBody } from '../model/capture';
+import { decodeCapture, detectApi } from './index';
 
 const detect = (path, json, method = 'POST') => detectApi({ method, url: `https://host${path}`, headers: [] }, json);
 const messages = [{ role: 'user', content: 'Hi' }];
@@ -35,4 +36,17 @@ it('takes a listing or a preflight for plain HTTP', () => {
     'http',
     'http',
   ]);
+});
+
+it('takes a socket for a model call only when it carries a request', () => {
+  const apiOf = (message) => {
+    const request = {
+      method: 'GET',
+      url: 'https://host/v1/responses',
+      headers: [],
+      body: wholeBody(Buffer.from(message)),
+    };
+    return decodeCapture({ transport: 'websocket', request, response: null }).api;
+  };
+  expect([apiOf('{"type":"response.create"}'), apiOf('')]).toEqual(['responses', 'http']);
 });

@@ -50,7 +50,9 @@ export function decodeRequest(api: Api, request: CapturedRequest): DecodedReques
 
 export function decodeCapture(capture: Capture): Decoded {
   const body = parseBody(capture.request);
-  const api = detectApi(capture.request, body.json);
+  // A socket's messages that belong to no model call are recorded with no request body.
+  const plainSocket = capture.transport === 'websocket' && capture.request.body.bytes.length === 0;
+  const api = plainSocket ? 'http' : detectApi(capture.request, body.json);
   const sent = withPrompt(api, body, capture.request.url);
   const request = capture.forwarded ? decodeRequest(api, capture.forwarded) : sent;
   const response = clientSaw(capture);

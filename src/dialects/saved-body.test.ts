@@ -88,6 +88,7 @@ it('masks credentials in a saved head', () => {
 
 it.each([
   [' \n', /no body/],
+  ['<html><title>Sign in</title>', /a web page: Sign in/],
   ['Dear diary', /not JSON or an event stream. It begins: Dear diary/],
   ['{\n"choices": [\n{"message": oops}]}', /not JSON/],
   ['{\n"choices": [\n{"message": {"content": "Hel', /cut off at line 3/],

@@ -11,6 +11,7 @@ import { looksLikeEventStream } from '../wire/eventstream';
 import { createFramer, framingOf } from '../wire/framers';
 import { jsonFault } from '../wire/parse';
 import { asBuffer, decodeTextFile, isUtf16, utf8 } from '../wire/text';
+import { asText } from './content';
 import { apiOfEvent, apiOfRequest } from './detect';
 import { errorIn, excerptOf, isHtml } from './errors';
 import { eventsOf } from './events';
@@ -44,7 +45,7 @@ function decompressed(bytes: Uint8Array): Uint8Array {
 /** The error shapes of two APIs are their own. The others cannot be told from Chat's. */
 function apiOfError(event: JsonObject): ModelApi {
   if (event.type === 'error') return 'sequence_number' in event || !event.error ? 'responses' : 'anthropic';
-  return /^[A-Z_]+$/.test(String(asObject(event.error).status)) ? 'gemini' : 'chat';
+  return /^[A-Z_]+$/.test(asText(asObject(event.error).status)) ? 'gemini' : 'chat';
 }
 
 function apiOfFrames(frames: Frame[]): { api: ModelApi | null; error?: JsonObject } {
@@ -60,11 +61,12 @@ function apiOfFrames(frames: Frame[]): { api: ModelApi | null; error?: JsonObjec
   return { api: error ? apiOfError(error) : null, error };
 }
 
-/** The status that an error body or page gives for itself. */
-function statusInError(error: JsonObject | undefined, text: string): number {
-  const inner = asObject(error?.error);
-  const named = [inner.code, inner.status_code, error?.code, error?.status].map(asNumber);
-  if (!error) named.push(Number(/\b[45]\d\d\b/.exec(excerptOf(text))?.[0]));
+/** The status of a body saved without its head: the one that an error or an error page gives for itself. */
+function impliedStatus(text: string, error: JsonObject | undefined, framing: Framing): number {
+  if (isHtml(text)) return Number(/\b[45]\d\d\b/.exec(excerptOf(text))?.[0] ?? 200);
+  if (!error || (framing !== 'whole' && framing !== 'json-array')) return 200;
+  const inner = asObject(error.error);
+  const named = [inner.code, inner.status_code, error.code, error.status].map(asNumber);
   return named.find((status) => status && status >= 400 && status < 600) ?? 400;
 }
 
@@ -72,6 +74,7 @@ function whyUnreadable(text: string, frames: Frame[]): string {
   const [first] = frames.filter(({ data }) => data?.trim());
   if (!text.trim()) return 'It has no body.';
   if (text.includes('\0')) return 'It is binary, and neither an AWS event stream nor gzip or zstd.';
+  if (isHtml(text)) return `It is a web page: ${excerptOf(text).slice(0, 200)}`;
   if (!first?.data)
     return frames[0]?.problem ? `It cannot be read: ${frames[0].problem}.` : 'It has no event with data.';
   if (apiOfRequest(first.json)) return 'It is a request. Give the reply to it.';
@@ -110,9 +113,8 @@ export function readSavedBody(saved: Uint8Array): Capture {
   const framer = createFramer(framing);
   const frames = framer.push(bytes).concat(framer.end());
   const { api, error } = apiOfFrames(frames);
-  const refusal = isHtml(text) || (error !== undefined && (framing === 'whole' || framing === 'json-array'));
-  const status = head?.status ?? (refusal ? statusInError(error, text) : 200);
-  const known = api ?? (binary && frames[0]?.data ? 'bedrock' : null);
+  const status = head?.status ?? impliedStatus(text, error, framing);
+  const known = binary && frames[0]?.data ? 'bedrock' : api;
   if (!known && status < 400) throw new UserError(whyUnreadable(binary ? 'events' : text, frames));
 
   const headers = maskHeaders(head?.headers ?? []);

@@ -1,8 +1,8 @@
 import type { Block, Content } from '../../model/block';
-import { asArray, asNumber, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
 import type { BlockList } from '../blocks';
-import { defined, filled, sum } from '../content';
+import { defined, filled, numeric, sum } from '../content';
 import type { EventReader } from '../dialect';
 import { readAnthropicBlock } from './content';
 
@@ -29,7 +29,7 @@ class AnthropicReply {
 
   read(event: JsonObject, name: string | null): void {
     const type = event.type ?? name;
-    const index = asNumber(event.index) ?? (type === 'content_block_start' ? this.lastIndex + 1 : this.lastIndex);
+    const index = numeric(event.index) ?? (type === 'content_block_start' ? this.lastIndex + 1 : this.lastIndex);
     switch (type) {
       case 'message_start':
         this.readMessage(asObject(event.message));
@@ -141,9 +141,10 @@ class AnthropicReply {
   private count(value: Json | undefined): void {
     const { output_tokens_details, ...usage } = asObject(value);
     const { tokens } = this;
-    for (const [key, count] of Object.entries({ ...usage, ...asObject(output_tokens_details) })) {
+    for (const [key, given] of Object.entries({ ...usage, ...asObject(output_tokens_details) })) {
+      const count = numeric(given);
       // Bridges send zero for a count that they gave earlier.
-      if (typeof count === 'number' && key.endsWith('_tokens')) tokens[key] = count || (tokens[key] ?? 0);
+      if (count !== undefined && key.endsWith('_tokens')) tokens[key] = count || (tokens[key] ?? 0);
     }
     this.reply.count({
       input: sum(tokens.input_tokens, tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens),

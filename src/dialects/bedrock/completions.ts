@@ -1,6 +1,6 @@
-import { asArray, asNumber, asObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
-import { filled, text } from '../content';
+import { filled, numeric, text } from '../content';
 
 const TEXT_FIELDS = ['outputText', 'generation', 'completion', 'text'];
 const REASON_FIELDS = ['completionReason', 'stop_reason', 'finish_reason'];
@@ -14,8 +14,8 @@ export function readCompletion(reply: Assembler, event: JsonObject): void {
   const field = TEXT_FIELDS.find((name) => filled(holder[name]));
   if (field) blocks.append(blocks.latest ?? blocks.open(text('', field)), String(holder[field]));
   reply.count({
-    input: asNumber(event.inputTextTokenCount ?? event.prompt_token_count),
-    output: asNumber(result.tokenCount ?? event.totalOutputTextTokenCount ?? event.generation_token_count),
+    input: numeric(event.inputTextTokenCount ?? event.prompt_token_count),
+    output: numeric(result.tokenCount ?? event.totalOutputTextTokenCount ?? event.generation_token_count),
   });
   const reason = REASON_FIELDS.map((name) => filled(result[name])).find(Boolean);
   if (!reason) return;

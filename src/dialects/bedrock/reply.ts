@@ -1,7 +1,7 @@
 import type { Block, Usage } from '../../model/block';
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
-import { asText, filled, memberName, resultText, sum } from '../content';
+import { asText, filled, memberName, numeric, resultText, sum } from '../content';
 import type { EventReader } from '../dialect';
 import { readCompletion } from './completions';
 import { readConverseBlock } from './content';
@@ -16,10 +16,10 @@ const EVENTS = [
 ];
 
 function usageOf(usage: JsonObject): Usage {
-  const cacheRead = asNumber(usage.cacheReadInputTokens ?? usage.cacheReadInputTokenCount);
-  const cacheWrite = asNumber(usage.cacheWriteInputTokens ?? usage.cacheWriteInputTokenCount);
+  const cacheRead = numeric(usage.cacheReadInputTokens ?? usage.cacheReadInputTokenCount);
+  const cacheWrite = numeric(usage.cacheWriteInputTokens ?? usage.cacheWriteInputTokenCount);
   const input = sum(usage.inputTokens, cacheRead, cacheWrite);
-  return { input, output: asNumber(usage.outputTokens), cacheRead, cacheWrite };
+  return { input, output: numeric(usage.outputTokens), cacheRead, cacheWrite };
 }
 
 export function readBedrockReply(reply: Assembler): EventReader {
@@ -76,7 +76,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
     // Nova under InvokeModel, and events saved from an SDK, carry the event's name as their one key.
     const key = EVENTS.find((name) => isObject(outer[name]));
     const [name, event] = key && !frameName ? [key, asObject(outer[key])] : [frameName, outer];
-    const index = asNumber(event.contentBlockIndex) ?? 0;
+    const index = numeric(event.contentBlockIndex) ?? 0;
     if (isObject(event.usage)) reply.count(usageOf(event.usage));
     if (name === 'contentBlockStart' && memberName(asObject(event.start))) start(index, asObject(event.start));
     else if (name === 'contentBlockDelta') extend(index, asObject(event.delta));

@@ -1,6 +1,6 @@
-import { asNumber, asObject, isObject, type JsonObject, type JsonPath } from '../../model/json';
+import { asObject, isObject, type JsonObject, type JsonPath } from '../../model/json';
 import type { BlockOf } from '../blocks';
-import { asText, type ContentOf, filled } from '../content';
+import { asText, type ContentOf, filled, numeric } from '../content';
 import type { Sink } from './sink';
 
 /** Follows streamed JSON just closely enough to know when its outermost value has closed. */
@@ -70,7 +70,7 @@ export class ChatCalls {
     const freeform = isObject(entry.custom) && !asObject(entry.function).name;
     const body = asObject(freeform ? entry.custom : (entry.function ?? entry));
     const fragment: Fragment = {
-      index: asNumber(entry.index),
+      index: numeric(entry.index),
       id: filled(entry.id),
       name: filled(body.name),
       text: asText(freeform ? body.input : body.arguments),

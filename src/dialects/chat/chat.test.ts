@@ -230,3 +230,12 @@ it('reads a request', () => {
     ],
   });
 });
+
+it('reads numbers that a gateway has quoted', () => {
+  const choices = [
+    { index: '1', text: 'b' },
+    { index: '0', text: 'a' },
+  ];
+  const { reply } = decoded('chat', { choices, usage: { prompt_tokens: '9' } });
+  expect([reply.choices[0].blocks[0].text, reply.usage]).toEqual(['a', { input: 9 }]);
+});

@@ -1,7 +1,7 @@
 import type { Usage } from '../../model/block';
-import { asArray, asNumber, asObject, isObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
-import { filled } from '../content';
+import { filled, numeric } from '../content';
 import type { EventReader } from '../dialect';
 import { errorIn } from '../errors';
 import { ChatMessage } from './message';
@@ -9,18 +9,18 @@ import { sinkInto } from './sink';
 
 function usageOf(usage: JsonObject): Usage {
   const prompt = asObject(usage.prompt_tokens_details);
-  const input = asNumber(usage.prompt_tokens);
-  const completion = asNumber(usage.completion_tokens);
+  const input = numeric(usage.prompt_tokens);
+  const completion = numeric(usage.completion_tokens);
   // xAI and Gemini leave reasoning out of the completion count, but not out of the total.
-  const rest = input ? (asNumber(usage.total_tokens) ?? 0) - input : 0;
+  const rest = input ? (numeric(usage.total_tokens) ?? 0) - input : 0;
   return {
     input,
     output: completion === undefined ? undefined : Math.max(completion, rest),
-    cacheRead: asNumber(
+    cacheRead: numeric(
       prompt.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? usage.cache_read_input_tokens,
     ),
-    cacheWrite: asNumber(prompt.cache_write_tokens ?? usage.cache_creation_input_tokens),
-    reasoning: asNumber(asObject(usage.completion_tokens_details).reasoning_tokens ?? usage.reasoning_tokens),
+    cacheWrite: numeric(prompt.cache_write_tokens ?? usage.cache_creation_input_tokens),
+    reasoning: numeric(asObject(usage.completion_tokens_details).reasoning_tokens ?? usage.reasoning_tokens),
   };
 }
 
@@ -46,7 +46,7 @@ export function readChatReply(reply: Assembler): EventReader {
   return (event) => {
     reply.identify(event.id, event.model);
     for (const [at, choice] of asArray(event.choices).map(asObject).entries()) {
-      readChoice(choice, asNumber(choice.index) ?? at);
+      readChoice(choice, numeric(choice.index) ?? at);
     }
     const groq = asObject(event.x_groq);
     const usage = event.usage ?? groq.usage;

@@ -1,6 +1,6 @@
-import { asArray, asNumber, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
+import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
 import type { ContentOf } from '../content';
-import { asText, filled } from '../content';
+import { asText, filled, numeric } from '../content';
 import { readEach } from '../prompt';
 
 /** The fields that hold reasoning as a string. */
@@ -54,7 +54,7 @@ const inField = (entry: JsonObject, field: string, key: string): Reading => ({
 function readDetail(entry: JsonObject): Reading {
   if (entry.type === 'reasoning.encrypted') return sealed(entry.data);
   const field = entry.type === 'reasoning.summary' ? 'summary' : 'text';
-  return inField(entry, field, `${field} ${asNumber(entry.index) ?? 0}`);
+  return inField(entry, field, `${field} ${numeric(entry.index) ?? 0}`);
 }
 
 /** LiteLLM carries Anthropic's blocks as they are. */
@@ -62,7 +62,7 @@ function readThinkingBlock(entry: JsonObject): Reading {
   return entry.type === 'redacted_thinking' ? sealed(entry.data) : inField(entry, 'thinking', 'thinking');
 }
 
-export const positionOf = (entry: JsonObject): number | undefined => asNumber(entry.insert_index ?? entry.index);
+export const positionOf = (entry: JsonObject): number | undefined => numeric(entry.insert_index ?? entry.index);
 
 /** Members of TensorZero's chunks that a request does not take back. */
 const STREAM_ONLY = { id: undefined, summary_id: undefined, summary_text: undefined };
@@ -111,7 +111,7 @@ export const isThought = (entry: JsonObject): boolean => (entry.type ?? 'thought
 export function thoughtsIn(message: JsonObject, whole: boolean): Thought[] {
   return LISTS.flatMap(([source, read]) =>
     readEach(message[source], [source], (entry, path) => {
-      const reading = read(entry, whole ? asNumber(path.at(-1)) : undefined);
+      const reading = read(entry, whole ? numeric(path.at(-1)) : undefined);
       return reading ? [{ ...reading, source, entry, path }] : [];
     }),
   );

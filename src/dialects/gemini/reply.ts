@@ -1,8 +1,8 @@
 import type { Content, Usage } from '../../model/block';
-import { asArray, asNumber, asObject, isObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
 import type { BlockList, BlockOf } from '../blocks';
-import { type ContentOf, filled, sum } from '../content';
+import { type ContentOf, filled, numeric, sum } from '../content';
 import type { EventReader } from '../dialect';
 import { PartialArgs } from './partial-args';
 import { readGeminiPart } from './parts';
@@ -11,8 +11,8 @@ function usageOf(usage: JsonObject): Usage {
   return {
     input: sum(usage.promptTokenCount, usage.toolUsePromptTokenCount),
     output: sum(usage.candidatesTokenCount, usage.thoughtsTokenCount),
-    cacheRead: asNumber(usage.cachedContentTokenCount),
-    reasoning: asNumber(usage.thoughtsTokenCount),
+    cacheRead: numeric(usage.cachedContentTokenCount),
+    reasoning: numeric(usage.thoughtsTokenCount),
   };
 }
 
@@ -92,7 +92,7 @@ export function readGeminiReply(reply: Assembler): EventReader {
     reply.identify(event.responseId, event.modelVersion);
     reply.count(usageOf(asObject(event.usageMetadata)));
     for (const [at, wire] of asArray(event.candidates).map(asObject).entries()) {
-      const index = asNumber(wire.index) ?? at;
+      const index = numeric(wire.index) ?? at;
       const candidate = candidates.get(index) ?? new Candidate(reply.choice(index));
       if (!candidates.has(index)) unfinished.add(index);
       candidates.set(index, candidate);

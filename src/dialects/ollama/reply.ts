@@ -1,8 +1,8 @@
-import { asNumber, isObject } from '../../model/json';
+import { isObject } from '../../model/json';
 import type { Assembler } from '../assembler';
 import { ChatMessage } from '../chat/message';
 import { sinkInto } from '../chat/sink';
-import { filled } from '../content';
+import { filled, numeric } from '../content';
 import type { EventReader } from '../dialect';
 
 /** Each line holds a piece of a Chat message, except that calls come whole. `/api/generate` has it at the top level. */
@@ -14,7 +14,7 @@ export function readOllamaReply(reply: Assembler): EventReader {
     message.read(isObject(event.message) ? event.message : event, true);
     message.write(filled(event.response), 'response');
     if (event.done !== true) return;
-    reply.count({ input: asNumber(event.prompt_eval_count), output: asNumber(event.eval_count) });
+    reply.count({ input: numeric(event.prompt_eval_count), output: numeric(event.eval_count) });
     blocks.finish(filled(event.done_reason));
     reply.terminate();
   };

@@ -1,6 +1,6 @@
-import { asNumber, type JsonObject } from '../../model/json';
+import type { JsonObject } from '../../model/json';
 import type { BlockList } from '../blocks';
-import { filled } from '../content';
+import { filled, numeric } from '../content';
 import { typeOfItem } from './items';
 import { OutputItem } from './output-item';
 
@@ -15,7 +15,7 @@ export class Output {
 
   /** With no `type`, an item of any type will do. */
   find(event: JsonObject, type: string | undefined, id = filled(event.item_id)): OutputItem | undefined {
-    const index = asNumber(event.output_index);
+    const index = numeric(event.output_index);
     const indexed = index === undefined ? undefined : this.byIndex.get(index);
     const named = id === undefined ? undefined : this.byId.get(id);
     const latest = index === undefined && type ? this.lastOfType.get(type) : undefined;
@@ -41,7 +41,7 @@ export class Output {
     const found = this.find(event, type, id);
     const sameCall = !callId || !found?.callId || callId === found.callId;
     const sameItem = found?.id === id && sameCall;
-    const index = asNumber(event.output_index);
+    const index = numeric(event.output_index);
     const samePlace = index === undefined || this.byIndex.has(index);
     const continues = done ? sameItem || !found?.done : samePlace && !found?.done && (sameItem || !found?.stated);
     const item = found && continues ? found : this.open(type, id, index);

@@ -1,7 +1,7 @@
 import type { Usage } from '../../model/block';
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
-import { asText, filled } from '../content';
+import { asText, filled, numeric } from '../content';
 import type { EventReader } from '../dialect';
 import { errorIn } from '../errors';
 import { Output } from './output';
@@ -26,11 +26,11 @@ const ENDINGS = ['completed', 'incomplete', 'failed', 'cancelled', 'done'];
 function usageOf(usage: JsonObject): Usage {
   const input = asObject(usage.input_tokens_details);
   return {
-    input: asNumber(usage.input_tokens ?? usage.prompt_tokens),
-    output: asNumber(usage.output_tokens ?? usage.completion_tokens),
-    cacheRead: asNumber(input.cached_tokens),
-    cacheWrite: asNumber(input.cache_write_tokens),
-    reasoning: asNumber(asObject(usage.output_tokens_details).reasoning_tokens),
+    input: numeric(usage.input_tokens ?? usage.prompt_tokens),
+    output: numeric(usage.output_tokens ?? usage.completion_tokens),
+    cacheRead: numeric(input.cached_tokens),
+    cacheWrite: numeric(input.cache_write_tokens),
+    reasoning: numeric(asObject(usage.output_tokens_details).reasoning_tokens),
   };
 }
 
@@ -64,8 +64,8 @@ export function readResponsesReply(reply: Assembler): EventReader {
     const found = output.find(event, type);
     // A part that is only announced opens no item: servers mislabel the parts of reasoning as output text.
     if (!found && (!words || (step !== 'delta' && output.find(event, undefined)))) return;
-    const item = found ?? output.open(type, filled(event.item_id), asNumber(event.output_index));
-    const part = asNumber(channel === 'summary' ? event.summary_index : event.content_index) ?? 0;
+    const item = found ?? output.open(type, filled(event.item_id), numeric(event.output_index));
+    const part = numeric(channel === 'summary' ? event.summary_index : event.content_index) ?? 0;
     item.write(channel, part, step === 'added' ? '' : words, step !== 'delta');
   }
 
