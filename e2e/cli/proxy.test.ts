@@ -77,7 +77,6 @@ it.runIf(process.platform === 'linux')('passes 500 MB up and down with flat memo
   const [response] = await once(upload, 'response');
 
   expect(await response.reduce((size, chunk) => size + chunk.length, 0)).toBe(500 * MIB);
-  console.log('MEM', before / MIB, peak() / MIB);
   expect(peak() - before).toBeLessThan(150 * MIB);
   const detail = await engine.service.getExchange({ id: 2 });
   expect(detail).toMatchObject({

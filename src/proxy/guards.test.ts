@@ -106,7 +106,7 @@ describe('the password', () => {
   const basic = (password) => ({ 'proxy-authorization': `Basic ${btoa(`anyone:${password}`)}` });
 
   it.each(['0.0.0.0', '::', '192.0.2.1'])('is needed before listening on %s', async (host) => {
-    await expect(startRig({}, { host })).rejects.toThrow('needs --password');
+    await expect(startRig({}, { host })).rejects.toThrow('needs a password');
   });
 
   it('opens every way in, and reaches neither the server nor the record', async () => {

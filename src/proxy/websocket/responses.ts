@@ -42,6 +42,7 @@ export class ResponsesCarrier implements Carrier {
   private readonly recordings = new Set<Recording>();
   /** For messages that belong to no response. */
   private strays: Carrier | null = null;
+  private open = true;
 
   constructor(
     private readonly peers: Peers,
@@ -59,6 +60,7 @@ export class ResponsesCarrier implements Carrier {
   }
 
   closed(closure: Closure): void {
+    this.open = false;
     for (const call of [...this.lanes.values()].flatMap((lane) => lane.calls)) this.release(call, false);
     for (const recording of this.recordings) recording.close(closure.outcome, closure.failure);
     this.strays?.closed(closure);
@@ -137,6 +139,7 @@ export class ResponsesCarrier implements Carrier {
 
   /** Passes on a message that is neither a call nor one of its events. */
   private aside(call: Call | undefined, from: End, bytes: Buffer, binary: boolean): void {
+    if (!this.open) return;
     if (call) {
       this.peers[opposite(from)].send(bytes, binary);
       call.recording.message(from, bytes, binary);
