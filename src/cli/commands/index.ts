@@ -30,11 +30,11 @@ export const commands: ((program: Command) => void)[] = [
   rules,
   fix,
   // Testing
-  // For agents
-  mcp,
   exportCommand,
   importCommand,
   replay,
   check,
   shrink,
+  // For agents
+  mcp,
 ];

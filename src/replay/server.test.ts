@@ -1,0 +1,207 @@
+import { on, once } from 'node:events';
+import { request as httpRequest } from 'node:http';
+import { gzipSync } from 'node:zlib';
+import OpenAI from 'openai';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import WebSocket from 'ws';
+import { ask, captureWith, chatEvents, socketCapture } from '../fixtures/testing/captures';
+import { serveCaptures } from './server';
+
+const answering = (request, ...texts) => captureWith({ request, reply: chatEvents(...texts) });
+const EVENTS = chatEvents('Hel', 'lo');
+
+async function replay(captures, options = {}) {
+  const server = await serveCaptures(captures, options);
+  onTestFinished(server.close);
+  const start = (body = ask('Hi'), path = '/v1/chat/completions', headers = {}) =>
+    httpRequest(server.url + path, { method: 'POST', headers }).end(
+      Buffer.isBuffer(body) ? body : JSON.stringify(body),
+    );
+  /** Node's client emits each HTTP chunk by itself, so `chunks` are the ones on the wire. */
+  async function post(...request) {
+    const [response] = await once(start(...request), 'response');
+    const chunks = [];
+    response.on('data', (chunk) => chunks.push(chunk.toString('latin1'))).on('error', () => undefined);
+    await new Promise((closed) => response.once('close', closed));
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      chunks,
+      text: chunks.join(''),
+      complete: response.complete,
+    };
+  }
+  return { ...server, start, post };
+}
+
+test('serves the recorded chunks, status and headers', async () => {
+  const reply = ['da', 'ta: 1\n', '\n'];
+  const { post } = await replay([
+    captureWith({
+      reply,
+      status: 201,
+      replyHeaders: [
+        ['x-a', '1'],
+        ['bad name', '2'],
+        ['content-length', '9'],
+      ],
+    }),
+  ]);
+  expect(await post()).toMatchObject({ status: 201, headers: { 'x-a': '1' }, chunks: reply, complete: true });
+});
+
+test('serves the official SDK, and tells it of a miss', async () => {
+  const { url, misses } = await replay([answering(ask('What is 2 + 2?'), 'Four'), answering(ask('Hi'), 'Hello')]);
+  const create = (text) =>
+    new OpenAI({ baseURL: `${url}/v1`, apiKey: 'any' }).chat.completions.stream(ask(text)).finalContent();
+  expect([await create('Hi'), await create('What is 2 + 2?')]).toEqual(['Hello', 'Four']);
+  await expect(create('What is 2 + 3?')).rejects.toThrow(
+    /404.*exchange 1.*\n.*messages\[0\].content: recorded "What is 2 \+ 2\?", received "What is 2 \+ 3\?"/,
+  );
+  expect(misses).toMatchObject([{ nearest: 1 }]);
+});
+
+describe('matching', () => {
+  const matches = async (recorded, received) =>
+    (await (await replay([captureWith({ request: recorded })])).post(received)).status === 200;
+
+  test.each([
+    ['Run 0b9f3c1e-5a7d-4c2b-9e8f-1a2b3c4d5e6f', 'Run 7d1e2f3a-4b5c-4d6e-8f9a-0b1c2d3e4f5a'],
+    ['Today is 2026-01-01. Sent 2026-01-01T09:00:00Z', 'Today is 2027-06-30. Sent 2027-06-30T17:45:10.5+02:00'],
+    ['Date: Thu Jan 1 2026', 'Date: Wed June 30, 2027'],
+    ['Open /home/ada/app/main.ts in /home/ada/app.', 'Open /Users/tom/src/x/main.ts in /tmp/tmp.Xk29dLq0Pz.'],
+    ['Work in /home/ada', 'Work in C:\\Users\\tom'],
+    ['Wall time: 0.02 seconds\nOutput: ok', 'Wall time: 1.5 seconds\nOutput: ok'],
+    ['The key REDACTED_KEY_0a1b2c3d belongs to REDACTED_EMAIL_1.', 'The key dummy belongs to bob@example.com.'],
+  ])('takes %j for %j', async (recorded, received) => expect(await matches(ask(recorded), ask(received))).toBe(true));
+
+  test.each([
+    ['Open /srv/app/a.txt', 'Open /srv/app/b.txt'],
+    ['Fetch https://example.com/a/b', 'Fetch https://example.com/a/c'],
+    ['Order 1234567890123456', 'Order 1234567890123457'],
+    ['Use REDACTED_KEY_1 now', 'Use it later'],
+  ])('tells %j from %j', async (recorded, received) => expect(await matches(ask(recorded), ask(received))).toBe(false));
+
+  test('ignores key order and who is asking, and not the model or a further message', async () => {
+    const { messages } = ask('Hi');
+    expect(
+      await matches({ model: 'm', messages, user: 'a' }, { messages, model: 'm', metadata: { user_id: 'b' } }),
+    ).toBe(true);
+    expect(await matches({ model: 'm', messages }, { model: 'n', messages })).toBe(false);
+    expect(await matches({ messages }, { messages: [...messages, ...messages] })).toBe(false);
+  });
+
+  test("ignores a key in the query, the host's prefix and compression", async () => {
+    const { post } = await replay([
+      captureWith({ url: 'https://host.example/openai/v1/chat/completions?key=REDACTED' }),
+    ]);
+    const zipped = gzipSync(JSON.stringify(ask('Hi')));
+    expect((await post(zipped, '/v1/chat/completions?key=abc', { 'content-encoding': 'gzip' })).status).toBe(200);
+    expect((await post(ask('Hi'), '/v1/completions')).status).toBe(404);
+  });
+
+  test('gives equal requests their replies in order, and prefers an exact match', async () => {
+    const [first, second] = [ask('On 2026-01-01'), ask('On 2026-01-02')];
+    const { post } = await replay([answering(first, 'one'), answering(first, 'two'), answering(second, 'other')]);
+    const said = async (request) => /"content":"(\w+)/.exec((await post(request)).text)[1];
+    expect([await said(second), await said(first), await said(first), await said(first)]).toEqual([
+      'other',
+      'one',
+      'two',
+      'two',
+    ]);
+  });
+});
+
+test('serves either side of a rewrite, to either request', async () => {
+  const other = answering(ask('Repaired'), 'repaired');
+  const capture = { ...answering(ask('Hi'), 'original'), forwarded: other.request, delivered: other.response };
+  expect((await (await replay([capture])).post()).text).toContain('repaired');
+  expect((await (await replay([capture], { side: 'original' })).post(ask('Repaired'))).text).toContain('original');
+});
+
+describe('faults', () => {
+  test('cut the stream after some events, even of a compressed one', async () => {
+    const capture = captureWith({ reply: [gzipSync(EVENTS.join(''))], replyHeaders: [['content-encoding', 'gzip']] });
+    const { post } = await replay([capture], { faults: { cutAfter: 2 } });
+    expect(await post()).toMatchObject({ text: EVENTS[0] + EVENTS[1], complete: false });
+  });
+
+  test('include a cut that was recorded', async () => {
+    const { post } = await replay([captureWith({ reply: [EVENTS[0]] }, { outcome: 'upstream-failed' })]);
+    expect(await post()).toMatchObject({ chunks: [EVENTS[0]], complete: false });
+  });
+
+  test('stall the stream until the server closes, or for a while', async () => {
+    const stalled = await replay([captureWith()], { faults: { stallAfter: 1 } });
+    const [response] = await once(stalled.start(), 'response');
+    const chunks = [];
+    await once(
+      response.on('data', (chunk) => chunks.push(String(chunk))),
+      'data',
+    );
+    const resumed = await (await replay([captureWith()], { faults: { stallAfter: 1, stallMs: 20 } })).post();
+    expect(resumed.chunks).toEqual(EVENTS);
+    const [[error]] = await Promise.all([once(response, 'error'), stalled.close()]);
+    expect([chunks, error.message]).toEqual([[EVENTS[0]], 'aborted']);
+  });
+
+  test('answer 429 first', async () => {
+    const { post } = await replay([captureWith()], { faults: { rateLimit: 1 } });
+    expect([await post(), await post()]).toMatchObject([
+      { status: 429, headers: { 'retry-after': '1' } },
+      { status: 200 },
+    ]);
+  });
+
+  test('cut new chunks at any byte', async () => {
+    const chunksWith = async (faults) =>
+      (await (await replay([captureWith({ reply: ['abcd', 'efg'] })], { faults })).post()).chunks;
+    expect(await chunksWith({ chunkSize: 3 })).toEqual(['abc', 'def', 'g']);
+    expect(await chunksWith({ splitAt: [1, 6, 99] })).toEqual(['a', 'bcd', 'ef', 'g']);
+  });
+});
+
+test('at the recorded pace, a late reply comes after an early one', async () => {
+  const late = answering(ask('Late'), 'a');
+  late.response.at = 3_600_000;
+  const { post, start } = await replay([late, captureWith()], { speed: 1 });
+  const waiting = start(ask('Late')).on('error', () => undefined);
+  expect((await post()).chunks).toEqual(EVENTS);
+  expect(waiting.res).toBeNull();
+});
+
+describe('a WebSocket', () => {
+  async function connect(captures, path) {
+    const socket = new WebSocket((await replay(captures)).url + path);
+    const inbox = on(socket, 'message');
+    await once(socket, 'open');
+    return { socket, next: async () => String((await inbox.next()).value[0]) };
+  }
+
+  test('answers each call, and a miss with an error event', async () => {
+    const { socket, next } = await connect([socketCapture('a')], '/v1/responses');
+    socket.send('{"type":"response.create","model":"m","input":"Other"}');
+    socket.send('{"type":"response.create","model":"m","input":"Hi"}');
+    const types = [await next(), await next(), await next(), await next()].map((text) => JSON.parse(text).type);
+    expect(types).toEqual(['error', 'response.output_item.added', 'response.output_text.delta', 'response.completed']);
+  });
+
+  test('with other messages is played in order', async () => {
+    const messages = ['server', 'client', 'server'].map((from, at) => ({
+      from,
+      at,
+      binary: false,
+      bytes: Buffer.from(`${at}`),
+    }));
+    const capture = captureWith({ url: '/live', request: '', reply: [] }, { transport: 'websocket', messages });
+    const { socket, next } = await connect([capture], '/live');
+    expect(await next()).toBe('0');
+    socket.send('anything');
+    expect(await next()).toBe('2');
+  });
+
+  test('that was not recorded is refused with 426', async () => {
+    await expect(connect([captureWith()], '/v1/responses')).rejects.toThrow('426');
+  });
+});
