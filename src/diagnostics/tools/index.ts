@@ -1,3 +1,20 @@
 import type { Check } from '../check';
+import { customToolUnsupported } from './custom-tool-unsupported';
+import { hostedToolUnsupported } from './hosted-tool-unsupported';
+import { inputItemUnsupported } from './input-item-unsupported';
+import { namespaceToolUnsupported } from './namespace-tool-unsupported';
+import { schemaArrayWithoutItems } from './schema-array-without-items';
+import { schemaKeywordRefused } from './schema-keyword-refused';
+import { schemaRootAlternatives } from './schema-root-alternatives';
+import { toolNameTooLong } from './tool-name-too-long';
 
-export const toolChecks: Check[] = [];
+export const toolChecks: Check[] = [
+  customToolUnsupported,
+  hostedToolUnsupported,
+  inputItemUnsupported,
+  namespaceToolUnsupported,
+  schemaArrayWithoutItems,
+  schemaKeywordRefused,
+  schemaRootAlternatives,
+  toolNameTooLong,
+];

@@ -3,7 +3,7 @@ import { set } from '../../wire/edit';
 import { edited } from '../events';
 import { defineRule } from '../rule';
 import { chunk } from './support/example-parts';
-import { errorIn } from './support/reply-errors';
+import { carriedError } from './support/reply-errors';
 
 const usage = { prompt_tokens: 12, completion_tokens: 3, total_tokens: 15 };
 
@@ -20,7 +20,7 @@ export const fillEmptyChoices = defineRule({
     event(event) {
       const { json } = event;
       if (!isObject(json) || !(json.usage || json.choices) || asArray(json.choices).length > 0) return undefined;
-      if (errorIn(json, event.name)) return undefined;
+      if (carriedError(json, event.name)) return undefined;
       return [edited(event, [set(['choices'], [{ index: 0, delta: {}, finish_reason: null }])])];
     },
   }),

@@ -7,7 +7,7 @@ import { CallTracker } from './support/call-tracker';
 import { CHAT, callsOf, PerChoice } from './support/choices';
 import { declaredFunctions } from './support/declared-functions';
 import { chunk, DONE } from './support/example-parts';
-import { errorIn, plainError } from './support/reply-errors';
+import { carriedError, plainError } from './support/reply-errors';
 
 const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
 
@@ -31,7 +31,7 @@ function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
         over = true;
         return [...added, pass(event)];
       }
-      over ||= errorIn(event.json, event.name) !== null;
+      over ||= carriedError(event.json, event.name) !== null;
       for (const { index, delta, finish } of CHAT.steps(asObject(event.json))) {
         lastChunk = asObject(event.json);
         choices.of(index).finished ||= finish !== null;

@@ -4,11 +4,11 @@ import { defineRule } from '../rule';
 import { changes, rewritten } from './support/changes';
 import { isMarkedOverflow, OVERFLOW_CODE, OVERFLOW_PHRASE, saysOverflow } from './support/context-overflow';
 import { refusal } from './support/example-parts';
-import { errorIn } from './support/reply-errors';
+import { carriedError } from './support/reply-errors';
 
 /** The payload with its overflow marked, or null if it has no unmarked one. */
 function marked(api: Api, payload: Json | undefined, eventName: string | null): JsonObject | null {
-  const error = errorIn(payload, eventName);
+  const error = carriedError(payload, eventName);
   if (!error || !saysOverflow(error.message) || isMarkedOverflow(api, error)) return null;
   const json = asObject(payload);
   if (api === 'anthropic') {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { REASONING_FIELDS, thoughtsIn } from '../../dialects/chat/thoughts';
 import type { JsonObject } from '../../model/json';
 import { defineRule } from '../rule';
 import { type ChoiceEditor, editChoices } from './support/edit-choices';
 import { chunk, completion } from './support/example-parts';
 import {
   fieldWithReasoning,
-  PLAIN_FIELDS,
   type ReasoningField,
   reasoningField,
   reasoningIn,
@@ -17,12 +17,13 @@ function renaming(to: ReasoningField, keep: boolean): ChoiceEditor {
   const carry = (delta: JsonObject, from: string): JsonObject => {
     const text = reasoningIn(delta, from);
     // A list may close with an entry that has the signature and all of the text again.
-    const isRecap =
-      !PLAIN_FIELDS.includes(from) && text === streamed && /"signature":"[^"]/.test(JSON.stringify(delta));
+    const isRecap = Array.isArray(delta[from]) && text === streamed && thoughtsIn(delta).some((t) => t.signature);
     if (isRecap) return delta;
     streamed += text;
     const carried = reasoningIn(delta, to) ? delta : withReasoning(delta, to, text);
-    const copies = PLAIN_FIELDS.filter((field) => !keep && field !== to && delta[field] === reasoningIn(carried, to));
+    const copies = REASONING_FIELDS.filter(
+      (field) => !keep && field !== to && delta[field] === reasoningIn(carried, to),
+    );
     return copies.length > 0
       ? { ...carried, ...Object.fromEntries(copies.map((field) => [field, undefined])) }
       : carried;

@@ -9,7 +9,7 @@ import { CREATED, chunk, MESSAGE_START, RESPONSE } from './support/example-parts
 import { idMaker } from './support/ids';
 import {
   type CarriedError,
-  errorIn,
+  carriedError,
   failedEvent,
   isFailedResponse,
   isProperErrorEvent,
@@ -64,7 +64,7 @@ export const surfaceErrors = defineRule({
 
     return {
       body(json) {
-        const error = json === null ? EMPTY : errorIn(json);
+        const error = json === null ? EMPTY : carriedError(json);
         if (!error || isFailedResponse(json)) return [];
         const payload = errorPayload(api, error);
         return {
@@ -81,7 +81,7 @@ export const surfaceErrors = defineRule({
         }
         if (!isObject(json)) return name === 'error' && event.data ? errorEvent(plainError(event.data)) : undefined;
         response = json.response ?? response;
-        const error = errorIn(json, name);
+        const error = carriedError(json, name);
         if (!error || isProperErrorEvent(api, json, name))
           return api === 'responses' ? writer.write(event, json) : undefined;
         return [...(api === 'chat' ? remainder(event, json) : []), ...errorEvent(error)];

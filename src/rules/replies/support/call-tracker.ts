@@ -13,8 +13,8 @@ export interface TrackedCall {
 
 export interface Placement {
   call: TrackedCall;
-  /** `echo` sends the whole of a finished call again, and `name-part` continues its name. */
-  role: 'opens' | 'continues' | 'name-part' | 'echo';
+  /** `names` brings a late name, `name-part` continues a name, and `echo` sends all of a finished call again. */
+  role: 'opens' | 'continues' | 'names' | 'name-part' | 'echo';
 }
 
 interface Fragment {
@@ -67,7 +67,7 @@ export class CallTracker {
 
   private roleIn(call: TrackedCall, { index, id, name, args }: Fragment): Placement['role'] {
     const hasNewId = id !== '' && !this.byId.has(id);
-    if (!call.name) return 'continues';
+    if (!call.name) return name ? 'names' : 'continues';
     if (call.args.closed && args.trim() !== '') {
       if (id === call.id && id !== '' && name === call.name && args === call.args.text) return 'echo';
       return name || hasNewId || this.renamed.has(call) ? 'opens' : 'continues';

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, type JsonPath } from '../../../model/json';
-import { type Edit, remove, set } from '../../../wire/edit';
+import { type Edit, quote, remove, set } from '../../../wire/edit';
 import { type Emit, edited, type StreamEvent } from '../../events';
 import type { ReplyRewriter } from '../../rule';
 
@@ -19,7 +19,9 @@ export function changes(before: Json | undefined, after: Json | undefined, path:
   if (Array.isArray(before) && Array.isArray(after) && before.length === after.length) {
     return after.flatMap((element, at) => changes(before[at], element, [...path, at]));
   }
-  return [set(path, after)];
+  // Parsing rounded any big integer in it, so a value that becomes its own JSON text is quoted from the source.
+  const isQuoted = typeof after === 'string' && typeof before === 'object' && after === JSON.stringify(before);
+  return [set(path, isQuoted ? quote(path) : after)];
 }
 
 /** An event, edited to hold `json`. */

@@ -1,31 +1,19 @@
 import { z } from 'zod';
-import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
+import { REASONING_FIELDS, thoughtsIn } from '../../../dialects/chat/thoughts';
+import { asArray, asString, type JsonObject } from '../../../model/json';
 
 export const reasoningField = z.enum(['reasoning_content', 'reasoning', 'reasoning_details']);
 export type ReasoningField = z.infer<typeof reasoningField>;
 
-/** Fields that hold nothing but the text. */
-export const PLAIN_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text', 'thinking'];
-export const THOUGHT_LISTS = ['tensorzero_extra_content', 'tensorzero_reasoning_content'];
-/** Lists that also carry signatures and encrypted entries, and so are never removed. */
-const LIST_FIELDS = ['reasoning_details', 'thinking_blocks', ...THOUGHT_LISTS];
-export const REASONING_FIELDS = [...PLAIN_FIELDS, ...LIST_FIELDS];
-
-function entryText(entry: JsonObject): string {
-  const summaries = asArray(entry.summary).map((part) => asString(asObject(part).text) ?? '');
-  return (
-    [entry.text, entry.thinking, entry.summary, entry.summary_text].map(asString).find(Boolean) ?? summaries.join('')
-  );
-}
-
+/** The reasoning text of a delta or message in one field, which holds either a string or a list of entries. */
 export function reasoningIn(delta: JsonObject, field: string): string {
-  const value = delta[field];
-  return Array.isArray(value) ? value.map((entry) => entryText(asObject(entry))).join('') : (asString(value) ?? '');
+  const thoughts = Array.isArray(delta[field]) ? thoughtsIn(delta).filter(({ source }) => source === field) : [];
+  return asString(delta[field]) ?? thoughts.map(({ text }) => text).join('');
 }
 
 /** The first field of a delta or message that holds readable reasoning. */
 export function fieldWithReasoning(delta: JsonObject): string | undefined {
-  return REASONING_FIELDS.find((field) => delta[field] && reasoningIn(delta, field) !== '');
+  return REASONING_FIELDS.find((field) => asString(delta[field])) ?? thoughtsIn(delta).find(({ text }) => text)?.source;
 }
 
 /** The delta, with `text` added to one of its reasoning fields. */

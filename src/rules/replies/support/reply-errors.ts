@@ -1,3 +1,4 @@
+import { errorIn } from '../../../dialects/errors';
 import type { Api } from '../../../model/capture';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 
@@ -7,27 +8,22 @@ export interface CarriedError {
   fields: JsonObject;
 }
 
-function describe(error: Json | undefined): CarriedError | null {
-  if (typeof error === 'string') return error ? { message: error, fields: { message: error } } : null;
-  if (!isObject(error) || !Object.values(error).some(Boolean)) return null;
-  const message = asString(error.message) || JSON.stringify(error);
-  return { message, fields: error.message === message ? error : { ...error, message } };
+function errorOf(holder: JsonObject, eventName: string | null = null): CarriedError | null {
+  const found = errorIn(holder, eventName);
+  if (!found) return null;
+  const own = isObject(holder.error) ? holder.error : { code: holder.code ?? found.code, param: holder.param };
+  const message = asString(own.message) || found.message;
+  return { message, fields: own.message === message ? own : { ...own, message } };
 }
 
 /** The error in an event or a body, wherever servers are known to put it. */
-export function errorIn(payload: Json | undefined, eventName: string | null = null): CarriedError | null {
+export function carriedError(payload: Json | undefined, eventName: string | null = null): CarriedError | null {
   const json = asObject(Array.isArray(payload) ? payload[0] : payload);
-  const nested = describe(json.error) ?? describe(asObject(json.response).error);
-  if (nested) return nested;
-  for (const choice of asArray(json.choices).map(asObject)) {
-    const own = describe(choice.error);
-    if (own) return own;
-    if (choice.finish_reason === 'error') return describe('The server ended the reply with the finish reason "error".');
-  }
-  const { status_code, status_msg } = asObject(json.base_resp);
-  if (status_code) return describe({ code: status_code, message: status_msg });
-  const isBare = json.object === 'error' || json.type === 'error' || eventName === 'error';
-  return isBare && isObject(payload) ? describe({ ...json, object: undefined, sequence_number: undefined }) : null;
+  const choices = asArray(json.choices).map(asObject);
+  let error = isObject(payload) || Array.isArray(payload) ? errorOf(json, eventName) : null;
+  for (const holder of [json.response, json.x_groq, ...choices]) error ??= errorOf({ error: asObject(holder).error });
+  const endsInError = choices.some((choice) => choice.finish_reason === 'error');
+  return error ?? (endsInError ? plainError('The server ended the reply with the finish reason "error".') : null);
 }
 
 /** Whether an event gives its error in the form that the API's clients look for. */

@@ -1,5 +1,5 @@
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
-import { type CarriedError, errorIn } from './reply-errors';
+import { type CarriedError, carriedError } from './reply-errors';
 import { ITEM_ADDED, ITEM_DONE, isTerminal } from './responses-items';
 import { isCutCall } from './responses-repair';
 
@@ -15,7 +15,7 @@ export class ResponsesEnding {
 
   see(event: JsonObject, name: string | null): void {
     this.terminated ||= isTerminal(event.type);
-    this.error ??= errorIn(event, name);
+    this.error ??= carriedError(event, name);
     if (isObject(event.response)) this.response = event.response;
     if (event.type === ITEM_ADDED) this.open++;
     if (event.delta !== undefined) this.writing = true;

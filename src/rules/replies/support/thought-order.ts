@@ -1,6 +1,6 @@
+import { TENSORZERO_FIELDS } from '../../../dialects/chat/thoughts';
 import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { callsOf } from './choices';
-import { THOUGHT_LISTS } from './reasoning-fields';
 
 /** Counts the blocks of one TensorZero choice as they first appear. The content is one block, however it is split. */
 export class ThoughtOrder {
@@ -9,7 +9,7 @@ export class ThoughtOrder {
   /** The delta, with every thought's index counting all blocks before it. Itself, if they already do. */
   indexed(delta: JsonObject): JsonObject {
     let result = delta;
-    for (const field of THOUGHT_LISTS) {
+    for (const field of TENSORZERO_FIELDS) {
       const entries = asArray(delta[field]);
       const placed = entries.map((entry) => this.placed(entry, field));
       if (placed.some((entry, at) => entry !== entries[at])) result = { ...result, [field]: placed };

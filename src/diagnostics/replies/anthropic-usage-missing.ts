@@ -1,0 +1,55 @@
+import { asObject } from '../../model/json';
+import { withUsage } from '../../rules/replies/fill-anthropic-usage';
+import { changes } from '../../rules/replies/support/changes';
+import { MESSAGE, MESSAGE_END, MESSAGE_START } from '../../rules/replies/support/example-parts';
+import type { Check } from '../check';
+import { Sightings } from './support/sightings';
+import { answerOf, atFrame, endedAnswerOf } from './support/subject';
+
+const content = [{ type: 'text', text: 'Yes.' }];
+
+export const anthropicUsageMissing: Check = {
+  id: 'anthropic-usage-missing',
+  title: 'Messages usage that is missing or zero',
+  description: 'Clients read the token counts without checking, and decide from them when to compact.',
+  affects:
+    'Claude Code and the Anthropic SDKs crash on a missing count. With a count of 0, Claude Code never compacts.',
+  apis: ['anthropic'],
+  run(subject) {
+    const seen = new Sightings<'missing'>();
+    for (const { json, index } of answerOf(subject)?.frames ?? []) {
+      const payload = asObject(json);
+      if (changes(payload, withUsage(payload)).length > 0) seen.note('missing', index, String(payload.type));
+    }
+    if (seen.size > 0) {
+      const wording = (type: string): string => `\`${type}\` lacks its \`usage\`, or a token count in it.`;
+      return seen.reports({ missing: ['error', wording] }, { rule: 'fill-anthropic-usage' });
+    }
+    const reply = endedAnswerOf(subject)?.reply;
+    if (!reply?.terminated || reply.usage?.input !== 0) return [];
+    const message = 'The server counts 0 input tokens, so the client cannot tell how full the context is.';
+    return [{ severity: 'warning', message, place: atFrame(0) }];
+  },
+  examples: [
+    {
+      title: 'No usage in message_start',
+      api: 'anthropic',
+      reply: { events: [{ type: 'message_start', message: MESSAGE }, ...MESSAGE_END] },
+      finds: 'error',
+    },
+    {
+      title: 'No usage in a whole message',
+      api: 'anthropic',
+      reply: { body: { ...MESSAGE, content } },
+      finds: 'error',
+    },
+    {
+      title: 'A count of 0',
+      api: 'anthropic',
+      reply: { body: { ...MESSAGE, content, usage: { input_tokens: 0, output_tokens: 2 } } },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    { title: 'Real counts', api: 'anthropic', reply: { events: [MESSAGE_START, ...MESSAGE_END] }, finds: null },
+  ],
+};

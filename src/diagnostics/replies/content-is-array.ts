@@ -1,0 +1,29 @@
+import { chunk } from '../../rules/replies/support/example-parts';
+import type { Check } from '../check';
+import { chatFaults } from './support/chat-faults';
+import { towardClient } from './support/reasoning';
+
+/** A server that sends its reasoning inside `content` wants it back there. */
+const REBUILD = { rule: 'rename-history-reasoning', options: { to: 'content' } };
+
+export const contentIsArray: Check = {
+  id: 'content-is-array',
+  title: 'Content sent as an array',
+  description: "Mistral's reasoning models send content as a list of thinking and text parts, and not as a string.",
+  affects: "Clients made for OpenAI fail validation or print [object Object]. Mistral's own SDK reads it.",
+  apis: ['chat'],
+  run: (subject) =>
+    chatFaults(subject)
+      .reports({ 'content-array': ['warning', () => '`content` is an array of parts, where clients expect a string.'] })
+      .map((report) => ({ ...report, fix: [towardClient(subject, 'split-content-parts'), REBUILD] })),
+  examples: [
+    {
+      title: 'A thinking part',
+      api: 'chat',
+      reply: {
+        events: [chunk({ content: [{ type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] }] }, 'stop')],
+      },
+      finds: 'warning',
+    },
+  ],
+};

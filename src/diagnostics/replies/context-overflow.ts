@@ -1,0 +1,84 @@
+import { markContextOverflow } from '../../rules/replies/mark-context-overflow';
+import { isMarkedOverflow, saysOverflow } from '../../rules/replies/support/context-overflow';
+import { CREATED, refusal } from '../../rules/replies/support/example-parts';
+import { carriedError } from '../../rules/replies/support/reply-errors';
+import { MODEL_APIS } from '../../rules/rule';
+import type { Check, Report } from '../check';
+import { refusalOf } from '../refusals';
+import { atFrame, quoted } from './support/subject';
+
+const CONTEXT = /maximum context length (?:is|of) (\d+)|\d+ \+ \d+ > (\d+)/;
+const INPUT = /(\d+) (?:input tokens|in the messages|of text input|tokens from the input)|(\d+) \+ \d+ > \d+/;
+const ABOUT_OUTPUT = /output tokens|(in|for) the (completion|output)|max_(\w+_)?tokens/;
+const LEAST_ROOM = 16;
+
+const numberIn = (text: string, pattern: RegExp): number => Number(pattern.exec(text)?.slice(1).find(Boolean));
+
+/** When the prompt fits and only the room asked for the output does not. Half is left for the prompt to grow. */
+function outputTooLarge(text: string): Report[] {
+  const room = numberIn(text, CONTEXT) - numberIn(text, INPUT);
+  if (!(room >= LEAST_ROOM) || !ABOUT_OUTPUT.test(text)) return [];
+  const message = `The prompt fits, but leaves at most ${room} tokens, and the request asks for more output than that.`;
+  return [
+    { severity: 'error', message, fix: [{ rule: 'lower-output-limit', options: { limit: Math.floor(room / 2) } }] },
+  ];
+}
+
+const tooLong = 'request (5012 tokens) exceeds the available context size (4096 tokens)';
+
+export const contextOverflow: Check = {
+  id: 'context-overflow',
+  title: 'The request does not fit the context',
+  description:
+    'Agents compact their history when they recognise this error, but each knows only its own wording for it.',
+  affects: 'An agent that does not recognise the error sends the same request again and again.',
+  apis: MODEL_APIS,
+  run(subject) {
+    const { api, response } = subject;
+    const refused = refusalOf(subject);
+    if (
+      !refused ||
+      refused.status === 429 ||
+      !(saysOverflow(refused.message) || /context_length_exceeded/.test(refused.text))
+    )
+      return [];
+    const frame = response?.frames[response.reply.error?.frame ?? 0];
+    const error = carriedError(frame?.json, frame?.name);
+    const canMark =
+      error && saysOverflow(error.message) && markContextOverflow.apis.includes(api) && !isMarkedOverflow(api, error);
+    const overflow: Report = {
+      severity: 'error',
+      message: `The request does not fit the model's context${canMark ? ', in words that clients do not recognise' : ''}: ${quoted(refused.message, 300)}.`,
+      place: frame && atFrame(frame.index),
+      fix: canMark ? [{ rule: markContextOverflow.id }] : undefined,
+    };
+    return [overflow, ...outputTooLarge(refused.message)];
+  },
+  examples: [
+    { title: 'llama.cpp', api: 'chat', reply: refusal(tooLong), finds: 'error', says: 'do not recognise' },
+    { title: 'On Messages', api: 'anthropic', reply: refusal(tooLong), finds: 'error' },
+    {
+      title: 'Inside a stream',
+      api: 'responses',
+      reply: { events: [CREATED, { error: { message: tooLong } }] },
+      finds: 'error',
+    },
+    {
+      title: 'Only the output allowance is too large',
+      api: 'chat',
+      request: { max_tokens: 8000 },
+      reply: refusal(
+        "This model's maximum context length is 8192 tokens, and your request has 1000 input tokens. Lower max_tokens.",
+      ),
+      finds: 'error',
+      says: 'at most 7192 tokens',
+    },
+    {
+      title: "In Anthropic's own words",
+      api: 'anthropic',
+      reply: refusal('prompt is too long: 201000 tokens > 200000 maximum'),
+      finds: 'error',
+      unrepairable: true,
+    },
+  ],
+};

@@ -1,0 +1,43 @@
+import { completion, DONE } from '../../rules/replies/support/example-parts';
+import { MODEL_APIS } from '../../rules/rule';
+import type { Check, Report } from '../check';
+import { isFiltered, isLimit } from './support/finish-reasons';
+import { atEnd, endedAnswerOf, requestOf } from './support/subject';
+
+export const emptyReply: Check = {
+  id: 'empty-reply',
+  title: 'An empty 200',
+  description: 'The server reports success, and sends no body or a reply with nothing in it.',
+  affects: 'Agents end their turn in silence, or pass back an empty message that the next request is refused for.',
+  apis: MODEL_APIS,
+  run(subject): Report[] {
+    const answer = endedAnswerOf(subject);
+    const { method } = subject.capture.request;
+    if (!answer || (method !== 'POST' && subject.capture.transport !== 'websocket')) return [];
+    const place = atEnd(answer);
+    if (!answer.frames.some(({ data }) => data?.trim() && data !== '[DONE]')) {
+      const fix = subject.capture.outcome === 'complete' ? [{ rule: 'surface-errors' }] : undefined;
+      return [{ severity: 'error', message: 'The status is 200, but the body has no reply in it.', place, fix }];
+    }
+    const { generate, background } = requestOf(subject);
+    const [{ blocks, finishReason }] = answer.reply.choices;
+    const isExplained =
+      isFiltered(finishReason) || isLimit(finishReason) || /^(un)?load$|queued|in_progress/.test(finishReason ?? '');
+    if (blocks.length > 0 || !answer.reply.terminated || isExplained || generate === false || background) return [];
+    // A model may choose to say nothing. A reply that does not even finish was not that.
+    const severity = finishReason ? 'info' : 'warning';
+    return [{ severity, message: 'The reply has no text, no reasoning and no tool call.', place }];
+  },
+  examples: [
+    { title: 'No bytes', api: 'chat', reply: { events: [] }, finds: 'error' },
+    { title: '[DONE] alone', api: 'chat', reply: { events: [DONE] }, finds: 'error' },
+    { title: 'No choices', api: 'chat', reply: { body: { choices: [] } }, finds: 'warning', unrepairable: true },
+    {
+      title: 'No content',
+      api: 'chat',
+      reply: { body: completion({ content: '' }) },
+      finds: 'info',
+      unrepairable: true,
+    },
+  ],
+};

@@ -1,0 +1,51 @@
+import type { Severity } from '../../model/finding';
+import type { JsonObject } from '../../model/json';
+import { CREATED, callItem, completed } from '../../rules/replies/support/example-parts';
+import { itemEvents } from '../../rules/replies/support/responses-items';
+import type { ExampleReply } from '../../rules/rule';
+import type { Check } from '../check';
+import { REPAIR_RESPONSES, responsesFaults } from './support/responses-faults';
+import { userAgentOf } from './support/subject';
+
+const item = callItem('read', '{}');
+const stream = (change: (event: JsonObject) => JsonObject): ExampleReply => ({
+  events: [CREATED, ...itemEvents(item, 0).map(change), completed(item)],
+});
+
+export const responsesItemAddress: Check = {
+  id: 'responses-item-address',
+  title: 'Responses events with a missing or changing id or index',
+  description: 'Every event about an item must carry its output_index and the id with which it was announced.',
+  affects: "The AI SDK and opencode lose the text or the call, and the openai SDKs' stream helpers throw. Codex copes.",
+  apis: ['responses'],
+  run(subject) {
+    const agent = userAgentOf(subject);
+    let severity: Severity = /ai-sdk|opencode/i.test(agent) ? 'error' : 'warning';
+    if (/codex/i.test(agent)) severity = 'info';
+    return responsesFaults(subject).reports(
+      {
+        'index-missing': [severity, (type) => `\`${type}\` has no \`output_index\`.`],
+        'index-wrong': [severity, (type) => `The \`output_index\` of \`${type}\` is not the position of its item.`],
+        'id-missing': [severity, (type) => `\`${type}\` does not give the id of its item.`],
+        'id-changed': [severity, (type) => `\`${type}\` has another id than its item was announced with.`],
+      },
+      REPAIR_RESPONSES,
+    );
+  },
+  examples: [
+    {
+      title: 'No output_index, sent to opencode',
+      api: 'responses',
+      headers: [['user-agent', 'opencode/1.0']],
+      reply: stream(({ output_index, ...event }) => event),
+      finds: 'error',
+    },
+    {
+      title: 'A new id on each delta',
+      api: 'responses',
+      reply: stream((event) => (event.item_id ? { ...event, item_id: `for ${event.type}` } : event)),
+      finds: 'warning',
+      says: 'another id',
+    },
+  ],
+};

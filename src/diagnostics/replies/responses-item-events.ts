@@ -1,0 +1,71 @@
+import type { JsonObject } from '../../model/json';
+import { CREATED, completed, messageItem } from '../../rules/replies/support/example-parts';
+import { itemEvents } from '../../rules/replies/support/responses-items';
+import type { ExampleReply } from '../../rules/rule';
+import type { Check } from '../check';
+import { REPAIR_RESPONSES, responsesFaults } from './support/responses-faults';
+
+const item = messageItem('Ready.');
+const events = itemEvents(item, 0);
+const stream = (...middle: JsonObject[]): ExampleReply => ({ events: [CREATED, ...middle, completed(item)] });
+
+export const responsesItemEvents: Check = {
+  id: 'responses-item-events',
+  title: 'Responses events that do not add up',
+  description:
+    'Each item and each of its parts must be announced, streamed and closed, and the final output must list them.',
+  affects: "Codex drops the text or the call, and the openai SDKs' stream helpers throw.",
+  apis: ['responses'],
+  run: (subject) =>
+    responsesFaults(subject).reports(
+      {
+        'no-created': ['warning', (type) => `The stream starts with \`${type}\`, and not with \`response.created\`.`],
+        'item-unannounced': [
+          'error',
+          (type) => `\`${type}\` has an item that no \`response.output_item.added\` announced.`,
+        ],
+        'item-unreadable': [
+          'error',
+          () => 'An item is announced without its `summary`, `content` or `role`, so Codex skips it.',
+        ],
+        'part-unannounced': [
+          'warning',
+          (type) => `\`${type}\` is about a part that was not announced under that index.`,
+        ],
+        'text-not-streamed': [
+          'warning',
+          (type) => `\`${type}\` has text that no delta carried, so clients that stream miss it.`,
+        ],
+        'text-not-kept': ['warning', () => 'A finished item is empty, though deltas carried its content.'],
+        'item-unclosed': [
+          'error',
+          () => 'The response completes while an item has had no `response.output_item.done`.',
+        ],
+        'output-incomplete': ['warning', () => 'The final `output` is empty, though items were streamed.'],
+      },
+      REPAIR_RESPONSES,
+    ),
+  examples: [
+    {
+      title: 'A delta before its item',
+      api: 'responses',
+      reply: stream(...events.slice(2)),
+      finds: 'error',
+      says: 'announced',
+    },
+    { title: 'An item that is never closed', api: 'responses', reply: stream(...events.slice(0, 3)), finds: 'error' },
+    {
+      title: 'Text only in the finished item',
+      api: 'responses',
+      reply: stream(...events.filter((event) => event.item)),
+      finds: 'warning',
+    },
+    {
+      title: 'An empty final output',
+      api: 'responses',
+      reply: { events: [CREATED, ...events, completed()] },
+      finds: 'warning',
+    },
+    { title: 'A sound stream', api: 'responses', reply: stream(...events), finds: null },
+  ],
+};

@@ -1,0 +1,32 @@
+import type { TimedFrame } from '../../../model/frame';
+import { asObject } from '../../../model/json';
+import { carriedError, isFailedResponse, isProperErrorEvent } from '../../../rules/replies/support/reply-errors';
+import { answerOf, isStream, shared } from './subject';
+
+export interface ErrorIn200 {
+  frame: TimedFrame;
+  message: string;
+  /** It comes in the form in which the API's clients look for an error. */
+  isProper: boolean;
+  /** `surface-errors` can read it, and edit this framing. */
+  isRepairable: boolean;
+}
+
+/** The first error in a reply that has a success status, as a list of none or one. */
+export const errorsIn200 = shared((subject): ErrorIn200[] => {
+  const answer = answerOf(subject);
+  if (!answer) return [];
+  const { error } = answer.reply;
+  // The decoder takes the finish reason `error` for a finish reason, and clients do too.
+  const endsInError = answer.reply.choices.some(({ finishReason }) => finishReason === 'error');
+  if (!error && !endsInError) return [];
+  const frame = answer.frames.find(({ json, name }) => carriedError(json, name)) ?? answer.frames[error?.frame ?? 0];
+  if (!frame) return [];
+  const carried = carriedError(frame.json, frame.name);
+  const isBinary = answer.framing === 'eventstream' || answer.framing === 'json-array';
+  const isProper = isStream(answer)
+    ? isBinary || isProperErrorEvent(subject.api, asObject(frame.json), frame.name)
+    : isFailedResponse(frame.json);
+  const message = error?.message ?? carried?.message ?? '';
+  return [{ frame, message, isProper, isRepairable: carried !== null || frame.name === 'error' }];
+});

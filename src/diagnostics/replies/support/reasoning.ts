@@ -1,0 +1,31 @@
+import type { Block } from '../../../model/block';
+import type { Subject } from '../../../model/decoded';
+import type { RuleChoice } from '../../../model/finding';
+import type { JsonObject } from '../../../model/json';
+import { type ReasoningField, reasoningField } from '../../../rules/replies/support/reasoning-fields';
+import { answerOf } from './subject';
+
+/** The fields in which the client passes reasoning back, and which it must therefore read. */
+export function fieldsOfClient({ api, sent }: Subject): ReasoningField[] {
+  const parts = api === 'chat' ? (sent.prompt?.messages.flatMap((message) => message.parts) ?? []) : [];
+  const used = new Set(parts.flatMap((part) => (part.kind === 'reasoning' ? part.sources : [])));
+  return reasoningField.options.filter((field) => used.has(field));
+}
+
+/** A rule that writes reasoning, aimed at the field that this client reads. */
+export function towardClient(subject: Subject, rule: string, options: JsonObject = {}): RuleChoice {
+  const [to] = fieldsOfClient(subject);
+  const all = to && to !== 'reasoning_content' ? { ...options, to } : options;
+  return Object.keys(all).length > 0 ? { rule, options: all } : { rule };
+}
+
+/** The first text of each choice in which the server marked no reasoning. */
+export function openingTexts(subject: Subject): (Block & { kind: 'text' })[] {
+  return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
+    const text = blocks.find((block) => block.kind === 'text');
+    return text && !blocks.some((block) => block.kind === 'reasoning' && block.text) ? [text] : [];
+  });
+}
+
+/** Text without its code, where markup is mentioned rather than meant. */
+export const withoutCode = (text: string): string => text.replace(/```.*?(```|$)|`[^`\n]+`/gs, ' ');

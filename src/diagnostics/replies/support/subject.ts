@@ -1,0 +1,51 @@
+import type { Block } from '../../../model/block';
+import { clientSaw } from '../../../model/capture';
+import type { DecodedResponse, Subject } from '../../../model/decoded';
+import type { Place } from '../../../model/finding';
+import { headerValue } from '../../../model/headers';
+import { asObject, type JsonObject } from '../../../model/json';
+
+/** Lets related checks share one walk over a reply. */
+export function shared<Result>(read: (subject: Subject) => Result): (subject: Subject) => Result {
+  const results = new WeakMap<Subject, Result>();
+  return (subject) => {
+    const result = results.get(subject) ?? read(subject);
+    results.set(subject, result);
+    return result;
+  };
+}
+
+/** The reply, if it came with a success status and was captured without gaps. */
+export function answerOf({ capture, response }: Subject): DecodedResponse | null {
+  const head = clientSaw(capture);
+  const isSuccess = head && (head.status === 200 || capture.transport === 'websocket');
+  return isSuccess && head.body.gaps.length === 0 && !response?.problem ? response : null;
+}
+
+/** The reply, if the server has ended it and reported no error. What it lacks will not come. */
+export function endedAnswerOf(subject: Subject): DecodedResponse | null {
+  const answer = answerOf(subject);
+  const { outcome } = subject.capture;
+  const isOver = outcome === 'complete' || outcome === 'upstream-failed' || answer?.reply.terminated;
+  return isOver && !answer?.reply.error ? answer : null;
+}
+
+export const isStream = (response: DecodedResponse): boolean => response.framing !== 'whole';
+export const requestOf = (subject: Subject): JsonObject => asObject(subject.request.json);
+export const userAgentOf = ({ capture }: Subject): string => headerValue(capture.request.headers, 'user-agent') ?? '';
+
+export function blocksOf<Kind extends Block['kind']>(subject: Subject, kind: Kind): (Block & { kind: Kind })[] {
+  const blocks = answerOf(subject)?.reply.choices.flatMap((choice) => choice.blocks) ?? [];
+  return blocks.filter((block): block is Block & { kind: Kind } => block.kind === kind);
+}
+
+export const atFrame = (frame: number): Place => ({ leg: 'reply', frame });
+export const atBlock = (block: Block): Place => atFrame(block.frames[0]?.[0] ?? 0);
+export const atEnd = ({ frames }: DecodedResponse): Place | undefined =>
+  frames.length > 0 ? atFrame(frames.length - 1) : undefined;
+
+/** Captured text, short enough for a sentence. */
+export const quoted = (text: string, most = 80): string => `"${text.length > most ? `${text.slice(0, most)}…` : text}"`;
+
+/** Whether the client went on from an earlier reply of this server, and so copes with what is merely unusual. */
+export const clientCopes = (subject: Subject): boolean => subject.previous !== null;

@@ -1,0 +1,50 @@
+import { chunk, completion } from '../../rules/replies/support/example-parts';
+import { THINK_TAGS } from '../../rules/replies/support/think-tags';
+import type { Check } from '../check';
+import { openingTexts, towardClient, withoutCode } from './support/reasoning';
+import { atBlock } from './support/subject';
+
+export const thinkOpenTagMissing: Check = {
+  id: 'think-open-tag-missing',
+  title: 'A think tag that closes but never opened',
+  description: 'The chat template put the opening tag in the prompt, so the reply starts inside the reasoning.',
+  affects: 'Every client shows the reasoning as part of the answer.',
+  apis: ['chat', 'ollama'],
+  run: (subject) =>
+    openingTexts(subject).flatMap((block) => {
+      const text = withoutCode(block.text);
+      const tag = THINK_TAGS.find(({ open, close }) => {
+        const at = text.indexOf(close);
+        return at >= 0 && !text.slice(0, at).includes(open);
+      });
+      if (!tag) return [];
+      return [
+        {
+          severity: 'warning',
+          message: `The answer has \`${tag.close}\` with no \`${tag.open}\` before it. All that precedes it is reasoning.`,
+          place: atBlock(block),
+          fix: [towardClient(subject, 'split-think-tags', { startInside: true })],
+        },
+      ];
+    }),
+  examples: [
+    {
+      title: 'A stream',
+      api: 'chat',
+      reply: { events: [chunk({ content: 'Three and four.</th' }), chunk({ content: 'ink>7' }, 'stop')] },
+      finds: 'warning',
+    },
+    {
+      title: "Ollama's own API",
+      api: 'ollama',
+      reply: { body: { message: { role: 'assistant', content: 'Add.</think>7' }, done: true } },
+      finds: 'warning',
+    },
+    {
+      title: 'The tag in code',
+      api: 'chat',
+      reply: { body: completion({ content: 'Split the text at `</think>`.' }) },
+      finds: null,
+    },
+  ],
+};

@@ -1,0 +1,49 @@
+import { chunk, completion } from '../../rules/replies/support/example-parts';
+import { THINK_TAGS } from '../../rules/replies/support/think-tags';
+import type { Check } from '../check';
+import { openingTexts, towardClient } from './support/reasoning';
+import { atBlock } from './support/subject';
+
+export const thinkTagsInContent: Check = {
+  id: 'think-tags-in-content',
+  title: 'Reasoning inside the answer',
+  description: 'The answer starts with a think tag, because the server runs no reasoning parser for this model.',
+  affects: 'Every client shows the reasoning as part of the answer, and breaks if it expects JSON.',
+  apis: ['chat', 'ollama'],
+  run: (subject) =>
+    openingTexts(subject).flatMap((block) => {
+      const tag = THINK_TAGS.find(({ open }) => block.text.trimStart().startsWith(open));
+      if (!tag) return [];
+      const message = `The answer starts with \`${tag.open}\`: the reasoning was not parted from it.`;
+      return [
+        { severity: 'warning', message, place: atBlock(block), fix: [towardClient(subject, 'split-think-tags')] },
+      ];
+    }),
+  examples: [
+    {
+      title: 'Tags split over chunks',
+      api: 'chat',
+      reply: { events: [chunk({ content: '\n<seed:th' }), chunk({ content: 'ink>Hm.</seed:think>7' }, 'stop')] },
+      finds: 'warning',
+      says: '<seed:think>',
+    },
+    {
+      title: "Ollama's generate endpoint",
+      api: 'ollama',
+      url: '/api/generate',
+      reply: {
+        events: [
+          { response: '<think>Hm.', done: false },
+          { response: '</think>7', done: true },
+        ],
+      },
+      finds: 'warning',
+    },
+    {
+      title: 'An answer about the tag',
+      api: 'chat',
+      reply: { body: completion({ content: 'Wrap it in <think> and </think>.' }) },
+      finds: null,
+    },
+  ],
+};

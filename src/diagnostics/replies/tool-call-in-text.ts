@@ -1,0 +1,64 @@
+import { chatTool, completion, messageItem } from '../../rules/replies/support/example-parts';
+import { markupStart } from '../../rules/replies/support/leaked-calls';
+import type { Check } from '../check';
+import { answerOf, atBlock, quoted } from './support/subject';
+
+const markup = '<tool_call>{"name":"read","arguments":{}}</tool_call>';
+const request = { tools: [chatTool('read')] };
+/** What follows a marker when it starts a call, and not when a sentence mentions it. */
+const CALL_BODY = /^(<function=|<[|｜]|\[TOOL_CALLS\]\s*[[\w.-]+[{[]|<[\w:]+>\s*([<{]|[\w.-]+\s*<))/;
+
+export const toolCallInText: Check = {
+  id: 'tool-call-in-text',
+  title: 'A tool call written as text',
+  description:
+    "The model wrote a call, and the server's tool parser did not recognise it. Start the server with the parser " +
+    'that fits the model. The rule parse-leaked-tool-calls can stand in, but must be switched on by name.',
+  affects: 'The agent prints the markup and stops, and the tool never runs.',
+  apis: ['chat', 'responses', 'anthropic', 'ollama'],
+  run(subject) {
+    // Agents that declare no tools ask for such markup in their prompt, and parse it themselves.
+    const severity = subject.request.prompt?.tools.length === 0 ? 'info' : 'warning';
+    return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
+      if (blocks.some((block) => block.kind === 'tool_call')) return [];
+      const answers = blocks.some((block) => block.kind === 'text' && block.text.trim());
+      return blocks.flatMap((block) => {
+        // A model that goes on to answer may well have drafted a call in its reasoning.
+        if (block.kind !== 'text' && (block.kind !== 'reasoning' || answers)) return [];
+        const start = markupStart(block.text);
+        const written = start < 0 ? '' : block.text.slice(start, start + 200);
+        if (!CALL_BODY.test(written)) return [];
+        const where = block.kind === 'text' ? 'answer' : 'reasoning';
+        const message =
+          `The reply has no tool call, but its ${where} has the markup of one: ${quoted(written.replace(/\s+/g, ' '))}. ` +
+          "The server's tool parser is missing, or does not fit the model.";
+        return [{ severity, message, place: atBlock(block) }];
+      });
+    });
+  },
+  examples: [
+    {
+      title: 'Markup in the answer',
+      api: 'chat',
+      request,
+      reply: { body: completion({ content: markup }) },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
+      title: 'Markup in a Responses message',
+      api: 'responses',
+      request,
+      reply: { body: { status: 'completed', output: [messageItem('[TOOL_CALLS]read[ARGS]{}')] } },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
+      title: 'Markup in a code fence',
+      api: 'chat',
+      request,
+      reply: { body: completion({ content: `Like so:\n\`\`\`\n${markup}\n\`\`\`` }) },
+      finds: null,
+    },
+  ],
+};

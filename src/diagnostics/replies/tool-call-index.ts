@@ -1,0 +1,58 @@
+import type { JsonObject } from '../../model/json';
+import { argumentsChunk, callChunk, chunk } from '../../rules/replies/support/example-parts';
+import type { ExampleReply } from '../../rules/rule';
+import type { Check } from '../check';
+import { chatFaults } from './support/chat-faults';
+
+const stream = (...events: JsonObject[]): ExampleReply => ({ events: [...events, chunk({}, 'tool_calls')] });
+
+export const toolCallIndex: Check = {
+  id: 'tool-call-index',
+  title: 'A streamed call with a missing or wrong index',
+  description: 'Clients gather the deltas of a call by its index, which must count the calls from 0.',
+  affects: "The openai SDKs' stream helpers and the AI SDK crash, lose the call, or fuse the arguments of two calls.",
+  apis: ['chat'],
+  run: (subject) => [
+    ...chatFaults(subject).reports(
+      {
+        'index-missing': ['warning', (tool) => `The call of ${tool} has no \`index\`.`],
+        'index-reused': ['error', (tool) => `The call of ${tool} has the \`index\` of an earlier call.`],
+        'index-offset': [
+          'warning',
+          (tool) => `The \`index\` of the call of ${tool} skips a number, which leaves a hole.`,
+        ],
+        'index-moved': ['error', (tool) => `The call of ${tool} goes on under another \`index\` than it began with.`],
+      },
+      { rule: 'repair-tool-calls' },
+    ),
+    ...chatFaults(subject).reports({
+      'index-ambiguous': [
+        'error',
+        () => 'Two calls are unfinished, and a fragment has neither index nor id to say whose it is.',
+      ],
+    }),
+  ],
+  examples: [
+    { title: 'No index', api: 'chat', reply: stream(callChunk(undefined, 'a', 'read', '{}')), finds: 'warning' },
+    {
+      title: 'Always 0',
+      api: 'chat',
+      reply: stream(callChunk(0, 'a', 'read', '{}'), callChunk(0, 'b', 'list', '{}')),
+      finds: 'error',
+      says: '"list" has the `index` of an earlier call',
+    },
+    { title: 'Counting from 1', api: 'chat', reply: stream(callChunk(1, 'a', 'read', '{}')), finds: 'warning' },
+    {
+      title: 'Arguments under the next index',
+      api: 'chat',
+      reply: stream(callChunk(0, 'a', 'read', ''), argumentsChunk(1, '{}')),
+      finds: 'error',
+    },
+    {
+      title: 'Interleaved calls',
+      api: 'chat',
+      reply: stream(callChunk(0, 'a', 'read', ''), callChunk(1, 'b', 'read', '{}'), argumentsChunk(0, '{}')),
+      finds: null,
+    },
+  ],
+};

@@ -1,0 +1,40 @@
+import { callChunk } from '../../rules/replies/support/example-parts';
+import type { Check } from '../check';
+import { chatFaults } from './support/chat-faults';
+
+export const toolCallName: Check = {
+  id: 'tool-call-name',
+  title: 'A tool name that is late or repeated',
+  description: 'The name of a streamed call belongs in its first delta, and in no other.',
+  affects: 'Clients that join deltas call "readread". The AI SDK refuses a call that starts without a name.',
+  apis: ['chat'],
+  run: (subject) =>
+    chatFaults(subject).reports(
+      {
+        'name-late': ['warning', (tool) => `The name ${tool} arrives only after its call has begun.`],
+        'name-repeated': ['warning', (tool) => `A later delta has the name ${tool} again.`],
+        'call-repeated': ['warning', (tool) => `The whole call of ${tool} is sent again after it was finished.`],
+        'name-blank': [
+          'info',
+          (tool) => `A later delta of ${tool} has an empty name, which some clients take as the name.`,
+        ],
+      },
+      { rule: 'repair-tool-calls' },
+    ),
+  examples: [
+    {
+      title: 'Repeated',
+      api: 'chat',
+      reply: { events: [callChunk(0, 'a', 'read', '{'), callChunk(0, 'a', 'read', '}')] },
+      finds: 'warning',
+      says: '"read" again',
+    },
+    {
+      title: 'Late',
+      api: 'chat',
+      reply: { events: [callChunk(0, 'a', '', '{'), callChunk(0, '', 'read', '}')] },
+      finds: 'warning',
+      says: 'only after',
+    },
+  ],
+};
