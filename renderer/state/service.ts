@@ -1,8 +1,9 @@
 import { remoteService, type Service } from '../../src/service/service';
+import { snapshotService } from '../../src/service/snapshot';
 
 const snapshot = document.getElementById('snapshot')?.textContent;
 
 /** True in an exported HTML file, which has captures and no engine. */
 export const readOnly = snapshot !== undefined;
 
-export const service: Service = remoteService(location.href);
+export const service: Service = readOnly ? snapshotService(JSON.parse(snapshot)) : remoteService(location.href);

@@ -1,0 +1,86 @@
+import { expect, type WebSocketRoute } from '@playwright/test';
+import { chatStream } from './support/model-server';
+import { blocks, gate, rows, showView, test } from './support/window';
+
+/** A reply of three words, each later one behind a gate. */
+function slowReply(app) {
+  const gates = [gate(), gate()];
+  const [first, second, ...rest] = chatStream({ content: 'One ' }, { content: 'two ' }, { content: 'three.' });
+  app.answer = async function* () {
+    yield first;
+    await gates[0].opened;
+    yield second;
+    await gates[1].opened;
+    yield* rest;
+  };
+  return gates;
+}
+
+const text = (page) => blocks(page).locator('.prose');
+
+test('a reload in mid-stream loses nothing and repeats nothing', async ({ page, app }) => {
+  const [second, third] = slowReply(app);
+  await page.goto(app.ui);
+  const reply = app.chat('Count');
+  await expect(text(page)).toHaveText('One');
+  await page.reload();
+  await expect(text(page)).toHaveText('One');
+  second.open();
+  await expect(text(page)).toHaveText('One two');
+  third.open();
+  await expect(text(page)).toHaveText('One two three.');
+  expect((await reply).text).toContain('[DONE]');
+});
+
+test('a reload comes back to the same exchange and view', async ({ page, app }) => {
+  await app.chat('First');
+  await app.chat('Second');
+  await page.goto(app.ui);
+  await rows(page).first().click();
+  await showView(page, 'Request');
+  await page.reload();
+  await expect(page.getByRole('region', { name: 'Request' })).toContainText('First');
+});
+
+test('a lost connection is shown, traffic goes on, and the page catches up', async ({ page, app }) => {
+  let reachable = true;
+  let socket: WebSocketRoute;
+  await page.routeWebSocket(/api\/live/, (route) => {
+    socket = route;
+    if (reachable) route.connectToServer();
+    else route.close();
+  });
+  const [second, third] = slowReply(app);
+  await page.goto(app.ui);
+  const reply = app.chat('Count');
+  await expect(text(page)).toHaveText('One');
+
+  reachable = false;
+  await socket.close();
+  await expect(page.getByText('lost its connection')).toBeVisible();
+  second.open();
+  app.answer = () => chatStream({ content: 'Hello.' });
+  expect((await app.chat('Meanwhile')).status).toBe(200);
+
+  reachable = true;
+  await expect(page.getByText('lost its connection')).toBeHidden();
+  await expect(rows(page)).toHaveText([/^liveCount/, /^200Meanwhile/]);
+  await expect(text(page)).toHaveText('One two');
+  third.open();
+  await reply;
+  await expect(rows(page).first()).toHaveText(/^200/);
+});
+
+test('a failed query says why, and can be tried again', async ({ page, app }) => {
+  await app.chat('Hi');
+  await page.route(
+    '**/api/getPrompt',
+    (route) => route.fulfill({ status: 500, json: { error: { message: 'The disk is asleep.' } } }),
+    { times: 1 },
+  );
+  await page.goto(app.ui);
+  await showView(page, 'Request');
+  await expect(page.getByRole('alert')).toContainText('The disk is asleep.');
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expect(page.getByRole('region', { name: 'Request' })).toContainText('Hi');
+});

@@ -1,0 +1,13 @@
+import { expect, type Page } from '@playwright/test';
+import axe from 'axe-core';
+
+/** Fails on anything that axe rates serious or critical in what the page shows now. */
+export async function expectAccessible(page: Page, what: string) {
+  await expect(page.locator('.loading')).toHaveCount(0);
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ resultTypes: ["violations"] })');
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  expect.soft(serious, what).toEqual([]);
+}
