@@ -39,13 +39,15 @@ export const streamUnterminated: Check = {
     const answer = endedAnswerOf(subject);
     if (!answer || !isStream(answer) || !hasData(answer)) return [];
     const isClosed =
-      api === 'chat' ? answer.frames.some(({ data }) => data?.trim() === '[DONE]') : answer.reply.terminated;
-    if (isClosed) return [];
+      api === 'chat' && answer.framing === 'sse' ? answer.frames.some(({ data }) => data?.trim() === '[DONE]') : answer.reply.terminated;
+    const isFinished = answer.reply.choices.every(({ finishReason }) => finishReason);
+    // A stream that was saved as JSON lines has lost its `[DONE]`.
+    if (isClosed || (api === 'chat' && answer.framing !== 'sse' && isFinished)) return [];
     const place = atEnd(answer);
     const [event, rule] = LAST_EVENT[api] ?? [];
     const isCut =
       capture.outcome !== 'complete' || answer.frames.some((frame) => !frame.complete && frame.data && !frame.json);
-    if (rule && !isCut && answer.reply.choices.every(({ finishReason }) => finishReason)) {
+    if (rule && !isCut && isFinished) {
       const message = `The reply is finished, but the stream closes without \`${event}\`.`;
       return [
         { severity: 'warning', message, affects: 'Clients that wait for the last event.', place, fix: [{ rule }] },

@@ -79,7 +79,7 @@ export const flattenNamespaceTools = defineRule({
       if (!tools.some((tool) => tool.type === 'namespace')) return owner;
       return {
         ...owner,
-        tools: tools.flatMap((tool) => (tool.type === 'namespace' ? flatMembers(tool, names) : tool)),
+        tools: tools.flatMap((tool) => (tool.type === 'namespace' ? flatMembers(tool, names) : [tool])),
       };
     });
     const replayed = mapList(declared, 'input', (item) => (isCall(item) ? flatten(item) : item));

@@ -7,13 +7,13 @@ export type ReasoningField = z.infer<typeof reasoningField>;
 
 /** The reasoning text of a delta or message in one field, which holds either a string or a list of entries. */
 export function reasoningIn(delta: JsonObject, field: string): string {
-  const thoughts = Array.isArray(delta[field]) ? thoughtsIn(delta, []).filter(({ source }) => source === field) : [];
+  const thoughts = Array.isArray(delta[field]) ? thoughtsIn(delta, false).filter(({ source }) => source === field) : [];
   return asString(delta[field]) ?? thoughts.map(({ text }) => text).join('');
 }
 
 /** The first field of a delta or message that holds readable reasoning. */
 export function fieldWithReasoning(delta: JsonObject): string | undefined {
-  return REASONING_FIELDS.find((field) => asString(delta[field])) ?? thoughtsIn(delta, []).find(({ text }) => text)?.source;
+  return REASONING_FIELDS.find((field) => asString(delta[field])) ?? thoughtsIn(delta, false).find(({ text }) => text)?.source;
 }
 
 /** The delta, with `text` added to one of its reasoning fields. */
