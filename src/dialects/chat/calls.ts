@@ -1,32 +1,8 @@
 import { asObject, isObject, type JsonObject, type JsonPath } from '../../model/json';
 import type { BlockOf } from '../blocks';
 import { asText, type ContentOf, filled, numeric } from '../content';
+import { Nesting } from './nesting';
 import type { Sink } from './sink';
-
-/** Follows streamed JSON just closely enough to know when its outermost value has closed. */
-class Nesting {
-  private depth = 0;
-  private opened = false;
-  private inString = false;
-  private escaped = false;
-
-  get closed(): boolean {
-    return this.opened && this.depth <= 0;
-  }
-
-  read(fragment: string): void {
-    for (const char of fragment) {
-      if (this.escaped) this.escaped = false;
-      else if (char === '"') this.inString = !this.inString;
-      else if (this.inString) this.escaped = char === '\\';
-      else if (char === '}' || char === ']') this.depth--;
-      else if (char === '{' || char === '[') {
-        this.depth++;
-        this.opened = true;
-      }
-    }
-  }
-}
 
 interface Call {
   block: BlockOf<'tool_call'>;
