@@ -42,7 +42,7 @@ async function check(service: Service, files: string[], { failOn, ignore = [], j
 
 export function register(program: Command): void {
   subcommand(program, 'check <file...>', 'report the findings in fixtures or recordings, and exit 1 if there are any', [
-    'midstream check test/fixtures/*.midstream.json',
+    'midstream check test/fixtures/*.midstream',
     'midstream check --fail-on error recording.har',
   ])
     .addOption(

@@ -36,7 +36,7 @@ async function exportFrom(service: Service, ids: number[], options: Options): Pr
 
 export function register(program: Command): void {
   subcommand(program, 'export', 'save exchanges, redacted, as a fixture or for another tool', [
-    'midstream export -o all.midstream.json',
+    'midstream export -o all.midstream',
     'midstream export 12 --format vitest -o test/think-tags.test.mjs',
     'midstream export --session codex --format har --redact-home -o codex.har',
   ])

@@ -5,7 +5,7 @@ import { inert, plural, print, printJson } from '../output';
 
 export function register(program: Command): void {
   subcommand(program, 'import <file...>', 'load fixtures, HAR files, cassettes or traces, each as a session', [
-    'midstream import bug.midstream.json',
+    'midstream import bug.midstream',
     'midstream import tests/cassettes/*.yaml',
   ]).action((files: string[], options: CommonOptions) =>
     withService(options, async (service) => {

@@ -41,8 +41,8 @@ async function replay(file: string, { port, speed, side, json, ...faults }: Opti
 
 export function register(program: Command): void {
   subcommand(program, 'replay <file>', 'serve a fixture or recording as a model server', [
-    'midstream replay bug.midstream.json --port 8080',
-    'midstream replay bug.midstream.json --speed 1 --cut-after 5',
+    'midstream replay bug.midstream --port 8080',
+    'midstream replay bug.midstream --speed 1 --cut-after 5',
   ])
     .option('--port <n>', 'the port; 0 picks one', portNumber, 0)
     .option('--speed <factor>', '1 keeps the recorded pace, 0 does not wait', speedFactor, 0)

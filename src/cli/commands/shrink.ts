@@ -51,7 +51,7 @@ async function shrink(service: Service, id: number, options: Options): Promise<v
     `Shrunk from ${result.before} to ${result.after} bytes in ${plural(result.requests, 'request')}. It is exchange ${result.id}.`,
   );
   if (result.exhausted) note(`The budget ran out. To go on: midstream shrink ${result.id}`);
-  if (!options.output) note(`As a fixture:    midstream export ${result.id} -o bug.midstream.json`);
+  if (!options.output) note(`As a fixture:    midstream export ${result.id} -o bug.midstream`);
   if (!options.report) note(`As a bug report: midstream export ${result.id} --format markdown -o bug.md`);
 }
 
@@ -67,7 +67,7 @@ async function shrinkInEngine(id: number, options: Options): Promise<void> {
 export function register(program: Command): void {
   subcommand(program, 'shrink', 'find the smallest request that a server refuses in the same way', [
     'midstream shrink 12',
-    'midstream shrink 12 --budget 60 -o bug.midstream.json --report bug.md',
+    'midstream shrink 12 --budget 60 -o bug.midstream --report bug.md',
   ])
     .argument('<id>', 'an exchange that failed', exchangeId)
     .option(
