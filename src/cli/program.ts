@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { messageOf } from '../model/errors';
+import { messageOf, UsageError, UserError } from '../model/errors';
 import { withCommonOptions } from './command';
 import { commands } from './commands';
 import { inert, note, paint } from './output';
@@ -29,8 +29,8 @@ export function createProgram(): Command {
 /** Reports a failure, and gives the code to exit with: 2 for wrong usage and 1 otherwise. */
 export function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  const expected = error instanceof Error && (error.name === 'UserError' || 'syscall' in error);
+  const expected = error instanceof Error && (error instanceof UserError || 'syscall' in error);
   const text = error instanceof Error && !expected ? (error.stack ?? error.message) : messageOf(error);
   note(`${paint('red', 'midstream:', process.stderr)} ${inert(text)}`);
-  return 1;
+  return error instanceof UsageError ? 2 : 1;
 }

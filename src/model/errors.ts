@@ -3,4 +3,14 @@ export class UserError extends Error {
   override name = 'UserError';
 }
 
+/** A request that could never have worked, such as one for a rule that does not exist. */
+export class UsageError extends UserError {
+  override name = 'UsageError';
+}
+
+/** The error that was thrown on the other side of a thread or a socket. */
+export function revived({ name, message }: { name?: string; message: string }): Error {
+  return name === 'UsageError' ? new UsageError(message) : new UserError(message);
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

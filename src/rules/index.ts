@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors';
+import { UsageError } from '../model/errors';
 import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
 import { unknownName } from '../model/suggest';
@@ -15,14 +15,14 @@ export function findRule(id: string, rules: Rule[] = builtInRules): Rule {
   const found = rules.find((rule) => rule.id === id);
   if (found) return found;
   const ids = rules.map((rule) => rule.id);
-  throw new UserError(unknownName('rule', id, ids, '`midstream rules` lists them.'));
+  throw new UsageError(unknownName('rule', id, ids, '`midstream rules` lists them.'));
 }
 
 export function findProfile(id: string): (typeof profiles)[number] {
   const found = profiles.find((profile) => profile.id === id);
   if (found) return found;
   const ids = profiles.map((profile) => profile.id);
-  throw new UserError(unknownName('profile', id, ids, `There are ${ids.join(', ')}.`));
+  throw new UsageError(unknownName('profile', id, ids, `There are ${ids.join(', ')}.`));
 }
 
 /** The options with their defaults filled in. */
@@ -30,12 +30,12 @@ export function parseOptions(rule: Rule, options: JsonObject = {}): JsonObject {
   const parsed = rule.options?.safeParse(options) ?? { success: true, data: {} as JsonObject };
   if (!parsed.success) {
     const problems = parsed.error.issues.map((issue) => [...issue.path, issue.message].map(String).join(': '));
-    throw new UserError(`The options do not fit ${rule.id}. ${problems.join('; ')}`);
+    throw new UsageError(`The options do not fit ${rule.id}. ${problems.join('; ')}`);
   }
   const stray = Object.keys(options).find((key) => options[key] !== undefined && !(key in parsed.data));
   if (stray === undefined) return parsed.data;
   const known = Object.keys(parsed.data);
-  throw new UserError(
+  throw new UsageError(
     unknownName(`option of ${rule.id} called`, stray, known, `It takes ${known.join(', ') || 'none'}.`),
   );
 }

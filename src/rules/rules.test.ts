@@ -116,7 +116,8 @@ describe.each(builtInRules.map((rule) => [rule.id, rule]))('%s', (_, rule) => {
           const cut = { ...original, response, outcome: 'upstream-failed' };
           const result = run(cut);
           expect(result.notes).toEqual([]);
-          if (!succeeded(cut)) expect(succeeded(result)).toBe(false);
+          // Past `[DONE]` the server has marked its end, so nothing was cut off.
+          if (!succeeded(cut) && !textOf(response).includes('[DONE]')) expect(succeeded(result)).toBe(false);
         }),
         { numRuns: 20 },
       );
