@@ -66,8 +66,8 @@ test('a session is renamed, annotated, pinned, and deleted only after a confirma
   await expect(page.locator('.session-row')).toHaveCount(2);
 
   await choose('Rename or annotate');
-  await page.getByLabel('Name').fill('Monday');
-  await page.getByLabel('Note').fill('Before the upgrade');
+  await page.getByRole('textbox', { name: 'Name' }).fill('Monday');
+  await page.getByRole('textbox', { name: 'Note' }).fill('Before the upgrade');
   await button(page, 'Save').click();
   await choose('Pin');
   await expect(page.getByRole('img', { name: 'Pinned' })).toBeVisible();

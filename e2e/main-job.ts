@@ -61,8 +61,8 @@ export async function mainJob(page: Page, engine: { proxy: string; ui: string; d
   await expect(blocks(page)).toHaveText([/They say to buy milk\./]);
   await showView(page, 'Changes');
   await expect(page.getByRole('list', { name: 'Rules that changed it' })).toContainText('rename-history-reasoning');
-  await expect(page.locator('.cm-deletedLine')).toContainText('"reasoning":');
-  await expect(page.locator('.cm-changedLine')).toContainText('"reasoning_content":');
+  await expect(page.locator('.diff-removed')).toContainText('"reasoning":');
+  await expect(page.locator('.diff-added')).toContainText('"reasoning_content":');
 
   const file = join(scratch(), 'session.json');
   await commandsIn(engine.dataDir).json('export', '-o', file);

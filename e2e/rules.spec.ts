@@ -52,7 +52,7 @@ test('a rule is previewed, given options and tied to one upstream', async ({ pag
   await page.getByRole('combobox', { name: 'to', exact: true }).selectOption('reasoning_details');
   await button(page, 'Preview').click();
   await expect(page.getByRole('dialog')).toContainText('It would change 1 of the last 1 exchange');
-  await expect(page.locator('.cm-changedLine')).toContainText('reasoning_details');
+  await expect(page.locator('.diff-added')).toContainText('reasoning_details');
   expect(await settingsOf(app, 'rename-reply-reasoning')).toEqual([]);
 
   await button(page, `Switch on for ${upstream}`).click();

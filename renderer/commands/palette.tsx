@@ -1,6 +1,6 @@
 import './commands.css';
 import { Command as Cmdk } from 'cmdk';
-import { ChevronRight, Search, ToggleLeft, ToggleRight } from 'lucide-react';
+import { Dot, Search, ToggleLeft, ToggleRight } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { toggleRule } from '../rules/actions';
@@ -16,7 +16,7 @@ import { byGroup, useCommands } from './context';
 
 type Entry = MenuItem & { detail?: string };
 
-function Item({ title, icon: Icon = ChevronRight, shortcut, detail, run }: Entry): ReactNode {
+function Item({ title, icon: Icon = Dot, shortcut, detail, run }: Entry): ReactNode {
   const choose = (): void => {
     closeDialog();
     void attempt(run);

@@ -85,12 +85,16 @@ export function ChangesView({ exchange }: TabProps): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <Segmented
-          label="Leg"
-          value={leg}
-          options={legs.map((value) => ({ value, label: LEGS[value].label }))}
-          onChange={setChosen}
-        />
+        {legs.length > 1 ? (
+          <Segmented
+            label="Leg"
+            value={leg}
+            options={legs.map((value) => ({ value, label: LEGS[value].label }))}
+            onChange={setChosen}
+          />
+        ) : (
+          <strong>{LEGS[leg].label}</strong>
+        )}
         <Segmented label="Part" value={part} options={PARTS} onChange={setPart} />
         <span className="grow truncate small diff-key">
           <span className="toned" data-tone="error">

@@ -12,6 +12,7 @@ import { ActionButton } from '../ui/action-button';
 import { Badge, Callout, TONE_ICONS } from '../ui/badge';
 import { Disclosure } from '../ui/disclosure';
 import { plural } from '../ui/format';
+import { Sentence } from '../ui/sentence';
 import { fix, fixAndResend, fixable, isLossy, resend } from './fixing';
 import { ENDINGS } from './marks';
 import { ResendOutcome } from './resend-outcome';
@@ -20,7 +21,14 @@ import type { TabProps } from './tab';
 const placeName = (place: Place): string =>
   place.leg === 'request' ? formatPath(place.path) : `event ${place.frame + 1}`;
 
-function FixButtons({ exchange, findings }: { exchange: ExchangeDetail; findings: Finding[] }): ReactNode {
+interface FixButtonsProps {
+  exchange: ExchangeDetail;
+  findings: Finding[];
+  /** Only one Fix button on the page stands out. */
+  primary: boolean;
+}
+
+function FixButtons({ exchange, findings, primary }: FixButtonsProps): ReactNode {
   const fixes = findings.flatMap((finding) => finding.fix ?? []);
   const isOn = useEngine(({ rules }) => fixes.every((each) => isInForce(rules?.rules ?? [], each, exchange)));
   if (readOnly || fixes.length === 0) return null;
@@ -39,7 +47,7 @@ function FixButtons({ exchange, findings }: { exchange: ExchangeDetail; findings
   }
   return (
     <span className="row fix-buttons">
-      <ActionButton variant="primary" icon={Wrench} action={() => fix(exchange, findings)}>
+      <ActionButton variant={primary ? 'primary' : 'default'} icon={Wrench} action={() => fix(exchange, findings)}>
         Fix{all}
         {isLossy(fixes) && ' (lossy)'}
       </ActionButton>
@@ -48,14 +56,23 @@ function FixButtons({ exchange, findings }: { exchange: ExchangeDetail; findings
   );
 }
 
-function FindingRow({ exchange, finding }: { exchange: ExchangeDetail; finding: Finding }): ReactNode {
+function FindingRow({
+  exchange,
+  finding,
+  primary,
+}: Omit<FixButtonsProps, 'findings'> & { finding: Finding }): ReactNode {
   const { id, severity, message, affects, place } = finding;
   const Icon = TONE_ICONS[severity];
   return (
     <li className="finding" data-tone={severity}>
       <Icon role="img" aria-label={severity} />
       <p title={id}>
-        {message} {affects && <span className="soft">Affects: {affects}</span>}
+        <Sentence text={message} />{' '}
+        {affects && (
+          <span className="soft">
+            Affects: <Sentence text={affects} />
+          </span>
+        )}
       </p>
       <div className="row wrap finding-foot">
         <span className="row wrap grow">
@@ -69,7 +86,7 @@ function FindingRow({ exchange, finding }: { exchange: ExchangeDetail; finding: 
             <RuleLink key={at} id={rule} lossy={lossy} />
           ))}
         </span>
-        <FixButtons exchange={exchange} findings={[finding]} />
+        <FixButtons exchange={exchange} findings={[finding]} primary={primary} />
       </div>
     </li>
   );
@@ -82,10 +99,16 @@ export function Findings({ exchange }: TabProps): ReactNode {
     findings.filter(({ severity }) => severity === wanted),
   );
   const problems = [...errors, ...warnings];
+  const repairable = fixable(problems);
   const list = (shown: Finding[]): ReactNode => (
     <ul>
       {shown.map((finding, at) => (
-        <FindingRow key={at} exchange={exchange} finding={finding} />
+        <FindingRow
+          key={at}
+          exchange={exchange}
+          finding={finding}
+          primary={repairable.length === 1 && repairable[0] === finding}
+        />
       ))}
     </ul>
   );
@@ -93,15 +116,19 @@ export function Findings({ exchange }: TabProps): ReactNode {
   return (
     <section className="findings" aria-label="Findings">
       {resendOf !== null && <ResendOutcome earlier={resendOf} exchange={exchange} />}
-      {fixable(problems).length > 1 && (
+      {repairable.length > 1 && (
         <div className="row">
           <strong className="grow">{plural(problems.length, 'problem')}</strong>
-          <FixButtons exchange={exchange} findings={fixable(problems)} />
+          <FixButtons exchange={exchange} findings={repairable} primary />
         </div>
       )}
       {problems.length > 0 && list(problems)}
       {error && errors.length === 0 && <Callout tone="error">{error.message.slice(0, 600)}</Callout>}
-      {ending && !error && problems.length === 0 && <Callout tone="warning">{ending.sentence}</Callout>}
+      {ending && !error && problems.length === 0 && (
+        <Callout tone="warning">
+          {ending.sentence} {exchange.failure}
+        </Callout>
+      )}
       {notes.map(({ kind, message }, at) => (
         <Callout key={at} tone={kind === 'rule-failed' ? 'warning' : 'neutral'}>
           {message}
@@ -112,7 +139,7 @@ export function Findings({ exchange }: TabProps): ReactNode {
           className="remarks"
           summary={
             <span className="truncate soft">
-              <strong>{plural(remarks.length, 'remark')}</strong> · {remarks[0]?.message}
+              <strong>{plural(remarks.length, 'remark')}</strong> · <Sentence text={remarks[0]?.message ?? ''} />
             </span>
           }
         >

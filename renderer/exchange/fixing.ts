@@ -3,6 +3,7 @@ import { upstreamOf } from '../../src/model/settings';
 import type { ExchangeSummary } from '../../src/service/captures';
 import { acceptsRisks } from '../rules/actions';
 import { refresh } from '../state/engine';
+import { useList } from '../state/list';
 import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
 import { plural } from '../ui/format';
@@ -25,9 +26,19 @@ export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promi
   return true;
 }
 
+/** Opens the new exchange as soon as it appears, so that its reply is seen to arrive. */
 export async function resend({ id }: ExchangeSummary): Promise<void> {
-  const sent = await service.resend({ id, rules: 'enabled' });
-  selectExchange(sent.id, { tab: 'blocks' });
+  const newest = useList.getState().exchanges.at(-1)?.id ?? id;
+  let opened = false;
+  const open = (sent: { id: number } | undefined): void => {
+    if (opened || !sent) return;
+    opened = true;
+    selectExchange(sent.id, { tab: 'blocks' });
+  };
+  const stop = useList.subscribe(({ exchanges }) =>
+    open(exchanges.find((each) => each.id > newest && each.resendOf === id)),
+  );
+  open(await service.resend({ id, rules: 'enabled' }).finally(stop));
 }
 
 export async function fixAndResend(exchange: ExchangeSummary, findings: Finding[]): Promise<void> {

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { ExchangeSummary } from '../../src/service/captures';
 import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
+import { Sentence } from '../ui/sentence';
 import { useQuery } from '../ui/use-query';
 import { FindingCounts, StatusBadge } from './marks';
 
@@ -16,7 +17,7 @@ function Outcome({ title, exchange }: { title: ReactNode; exchange: ExchangeSumm
         <FindingCounts findings={exchange.findings} />
       </div>
       <p className="soft" title={problem}>
-        {problem ?? (exchange.outcome === 'open' ? 'Under way' : 'No problem found')}
+        <Sentence text={problem ?? (exchange.outcome === 'open' ? 'Under way' : 'No problem found')} />
       </p>
     </div>
   );

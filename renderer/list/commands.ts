@@ -49,7 +49,7 @@ export const clearFilters: Command = {
 };
 
 export const listCommands: Command[] = [
-  { ...find, id: 'find', title: 'Search captures', key: '/', icon: Search, run: () => focusSoon('capture-search') },
+  { ...find, id: 'search', title: 'Search captures', key: '/', icon: Search, run: () => focusSoon('capture-search') },
   toggleFilters,
   clearFilters,
   { ...find, id: 'next', title: 'Next exchange', key: 'j', run: () => moveSelection(1) },

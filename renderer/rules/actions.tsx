@@ -3,10 +3,11 @@ import { refresh, useEngine } from '../state/engine';
 import { service } from '../state/service';
 import { Callout } from '../ui/badge';
 import { confirm } from '../ui/dialog';
+import { Sentence } from '../ui/sentence';
 
 function describeLoss(id: string): string {
   const description = useEngine.getState().rules?.rules.find((rule) => rule.id === id)?.description ?? '';
-  return `${id} is lossy. ${description}`;
+  return `\`${id}\` is lossy. ${description}`;
 }
 
 /** Asks first when these toggles would disturb a conversation under way, or bring in the `lossy` rules. */
@@ -18,7 +19,7 @@ export async function acceptsRisks(toggles: RuleToggle[], lossy: string[] = []):
     title: warnings.length > 0 ? 'A conversation is under way' : 'This loses information',
     body: risks.map((risk) => (
       <Callout key={risk} tone="warning">
-        {risk}
+        <Sentence text={risk} />
       </Callout>
     )),
     action: toggles.some(({ enabled }) => enabled) ? 'Switch on' : 'Switch off',

@@ -5,6 +5,7 @@ import { ActionButton } from '../ui/action-button';
 import { Badge } from '../ui/badge';
 import { IconButton } from '../ui/button';
 import { plural } from '../ui/format';
+import { Sentence } from '../ui/sentence';
 import { toggleProfile } from './actions';
 import { Entry } from './entry';
 import { isOnIn } from './in-force';
@@ -70,7 +71,9 @@ export function Suggestions({ catalogue: { suggestions, profiles } }: { catalogu
         <strong>
           {upstream} looks like {profile.title}.
         </strong>{' '}
-        <span className="soft">{reason}</span>
+        <span className="soft">
+          <Sentence text={reason} />
+        </span>
       </p>
       <div className="row">
         <ActionButton variant="primary" action={() => toggleProfile(profile, true, upstream)}>

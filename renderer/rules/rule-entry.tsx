@@ -8,6 +8,7 @@ import { Badge, Callout } from '../ui/badge';
 import { Button } from '../ui/button';
 import { openDialog } from '../ui/dialog';
 import { formatCompact, plural } from '../ui/format';
+import { Sentence } from '../ui/sentence';
 import { attempt } from '../ui/toast';
 import { toggleRule } from './actions';
 import { Entry } from './entry';
@@ -59,7 +60,9 @@ function Details({ rule }: { rule: RuleInfo }): ReactNode {
   const legs = rule.legs.map((leg) => (leg === 'request' ? 'requests' : 'replies')).join(' and ');
   return (
     <>
-      <p className="soft">{rule.description}</p>
+      <p className="soft">
+        <Sentence text={rule.description} />
+      </p>
       <p className="faint small">
         {rule.safety === 'safe' ? 'Safe' : 'Lossy'}. Acts on {legs} of{' '}
         {rule.apis.map((api) => API_TITLES[api]).join(', ')}.{' '}

@@ -40,7 +40,7 @@ export const demo: Command = {
   run: playDemo,
 };
 export const connectAgent: Command = {
-  id: 'connect-agent',
+  id: 'connect',
   title: 'Connect an agent',
   group: 'Window',
   key: 'a',

@@ -5,6 +5,7 @@ import { connect } from '../state/live';
 import { service } from '../state/service';
 import { Callout } from '../ui/badge';
 import { Button, IconButton } from '../ui/button';
+import { Sentence } from '../ui/sentence';
 import { attempt } from '../ui/toast';
 
 export function LostConnection(): ReactNode {
@@ -30,7 +31,7 @@ export function Notices(): ReactNode {
       tone={severity}
       actions={<IconButton icon={X} label="Dismiss" onClick={() => attempt(() => dismiss(id))} />}
     >
-      {message}
+      <Sentence text={message} />
     </Callout>
   ));
 }

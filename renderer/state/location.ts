@@ -8,6 +8,11 @@ export function keepSelectionInUrl(): void {
   };
   restore();
   window.addEventListener('hashchange', restore);
+  // The desktop app sends this after it has opened a file.
+  window.addEventListener(
+    'midstream:select',
+    (event) => event instanceof CustomEvent && selectExchange(Number(event.detail)),
+  );
   useSelection.subscribe(({ id, tab, following }) => {
     const hash = id === null || following ? '' : `#${id}/${tab}`;
     if (hash !== location.hash) history.replaceState(null, '', location.href.replace(/#.*|$/, hash));

@@ -1,78 +1,39 @@
-import { Change, diff, unifiedMergeView } from '@codemirror/merge';
-import { EditorState } from '@codemirror/state';
-import { EditorView, lineNumbers } from '@codemirror/view';
-import { diffLines } from 'diff';
+import { EditorState, type Extension, RangeSetBuilder, Text } from '@codemirror/state';
+import { Decoration, EditorView } from '@codemirror/view';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { parseJson } from '../../src/model/json';
+import { type DiffRow, diffRows } from './diff-rows';
 import { editorSetup } from './editor-setup';
 import { prettyJson } from './json-text';
 
-const TIME_LIMIT = 300;
+const lineOf = (type: DiffRow['type']): Decoration => Decoration.line({ class: `diff-line diff-${type}` });
+const LINES = { same: lineOf('same'), removed: lineOf('removed'), added: lineOf('added'), skipped: lineOf('skipped') };
+const MARK = Decoration.mark({ tagName: 'mark' });
 
-/** Lines first and characters within them: on a large body, a diff of characters alone gives up and marks it all. */
-function twoStepDiff(before: string, after: string): readonly Change[] {
-  const parts = diffLines(before, after, { timeout: TIME_LIMIT });
-  if (!parts) return diff(before, after, { scanLimit: 500, timeout: TIME_LIMIT });
-  const changes: Change[] = [];
-  let [fromA, fromB, toA, toB] = [0, 0, 0, 0];
-  for (const { value, added, removed } of [...parts, { value: '', added: false, removed: false }]) {
-    if (!added && !removed) {
-      for (const inner of diff(before.slice(fromA, toA), after.slice(fromB, toB), { scanLimit: 200 })) {
-        changes.push(new Change(fromA + inner.fromA, fromA + inner.toA, fromB + inner.fromB, fromB + inner.toB));
-      }
-      [fromA, fromB] = [toA + value.length, toB + value.length];
-    }
-    if (!added) toA += value.length;
-    if (!removed) toB += value.length;
+function decorate(rows: DiffRow[]): Extension {
+  const decorations = new RangeSetBuilder<Decoration>();
+  let start = 0;
+  for (const { type, text, mark } of rows) {
+    decorations.add(start, start, LINES[type]);
+    if (mark && mark[0] < mark[1]) decorations.add(start + mark[0], start + mark[1], MARK);
+    start += text.length + 1;
   }
-  return changes;
+  return EditorView.decorations.of(decorations.finish());
 }
 
-const sign = (content: string, color: string): Record<string, string> => ({
-  content,
-  color,
-  position: 'absolute',
-  left: '6px',
-});
-const wash = (color: string): string => `color-mix(in srgb, var(--${color}) 16%, transparent)`;
-
-const theme = EditorView.theme({
-  '& .cm-content .cm-line, .cm-deletedLine': { position: 'relative', paddingLeft: '20px' },
-  '&.cm-merge-b .cm-changedLine': { background: 'var(--ok-wash)' },
-  '&.cm-merge-b .cm-changedText': { background: wash('ok') },
-  '.cm-changedLine::before': sign('"+"', 'var(--ok)'),
-  '.cm-deletedChunk': { padding: '0', background: 'var(--error-wash)' },
-  '&.cm-merge-b .cm-deletedChunk .cm-deletedText': { background: wash('error') },
-  '.cm-deletedLine::before': sign('"−"', 'var(--error)'),
-  '& .cm-content .cm-collapsedLines': {
-    padding: '2px 20px',
-    background: 'var(--pane)',
-    color: 'var(--ink-faint)',
-    fontFamily: 'var(--sans)',
-  },
-  '.cm-collapsedLines::before, .cm-collapsedLines::after': { display: 'none' },
-});
-
-/** Fills its column. JSON is indented first, and unchanged stretches are folded. */
+/** Fills its column. JSON is indented first, and what did not change is left out. */
 export function DiffView({ label, before, after }: { label: string; before: string; after: string }): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
+    const indented = prettyJson(after);
+    const rows = diffRows(prettyJson(before), indented, indented === after);
     const view = new EditorView({
       parent: host.current ?? undefined,
-      doc: prettyJson(after),
+      doc: rows.length > 0 ? Text.of(rows.map(({ text }) => text)) : '',
       extensions: [
-        editorSetup(label, parseJson(after) === undefined ? 'text' : 'json'),
-        theme,
-        lineNumbers(),
+        editorSetup(label, 'text'),
+        decorate(rows),
         EditorState.readOnly.of(true),
         EditorView.editable.of(false),
-        unifiedMergeView({
-          original: prettyJson(before),
-          mergeControls: false,
-          gutter: false,
-          collapseUnchanged: { margin: 3, minSize: 6 },
-          diffConfig: { override: twoStepDiff },
-        }),
       ],
     });
     return () => view.destroy();

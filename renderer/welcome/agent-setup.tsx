@@ -20,7 +20,7 @@ function Snippet({ text, lead }: { text: string; lead?: boolean }): ReactNode {
   );
 }
 
-function UpstreamForm({ upstream }: { upstream: string | null }): ReactNode {
+function UpstreamForm({ proxy, upstream }: { proxy: string; upstream: string | null }): ReactNode {
   const [url, setUrl] = useState(upstream ?? '');
   const save = (event: SyntheticEvent): void => {
     event.preventDefault();
@@ -31,9 +31,9 @@ function UpstreamForm({ upstream }: { upstream: string | null }): ReactNode {
     });
   };
   return (
-    <form className="row" onSubmit={save}>
+    <form className="row wrap" onSubmit={save}>
       <label className="soft" htmlFor="upstream">
-        Forward to
+        As a base URL, <code>{proxy}</code> leads to
       </label>
       <Input id="upstream" className="grow mono" placeholder="http://127.0.0.1:8080" value={url} onChange={setUrl} />
       <Button type="submit" disabled={url === (upstream ?? '')}>
@@ -47,7 +47,7 @@ function UpstreamForm({ upstream }: { upstream: string | null }): ReactNode {
 export function AgentSetup(): ReactNode {
   const state = useEngine((engine) => engine.state);
   const [agent, setAgent] = useState<Agent>('codex');
-  const { program, needsUpstream } = RECIPES[agent];
+  const { program } = RECIPES[agent];
   return (
     <div className="stack agent-setup">
       <Segmented label="Agent" value={agent} options={AGENTS} onChange={setAgent} />
@@ -60,7 +60,7 @@ export function AgentSetup(): ReactNode {
         <>
           <h3>Or set it up by hand</h3>
           <Snippet text={manualCommand(agent, SHELL, state.proxy, state.ca)} />
-          {needsUpstream && <UpstreamForm upstream={state.settings.upstream} />}
+          <UpstreamForm proxy={new URL(state.proxy).origin} upstream={state.settings.upstream} />
         </>
       )}
     </div>

@@ -6,8 +6,6 @@ interface Recipe {
   program: string;
   /** How to reach a proxy that is already running. */
   manual(proxy: string, ca: string): { env: Record<string, string> };
-  /** The manual way sends plain paths, which go to the upstream. */
-  needsUpstream: boolean;
 }
 
 const viaProxy: Recipe['manual'] = (proxy, ca) => ({
@@ -19,17 +17,15 @@ export const RECIPES = {
     title: 'Codex',
     program: 'codex',
     manual: (proxy, ca) => ({ env: { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, CODEX_CA_CERTIFICATE: ca } }),
-    needsUpstream: false,
   },
-  claude: { title: 'Claude Code', program: 'claude', manual: viaProxy, needsUpstream: false },
-  opencode: { title: 'opencode', program: 'opencode', manual: viaProxy, needsUpstream: false },
-  pi: { title: 'pi', program: 'pi', manual: viaProxy, needsUpstream: false },
-  gemini: { title: 'Gemini CLI', program: 'gemini', manual: viaProxy, needsUpstream: false },
+  claude: { title: 'Claude Code', program: 'claude', manual: viaProxy },
+  opencode: { title: 'opencode', program: 'opencode', manual: viaProxy },
+  pi: { title: 'pi', program: 'pi', manual: viaProxy },
+  gemini: { title: 'Gemini CLI', program: 'gemini', manual: viaProxy },
   sdk: {
     title: 'Your own code',
     program: 'python agent.py',
     manual: (proxy) => ({ env: { OPENAI_BASE_URL: `${proxy}/v1`, ANTHROPIC_BASE_URL: proxy } }),
-    needsUpstream: true,
   },
 } satisfies Record<string, Recipe>;
 
