@@ -23,8 +23,10 @@ const SUBPROTOCOL_LABEL = /^(?:bearer|token|access[_-]?token|authorization|auth|
 const KEY_SHAPE = /^(?:Bearer +\S+|(?:sk-|gsk_|xai-|hf_|gh[opsu]_|AIza)[\w-]{20,})$/;
 const SCHEME = /^(?:Bearer|Basic|Digest|Token|Negotiate|NTLM|AWS4-[A-Z0-9-]+) +(?=\S)/i;
 
+/** The end of a name decides, so a huge one is cut before any pattern sees it. */
 const kebab = (name: string): string =>
   name
+    .slice(-128)
     .replace(/([a-z\d])([A-Z])/g, '$1-$2')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '-')

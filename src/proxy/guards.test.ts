@@ -14,6 +14,8 @@ describe('web pages', () => {
     { host: 'rebound.example:4747' },
     { host: '127.0.0.1.rebound.example' },
     { host: '0.0.0.0:4747' },
+    { host: 'rebound.example:4747', origin: 'http://rebound.example:4747' },
+    { host: 'localhost:4747', origin: 'http://localhost:4747', 'sec-fetch-site': 'same-origin' },
   ])('cannot use the port: %j', async (headers) => {
     const server = await startServer();
     const rig = await startRig({ upstream: server.url });
@@ -36,6 +38,7 @@ describe('web pages', () => {
     { origin: 'vscode-file://vscode-app', 'sec-fetch-site': 'cross-site' },
     { 'sec-fetch-site': 'cross-site', 'user-agent': 'Mozilla/5.0 Editor/1.0 Electron/38.0.0' },
     { host: 'localhost:4747' },
+    { host: 'localhost:4747', origin: 'http://localhost:4747' },
     { host: '[::1]:4747' },
     { host: 'host.docker.internal:4747' },
   ])('are told apart from SDKs and editors: %j', async (headers) => {

@@ -12,7 +12,9 @@ const PASSWORD_PREFIX = /^\/~([^/?]*)/;
  * Electron send them too, but their origins have schemes of their own, such as `vscode-file:`.
  */
 function isFromWebPage(headers: IncomingHttpHeaders): boolean {
-  if (headers.origin !== undefined) return /^(https?:|null$)/i.test(headers.origin);
+  // Some WebSocket libraries name the server itself as their origin.
+  const origin = headers.origin === `http://${headers.host}` ? undefined : headers.origin;
+  if (origin !== undefined) return /^(https?:|null$)/i.test(origin);
   const site = headers['sec-fetch-site'] ?? 'none';
   return site !== 'none' && !headers['user-agent']?.includes(' Electron/');
 }
