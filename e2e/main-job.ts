@@ -5,7 +5,7 @@ import OpenAI from 'openai';
 import { remoteService } from '../src/service/service';
 import { commandsIn, scratch } from './support/midstream';
 import { chatStream, modelServer } from './support/model-server';
-import { blocks, button, gate, rows, ruleSwitch, showView } from './support/window';
+import { blocks, gate, rows, ruleSwitch, showView } from './support/window';
 
 const call = {
   index: 0,
@@ -46,11 +46,10 @@ export async function mainJob(page: Page, engine: { proxy: string; ui: string; d
   await expect(rows(page)).toHaveText([/^200/]);
 
   const rule = ruleSwitch(page, 'rename-history-reasoning');
-  const goOn = button(page.getByRole('dialog'), 'Switch on');
+
   await page.getByRole('searchbox', { name: 'Search rules' }).fill('rename-history');
   await rule.click();
-  await expect(goOn.or(rule.and(page.locator('[aria-checked=true]')))).toBeVisible();
-  if (await goOn.isVisible()) await goOn.click();
+
   await expect(rule).toBeChecked();
 
   const earlier = { role: 'assistant', content, tool_calls, reasoning: 'The notes will say.' };
