@@ -55,7 +55,8 @@ function* unlike(recorded: Outline, received: Outline): Generator<Difference> {
   if (!samePath(recorded.path, received.path))
     yield { place: 'path', recorded: recorded.path, received: received.path };
   yield* differences(recorded.query, received.query, ['query']);
-  yield* differences(recorded.body, received.body);
+  // A saved reply has no request, and some recorders drop its body.
+  if (recorded.body !== '' || recorded.method !== 'POST') yield* differences(recorded.body, received.body);
 }
 
 /** Finds the recorded exchange that answers a request, in whatever order requests come. */

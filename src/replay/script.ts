@@ -1,10 +1,10 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { apiOfUrl, errorBody } from '../dialects';
+import { decompressed } from '../fixtures/bodies';
 import { replyOn } from '../fixtures/sides';
 import { type Capture, type CapturedRequest, type CapturedResponse, wholeBody } from '../model/capture';
-import type { HeaderList } from '../model/headers';
-import { asObject } from '../model/json';
+import { type HeaderList, headerValue } from '../model/headers';
 import type { FixtureSide } from '../service/fixtures';
 import { Matcher, type Miss } from './matcher';
 import { type Faults, type Playback, playbackOf } from './playback';
@@ -27,19 +27,30 @@ export interface Refusal {
   body: string;
 }
 
-export type Answer = { refusal: Refusal } | { capture: Capture; reply: CapturedResponse | null; playback: Playback };
+export type Answer = { refusal: Refusal } | { reply: CapturedResponse | null; playback: Playback };
 
 export function requestOf(
   { method = 'GET', url = '/', headers }: IncomingMessage,
   body: Uint8Array = Buffer.alloc(0),
 ): CapturedRequest {
-  const encoding = headers['content-encoding'];
-  return { method, url, headers: encoding ? [['content-encoding', encoding]] : [], body: wholeBody(body) };
+  return {
+    method,
+    url,
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
+    body: wholeBody(body),
+  };
+}
+
+/** A client other than the recorded one may not know the recorded compression. */
+function acceptable(reply: CapturedResponse, { headers }: CapturedRequest): CapturedResponse {
+  const accepted = headerValue(headers, 'accept-encoding') ?? '*';
+  const used = headerValue(reply.headers, 'content-encoding') ?? '';
+  return accepted.includes('*') || accepted.includes(used) ? reply : decompressed(reply);
 }
 
 function refusal(url: string, status: number, message: string, headers: HeaderList): Answer {
   const api = apiOfUrl(URL.canParse(url) ? url : `http://localhost${url}`) ?? 'chat';
-  const body = JSON.stringify(asObject(errorBody(api, status, message)));
+  const body = JSON.stringify(errorBody(api, status, message));
   return { refusal: { status, headers: [['content-type', 'application/json'], ...headers], body } };
 }
 
@@ -72,9 +83,8 @@ export class Script {
     const { capture } = found;
     const reply = replyOn(capture, side);
     return {
-      capture,
       reply,
-      playback: reply ? playbackOf(capture, reply, faults) : { headers: [], steps: [], cut: true },
+      playback: reply ? playbackOf(capture, acceptable(reply, request), faults) : { headers: [], steps: [], cut: true },
     };
   }
 }

@@ -61,7 +61,16 @@ test('serves the official SDK, and tells it of a miss', async () => {
   expect(misses).toMatchObject([{ nearest: 1 }]);
 });
 
+test('decompresses a reply only for a client that does not take its encoding', async () => {
+  const zipped = gzipSync('plain');
+  const { post } = await replay([captureWith({ reply: [zipped], replyHeaders: [['content-encoding', 'gzip']] })]);
+  const textFor = async (accepted) => (await post(undefined, undefined, { 'accept-encoding': accepted })).text;
+  expect([await textFor('gzip, br'), await textFor('identity')]).toEqual([zipped.toString('latin1'), 'plain']);
+});
+
 describe('matching', () => {
+  test('takes any body where none was recorded', async () => expect(await matches('', ask('Hi'))).toBe(true));
+
   const matches = async (recorded, received) =>
     (await (await replay([captureWith({ request: recorded })])).post(received)).status === 200;
 

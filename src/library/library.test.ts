@@ -1,0 +1,45 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { chatEvents } from '../fixtures/testing/captures';
+import { applyRules, decodeStream, defineRule, readFixture, set, startReplay } from '../index';
+
+const SAMPLE = new URL('../fixtures/samples/version-1.midstream', import.meta.url);
+
+test('a replayed fixture decodes to its expected blocks', async () => {
+  const [{ request, expected }] = (await readFixture(SAMPLE)).exchanges;
+  const replay = await startReplay(SAMPLE, { faults: { chunkSize: 1 } });
+  onTestFinished(replay.close);
+  const response = await fetch(`${replay.url}/v1/chat/completions`, { method: 'POST', body: request.body });
+  expect(expected.blocks).toHaveLength(2);
+  expect(decodeStream(await response.arrayBuffer())).toMatchObject(expected);
+});
+
+test('a fixture with a bad entry is an error', async () => {
+  await expect(readFixture({ format: 'midstream-fixture', version: 1, exchanges: [{}] })).rejects.toThrow(
+    /exchanges\[0\].*startedAt/,
+  );
+});
+
+test('built-in rules and your own apply together', () => {
+  const cold = defineRule({
+    id: 'cold',
+    title: 'Cold',
+    description: 'Sets the temperature to 0.',
+    group: 'Your rules',
+    apis: ['chat'],
+    safety: 'lossy',
+    request: () => [set(['temperature'], 0)],
+    examples: [],
+  });
+  const { request, reply, changes } = applyRules(['split-think-tags', cold], {
+    url: '/v1/chat/completions',
+    request: '{"seed": 12345678901234567890, "temperature": 1, "messages": []}',
+    reply: chatEvents('<thi', 'nk>Hm.</think>Yes').join(''),
+  });
+  expect(request).toBe('{"seed": 12345678901234567890, "temperature": 0, "messages": []}');
+  expect(decodeStream(reply).blocks).toMatchObject([
+    { kind: 'reasoning', text: 'Hm.' },
+    { kind: 'text', text: 'Yes' },
+  ]);
+  expect(changes.map(({ rule }) => rule)).toEqual(['cold', 'split-think-tags']);
+  expect(() => applyRules(['split-think'], { url: '/' })).toThrow('split-think');
+});
