@@ -48,7 +48,9 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
   const { port, password } = boot;
   const host = boot.host?.toLowerCase().replace(/^\[|\]$/g, '') || LOOPBACK;
   if (!isLoopback(host) && !password) {
-    throw new UserError(`Listening on ${host} would let other machines use the proxy, so it needs a password in MIDSTREAM_PASSWORD.`);
+    throw new UserError(
+      `Listening on ${host} would let other machines use the proxy, so it needs a password in MIDSTREAM_PASSWORD.`,
+    );
   }
   const context = await createContext(boot, tap, link);
   let markReady = (): void => {};
