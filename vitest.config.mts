@@ -7,9 +7,10 @@ export default defineConfig({
     hookTimeout: 60_000,
     projects: [
       { extends: true, test: { name: 'unit', include: ['{src,main,renderer}/**/*.test.ts'] } },
-      // These two drive the built command.
+      // These drive the built command.
       { extends: true, test: { name: 'cli', include: ['e2e/cli/**/*.test.ts'] } },
       { extends: true, test: { name: 'real', include: ['e2e/real/**/*.test.ts'], testTimeout: 300_000 } },
+      { extends: true, test: { name: 'package', include: ['e2e/package/*.test.ts'], testTimeout: 900_000 } },
     ],
   },
 });

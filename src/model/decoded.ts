@@ -46,6 +46,8 @@ export interface Recall {
   replies: RecalledReply[];
   /** Tool names in the order in which the conversation first showed them. */
   toolOrder: string[];
+  /** By tool name, each schema as the conversation first showed it. */
+  toolSchemas?: Record<string, Json>;
 }
 
 export const NO_RECALL: Recall = { replies: [], toolOrder: [] };

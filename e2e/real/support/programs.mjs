@@ -25,8 +25,9 @@ const PROGRAMS = {
 
 export const program = (name) => join(PROGRAMS_DIR, name, PROGRAMS[name].bin);
 
-export function installPrograms() {
-  for (const [name, { from, specs }] of Object.entries(PROGRAMS)) {
+export function installPrograms(names = Object.keys(PROGRAMS)) {
+  for (const name of names) {
+    const { from, specs } = PROGRAMS[name];
     const folder = join(PROGRAMS_DIR, name);
     const receipt = join(folder, 'installed.txt');
     if (existsSync(receipt) && readFileSync(receipt, 'utf8') === specs.join(' ')) continue;

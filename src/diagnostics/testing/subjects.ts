@@ -35,5 +35,6 @@ export function recallOf(example: CheckExample): Recall {
   return {
     replies: [{ turn, exchange, api, upstream, blocks: previous.reply.choices[0].blocks }],
     toolOrder: previous.sent.tools.map(({ name }) => name),
+    toolSchemas: Object.fromEntries(previous.sent.tools.map(({ name, schema = null }) => [name, schema])),
   };
 }
