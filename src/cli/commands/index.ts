@@ -7,6 +7,7 @@ import { register as fix } from './fix';
 import { register as importCommand } from './import';
 import { register as list } from './list';
 import { register as mcp } from './mcp';
+import { register as probe } from './probe';
 import { register as replay } from './replay';
 import { register as rules } from './rules';
 import { register as run } from './run';
@@ -29,6 +30,7 @@ export const commands: ((program: Command) => void)[] = [
   // Repairing
   rules,
   fix,
+  probe,
   // Testing
   exportCommand,
   importCommand,

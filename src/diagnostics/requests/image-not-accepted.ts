@@ -1,6 +1,6 @@
 import { formatPath } from '../../model/json';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
-import { defineFault, firstEdited, refusing } from './support/fault';
+import { anyOf, defineFault, firstEdited, refusing } from './support/fault';
 
 const MISPLACED =
   /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|tool (message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/i;
@@ -17,7 +17,7 @@ export const imageNotAccepted = defineFault({
     'A tool returned a screenshot and the server takes images only from the user, or the model reads only text.',
   affects: "OpenAI's Chat Completions, DeepSeek and llama.cpp",
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
-  wording: new RegExp(`${MISPLACED.source}|${TEXT_ONLY.source}`, 'i'),
+  wording: anyOf(MISPLACED, TEXT_ONLY),
   find(seen) {
     const moved = MISPLACED.test(seen.said) ? firstEdited(seen, 'move-tool-images') : undefined;
     if (moved) {

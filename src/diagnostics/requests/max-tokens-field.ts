@@ -2,7 +2,7 @@ import type { RuleChoice } from '../../model/finding';
 import { asNumber } from '../../model/json';
 import { identifyServer } from '../../rules/profiles/identify';
 import { ASK, assistant } from '../../rules/requests/history/examples';
-import { wasAccepted } from '../refusals';
+import { refusedFields, wasAccepted } from '../refusals';
 import { defineFault, type Found, refusing, type Seen } from './support/fault';
 import { refusedOfKind } from './support/refused-fields';
 
@@ -12,7 +12,9 @@ function refused(seen: Seen): Found | null {
   const [named] = refusedOfKind(seen, 'limit');
   const advised = /use\W+(max_(?:completion_)?tokens)/i.exec(seen.said)?.[1];
   const other = (name: unknown): string => (name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens');
-  const from = advised ? other(advised) : String(named?.[0]);
+  // An error that names no field can only mean the newer name.
+  const unnamed = /max_/.test(seen.said) || refusedFields(seen.said, seen.body).length ? '' : 'max_completion_tokens';
+  const from = advised ? other(advised) : String(named?.[0] ?? unnamed);
   if (seen.body[from] === undefined) return null;
   return { path: [from], message: `The server refuses ${from}, and takes ${other(from)}.`, fix: renaming(other(from)) };
 }
@@ -34,7 +36,7 @@ export const maxTokensField = defineFault({
   description: 'The limit is `max_tokens` on some servers and `max_completion_tokens` on others.',
   affects: "OpenAI's reasoning models and Mistral, which refuse, and Ollama, which ignores it",
   apis: ['chat'],
-  wording: /max_(completion_)?tokens/,
+  wording: /max_(completion_)?tokens|^Extra inputs are not permitted$/m,
   unprompted: true,
   find: (seen) => (seen.said ? refused(seen) : ignored(seen)),
   examples: [

@@ -1,7 +1,8 @@
 import { formatPath } from '../../model/json';
 import { NEXT, outputItem, toolMessage } from '../../rules/requests/history/examples';
 import { orphansOf } from '../../rules/requests/orphan-results-to-text';
-import { andMore, defineFault, refusing } from './support/fault';
+import { andMore, anyOf, defineFault, refusing } from './support/fault';
+import { NO_CALL } from './support/pairing';
 
 export const orphanToolResult = defineFault({
   id: 'orphan-tool-result',
@@ -9,8 +10,7 @@ export const orphanToolResult = defineFault({
   description: 'The history was cut between a call and its result, or holds the same result twice.',
   affects: 'Anthropic, OpenAI and most hosted APIs',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'bedrock'],
-  wording:
-    /unexpected `?tool_use_id|must be a response to a prece+ding|No tool call found|tool.?(call.?)?id.{0,60}not found|Unexpected (role 'tool'|tool call id)|function response turn comes immediately|toolResult blocks.{0,60}exceeds|single result|no previous assistant message with a tool call/i,
+  wording: anyOf(NO_CALL, /number of function/),
   unprompted: true,
   fix: [{ rule: 'orphan-results-to-text' }],
   find(seen) {

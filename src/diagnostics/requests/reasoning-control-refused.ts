@@ -38,9 +38,7 @@ function thinkingMode({ said, body }: Seen): Remedy {
     return null;
   const drop = THINKING_SWITCHES.filter((field) => pathsMatching(body, field).length);
   const first = mode ? 'thinking' : drop[0];
-  return first
-    ? { path: first.split('.'), problem: 'does not take this thinking setting', limits: { thinking: 'off', drop } }
-    : null;
+  return first ? { path: first.split('.'), problem: 'cannot think as asked', limits: { thinking: 'off', drop } } : null;
 }
 
 function effort({ said, body }: Seen): Remedy {
@@ -53,7 +51,7 @@ function effort({ said, body }: Seen): Remedy {
       said,
     )?.[1] ?? '';
   const efforts = EFFORTS.filter((name) => name !== wanted && new RegExp(`\\b${name}\\b`, 'i').test(listed));
-  if (!efforts.length) return { path, problem: 'does not take this effort', limits: { drop: [patternOf(path)] } };
+  if (!efforts.length) return { path, problem: 'has no such setting', limits: { drop: [patternOf(path)] } };
   return { path, problem: `has no effort "${wanted}", only ${efforts.join(', ')}`, limits: { efforts } };
 }
 
@@ -66,7 +64,7 @@ function setting(seen: Seen): Remedy {
   const withThinking = sampling.length && /thinking/.test(said) ? fixedSampling(body) : [];
   const drop = [...new Set([...refusedOfKind(seen, 'control').map(patternOf), ...sampling, ...withThinking])];
   return drop[0]
-    ? { path: drop[0].split('.'), problem: `does not take this ${drop.join(' or ')}`, limits: { drop } }
+    ? { path: drop[0].split('.'), problem: `does not let this request set ${drop.join(' or ')}`, limits: { drop } }
     : null;
 }
 
@@ -83,7 +81,7 @@ export const reasoningControlRefused = defineFault({
     const model = seen.subject.request.prompt?.model ?? undefined;
     return {
       path: remedy.path,
-      message: `${model ?? 'The model'} ${remedy.problem}, which the request sets in ${formatPath(remedy.path)}.`,
+      message: `The server refuses ${formatPath(remedy.path)}: ${model ? `the model ${model}` : 'the model'} ${remedy.problem}.`,
       fix: [{ rule: 'adapt-reasoning-controls', options: { models: [{ ...(model && { model }), ...remedy.limits }] } }],
     };
   },

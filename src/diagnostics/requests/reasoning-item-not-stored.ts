@@ -2,7 +2,17 @@ import { formatPath } from '../../model/json';
 import { isIdOnly } from '../../rules/requests/drop-unstored-reasoning';
 import { historyOf } from '../../rules/requests/history/entries';
 import { ASK, callItem, outputItem, reasoningItem } from '../../rules/requests/history/examples';
-import { defineFault, followsOwnReply, needed, RESTORE, refusing } from './support/fault';
+import { defineFault, type Found, followsOwnReply, needed, RESTORE, refusing, type Seen } from './support/fault';
+
+/** The reply's reasoning can be passed back only by an id that the server will not know. */
+function unreturnable(seen: Seen): Found | null {
+  const blocks = seen.subject.response?.reply.choices[0].blocks ?? [];
+  const idOnly = blocks.some((block) => block.kind === 'reasoning' && block.form === 'summary' && !block.encrypted);
+  const fix = idOnly ? needed(seen, 'include-encrypted-reasoning') : [];
+  const message =
+    'The request has store: false and does not ask for encrypted reasoning, so this reasoning cannot be passed back.';
+  return fix.length ? { path: ['store'], message, fix } : null;
+}
 
 export const reasoningItemNotStored = defineFault({
   id: 'reasoning-item-not-stored',
@@ -11,7 +21,9 @@ export const reasoningItemNotStored = defineFault({
   affects: 'OpenAI',
   apis: ['responses'],
   wording: /Items are not persisted|Item with id .{1,200} not found/,
+  unprompted: true,
   find(seen) {
+    if (!seen.said) return unreturnable(seen);
     const item = seen.body.store === false ? historyOf(seen).find(isIdOnly) : undefined;
     if (!item) return null;
     return {
@@ -30,6 +42,13 @@ export const reasoningItemNotStored = defineFault({
       request: { store: false, input: [ASK, reasoningItem(), callItem('a'), outputItem('a')] },
       reply: refusing("Item with id 'rs_a' not found. Items are not persisted when `store` is set to false.", 404),
       finds: 'error',
+    },
+    {
+      title: 'The reply that will cause it',
+      api: 'responses',
+      request: { store: false, input: [ASK] },
+      reply: { body: { object: 'response', status: 'completed', output: [reasoningItem(), callItem('a')] } },
+      finds: 'info',
     },
   ],
 });

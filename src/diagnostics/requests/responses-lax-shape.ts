@@ -3,7 +3,7 @@ import { formatPath, type JsonPath } from '../../model/json';
 import { identifyServer } from '../../rules/profiles/identify';
 import { type Entry, historyOf, isAssistant } from '../../rules/requests/history/entries';
 import { ASK, assistant, NEXT, text, user } from '../../rules/requests/history/examples';
-import { defineFault, firstEdited, needed, refusing, type Seen } from './support/fault';
+import { anyOf, defineFault, firstEdited, needed, refusing, type Seen } from './support/fault';
 
 interface Shape {
   what: string;
@@ -45,7 +45,7 @@ const SHAPES: Shape[] = [
     find: (seen) => firstEdited(seen, 'responses-assistant-items')?.slice(0, 2),
   },
   {
-    what: 'missing a field that this server requires',
+    what: 'null or incomplete',
     wording: /text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
     find: (seen) => firstEdited(seen, 'responses-required-fields'),
   },
@@ -70,11 +70,11 @@ export const responsesLaxShape = defineFault({
     'The client writes parts, assistant messages or tools as in Chat Completions, or leaves out fields that OpenAI does not insist on.',
   affects: 'vLLM, llama.cpp, Ollama and LM Studio',
   apis: ['responses'],
-  wording: new RegExp([VALIDATOR, ...SHAPES.map(({ wording }) => wording)].map(({ source }) => source).join('|'), 'im'),
+  wording: anyOf(VALIDATOR, ...SHAPES.map(({ wording }) => wording)),
   unprompted: true,
   find(seen) {
     const { said } = seen;
-    const validated = VALIDATOR.test(said) && /\b(input|tools|text)\b/.test(said);
+    const validated = VALIDATOR.test(said) && /\b(input|tools|text|valid string)\b/.test(said);
     const suspects = said ? SHAPES.filter(({ wording }) => validated || wording.test(said)) : SHAPES.slice(0, 2);
     const found = suspects.flatMap(({ what, find }) => {
       const path = find(seen);

@@ -14,7 +14,8 @@ import {
   toolUse,
 } from '../../rules/requests/history/examples';
 import { unanswered } from '../../rules/requests/pair-tool-results';
-import { andMore, defineFault, refusing } from './support/fault';
+import { andMore, anyOf, defineFault, refusing } from './support/fault';
+import { NO_CALL, NO_RESULT } from './support/pairing';
 
 export const toolCallWithoutResult = defineFault({
   id: 'tool-call-without-result',
@@ -23,8 +24,7 @@ export const toolCallWithoutResult = defineFault({
     'After an interrupt or a compaction, the history holds a call whose result is missing or stands further on. The fault stays in the history, so every later turn fails too.',
   affects: 'Anthropic, OpenAI, Gemini and most hosted APIs',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'bedrock'],
-  wording:
-    /without `?tool_result|followed by tool messages|No tool output found|number of function (response parts|calls and responses)|Expected toolResult|did not have response|tool_result.{0,40}(beginning|immediately)|function (response|call) turn comes immediately|tool call result does not follow|missing.{0,20}tool.{0,10}(result|response|output)/i,
+  wording: anyOf(NO_RESULT, NO_CALL),
   unprompted: true,
   fix: [{ rule: 'pair-tool-results' }],
   find(seen) {

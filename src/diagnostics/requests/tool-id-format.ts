@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
 import { type IdFormat, misfits } from '../../rules/requests/hash-tool-ids';
 import { ASK, assistant, calling, toolMessage, toolResult, toolUse, user } from '../../rules/requests/history/examples';
-import { defineFault, refusing } from './support/fault';
+import { anyOf, defineFault, refusing } from './support/fault';
 
 const FORMATS: [IdFormat, RegExp, string][] = [
   ['mistral', /length of 9|alphanumeric strings with length 9/, 'nine letters and digits'],
@@ -15,7 +15,7 @@ export const toolIdFormat = defineFault({
   description: 'The history holds ids that another provider, or the client itself, made.',
   affects: 'Mistral and its templates, Anthropic and OpenAI',
   apis: ['chat', 'responses', 'anthropic', 'bedrock'],
-  wording: new RegExp(FORMATS.map(([, wording]) => wording.source).join('|')),
+  wording: anyOf(...FORMATS.map(([, wording]) => wording)),
   find(seen) {
     const [format, , wanted] = FORMATS.find(([, wording]) => wording.test(seen.said)) ?? [];
     const [first] = format ? misfits(seen, format) : [];

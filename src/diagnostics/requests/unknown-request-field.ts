@@ -3,7 +3,7 @@ import { formatPath, type JsonObject } from '../../model/json';
 import { ASK } from '../../rules/requests/history/examples';
 import { betaFlags, patternOf } from '../../rules/requests/history/fields';
 import { nameTools, REFUSES_FIELD } from '../refusals';
-import { defineFault, refusing } from './support/fault';
+import { anyOf, defineFault, refusing } from './support/fault';
 import { refusedOfKind } from './support/refused-fields';
 
 const dropping = (options: JsonObject): RuleChoice => ({ rule: 'drop-request-fields', options });
@@ -15,7 +15,7 @@ export const unknownRequestField = defineFault({
     'The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.',
   affects: "Gemini's compatible endpoint, Mistral, Bedrock, Vertex and gateways",
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
-  wording: new RegExp(`${REFUSES_FIELD.source}|beta`, 'i'),
+  wording: anyOf(REFUSES_FIELD, /beta/),
   find(seen) {
     const paths = refusedOfKind(seen, 'other');
     const [path] = paths;

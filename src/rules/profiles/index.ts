@@ -127,7 +127,6 @@ export const profiles: Profile[] = [
     'fill-missing-signatures',
     'fill-array-items',
     'gemini-json-schema',
-    'simplify-tool-schemas',
     ['drop-request-fields', { fields: OPENAI_ONLY }],
     'unwrap-error-array',
     'repair-tool-calls',

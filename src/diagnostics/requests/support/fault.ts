@@ -69,6 +69,10 @@ export function firstEdited(seen: Seen, choice: string | RuleChoice): JsonPath |
 export const needed = (seen: Seen, ...choices: (string | RuleChoice)[]): RuleChoice[] =>
   choices.map(asChoice).filter((choice) => firstEdited(seen, choice));
 
+/** One wording out of several, in any case. */
+export const anyOf = (...wordings: RegExp[]): RegExp =>
+  new RegExp(wordings.map(({ source }) => source).join('|'), 'im');
+
 export const RESTORE: RuleChoice = { rule: 'restore-reasoning' };
 
 /** Whether the turn before came from this same server, so that what it sent can be restored. */

@@ -1,0 +1,57 @@
+import { expect, it, onTestFinished } from 'vitest';
+import { midstream } from '../support/midstream';
+import { modelServer } from '../support/model-server';
+
+const refusal = (message, status = 400) => ({ status, json: { error: { message } } });
+
+/** Speaks Chat Completions only, wants the new name of the limit, and knows neither `developer` nor `store`. */
+function picky(body, request) {
+  if (request.headers.authorization !== 'Bearer dummy') return refusal('Bad key', 401);
+  if (request.url === '/v1/models') return { json: { data: [{ id: 'small' }] } };
+  if (request.url !== '/v1/chat/completions') return refusal('Not found', 404);
+  const { max_tokens, store, messages } = JSON.parse(body);
+  if (max_tokens) return refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
+  if (store !== undefined) return refusal('Unknown name "store": Cannot find field.');
+  if (messages.some(({ role }) => role === 'developer')) return refusal('No.');
+  if (messages.some(({ tool_calls }) => tool_calls?.[0].id.includes(':')) || body.includes('Run it.'))
+    return refusal('No.');
+  return { json: { choices: [{ message: { role: 'assistant', content: 'Hello' }, finish_reason: 'stop' }] } };
+}
+
+async function probe(...flags) {
+  const server = await modelServer(picky);
+  onTestFinished(server.close);
+  return midstream(['probe', server.url, ...flags], {
+    env: { ...process.env, PROBE_KEY: 'dummy', NO_PROXY: '127.0.0.1' },
+  });
+}
+
+it('warns of the cost, and names only rules that made the server accept a shape', async () => {
+  const { code, stdout, stderr } = await probe('--key-env', 'PROBE_KEY', '--json');
+  expect(stderr).toMatch(/^This spends tokens/);
+  expect(code).toBe(0);
+  const { model, results } = JSON.parse(stdout);
+  const refused = results.filter(({ accepted }) => !accepted);
+  expect(model).toBe('small');
+  expect(refused.map(({ api, id, fix }) => [api, id, fix?.map(({ rule }) => rule).join()])).toEqual([
+    ['chat', 'plain', 'rename-max-tokens'],
+    ['chat', 'openai-fields', 'drop-request-fields'],
+    ['chat', 'developer-role', 'developer-to-system'],
+    ['chat', 'reasoning-back', undefined],
+    ['chat', 'foreign-id', 'hash-tool-ids'],
+    ['responses', 'plain', undefined],
+    ['anthropic', 'plain', undefined],
+  ]);
+});
+
+it('prints the rules for people', async () => {
+  const { stdout } = await probe('--key-env', 'PROBE_KEY', '--api', 'chat');
+  expect(stdout).toMatch(/refused +chat +A developer message/);
+  expect(stdout).toMatch(/this server needs:\n {2}rename-max-tokens/);
+});
+
+it('sends no key unless told to, and says how to give one', async () => {
+  const { code, stderr } = await probe();
+  expect(code).toBe(1);
+  expect(stderr).toContain('--key-env');
+});

@@ -1,0 +1,60 @@
+import { type Command, Option } from 'commander';
+import { UserError } from '../../model/errors';
+import type { ProbeReport } from '../../service/rules';
+import { type CommonOptions, httpUrl, subcommand } from '../command';
+import { inert, note, oneLine, paint, print, printJson } from '../output';
+import { describeChoice } from '../render';
+
+type Options = CommonOptions & { model?: string; keyEnv?: string; api?: string[] };
+
+function printResult({ api, title, accepted, detail, fix }: ProbeReport['results'][number]): void {
+  const verdict = accepted ? (fix ? paint('yellow', 'lost   ') : paint('green', 'ok     ')) : paint('red', 'refused');
+  print(`${verdict}  ${api.padEnd(9)}  ${title}`);
+  if (detail) print(paint('dim', `${' '.repeat(20)}${oneLine(detail, 160)}`));
+}
+
+async function printAdvice({ results, profile }: ProbeReport): Promise<void> {
+  const { asFix, mergeChoices } = await import('../../rules');
+  const rules = mergeChoices(results.flatMap(({ fix }) => fix ?? [])).map(asFix);
+  print(rules.length ? '\nThe rules that this server needs:' : '\nNo rule was found to help.');
+  for (const rule of rules) print(`  ${inert(describeChoice(rule))}${rule.lossy ? ' (lossy)' : ''}`);
+  if (profile) print(`\nIt looks like ${profile}. Try --profile ${profile}.`);
+}
+
+async function run(url: string, { model, keyEnv, api: apis, json }: Options): Promise<void> {
+  const key = keyEnv && process.env[keyEnv];
+  if (keyEnv && !key) throw new UserError('The environment variable that --key-env names is not set.');
+  const [{ mostRequests, probe }, { httpSender }, { OUTPUT_LIMIT }] = await Promise.all([
+    import('../../probe'),
+    import('../../probe/http-sender'),
+    import('../../probe/shapes'),
+  ]);
+  note(
+    `This spends tokens: up to ${mostRequests(apis)} tiny requests go to ${new URL(url).host}, each for at most ${OUTPUT_LIMIT} output tokens.`,
+  );
+  const report = await probe(url, httpSender(key), { model, apis, onResult: json ? undefined : printResult });
+  if (json) printJson(report);
+  if (!report.results.some(({ accepted, fix }) => accepted || fix)) {
+    throw new UserError(
+      `The server refused even a plain request for ${inert(report.model ?? '')}. Check the URL and --model.`,
+    );
+  }
+  if (!json) await printAdvice(report);
+}
+
+export function register(program: Command): void {
+  subcommand(
+    program,
+    'probe',
+    'find the request shapes that a server refuses, and the rules it needs (spends tokens)',
+    [
+      'midstream probe http://localhost:8080',
+      'midstream probe https://api.mistral.ai --model mistral-small-latest --key-env MISTRAL_API_KEY',
+    ],
+  )
+    .argument('<url>', "the server's base URL", httpUrl)
+    .option('--model <name>', 'by default, the first that the server lists')
+    .option('--key-env <name>', 'the environment variable that holds the API key')
+    .addOption(new Option('--api <names...>', 'only these APIs').choices(['chat', 'responses', 'anthropic']))
+    .action(run);
+}

@@ -1,0 +1,97 @@
+import { wholeBody } from '../model/capture';
+import { UserError } from '../model/errors';
+import type { RuleChoice } from '../model/finding';
+import { asArray, asObject, asString, type JsonObject, parseJson } from '../model/json';
+import { asFix, mergeChoices } from '../rules';
+import { identifyServer } from '../rules/profiles/identify';
+import type { ProbeReport } from '../service/rules';
+import { utf8 } from '../wire/text';
+import { PROBED, type ProbedApi, type Shape } from './shapes';
+import { runTrial, type Sender, type Trial } from './trial';
+
+export type { Sender };
+
+type Result = ProbeReport['results'][number];
+type Attempt = (body: JsonObject, rules: RuleChoice[]) => Promise<Trial>;
+
+export interface ProbeOptions {
+  /** By default, the first that the server lists. */
+  model?: string;
+  apis?: string[];
+  onResult?(result: Result): void;
+}
+
+const PLAIN: Shape = { id: 'plain', title: 'A plain request', body: {}, rules: [] };
+
+const chosen = (apis: string[] | undefined): ProbedApi[] => PROBED.filter(({ api }) => !apis || apis.includes(api));
+
+/** Each shape is sent once, and once more with its repair if it is refused. */
+export const mostRequests = (apis?: string[]): number =>
+  chosen(apis).reduce((sum, { shapes }) => sum + 2 * (shapes.length + 1), 0);
+
+/** `path` under the base URL, which may be a bare host or one of the endpoints. */
+function endpoint(base: string, path: string): string {
+  const url = new URL(base);
+  const root = url.pathname.replace(/\/+$/, '').replace(/\/(chat\/completions|responses|messages)$/, '');
+  url.pathname = `${/\/v\d/.test(root) ? root : `${root}/v1`}/${path}`;
+  return url.href;
+}
+
+function checkStatus(status: number, said: string): void {
+  if (status === 401 || status === 403) {
+    throw new UserError(`The server wants a valid key (${status}). Name the variable that holds one with --key-env.`);
+  }
+  if (status === 402 || status === 429) throw new UserError(`The server is limiting this account (${status}). ${said}`);
+}
+
+async function firstModel(base: string, send: Sender): Promise<string> {
+  const reply = await send({
+    method: 'GET',
+    url: endpoint(base, 'models'),
+    headers: [],
+    body: wholeBody(new Uint8Array()),
+  });
+  checkStatus(reply.status, '');
+  const [first] = asArray(asObject(parseJson(utf8(reply.body.bytes))).data);
+  const model = asString(asObject(first).id);
+  if (!model) throw new UserError(`The server lists no model (${reply.status}). Name one with --model.`);
+  return model;
+}
+
+/** A fix is reported for a refusal only once the server has taken the repaired request. */
+async function tryShape(
+  attempt: Attempt,
+  shape: Shape,
+  standing: RuleChoice[],
+): Promise<Omit<Result, 'id' | 'title' | 'api'>> {
+  const { refusal, faults } = await attempt(shape.body, standing);
+  const named = faults.flatMap(({ fix }) => fix);
+  const rules = mergeChoices(named.length || !refusal ? named : shape.rules.map((rule) => ({ rule })));
+  const repaired = rules.length > 0 && (!refusal || !(await attempt(shape.body, [...standing, ...rules])).refusal);
+  const detail = refusal ? `${refusal.status} ${refusal.sentence}`.trim() : (faults[0]?.message ?? '');
+  return { accepted: !refusal, detail, fix: repaired ? rules.map(asFix) : null };
+}
+
+/** Sends a few tiny requests, and reports which shapes the server refuses and which rules repair them. */
+export async function probe(base: string, send: Sender, options: ProbeOptions = {}): Promise<ProbeReport> {
+  const model = options.model ?? (await firstModel(base, send));
+  const report: ProbeReport = { model, results: [], profile: null };
+  for (const { api, path, plain, shapes } of chosen(options.apis)) {
+    const attempt: Attempt = async (body, rules) => {
+      const trial = await runTrial(send, api, endpoint(base, path), { model, ...plain, ...body }, rules);
+      if (trial.refusal) checkStatus(trial.refusal.status, trial.refusal.sentence);
+      report.profile ??= identifyServer(trial.subject)?.profile ?? null;
+      return trial;
+    };
+    const run = async (shape: Shape, standing: RuleChoice[]): Promise<Result> => {
+      const result = { id: shape.id, title: shape.title, api, ...(await tryShape(attempt, shape, standing)) };
+      report.results.push(result);
+      options.onResult?.(result);
+      return result;
+    };
+    // What even a plain request needs stays on, so that each shape is judged for itself.
+    const { accepted, fix } = await run(PLAIN, []);
+    if (accepted || fix) for (const shape of shapes) await run(shape, fix ?? []);
+  }
+  return report;
+}

@@ -1,0 +1,46 @@
+import { diagnose } from '../diagnostics';
+import { refusalOf, summarise } from '../diagnostics/refusals';
+import { decodeCapture } from '../dialects';
+import { type Api, type CapturedRequest, type CapturedResponse, serverSaw } from '../model/capture';
+import type { Subject } from '../model/decoded';
+import type { RuleChoice } from '../model/finding';
+import type { JsonObject } from '../model/json';
+import { activate, mergeChoices } from '../rules';
+import { exampleCapture } from '../rules/example';
+import { rewriteCapture } from '../rules/rewrite-capture';
+
+/** Sends one request, with whatever credentials the server needs, and reads the whole reply. */
+export type Sender = (request: CapturedRequest) => Promise<CapturedResponse>;
+
+export interface Trial {
+  subject: Subject;
+  /** Null when the server answered. */
+  refusal: { status: number; sentence: string } | null;
+  /** What was refused or silently lost, and the rules for it. */
+  faults: { message: string; fix: RuleChoice[] }[];
+}
+
+/** Sends a body through some rules, and diagnoses the exchange. */
+export async function runTrial(
+  send: Sender,
+  api: Api,
+  url: string,
+  body: JsonObject,
+  rules: RuleChoice[],
+): Promise<Trial> {
+  const sent = rewriteCapture(exampleCapture(api, { url, request: body }), activate(mergeChoices(rules)));
+  const response = await send(serverSaw(sent));
+  const subject = { ...decodeCapture({ ...sent, response, outcome: 'complete' }), previous: null };
+  const refusal = refusalOf(subject);
+  // A reply cut after a few tokens says nothing about the server's streams, so only the request is judged.
+  const faults = diagnose(subject).flatMap(({ severity, place, message, fix }) =>
+    fix && severity !== 'info' && (refusal || place?.leg === 'request')
+      ? [{ message, fix: fix.map(({ lossy, ...choice }) => choice) }]
+      : [],
+  );
+  return {
+    subject,
+    faults,
+    refusal: refusal && { status: refusal.status, sentence: summarise(refusal, subject).sentence },
+  };
+}
