@@ -29,7 +29,7 @@ function locate(body: JsonObject, named: JsonPath): JsonPath | undefined {
   if (typeof last !== 'string') return undefined;
   if (path.at(-1) === last) return path;
   // Some servers give only the name of a field that stands in a message or a tool.
-  const lists = named.length === 1 ? ['messages', 'input', 'tools'] : [];
+  const lists = path.length === 0 ? ['messages', 'input', 'tools'] : [];
   const nested = lists.flatMap((list) => asArray(body[list]).map((_, at) => [list, at, last]));
   return nested.find((candidate) => valueAt(body, candidate) !== undefined);
 }

@@ -59,15 +59,15 @@ export const requestRules: Rule[] = [
   renameHistoryReasoning,
   fillMissingReasoning,
   fillMissingSignatures,
-  // Results stand behind their calls before other messages are placed around them.
+  // What becomes user text does so before results are moved behind their calls.
   repairHistoryArguments,
   uniqueToolIds,
   hashToolIds,
   developerToSystem,
   mergeSystemMessages,
   systemToUser,
-  pairToolResults,
   orphanResultsToText,
+  pairToolResults,
   dropImages,
   moveToolImages,
   alternateRoles,
