@@ -85,14 +85,14 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
 
   let stopping: Promise<void> | undefined;
   function stop(): Promise<void> {
-    stopping ??= proxy
-      .stop()
-      .then(() => recorder.stop())
-      .finally(() => {
-        removeAddress(dataDir);
-        unlock?.();
-      });
+    stopping ??= shutDown().finally(unlock);
     return stopping;
+  }
+  async function shutDown(): Promise<void> {
+    // With the address gone and the lock held, other commands wait, and then open the store themselves.
+    removeAddress(dataDir);
+    await proxy.stop();
+    await recorder.stop();
   }
 
   try {

@@ -9,6 +9,8 @@ import type { ProxyThread } from './proxy-thread';
 import { THREAD_LIMITS } from './thread-limits';
 
 const RETRY_MS = 1000;
+/** A recorder that is stuck must not keep the process from ending. */
+const STOP_PATIENCE_MS = 30_000;
 
 type Order = Omit<RecorderOrder, 'proxy' | 'ca' | 'after'>;
 
@@ -41,7 +43,12 @@ export class RecorderThread {
   async stop(): Promise<void> {
     this.#stopping = true;
     const running = await this.#running;
-    await running?.calls.stop().finally(() => running.worker.terminate());
+    if (!running) return;
+    const timer = setTimeout(() => void running.worker.terminate(), STOP_PATIENCE_MS);
+    await running.calls.stop().finally(() => {
+      clearTimeout(timer);
+      return running.worker.terminate();
+    });
   }
 
   async #launch(after?: RecorderOrder['after']): Promise<{ worker: Worker; calls: RecorderCalls }> {

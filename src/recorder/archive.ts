@@ -5,6 +5,7 @@ import type { Subject } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import type { ExchangeSummary } from '../service/captures';
 import { type Database, faultOf } from '../store/database';
+import { type Digest, saveDigest } from '../store/digests';
 import {
   createExchange,
   type Filing,
@@ -19,10 +20,19 @@ import { createThreader, type Threader } from './conversations/threader';
 import type { Notices } from './notices';
 import { searchableText } from './searchable';
 import { bareSummary, summarize } from './summary';
+import { timelineOf } from './timeline';
+import { contentOf } from './views';
 
 /** Raise this when a release decodes or diagnoses differently. Old captures are then worked out again. */
 export const DERIVATION = 1;
 const UNDERIVED = 0;
+/** Decoding this many again takes about a tenth of a second. */
+const LONG_REPLY_EVENTS = 10_000;
+
+function digestIfLong(subject: Subject): Digest | null {
+  const long = (subject.response?.frames.length ?? 0) >= LONG_REPLY_EVENTS;
+  return long ? { content: contentOf(subject), timeline: timelineOf(subject) } : null;
+}
 
 function interrupted(capture: Capture): Capture {
   const sides = [capture.request, capture.response, capture.delivered];
@@ -96,7 +106,10 @@ export class Archive {
         const subject = open ? null : { ...decoded, previous };
         const summary = summarize(filing, decoded, conversation, subject ? diagnose(subject) : []);
         saveSummary(this.db, summary, open ? UNDERIVED : DERIVATION);
-        if (subject) indexText(this.db, id, searchableText(subject));
+        if (subject) {
+          indexText(this.db, id, searchableText(subject));
+          saveDigest(this.db, id, digestIfLong(subject));
+        }
         return summary;
       });
     } catch (error) {

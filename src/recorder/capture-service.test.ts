@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { asking, CHAT_END, chatEvent, testRecorder } from './testing/recorder';
 
 test('a changed reply is shown as the client got it, and its original on request', async () => {
@@ -57,6 +57,21 @@ test.each([
   for (const at of times) exchange.send(': keep-alive\n\n', at - 10).send(chatEvent({ content: 'x' }), at);
   exchange.send(CHAT_END, times.at(-1)).close({ duration: times.at(-1) });
   expect(await service.getTimeline({ id: 1 })).toMatchObject({ headAt: 5, firstTokenAt: times[0], stalls });
+});
+
+test('a long reply opens without being decoded again, and looks the same', async () => {
+  const { service, begin, core } = testRecorder();
+  begin()
+    .head()
+    .send(chatEvent({ content: 'x' }).repeat(10_000) + CHAT_END)
+    .close();
+  const inspect = vi.spyOn(core.archive, 'inspect');
+  const opened = async () => [await service.getExchange({ id: 1 }), await service.getTimeline({ id: 1 })];
+  const stored = await opened();
+  expect(inspect).not.toHaveBeenCalled();
+  core.db.exec('DELETE FROM digests');
+  expect(stored).toEqual(await opened());
+  expect(stored[0].frameCount).toBe(10_002);
 });
 
 test('sessions are started, renamed, pinned and annotated', async () => {

@@ -4,6 +4,7 @@ import { clientSaw, serverSaw } from '../model/capture';
 import type { Decoded, DecodedResponse } from '../model/decoded';
 import type { TimedFrame } from '../model/frame';
 import type { CaptureService } from '../service/captures';
+import { findDigest } from '../store/digests';
 import { type LabelKind, listLabels } from '../store/labels';
 import { listSummaries } from '../store/listing';
 import { releaseSpace } from '../store/retention';
@@ -13,7 +14,7 @@ import { costOf } from './conversations/cost';
 import type { Core } from './core';
 import { timelineOf } from './timeline';
 import { validate } from './validate';
-import { bodySlice, detailOf, frameRow, messageRow } from './views';
+import { bodySlice, contentOf, frameRow, messageRow } from './views';
 
 const parse = <Query>(schema: z.ZodType<Query>, query: unknown): Query => validate(schema, query, 'The request');
 
@@ -40,9 +41,9 @@ export function createCaptureService(core: Core): CaptureService {
     async getExchange(query) {
       const { id } = parse(QUERIES.one, query);
       const summary = intake.current(archive.summaryOf(id));
-      const decoded = archive.inspect(id);
+      const content = findDigest(db, id)?.content ?? contentOf(archive.inspect(id));
       const { model, usage, url, startedAt } = summary;
-      return detailOf(summary, decoded, await costOf(model, url, usage, startedAt));
+      return { ...summary, ...content, cost: await costOf(model, url, usage, startedAt) };
     },
     async getPrompt(query) {
       const { id, side } = parse(QUERIES.prompt, query);
@@ -65,7 +66,10 @@ export function createCaptureService(core: Core): CaptureService {
       const chosen = { ...capture, forwarded: serverSaw(capture), delivered: clientSaw(capture) }[side];
       return chosen ? bodySlice(chosen, encoded, limit) : { content: '', binary: false, size: 0, truncated: false };
     },
-    getTimeline: async (query) => timelineOf(archive.inspect(parse(QUERIES.one, query).id)),
+    async getTimeline(query) {
+      const { id } = parse(QUERIES.one, query);
+      return findDigest(db, id)?.timeline ?? timelineOf(archive.inspect(id));
+    },
     listFacets: async () => ({
       model: valuesOf('model'),
       host: valuesOf('host'),

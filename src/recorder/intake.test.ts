@@ -55,6 +55,18 @@ test.each([
   expect(error?.message ?? null).toEqual(message && expect.stringContaining(message));
 });
 
+test.each([
+  ['after the closing event', CHAT_END, 'complete'],
+  ['before it', '', 'client-aborted'],
+])('a client that hangs up %s', async (_, ending, outcome) => {
+  const { service, begin } = testRecorder();
+  begin()
+    .head()
+    .send(chatEvent({ content: 'Hi' }) + ending)
+    .close({ outcome: 'client-aborted' });
+  expect(await listed(service)).toMatchObject([{ outcome }]);
+});
+
 test('what was saved of an open exchange is there, interrupted, for the next recorder', async () => {
   const { core, begin, dataDir } = testRecorder();
   const exchange = begin().head();

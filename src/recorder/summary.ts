@@ -90,16 +90,24 @@ export function bareSummary({ id, session, resendOf }: Filing, capture: Capture)
   };
 }
 
+/** Some clients, Codex among them, hang up on reading a stream's closing event. They have missed nothing. */
+export function leftWhenDone({ api, capture, response }: Decoded): boolean {
+  const streamed = api !== 'http' && response !== null && response.framing !== 'whole';
+  return capture.outcome === 'client-aborted' && streamed && response.reply.terminated;
+}
+
 export function summarize(
   filing: Filing,
-  { api, capture, sent, request, response }: Decoded,
+  decoded: Decoded,
   conversation: number | null,
   findings: Finding[],
 ): ExchangeSummary {
+  const { api, capture, sent, request, response } = decoded;
   const model = request.prompt?.model ?? null;
   const asked = { ...bareSummary(filing, capture), api, conversation, findings, model, asked: askedIn(sent.prompt) };
   const summary = withReply(asked, clientSaw(capture), response?.reply);
   // The server's own error, sent before it hung up, says more than the hang-up.
   const serverError = capture.response ? summary.error : null;
-  return { ...summary, error: serverError ?? failureOf(capture) ?? summary.error };
+  const outcome = leftWhenDone(decoded) ? 'complete' : capture.outcome;
+  return { ...summary, outcome, error: serverError ?? failureOf(capture) ?? summary.error };
 }

@@ -3,9 +3,11 @@ import type { Body, CapturedRequest, CapturedResponse, Note, SocketMessage } fro
 import type { Decoded } from '../model/decoded';
 import type { TimedFrame } from '../model/frame';
 import { headerValue } from '../model/headers';
-import type { BodySlice, EventRow, ExchangeDetail, ExchangeSummary, SideInfo } from '../service/captures';
+import type { BodySlice, EventRow, SideInfo } from '../service/captures';
+import type { Digest } from '../store/digests';
 import { decodeContent } from '../wire/encoding';
 import { asBuffer } from '../wire/text';
+import { leftWhenDone } from './summary';
 
 const EVENT_TEXT_BYTES = 64 * 1024;
 
@@ -65,19 +67,17 @@ function notesOf({ capture, sent, request, response }: Decoded): Note[] {
   return [...capture.notes, ...unread];
 }
 
-export function detailOf(summary: ExchangeSummary, decoded: Decoded, cost: number | null): ExchangeDetail {
+export function contentOf(decoded: Decoded): Digest['content'] {
   const { capture, response } = decoded;
   const [first, ...otherChoices] = response?.reply.choices ?? [];
   return {
-    ...summary,
     blocks: first?.blocks ?? [],
     finishReason: first?.finishReason ?? null,
     otherChoices,
     framing: response?.framing ?? null,
     frameCount: response?.frames.length ?? 0,
     messageCount: capture.messages.length,
-    cost,
-    failure: capture.failure,
+    failure: leftWhenDone(decoded) ? null : capture.failure,
     notes: notesOf(decoded),
     request: sideInfo(capture.request),
     forwarded: capture.forwarded && sideInfo(capture.forwarded),

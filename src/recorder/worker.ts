@@ -4,7 +4,8 @@ import { connectRpc } from '../threads/rpc';
 import { type Recorder, startRecorder } from './recorder';
 import type { RecorderBoot, RecorderCalls, Supervisor } from './thread';
 
-const LOWER_BY = 10;
+/** A third of an ordinary thread's share. Any lower, and the window lags while the machine is busy. */
+const LOWER_BY = 5;
 const LOWEST = 19;
 
 /** Linux gives each thread its own priority. Elsewhere this would slow the proxy too. */

@@ -81,6 +81,11 @@ const DERIVED = `
   CREATE INDEX summaries_by_derivation ON summaries (derivation);
   CREATE INDEX summaries_by_conversation ON summaries (conversation);
 
+  CREATE TABLE digests (
+    exchange INTEGER PRIMARY KEY REFERENCES exchanges ON DELETE CASCADE,
+    digest BLOB NOT NULL
+  ) STRICT;
+
   CREATE TABLE labels (
     id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,

@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { defaultDataDir, findEngine, openService } from './connect';
+import { writeAddress } from './engine/address';
+import { Database } from './store/database';
+import { lockDataDir } from './store/lock';
+import { MIGRATIONS } from './store/schema';
+import { scratchDir } from './store/testing/store';
+
+const ADDRESS = { proxy: 'http://127.0.0.1:1', ui: 'http://127.0.0.1:2/?token=t', ca: 'ca.pem' };
+
+test('a store of the first format is read, summarised and searched', async () => {
+  const dataDir = scratchDir();
+  const db = new Database(join(dataDir, 'captures.db'));
+  db.exec(MIGRATIONS[0] + readFileSync('src/store/samples/format-1.sql', 'utf8'));
+  db.close();
+  const { service, running, close } = await openService(dataDir);
+  onTestFinished(close);
+  expect(running).toBe(false);
+  expect((await service.listExchanges({ filter: { text: 'format' } })).exchanges).toMatchObject([
+    { asked: 'Hello', answered: 'From format one', firstTokenAt: 7.25, duration: 12.5, conversation: 1 },
+  ]);
+});
+
+test('an engine that is starting is waited for, and the address of a dead one is ignored', async () => {
+  const dataDir = scratchDir();
+  const unlock = lockDataDir(dataDir);
+  const found = findEngine(dataDir);
+  writeAddress(dataDir, ADDRESS);
+  expect(await found).toEqual(ADDRESS);
+  unlock();
+  expect(await findEngine(dataDir)).toBeNull();
+});
+
+test.each([
+  ['linux', {}, join(homedir(), '.local', 'share', 'midstream')],
+  ['linux', { XDG_DATA_HOME: '/data' }, join('/data', 'midstream')],
+  ['darwin', {}, join(homedir(), 'Library', 'Application Support', 'Midstream')],
+  ['win32', { LOCALAPPDATA: 'local' }, join('local', 'Midstream')],
+  ['win32', { MIDSTREAM_DATA_DIR: 'mine' }, resolve('mine')],
+])('the data folder on %s with %j', (platform, env, path) => {
+  expect(defaultDataDir(env, platform)).toBe(path);
+});
