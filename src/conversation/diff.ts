@@ -73,7 +73,8 @@ function partItem(part: Content, role: string, place: string): Item {
       : isCall(part)
         ? canonicalArguments(part.arguments)
         : textOf(part);
-  return { slot: `${role} ${what}`, label: `${place} · ${role} ${what}`, text: text + seals.join('') };
+  const slot = part.kind === 'text' ? `${role} text` : what;
+  return { slot, label: `${place} · ${slot}`, text: text + seals.join('') };
 }
 
 function messageItems(prompt: Prompt | null): { system: Item[]; rest: Item[] } {
@@ -81,8 +82,7 @@ function messageItems(prompt: Prompt | null): { system: Item[]; rest: Item[] } {
   const rest: Item[] = [];
   for (const message of prompt?.messages ?? []) {
     const section = rest.length === 0 && isInstruction(message) ? system : rest;
-    const role = message.role === 'tool' ? 'user' : message.role;
-    for (const part of message.parts) section.push(partItem(part, role, formatPath(part.path.slice(0, 2))));
+    for (const part of message.parts) section.push(partItem(part, message.role, formatPath(part.path.slice(0, 2))));
   }
   return { system, rest };
 }
@@ -122,7 +122,12 @@ function diffItems(before: Item[], after: Item[]): DiffEntry[] {
     for (const item of run.value) claim(item, replaced, (old) => old.slot === item.slot);
   }
 
-  return runs.flatMap((run): DiffEntry[] => {
+  // What replaced a stretch is listed before what was left over from it.
+  const listed = runs.map((run, at) => {
+    if (run.removed && runs[at + 1]?.added) return runs[at + 1] ?? run;
+    return run.added && runs[at - 1]?.removed ? (runs[at - 1] ?? run) : run;
+  });
+  return listed.flatMap((run): DiffEntry[] => {
     if (!run.added && !run.removed) return [{ change: 'same', count: run.value.length }];
     return run.value.flatMap((item): DiffEntry[] => {
       const { label, text } = item;

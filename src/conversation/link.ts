@@ -11,10 +11,10 @@ const TURNS_SEARCHED = 64;
 const TURNS_EDITED = 2;
 /** How much of the end of a summary must come back for a request to count as compacted. */
 const SUMMARY_PROBE = 60;
+const SUMMARIES_SEARCHED = 4;
 
 export interface Newcomer {
-  /** Null when a request is only being asked about. */
-  session: number | null;
+  session: number;
   sessionKey: string | null;
   setup: string;
   history: History;
@@ -38,9 +38,9 @@ export interface Continuation {
 
 const FIRST: Link = { conversation: null, parent: null, relation: 'first', basis: null };
 
-export function findLink(request: Newcomer, past: Past): Link {
+export function findLink(request: Newcomer, from: Continuation | undefined, past: Past): Link {
   if (request.named) return follow(request, request.named, 'response-id', past);
-  const parent = findContinuation(request, past)?.parent;
+  const parent = from?.parent;
   if (!parent) return findRetry(request, past) ?? findFreshStart(request, past) ?? FIRST;
   // A session forked from another shares its history, and is a conversation of its own.
   if (keysDiffer(request, parent)) return { ...FIRST, parent: parent.exchange, relation: 'branch', basis: 'history' };
@@ -48,6 +48,7 @@ export function findLink(request: Newcomer, past: Past): Link {
 }
 
 export function findContinuation(request: Newcomer, past: Past): Continuation | undefined {
+  if (request.named) return undefined;
   const { messages } = request.history;
   for (const [age, start] of assistantIndexes(messages).slice(-TURNS_SEARCHED).reverse().entries()) {
     const run = runAt(messages, start);
@@ -138,12 +139,11 @@ function findRetry(request: Newcomer, past: Past): Link | undefined {
 /** The same agent going on with a new history: it says so by its session key, or it quotes a summary. */
 function findFreshStart(request: Newcomer, past: Past): Link | undefined {
   const { session, sessionKey, setup } = request;
-  if (session === null) return undefined;
   const recent = sessionKey ? past.withSessionKey(sessionKey) : past.latestIn(session);
   const own = recent.filter((thread) => thread.sessionKey === sessionKey);
   const last = own.find((thread) => thread.setup === setup);
   if (!last) return undefined;
-  const summarised = own.slice(0, 4).some((thread) => quotes(request.history.messages, thread, past));
+  const summarised = quotesSummary(request.history.messages, own, past);
   if (!summarised && !(sessionKey && carriesOn(last, request, past))) return undefined;
   const relation = summarised ? 'compacted' : 'restarted';
   return { conversation: last.conversation, parent: last.exchange, relation, basis: basisOf(request, last) };
@@ -158,13 +158,18 @@ function carriesOn(last: Thread, request: Newcomer, past: Past): boolean {
   return last.session === request.session || !twins.some((twin) => keysMatch(request, twin));
 }
 
-function quotes(messages: readonly Message[], thread: Thread, past: Past): boolean {
-  const blocks = past.replyOf(thread)?.delivered ?? [];
-  // Clients take a summary out of its tags.
-  const summary = squeezed(blocks, 'text').replace(/(<\/\w+>)+$/, '');
-  if (summary.length < SUMMARY_PROBE || blocks.some(isCall)) return false;
-  const probe = summary.slice(-SUMMARY_PROBE);
-  return messages.some((message) => squeezed(message.parts, 'text').includes(probe));
+function quotesSummary(messages: readonly Message[], recent: Thread[], past: Past): boolean {
+  const said = messages.map((message) => squeezed(message.parts, 'text')).join('');
+  if (said.length < SUMMARY_PROBE) return false;
+  const answered = recent.filter(({ state }) => state === 'answered').slice(0, SUMMARIES_SEARCHED);
+  return answered.some((thread) => {
+    const blocks = past.replyOf(thread)?.delivered ?? [];
+    // Clients take a summary out of its tags.
+    const ending = squeezed(blocks, 'text')
+      .slice(-2 * SUMMARY_PROBE)
+      .replace(/(<\/\w+>)+$/, '');
+    return ending.length >= SUMMARY_PROBE && !blocks.some(isCall) && said.includes(ending.slice(-SUMMARY_PROBE));
+  });
 }
 
 const keysMatch = (request: Newcomer, thread: Thread): boolean =>

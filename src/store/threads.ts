@@ -66,12 +66,17 @@ export class ThreadStore {
     return this.#db.column<number>('SELECT session FROM exchanges WHERE id = ?', exchange)[0];
   }
 
+  /** The session of the exchange that began last. */
+  newestSession(): number | undefined {
+    return this.#db.column<number>('SELECT session FROM exchanges ORDER BY id DESC LIMIT 1')[0];
+  }
+
   get(exchange: number): Thread | undefined {
     return this.#select('WHERE exchange = ?', exchange)[0];
   }
 
   /** The newest exchanges before `before` with that value. */
-  find(column: ThreadColumn, value: string | number, before: number): Thread[] {
+  find(column: ThreadColumn, value: string | number, before = Number.MAX_SAFE_INTEGER): Thread[] {
     return this.#select(
       `WHERE ${column} = ? AND exchange < ? ORDER BY exchange DESC LIMIT ${CANDIDATES}`,
       value,

@@ -1,4 +1,4 @@
-/** Keeps the most recently used values within a budget. The newest is kept whatever it weighs. */
+/** Keeps the most recently used values within a budget. The newest two are kept whatever they weigh. */
 export class Recent<Key, Value> {
   readonly #entries = new Map<Key, { value: Value; weight: number }>();
   readonly #budget: number;
@@ -19,7 +19,7 @@ export class Recent<Key, Value> {
     this.#entries.set(key, { value, weight });
     this.#weight += weight;
     for (const oldest of this.#entries.keys()) {
-      if (this.#weight <= this.#budget || oldest === key) break;
+      if (this.#weight <= this.#budget || this.#entries.size <= 2) break;
       this.delete(oldest);
     }
   }

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { turnChecks } from '../../diagnostics/turns';
+import { activate } from '../../rules';
+import { rewriteCapture } from '../../rules/rewrite-capture';
 import { Bench } from './testing/bench';
 import { APIS } from './testing/speak';
 
@@ -45,6 +47,16 @@ describe.each(APIS)('the round trip in %s', (api) => {
     bench.send(['Which port?'], REPLY);
     expect(warningsOf(bench, bench.send(history, next))).toEqual(expected);
     expect(warningsOf(bench, bench.send([...history, next, { result: 'C', id: 'c3', name: 'grep' }]))).toEqual([]);
+  });
+
+  const repairable = cases.filter(([, , [id]]) => /reasoning|signature|reordered/.test(id));
+  it.each(repairable)('clears %s with the fix that it names', (_, echo, [id]) => {
+    const bench = new Bench(api);
+    const history = ['Which port?', echo, ...results];
+    bench.send(['Which port?'], REPLY);
+    const { fix } = bench.send(history).findings.find((finding) => finding.id === id);
+    const repaired = rewriteCapture(bench.capture(history, [text]), activate(fix), bench.recall(history));
+    expect(warningsOf(bench, bench.archive.ingest(repaired, bench.session, null))).toEqual([]);
   });
 
   it('lets reasoning go once the turn is over', () => {

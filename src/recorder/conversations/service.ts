@@ -46,9 +46,7 @@ export function createConversationService(context: ServiceContext, threader: Thr
 
   /** The first request that took up a reply. Later ones are retries and branches. */
   const nextOf = ({ exchange, conversation }: Thread): Thread | undefined =>
-    threads
-      .find('parent', exchange, Number.MAX_SAFE_INTEGER)
-      .findLast((child) => child.conversation === conversation && continuesParent(child));
+    threads.find('parent', exchange).findLast((child) => child.conversation === conversation && continuesParent(child));
 
   return {
     async getFullPrompt({ id }) {

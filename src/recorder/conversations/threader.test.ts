@@ -224,3 +224,20 @@ it('asks the store no more on a late turn than on an early one', () => {
   });
   expect(counts.at(-1)).toBe(counts[5]);
 });
+
+it('takes no tool order from an earlier run with the same first prompt', () => {
+  const bench = new Bench('chat');
+  bench.send(['Fix it']);
+  expect(bench.recall(['Fix it'], { tools: ['grep', 'read'] }).toolOrder).toEqual([]);
+});
+
+it('recalls the same reply whether or not the request is linked yet', () => {
+  const bench = new Bench('chat');
+  bench.send(['Fix it'], [think('abandoned'), read('a')]);
+  bench.send(['Fix it'], [think('kept'), read('a')]);
+  const history = ['Fix it', [read('a')], ok];
+  expect(bench.thoughts(history)).toEqual([[0, 'kept']]);
+  const open = { ...bench.capture(history, []), response: null, outcome: 'open' };
+  bench.archive.derive(createExchange(bench.db, bench.session, null), open);
+  expect(bench.thoughts(history)).toEqual([[0, 'kept']]);
+});
