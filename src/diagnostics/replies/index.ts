@@ -4,6 +4,7 @@ import { anthropicUsageMissing } from './anthropic-usage-missing';
 import { contentIsArray } from './content-is-array';
 import { contextOverflow } from './context-overflow';
 import { countTokensMissing } from './count-tokens-missing';
+import { deltaRoleMissing } from './delta-role-missing';
 import { emptyReply } from './empty-reply';
 import { errorInStream } from './error-in-stream';
 import { errorInside200 } from './error-inside-200';
@@ -39,6 +40,7 @@ export const replyChecks: Check[] = [
   contentIsArray,
   contextOverflow,
   countTokensMissing,
+  deltaRoleMissing,
   emptyReply,
   errorInStream,
   errorInside200,

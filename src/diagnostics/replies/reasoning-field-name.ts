@@ -1,6 +1,6 @@
 import { chunk, completion } from '../../rules/replies/support/example-parts';
 import type { Check } from '../check';
-import { fieldsOfClient } from './support/reasoning';
+import { fieldsOfClient, targetOfClient } from './support/reasoning';
 import { atBlock, blocksOf } from './support/subject';
 
 const passedBack = (field: string): { messages: { role: string; content: string }[] } => ({
@@ -18,11 +18,11 @@ export const reasoningFieldName: Check = {
   run(subject) {
     const blocks = blocksOf(subject, 'reasoning').filter(({ text, sources }) => text && !sources.includes('content'));
     const given = new Set(blocks.flatMap((block) => block.sources));
-    const read = fieldsOfClient(subject);
+    const known = targetOfClient(subject);
     const [first] = blocks;
-    const [to = 'reasoning_content'] = read;
-    if (!first || [to, ...read].some((field) => given.has(field))) return [];
-    const client = read.length > 0 ? `This client passes it back as \`${to}\`` : `Many clients read only \`${to}\``;
+    const to = known ?? 'reasoning_content';
+    if (!first || [to, ...fieldsOfClient(subject)].some((field) => given.has(field))) return [];
+    const client = known ? `This client passes it back as \`${to}\`` : `Many clients read only \`${to}\``;
     return [
       {
         severity: 'info',

@@ -15,22 +15,29 @@ const stream = (change: (event: JsonObject) => JsonObject): ExampleReply => ({
 export const responsesItemAddress: Check = {
   id: 'responses-item-address',
   title: 'Responses events with a missing or changing id or index',
-  description: 'Every event about an item must carry its output_index and the id with which it was announced.',
+  description:
+    'Every event about an item must carry its output_index, the id with which it was announced, and the index of an announced part.',
   affects: "The AI SDK and opencode lose the text or the call, and the openai SDKs' stream helpers throw. Codex copes.",
   apis: ['responses'],
   run(subject) {
     const agent = userAgentOf(subject);
     let severity: Severity = /ai-sdk|opencode/i.test(agent) ? 'error' : 'warning';
     if (/codex/i.test(agent)) severity = 'info';
-    return responsesFaults(subject).reports(
+    const reports = responsesFaults(subject).reports(
       {
         'index-missing': [severity, (type) => `\`${type}\` has no \`output_index\`.`],
         'index-wrong': [severity, (type) => `The \`output_index\` of \`${type}\` is not the position of its item.`],
         'id-missing': [severity, (type) => `\`${type}\` does not give the id of its item.`],
         'id-changed': [severity, (type) => `\`${type}\` has another id than its item was announced with.`],
+        'part-unannounced': [
+          severity,
+          (type) => `\`${type}\` is about a part that was not announced under that index.`,
+        ],
       },
       REPAIR_RESPONSES,
     );
+    // They come together, from one cause and with one fix.
+    return reports.slice(0, 1).map((first) => ({ ...first, message: reports.map(({ message }) => message).join(' ') }));
   },
   examples: [
     {

@@ -12,8 +12,7 @@ const stream = (...middle: JsonObject[]): ExampleReply => ({ events: [CREATED, .
 export const responsesItemEvents: Check = {
   id: 'responses-item-events',
   title: 'Responses events that do not add up',
-  description:
-    'Each item and each of its parts must be announced, streamed and closed, and the final output must list them.',
+  description: 'Each item must be announced, streamed and closed, and the final output must list them.',
   affects: "Codex drops the text or the call, and the openai SDKs' stream helpers throw.",
   apis: ['responses'],
   run: (subject) =>
@@ -27,10 +26,6 @@ export const responsesItemEvents: Check = {
         'item-unreadable': [
           'error',
           () => 'An item is announced without its `summary`, `content` or `role`, so Codex skips it.',
-        ],
-        'part-unannounced': [
-          'warning',
-          (type) => `\`${type}\` is about a part that was not announced under that index.`,
         ],
         'text-not-streamed': [
           'warning',

@@ -39,7 +39,9 @@ export const streamUnterminated: Check = {
     const answer = endedAnswerOf(subject);
     if (!answer || !isStream(answer) || !hasData(answer)) return [];
     const isClosed =
-      api === 'chat' && answer.framing === 'sse' ? answer.frames.some(({ data }) => data?.trim() === '[DONE]') : answer.reply.terminated;
+      api === 'chat' && answer.framing === 'sse'
+        ? answer.frames.some(({ data }) => data?.trim() === '[DONE]')
+        : answer.reply.terminated;
     const isFinished = answer.reply.choices.every(({ finishReason }) => finishReason);
     // A stream that was saved as JSON lines has lost its `[DONE]`.
     if (isClosed || (api === 'chat' && answer.framing !== 'sse' && isFinished)) return [];

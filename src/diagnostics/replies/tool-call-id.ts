@@ -9,7 +9,7 @@ export const toolCallId: Check = {
   id: 'tool-call-id',
   title: 'A call with a missing or changing id',
   description: 'A call needs one id, in its first delta, so that its result can be paired with it.',
-  affects: 'The AI SDK refuses the call, and other clients send back a result that the next request is refused for.',
+  affects: 'Older AI SDK releases refuse the call. Other clients send back a result that the server cannot pair.',
   apis: ['chat'],
   run: (subject) =>
     chatFaults(subject).reports(

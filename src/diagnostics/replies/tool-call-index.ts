@@ -10,7 +10,7 @@ export const toolCallIndex: Check = {
   id: 'tool-call-index',
   title: 'A streamed call with a missing or wrong index',
   description: 'Clients gather the deltas of a call by its index, which must count the calls from 0.',
-  affects: "The openai SDKs' stream helpers and the AI SDK crash, lose the call, or fuse the arguments of two calls.",
+  affects: "The openai SDKs' stream helpers crash, lose the call, or fuse the arguments of two calls.",
   apis: ['chat'],
   run: (subject) => [
     ...chatFaults(subject).reports(

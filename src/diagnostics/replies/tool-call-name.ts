@@ -6,7 +6,7 @@ export const toolCallName: Check = {
   id: 'tool-call-name',
   title: 'A tool name that is late or repeated',
   description: 'The name of a streamed call belongs in its first delta, and in no other.',
-  affects: 'Clients that join deltas call "readread". The AI SDK refuses a call that starts without a name.',
+  affects: 'Clients that join deltas call "readread". Older AI SDK releases refuse a call that starts without a name.',
   apis: ['chat'],
   run: (subject) =>
     chatFaults(subject).reports(

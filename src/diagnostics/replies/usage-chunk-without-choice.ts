@@ -13,7 +13,8 @@ export const usageChunkWithoutChoice: Check = {
   affects: 'Clients that read choices[0] of every chunk crash at the very end of the reply.',
   apis: ['chat'],
   run(subject) {
-    if (clientCopes(subject) || KNOWN_TO_COPE.test(userAgentOf(subject)) || subject.response?.reply.error) return [];
+    if (!subject.sent.prompt || subject.response?.reply.error) return [];
+    if (clientCopes(subject) || KNOWN_TO_COPE.test(userAgentOf(subject))) return [];
     return chatFaults(subject).reports(
       {
         'no-choices': [
@@ -26,7 +27,7 @@ export const usageChunkWithoutChoice: Check = {
     );
   },
   examples: [
-    { title: 'An unknown client', api: 'chat', reply, finds: 'info' },
+    { title: 'An unknown client', api: 'chat', request: { messages: [] }, reply, finds: 'info' },
     { title: 'opencode', api: 'chat', headers: [['user-agent', 'opencode/1.0']], reply, finds: null },
   ],
 };

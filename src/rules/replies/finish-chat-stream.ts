@@ -40,7 +40,8 @@ function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
       return undefined;
     },
     finish({ clean }) {
-      if (over) return [];
+      // Bytes that never made an event may be a whole reply under the wrong content type.
+      if (over || (choices.size === 0 && !clean)) return [];
       if (choices.size === 0 || unfinished().length > 0) return [created(CUT_OFF)];
       return clean ? [done()] : [];
     },

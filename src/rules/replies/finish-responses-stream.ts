@@ -27,6 +27,7 @@ export const finishResponsesStream = defineRule({
     if (status >= 300) return null;
     const ending = new ResponsesEnding();
     const writer = new ResponsesWriter();
+    let sawEvent = false;
     const newId = (): string => idMaker(request)('resp');
 
     function terminal(markedEnd: boolean): JsonObject[] {
@@ -42,6 +43,7 @@ export const finishResponsesStream = defineRule({
         if (event.data === '[DONE]') return [...writer.add(terminal(true)), pass(event)];
         const { json } = event;
         if (!isObject(json)) return undefined;
+        sawEvent = true;
         const earlier = ending.response;
         ending.see(json, event.name);
         // On a WebSocket, an error with a status is itself the end of the response.
@@ -51,7 +53,8 @@ export const finishResponsesStream = defineRule({
         const id = response.id ?? earlier.id ?? newId();
         return writer.write(event, { ...json, response: { ...response, id, usage: completeUsage(response.usage) } });
       },
-      finish: () => writer.add(terminal(false)),
+      // Bytes that never made an event may be a whole reply under the wrong content type.
+      finish: ({ clean }) => (clean || sawEvent ? writer.add(terminal(false)) : []),
     };
   },
   examples: [

@@ -1,6 +1,7 @@
 import type { Rule } from '../rule';
 import { cleanToolNames } from './clean-tool-names';
 import { fillAnthropicUsage } from './fill-anthropic-usage';
+import { fillDeltaRole } from './fill-delta-role';
 import { fillEmptyChoices } from './fill-empty-choices';
 import { finishChatStream } from './finish-chat-stream';
 import { finishResponsesStream } from './finish-responses-stream';
@@ -32,6 +33,7 @@ export const replyRules: Rule[] = [
   repairResponsesStream,
   repairAnthropicStream,
   fillAnthropicUsage,
+  fillDeltaRole,
   splitContentParts,
   splitHarmonyChannels,
   splitThinkTags,

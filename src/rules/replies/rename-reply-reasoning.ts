@@ -17,7 +17,8 @@ function renaming(to: ReasoningField, keep: boolean): ChoiceEditor {
   const carry = (delta: JsonObject, from: string): JsonObject => {
     const text = reasoningIn(delta, from);
     // A list may close with an entry that has the signature and all of the text again.
-    const isRecap = Array.isArray(delta[from]) && text === streamed && thoughtsIn(delta, false).some((t) => t.signature);
+    const isRecap =
+      Array.isArray(delta[from]) && text === streamed && thoughtsIn(delta, false).some((t) => t.signature);
     if (isRecap) return delta;
     streamed += text;
     const carried = reasoningIn(delta, to) ? delta : withReasoning(delta, to, text);

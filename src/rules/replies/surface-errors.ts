@@ -74,7 +74,7 @@ export const surfaceErrors = defineRule({
       },
       event(event) {
         const { json, name } = event;
-        sawData ||= Boolean(event.data) && event.data !== '[DONE]';
+        sawData ||= event.data === null ? /^[^:\s]/m.test(event.raw) : event.data !== '' && event.data !== '[DONE]';
         if (event.data === '[DONE]' && !sawData) {
           sawData = true;
           return errorEvent(EMPTY);

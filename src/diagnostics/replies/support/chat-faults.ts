@@ -25,6 +25,7 @@ export type ChatFault =
   | 'finish-repeated'
   | 'content-array'
   | 'thought-index'
+  | 'role-missing'
   | 'no-choices';
 
 type Note = (fault: ChatFault, about?: string) => void;
@@ -65,6 +66,7 @@ export const chatFaults = shared((subject) => {
   const choices = new PerChoice(() => ({
     tracker: new CallTracker(declared),
     order: new ThoughtOrder(),
+    hasRole: false,
     ended: false,
   }));
 
@@ -75,6 +77,8 @@ export const chatFaults = shared((subject) => {
     if (streamed && steps.length === 0 && json.usage && !json.error) note('no-choices');
     for (const { index, delta, finish } of steps) {
       const choice = choices.of(index);
+      choice.hasRole ||= Boolean(delta.role);
+      if (streamed && finish && !choice.hasRole) note('role-missing');
       if (Array.isArray(delta.content) && piecesOfParts(delta.content)) note('content-array');
       if (streamed && choice.order.indexed(delta) !== delta) note('thought-index');
       for (const call of callsOf(delta)) {

@@ -6,15 +6,20 @@ import { type ReasoningField, reasoningField } from '../../../rules/replies/supp
 import { answerOf } from './subject';
 
 /** The fields in which the client passes reasoning back, and which it must therefore read. */
-export function fieldsOfClient({ api, sent }: Subject): ReasoningField[] {
+export function fieldsOfClient({ api, sent }: Subject): Set<string> {
   const parts = api === 'chat' ? (sent.prompt?.messages.flatMap((message) => message.parts) ?? []) : [];
-  const used = new Set(parts.flatMap((part) => (part.kind === 'reasoning' ? part.sources : [])));
-  return reasoningField.options.filter((field) => used.has(field));
+  return new Set(parts.flatMap((part) => (part.kind === 'reasoning' ? part.sources : [])));
+}
+
+/** The field that rules should write for this client, if its history shows one. */
+export function targetOfClient(subject: Subject): ReasoningField | undefined {
+  const used = fieldsOfClient(subject);
+  return reasoningField.options.find((field) => used.has(field));
 }
 
 /** A rule that writes reasoning, aimed at the field that this client reads. */
 export function towardClient(subject: Subject, rule: string, options: JsonObject = {}): RuleChoice {
-  const [to] = fieldsOfClient(subject);
+  const to = targetOfClient(subject);
   const all = to && to !== 'reasoning_content' ? { ...options, to } : options;
   return Object.keys(all).length > 0 ? { rule, options: all } : { rule };
 }

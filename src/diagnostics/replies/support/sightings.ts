@@ -24,7 +24,7 @@ export class Sightings<Fault extends string> extends Map<Fault, Sighting> {
     return [...this].flatMap(([fault, { frame, about, count }]) => {
       const wording = wordings[fault];
       if (!wording) return [];
-      const message = wording[1](about) + (count > 1 ? ` This happens ${count} times.` : '');
+      const message = count > 1 ? wording[1](about).replace(/\.$/, ` (${count} times).`) : wording[1](about);
       return [{ severity: wording[0], message, place: atFrame(frame), fix: fix && [fix] }];
     });
   }

@@ -98,6 +98,8 @@ export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice
   };
 
   const text = refusalOf(subject)?.text ?? '';
+  // A server that faults a member's schema or name has understood the tool that holds it.
+  if (/invalid schema|too long/i.test(text)) return [];
   const named = text ? all.filter((tool) => isNamed(tool, text)) : [];
   const refused = named.length > 0 || !ABOUT_TOOL_TYPES.test(text) ? named : all;
   const ownRefused = refused.filter((tool) => tool.kind === kind);
@@ -105,11 +107,7 @@ export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice
   if (server === 'openai') return [];
   if (refused.length > 0) return report('warning', own, (listed) => `The server will probably refuse ${listed} too.`);
   if (server && DROPPED_BY[kind].includes(server)) {
-    return report(
-      'warning',
-      own,
-      (listed) => `${server} drops ${listed} without an error, so the model never sees them.`,
-    );
+    return report('warning', own, (listed) => `${server} silently drops ${listed} before the model sees the request.`);
   }
   if (text && !/item|input/i.test(text)) return [];
   const unsure = own.filter((tool) => !isAcknowledged(subject, tool));

@@ -13,7 +13,10 @@ export function reasoningIn(delta: JsonObject, field: string): string {
 
 /** The first field of a delta or message that holds readable reasoning. */
 export function fieldWithReasoning(delta: JsonObject): string | undefined {
-  return REASONING_FIELDS.find((field) => asString(delta[field])) ?? thoughtsIn(delta, false).find(({ text }) => text)?.source;
+  return (
+    REASONING_FIELDS.find((field) => asString(delta[field])) ??
+    thoughtsIn(delta, false).find(({ text }) => text)?.source
+  );
 }
 
 /** The delta, with `text` added to one of its reasoning fields. */

@@ -1,0 +1,148 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import {
+  argumentsChunk,
+  CREATED,
+  callChunk,
+  chatTool,
+  chunk,
+  completed,
+  DONE,
+  messageItem,
+} from './support/example-parts';
+import { itemEvents } from './support/responses-items';
+import { cut, run } from './testing/run';
+
+const deltasOf = ({ events }) => events.flatMap((event) => event?.choices[0].delta.tool_calls ?? []);
+
+describe('repair-tool-calls', () => {
+  const repaired = (events, request) => run(['repair-tool-calls'], 'chat', { request, reply: { events } });
+  const calls = [
+    ['read', '{"path":"a } \\" {"}'],
+    ['read', '{"path":["b"]}'],
+    ['list', '{}'],
+  ];
+
+  it('recovers the calls under any mix of faults', () => {
+    const faults = fc.record({
+      index: fc.constantFrom(
+        (at) => at,
+        () => 0,
+        () => undefined,
+        (at) => 2 * at + 1,
+      ),
+      id: fc.constantFrom('first', 'none', 'every', 'changing'),
+      repeatsName: fc.boolean(),
+      size: fc.integer({ min: 1, max: 30 }),
+    });
+    fc.assert(
+      fc.property(faults, ({ index, id, repeatsName, size }) => {
+        const events = calls.flatMap(([name, args], at) =>
+          cut(args, [size]).map((fragment, step) => {
+            const ids = { first: step ? undefined : `c${at}`, none: '', every: `c${at}`, changing: `c${at}.${step}` };
+            return callChunk(index(at), ids[id], step === 0 || repeatsName ? name : undefined, fragment);
+          }),
+        );
+        const outcome = repaired(events);
+        // As openai-python does it: by index, joining every string.
+        const joined = [];
+        for (const { index, id = '', function: written } of deltasOf(outcome)) {
+          const [name, args, ids] = joined[index] ?? ['', '', []];
+          joined[index] = [name + (written.name ?? ''), args + written.arguments, id ? [...ids, id] : ids];
+        }
+        expect(joined.map(([name, args]) => [name, args])).toEqual(calls);
+        expect(new Set(joined.flatMap(([, , ids]) => ids)).size).toBe(calls.length);
+        expect(outcome.releasedBy).toEqual(events.map((_event, at) => at + 1));
+      }),
+    );
+  });
+
+  it('follows interleaved calls by id when the index says nothing', () => {
+    const events = [
+      callChunk(0, 'a', 'read', ''),
+      callChunk(0, 'b', 'list', '{'),
+      callChunk(0, 'a', '', '{}'),
+      callChunk(0, 'b', '', '}'),
+    ];
+    expect(deltasOf(repaired(events)).map(({ index }) => index)).toEqual([0, 1, 0, 1]);
+  });
+
+  it('tells a repeated name after the last fragment from the start of another call', () => {
+    const events = [callChunk(0, 'a', 'read', '{}'), callChunk(0, undefined, 'read', '')];
+    expect(repaired(events).choices[0]).toHaveLength(1);
+    expect(deltasOf(repaired([...events, argumentsChunk(0, '{}')])).at(-1)).toMatchObject({
+      index: 1,
+      function: { name: 'read' },
+    });
+  });
+
+  it('sends a call only once when the server sends it twice', () => {
+    expect(deltasOf(repaired([callChunk(0, 'a', 'read', '{}'), callChunk(0, 'a', 'read', '{}')]))).toHaveLength(1);
+  });
+
+  it('gives up a call whose name never comes', () => {
+    expect(repaired([callChunk(0, 'a', '', '{"pa'), DONE]).choices[0]).toEqual([['', '{"pa']]);
+  });
+
+  it('makes other ids on another turn', () => {
+    const idOn = (content) => deltasOf(repaired([callChunk(0, '', 'read', '{}')], { messages: [{ content }] }))[0].id;
+    expect(idOn('one')).toBe(idOn('one'));
+    expect(idOn('one')).not.toBe(idOn('two'));
+  });
+});
+
+it('repair-tool-arguments keeps every digit of an object', () => {
+  const event =
+    'data: {"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"name":"f","arguments":{"n":9007199254740993}}}]}}]}\n\n';
+  expect(run(['repair-tool-arguments'], 'chat', { reply: { events: [event] } }).text).toContain(
+    '"{\\"n\\":9007199254740993}"',
+  );
+});
+
+describe('parse-leaked-tool-calls', () => {
+  const request = {
+    tools: [chatTool('head', { properties: { path: { type: 'string' }, lines: { type: 'integer' } } })],
+  };
+  const json = '{"path":"7","lines":5}';
+  const parsed = (text, finish = 'stop') => {
+    const events = [...cut(text, [3]).map((content) => chunk({ content })), chunk({}, finish), DONE];
+    return run(['parse-leaked-tool-calls'], 'chat', { request, reply: { events } });
+  };
+  const hermes = `<tool_call>\n{"name":"head","arguments":${json}}\n</tool_call>`;
+
+  it.each([
+    hermes,
+    '<tool_call><function=head><parameter=path>\n7\n</parameter><parameter=lines>5</parameter></function></tool_call>',
+    '<tool_call>head<arg_key>path</arg_key><arg_value>7</arg_value><arg_key>lines</arg_key><arg_value>5</arg_value></tool_call>',
+    '<minimax:tool_call><invoke name="head"><parameter name="path">7</parameter><parameter name="lines">5</parameter></invoke></minimax:tool_call>',
+    `<|tool_calls_section_begin|><|tool_call_begin|>functions.head:0<|tool_call_argument_begin|>${json}<|tool_call_end|><|tool_calls_section_end|>`,
+    `[TOOL_CALLS]head[ARGS]${json}`,
+    `[TOOL_CALLS][{"name":"head","arguments":${json}}]`,
+    `<|start|>assistant<|channel|>commentary to=functions.head <|constrain|>json<|message|>${json}<|call|>`,
+  ])('reads %s', (markup) => {
+    const { choices, reply } = parsed(`If a<b. ${markup}\n`);
+    expect(choices[0]).toEqual([
+      ['text', 'If a<b. '],
+      ['head', json],
+    ]);
+    expect(reply.choices[0].finishReason).toBe('tool_calls');
+  });
+
+  it.each([
+    ['is followed by text', `${hermes} is how it looks.`, 'stop'],
+    ['is not closed', hermes.replace('</tool_call>', ''), 'stop'],
+    ['names another tool', hermes.replace('head', 'remove'), 'stop'],
+    ['is in a fence', `\`\`\`\n${hermes}`, 'stop'],
+    ['met the token limit', hermes, 'length'],
+  ])('leaves markup that %s', (_why, text, finish) => {
+    expect(parsed(text, finish).capture.delivered).toBeNull();
+  });
+
+  it('turns a Responses message into a call', () => {
+    const message = messageItem(hermes);
+    const reply = { events: [CREATED, ...itemEvents(message, 0), completed(message)] };
+    const { choices, events } = run(['parse-leaked-tool-calls'], 'responses', { request, reply });
+    expect(choices[0]).toEqual([['head', json]]);
+    expect(events.at(-1).response.output).toEqual([events.at(-2).item]);
+  });
+});

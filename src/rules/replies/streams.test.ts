@@ -1,0 +1,93 @@
+import { describe, expect, it } from 'vitest';
+import { safetyOf } from '..';
+import { toolRules } from '../tools';
+import { replyRules } from '.';
+import * as part from './support/example-parts';
+import { itemEvents } from './support/responses-items';
+import { run } from './testing/run';
+
+const { argumentsChunk, blockDelta, blockStart, blockStop, callChunk, callItem, chunk, completed, CREATED, DONE } =
+  part;
+const message = part.messageItem('Yes.');
+const call = callItem('read', '{}');
+
+it.each([
+  [
+    'chat',
+    [
+      ...[chunk({ role: 'assistant', content: '' }), chunk({ reasoning_content: 'Hm.' }), chunk({ content: 'Yes.' })],
+      ...[
+        callChunk(0, 'a', 'read', ''),
+        argumentsChunk(0, '{}'),
+        chunk({}, 'tool_calls'),
+        { choices: [], usage: {} },
+        DONE,
+      ],
+    ],
+  ],
+  ['responses', [CREATED, ...itemEvents(call, 0), completed(call)]],
+  [
+    'anthropic',
+    [part.MESSAGE_START, blockStart(0, 'text'), blockDelta(0, 'text', 'Yes.'), blockStop(0), ...part.MESSAGE_END],
+  ],
+])('a sound %s stream passes all safe rules unchanged', (api, events) => {
+  const safe = [...toolRules, ...replyRules].filter((rule) => safetyOf(rule) === 'safe').map(({ id }) => id);
+  expect(run(safe, api, { reply: { events } }).capture.changes).toEqual([]);
+});
+
+describe('repair-responses-stream', () => {
+  const repaired = (events) => run(['repair-responses-stream'], 'responses', { reply: { events } });
+
+  it('numbers the events again after adding some, and holds none back', () => {
+    const given = [CREATED, ...itemEvents(message, 0).slice(2), completed(message)];
+    const { events, releasedBy } = repaired(given.map((event, sequence_number) => ({ ...event, sequence_number })));
+    expect(events.map((event) => event.sequence_number)).toEqual([...events.keys()]);
+    expect(releasedBy).toEqual([1, 2, 2, 2, 3, 4, 5, 6]);
+  });
+
+  it('parts two items that share an output_index', () => {
+    const { events } = repaired([CREATED, ...itemEvents(message, 0), ...itemEvents(call, 0), completed(message, call)]);
+    expect(events).toEqual([CREATED, ...itemEvents(message, 0), ...itemEvents(call, 1), completed(message, call)]);
+  });
+
+  it('announces a second message that only its deltas show', () => {
+    const second = { ...message, id: 'msg_2' };
+    const ending = completed(message, second);
+    const { events } = repaired([CREATED, ...itemEvents(message, 0), ...itemEvents(second, 1).slice(2), ending]);
+    expect(events).toEqual([CREATED, ...itemEvents(message, 0), ...itemEvents(second, 1), ending]);
+  });
+
+  it('never closes a call that was cut off', () => {
+    const { events } = repaired([CREATED, ...itemEvents(callItem('read', '{"pa'), 0).slice(0, 2), completed()]);
+    expect(events.map((event) => event.type)).not.toContain('response.output_item.done');
+  });
+});
+
+describe('finish-responses-stream', () => {
+  const endingOf = (events) =>
+    run(['finish-responses-stream'], 'responses', { reply: { events } }).events.findLast(Boolean).response;
+
+  it.each([
+    ['the end was not marked', [CREATED, ...itemEvents(message, 0)]],
+    ['a call is half written', [CREATED, ...itemEvents(callItem('read', '{"pa'), 0), DONE]],
+    ['nothing was said', [CREATED, DONE]],
+  ])('fails the response when %s', (_why, events) => expect(endingOf(events).status).toBe('failed'));
+
+  it("gives the server's own cause", () => {
+    const events = [CREATED, ...itemEvents(message, 0), { type: 'error', code: 'busy', message: 'No capacity' }, DONE];
+    expect(endingOf(events).error).toEqual({ code: 'busy', message: 'No capacity' });
+  });
+});
+
+it('finish-chat-stream assumes no finish for half a call', () => {
+  const rule = { rule: 'finish-chat-stream', options: { assumeFinish: true } };
+  const { reply } = run([rule], 'chat', { reply: { events: [callChunk(0, 'a', 'read', '{"pa'), DONE] } });
+  expect(reply.error).not.toBeNull();
+  expect(reply.choices[0].finishReason).toBeNull();
+});
+
+it.each(['chat', 'responses'])('a whole %s reply that is labelled as a stream is left alone', (api) => {
+  const rules = ['surface-errors', 'finish-chat-stream', 'finish-responses-stream'];
+  const body = JSON.stringify(api === 'chat' ? part.completion({ content: 'Yes.' }) : { output: [message] });
+  expect(run(rules, api, { reply: { events: [body] } }).text).toBe(body);
+});
