@@ -1,4 +1,5 @@
 import { asArray, asObject } from '../../model/json';
+import { identifyServer } from '../../rules/profiles/identify';
 import { CREATED, completed } from '../../rules/replies/support/example-parts';
 import { itemEvents } from '../../rules/replies/support/responses-items';
 import type { Check } from '../check';
@@ -21,12 +22,15 @@ export const reasoningWithoutSummary: Check = {
       ({ form, wire }) => form === 'summary' || asArray(asObject(wire).summary).length > 0,
     );
     if (!raw || hasSummary || /codex/i.test(agent)) return [];
+    const readsOnlySummaries = /ai-sdk|opencode/i.test(agent);
+    // Such a client passes the item back without its content, which llama.cpp refuses on the next turn.
+    const needsContentBack = readsOnlySummaries && identifyServer(subject)?.profile === 'llama.cpp';
     return [
       {
-        severity: /ai-sdk|opencode/i.test(agent) ? 'warning' : 'info',
+        severity: readsOnlySummaries ? 'warning' : 'info',
         message: 'The reasoning comes only as `reasoning_text`. Clients that read summaries will not see it.',
         place: atBlock(raw),
-        fix: [{ rule: 'reasoning-as-summary' }],
+        fix: [{ rule: 'reasoning-as-summary' }, ...(needsContentBack ? [{ rule: 'restore-reasoning' }] : [])],
       },
     ];
   },

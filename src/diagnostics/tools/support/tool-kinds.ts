@@ -78,7 +78,8 @@ function isAcknowledged(subject: Subject, { kind, type }: Declared): boolean {
     const stem = type.replace(/_preview.*/, '');
     const isUse = (item: JsonObject): boolean =>
       kind === 'namespace' ? Boolean(item.namespace) : String(item.type).startsWith(`${stem}_`);
-    const isListed = (tool: JsonObject): boolean => String(tool.type).startsWith(stem);
+    // Ollama lists every tool that it was sent, but with the members of a function.
+    const isListed = (tool: JsonObject): boolean => String(tool.type).startsWith(stem) && !('strict' in tool);
     return asArray(response.tools).map(asObject).some(isListed) || asArray(response.output).map(asObject).some(isUse);
   });
 }

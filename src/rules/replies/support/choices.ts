@@ -50,7 +50,7 @@ export const CHAT: Layout = {
 
 /** `/api/generate` has no message, and calls the content `response`. */
 function withOllamaDelta(line: JsonObject, delta: JsonObject): JsonObject {
-  if (isObject(line.message)) return { ...line, message: { role: line.message.role, content: '', ...delta } };
+  if (isObject(line.message)) return { ...line, message: { content: '', ...delta, role: line.message.role } };
   return { ...line, response: delta.content ?? '', thinking: delta.thinking };
 }
 
