@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
 import { WebSocket, WebSocketServer } from 'ws';
+import { scratch } from './support/midstream';
 import { chatChunk, chatStream, sse } from './support/model-server';
 import { blocks, button, rows, showView, test, user } from './support/window';
 
@@ -124,4 +127,18 @@ test('a plain WebSocket shows its messages in both directions', async ({ page, a
   await showView(page, 'Events');
   await expect(page.locator('.event-line')).toHaveText([/clientknock$/, /serverheard knock$/]);
   echo.close();
+});
+
+test('an exported page shows its captures with no engine, and offers nothing that needs one', async ({ page, app }) => {
+  app.answer = () => chatStream({ content: '<think>Hm.</think>Offline.' });
+  await app.chat('Hi');
+  const file = join(scratch(), 'capture.html');
+  await app.json('export', '--format', 'html', '-o', file);
+  await app.stop();
+  await page.goto(pathToFileURL(file).href);
+  await expect(blocks(page)).toContainText('Offline.');
+  await button(page, 'event 1').click();
+  await expect(page.getByRole('region', { name: 'Selected event' })).toContainText('Offline.');
+  await expect(page.getByRole('button', { name: /^(Fix|New session|Rules)/ })).toHaveCount(0);
+  await expect(page.getByText('lost its connection')).toBeHidden();
 });

@@ -14,7 +14,7 @@ export function HelpSheet(): ReactNode {
             <h3 className="eyebrow">{group}</h3>
             {commands.map(({ id, title, key = '' }) => (
               <p key={id} className="row">
-                <span className="grow truncate">{title}</span>
+                <span className="grow">{title}</span>
                 <Kbd shortcut={key} />
               </p>
             ))}

@@ -1,117 +1,100 @@
-import { Check, Crosshair, RotateCw, Wrench } from 'lucide-react';
-import type { ReactNode } from 'react';
-import type { Finding, Place } from '../../src/model/finding';
+import { ChevronDown, ChevronUp, Crosshair } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Finding, Place, Severity } from '../../src/model/finding';
 import { formatPath } from '../../src/model/json';
-import type { ExchangeDetail } from '../../src/service/captures';
-import { isInForce } from '../rules/in-force';
 import { RuleLink } from '../rules/rule-link';
-import { useEngine } from '../state/engine';
 import { revealPlace } from '../state/selection';
-import { readOnly } from '../state/service';
-import { ActionButton } from '../ui/action-button';
-import { Badge, Callout, TONE_ICONS } from '../ui/badge';
+import { Callout, TONE_ICONS } from '../ui/badge';
+import { Button } from '../ui/button';
 import { Disclosure } from '../ui/disclosure';
 import { plural } from '../ui/format';
 import { Sentence } from '../ui/sentence';
-import { fix, fixAndResend, fixable, isLossy, resend } from './fixing';
+import { FixButtons } from './fix-buttons';
+import { fixable } from './fixing';
 import { ENDINGS } from './marks';
 import { ResendOutcome } from './resend-outcome';
 import type { TabProps } from './tab';
 
-const placeName = (place: Place): string =>
-  place.leg === 'request' ? formatPath(place.path) : `event ${place.frame + 1}`;
+const LONGEST_ERROR = 600;
 
-interface FixButtonsProps {
-  exchange: ExchangeDetail;
-  findings: Finding[];
-  /** Only one Fix button on the page stands out. */
-  primary: boolean;
-}
-
-function FixButtons({ exchange, findings, primary }: FixButtonsProps): ReactNode {
-  const fixes = findings.flatMap((finding) => finding.fix ?? []);
-  const isOn = useEngine(({ rules }) => fixes.every((each) => isInForce(rules?.rules ?? [], each, exchange)));
-  if (readOnly || fixes.length === 0) return null;
-  const all = findings.length > 1 ? ' all' : '';
-  if (isOn) {
-    return (
-      <span className="row fix-buttons">
-        <Badge tone="ok" icon={Check}>
-          Fix is on
-        </Badge>
-        <ActionButton icon={RotateCw} action={() => resend(exchange)}>
-          Resend
-        </ActionButton>
-      </span>
-    );
-  }
+function PlaceLink({ place }: { place: Place }): ReactNode {
   return (
-    <span className="row fix-buttons">
-      <ActionButton variant={primary ? 'primary' : 'default'} icon={Wrench} action={() => fix(exchange, findings)}>
-        Fix{all}
-        {isLossy(fixes) && ' (lossy)'}
-      </ActionButton>
-      <ActionButton action={() => fixAndResend(exchange, findings)}>Fix{all} and resend</ActionButton>
-    </span>
+    <button type="button" className="row link mono place" title="Go to this place" onClick={() => revealPlace(place)}>
+      <Crosshair />
+      <span className="truncate">{place.leg === 'request' ? formatPath(place.path) : `event ${place.frame + 1}`}</span>
+    </button>
   );
 }
 
-function FindingRow({
-  exchange,
-  finding,
-  primary,
-}: Omit<FixButtonsProps, 'findings'> & { finding: Finding }): ReactNode {
-  const { id, severity, message, affects, place } = finding;
+interface FindingRowProps extends TabProps {
+  finding: Finding;
+  primary: boolean;
+  open: boolean;
+  onToggle(): void;
+}
+
+function FindingRow({ exchange, finding, primary, open, onToggle }: FindingRowProps): ReactNode {
+  const { id, severity, message, affects, place, fix } = finding;
   const Icon = TONE_ICONS[severity];
   return (
-    <li className="finding" data-tone={severity}>
+    <li className="finding" data-tone={severity} data-open={open}>
       <Icon role="img" aria-label={severity} />
-      <p title={id}>
-        <Sentence text={message} />{' '}
-        {affects && (
+      <p className={open ? undefined : 'truncate'} title={open ? id : message}>
+        <Sentence text={message} />
+        {open && affects && (
           <span className="soft">
+            {' '}
             Affects: <Sentence text={affects} />
           </span>
         )}
       </p>
-      <div className="row wrap finding-foot">
-        <span className="row wrap grow">
-          {place && (
-            <button type="button" className="row link mono" title="Go to this place" onClick={() => revealPlace(place)}>
-              <Crosshair />
-              <span className="truncate">{placeName(place)}</span>
-            </button>
-          )}
-          {finding.fix?.map(({ rule, lossy }, at) => (
-            <RuleLink key={at} id={rule} lossy={lossy} />
-          ))}
-        </span>
-        <FixButtons exchange={exchange} findings={[finding]} primary={primary} />
+      <div className="row finding-foot">
+        {place && <PlaceLink place={place} />}
+        {open && fix?.map(({ rule, lossy }, at) => <RuleLink key={at} id={rule} lossy={lossy} />)}
+        <FixButtons exchange={exchange} findings={[finding]} primary={primary} brief={!open} />
       </div>
+      <Button
+        variant="ghost"
+        className="icon-only"
+        icon={open ? ChevronUp : ChevronDown}
+        aria-label="Details"
+        aria-expanded={open}
+        onClick={onToggle}
+      />
     </li>
+  );
+}
+
+/** One finding is open at a time, so that several leave room for the exchange itself. */
+function FindingList({
+  exchange,
+  findings,
+  primary,
+}: TabProps & { findings: Finding[]; primary?: Finding }): ReactNode {
+  const [open, setOpen] = useState<number | null>(0);
+  return (
+    <ul>
+      {findings.map((finding, at) => (
+        <FindingRow
+          key={at}
+          exchange={exchange}
+          finding={finding}
+          primary={finding === primary}
+          open={at === open}
+          onToggle={() => setOpen(at === open ? null : at)}
+        />
+      ))}
+    </ul>
   );
 }
 
 /** Everything that the user should know before reading the exchange. */
 export function Findings({ exchange }: TabProps): ReactNode {
-  const { findings, notes, error, outcome, resendOf } = exchange;
-  const [errors = [], warnings = [], remarks = []] = ['error', 'warning', 'info'].map((wanted) =>
-    findings.filter(({ severity }) => severity === wanted),
-  );
-  const problems = [...errors, ...warnings];
+  const { findings, notes, error, outcome, failure, resendOf } = exchange;
+  const rated = (wanted: Severity): Finding[] => findings.filter(({ severity }) => severity === wanted);
+  const problems = [...rated('error'), ...rated('warning')];
+  const remarks = rated('info');
   const repairable = fixable(problems);
-  const list = (shown: Finding[]): ReactNode => (
-    <ul>
-      {shown.map((finding, at) => (
-        <FindingRow
-          key={at}
-          exchange={exchange}
-          finding={finding}
-          primary={repairable.length === 1 && repairable[0] === finding}
-        />
-      ))}
-    </ul>
-  );
   const ending = ENDINGS[outcome];
   return (
     <section className="findings" aria-label="Findings">
@@ -122,28 +105,37 @@ export function Findings({ exchange }: TabProps): ReactNode {
           <FixButtons exchange={exchange} findings={repairable} primary />
         </div>
       )}
-      {problems.length > 0 && list(problems)}
-      {error && errors.length === 0 && <Callout tone="error">{error.message.slice(0, 600)}</Callout>}
+      {problems.length > 0 && (
+        <FindingList
+          exchange={exchange}
+          findings={problems}
+          primary={repairable.length === 1 ? repairable[0] : undefined}
+        />
+      )}
+      {error && rated('error').length === 0 && <Callout tone="error">{error.message.slice(0, LONGEST_ERROR)}</Callout>}
       {ending && !error && problems.length === 0 && (
         <Callout tone="warning">
-          {ending.sentence} {exchange.failure}
+          {ending.sentence} {failure}
         </Callout>
       )}
       {notes.map(({ kind, message }, at) => (
         <Callout key={at} tone={kind === 'rule-failed' ? 'warning' : 'neutral'}>
-          {message}
+          <Sentence text={message} />
         </Callout>
       ))}
-      {remarks.length > 0 && (
+      {remarks[0] && (
         <Disclosure
           className="remarks"
           summary={
-            <span className="truncate soft">
-              <strong>{plural(remarks.length, 'remark')}</strong> · <Sentence text={remarks[0]?.message ?? ''} />
-            </span>
+            <>
+              <strong className="number soft">{plural(remarks.length, 'remark')}</strong>
+              <span className="truncate faint">
+                <Sentence text={remarks[0].message} />
+              </span>
+            </>
           }
         >
-          {list(remarks)}
+          <FindingList exchange={exchange} findings={remarks} />
         </Disclosure>
       )}
     </section>

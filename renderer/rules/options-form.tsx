@@ -11,13 +11,19 @@ interface ControlProps {
 
 const labelOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
+function itemPerLine(value: Json): string {
+  if (!Array.isArray(value) || value.length < 2) return JSON.stringify(value);
+  return `[${value.map((item) => JSON.stringify(item)).join(',\n ')}]`;
+}
+
 /** Keeps what was typed, and lets the form refuse to submit while that is not JSON. */
 function JsonInput({ value, onChange }: ControlProps): ReactNode {
-  const [text, setText] = useState(value === undefined ? '' : JSON.stringify(value));
+  const [text, setText] = useState(value === undefined ? '' : itemPerLine(value));
   return (
     <textarea
       className="input mono"
-      rows={Math.min(5, 1 + Math.floor(text.length / 30))}
+      rows={Math.min(8, text.split('\n').length)}
+      wrap="off"
       spellCheck={false}
       value={text}
       onChange={({ target }) => {

@@ -69,10 +69,10 @@ export function Suggestions({ catalogue: { suggestions, profiles } }: { catalogu
     <section className="suggestion stack" aria-label="Suggested profile">
       <p>
         <strong>
-          {upstream} looks like {profile.title}.
+          {upstream} looks like {profile.title}:
         </strong>{' '}
         <span className="soft">
-          <Sentence text={reason} />
+          <Sentence text={`${reason}.`} />
         </span>
       </p>
       <div className="row">

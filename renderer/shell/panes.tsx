@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ExchangePane } from '../exchange/exchange-pane';
 import { ListPane } from '../list/list-pane';
 import { RulesPane } from '../rules/rules-pane';
-import { rulesShown, useLayout } from '../state/layout';
+import { rulesShown, showRules, useLayout } from '../state/layout';
 import { isFiltered, useList } from '../state/list';
 import { stopFollowing } from '../state/selection';
 import { readOnly } from '../state/service';
@@ -31,7 +31,13 @@ export function Panes(): ReactNode {
         <ErrorBoundary>{isEmpty && !readOnly ? <Welcome /> : <ExchangePane />}</ErrorBoundary>
       </main>
       {rulesShown(layout) && !readOnly && (
-        <aside className="pane rules-pane" aria-label="Rules" data-drawer={narrow} style={{ width: rulesWidth }}>
+        <aside
+          className="pane rules-pane"
+          aria-label="Rules"
+          data-drawer={narrow}
+          onKeyDown={({ key }) => narrow && key === 'Escape' && showRules(false)}
+          style={{ width: rulesWidth }}
+        >
           <Splitter
             label="Width of the rules"
             side="right"

@@ -12,6 +12,7 @@ const TIME_LIMIT = 200;
 const CONTEXT_LINES = 3;
 const CONTEXT_CHARACTERS = 36;
 const LONGEST_CONTEXT_LINE = 160;
+const LONGEST_LONE_LINE = 400;
 
 /** Blank lines go with the line before them. Alone they would match anywhere, and set events against the wrong ones. */
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n(?:\r?\n)*|[^\n]+/g) ?? [];
@@ -47,8 +48,10 @@ function* edited(removed: string[], added: string[], pairUp: boolean): Generator
     if (before === after) yield* unchanged([before], 1, 0);
     else yield* pair(before, after);
   }
-  for (const line of removed.slice(paired)) yield { type: 'removed', text: line.trimEnd() };
-  for (const line of added.slice(paired)) yield { type: 'added', text: line.trimEnd() };
+  for (const line of removed.slice(paired))
+    yield { type: 'removed', text: shorten(line.trimEnd(), LONGEST_LONE_LINE, CONTEXT_CHARACTERS) };
+  for (const line of added.slice(paired))
+    yield { type: 'added', text: shorten(line.trimEnd(), LONGEST_LONE_LINE, CONTEXT_CHARACTERS) };
 }
 
 function unchanged(lines: string[], first: number, last: number): DiffRow[] {

@@ -1,0 +1,49 @@
+import { Check, RotateCw, Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Finding } from '../../src/model/finding';
+import type { ExchangeDetail } from '../../src/service/captures';
+import { isInForce } from '../rules/in-force';
+import { useEngine } from '../state/engine';
+import { readOnly } from '../state/service';
+import { ActionButton } from '../ui/action-button';
+import { Badge } from '../ui/badge';
+import { fix, fixAndResend, isLossy, resend } from './fixing';
+
+interface FixButtonsProps {
+  exchange: ExchangeDetail;
+  findings: Finding[];
+  /** Only one Fix button on the page stands out. */
+  primary: boolean;
+  /** Leaves out the resend. */
+  brief?: boolean;
+}
+
+export function FixButtons({ exchange, findings, primary, brief }: FixButtonsProps): ReactNode {
+  const fixes = findings.flatMap((finding) => finding.fix ?? []);
+  const isOn = useEngine(({ rules }) => fixes.every((each) => isInForce(rules?.rules ?? [], each, exchange)));
+  if (readOnly || fixes.length === 0) return null;
+  const all = findings.length > 1 ? ' all' : '';
+  if (isOn) {
+    return (
+      <span className="row fix-buttons">
+        <Badge tone="ok" icon={Check}>
+          Fix is on
+        </Badge>
+        {!brief && (
+          <ActionButton icon={RotateCw} action={() => resend(exchange)}>
+            Resend
+          </ActionButton>
+        )}
+      </span>
+    );
+  }
+  return (
+    <span className="row fix-buttons">
+      <ActionButton variant={primary ? 'primary' : 'default'} icon={Wrench} action={() => fix(exchange, findings)}>
+        Fix{all}
+        {isLossy(fixes) && ' (lossy)'}
+      </ActionButton>
+      {!brief && <ActionButton action={() => fixAndResend(exchange, findings)}>Fix{all} and resend</ActionButton>}
+    </span>
+  );
+}
