@@ -12,7 +12,7 @@ export const emptyContent = defineFault({
   affects: 'Anthropic, Bedrock and Kimi',
   apis: ['anthropic', 'chat', 'bedrock'],
   wording:
-    /must (be|have|contain) non-(empty|whitespace)|(must not|cannot) be empty|(text|content) field.{0,120}is (blank|empty)|content is empty|either content or tool_calls/i,
+    /must (be|have|contain) non-(empty|whitespace)|(must not|cannot) be empty|(text|content) field.{0,120}is (blank|empty)|content is empty|content type: <nil>|content'? or '?tool_calls/i,
   unprompted: true,
   find(seen) {
     // Blank text is legal in Chat Completions itself.

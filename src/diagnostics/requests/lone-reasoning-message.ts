@@ -11,7 +11,7 @@ export const loneReasoningMessage = defineFault({
   affects: 'llama.cpp, DeepSeek and Kimi',
   apis: ['chat'],
   wording:
-    /content'? or '?tool_calls|must not be empty|2 or more assistant messages|(successive|consecutive).{0,20}assistant/i,
+    /content'? or '?tool_calls|must not be empty|content type: <nil>|2 or more assistant messages|(successive|consecutive).{0,20}assistant/i,
   unprompted: true,
   find(seen) {
     const history = historyOf(seen);

@@ -22,8 +22,9 @@ const READS = new Map([
 
 function run(subject: Subject): Report[] {
   const { previous, request, response } = subject;
-  // With the turn before at hand, the round trip itself is checked.
-  if (!wasAccepted(subject) || previous?.reply.choices[0].blocks.some(({ kind }) => kind === 'reasoning')) return [];
+  if (!wasAccepted(subject)) return [];
+  // Reasoning from the turn before is left to the checks of the round trip, which know more.
+  const lastThought = previous?.reply.choices[0].blocks.find((block) => block.kind === 'reasoning')?.text;
   const written = response?.reply.choices[0].blocks.filter(({ kind }) => kind === 'reasoning') ?? [];
   const own = NAMES.filter((name) => written.some(({ sources }) => sources.includes(name)));
   const reads = READS.get(identifyServer(subject)?.profile ?? '') ?? own;
@@ -32,7 +33,8 @@ function run(subject: Subject): Report[] {
   for (const { path, value } of listOf(asObject(request.json), 'messages')) {
     const field = NAMES.slice(0, 3).find((name) => isFilled(value[name]));
     if (!field || reads.some((name) => isFilled(value[name]))) continue;
-    if (!textOf(value[field])) continue;
+    const thought = textOf(value[field]);
+    if (!thought || (lastThought && thought.includes(lastThought.trim()))) continue;
     const message = `${formatPath(path)} carries its reasoning in ${field}, but this server uses ${to}, so the model probably never sees it.`;
     const fix = [{ rule: 'rename-history-reasoning', options: { to } }];
     return [{ severity: 'warning', message, place: { leg: 'request', path: [...path, field] }, fix }];

@@ -1,7 +1,7 @@
 import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonPath } from '../../model/json';
 import { identifyServer } from '../../rules/profiles/identify';
-import { type Entry, historyOf, isAssistant } from '../../rules/requests/history/entries';
+import { childrenOf, type Entry, historyOf, isAssistant } from '../../rules/requests/history/entries';
 import { ASK, assistant, NEXT, text, user } from '../../rules/requests/history/examples';
 import { anyOf, defineFault, firstEdited, needed, refusing, type Seen } from './support/fault';
 
@@ -45,8 +45,13 @@ const SHAPES: Shape[] = [
     find: (seen) => firstEdited(seen, 'responses-assistant-items')?.slice(0, 2),
   },
   {
+    what: 'a tool output with a text part spelled as in Chat Completions',
+    wording: /should be 'Input text'/,
+    find: itemWhere((item) => childrenOf(item, 'output').some(({ value }) => value.type === 'text')),
+  },
+  {
     what: 'null or incomplete',
-    wording: /text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
+    wording: /but is null|text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
     find: (seen) => firstEdited(seen, 'responses-required-fields'),
   },
 ];
@@ -58,6 +63,8 @@ function repairs(seen: Seen): RuleChoice[] {
   if (toOpenAi) return needed(seen, ...plain, { rule: 'responses-assistant-items', options: { ids: false } });
   // The next turn will hold an assistant message, if this one does not.
   const now = needed(seen, ...plain, 'responses-required-fields');
+  // A flattened tool may have a null description, which llama.cpp refuses in turn.
+  if (/Failed to parse tools|key 'name'/.test(seen.said)) now.push({ rule: 'responses-required-fields' });
   return [...now, { rule: 'responses-assistant-items' }];
 }
 

@@ -21,15 +21,16 @@ export function unsignedCalls(request: RequestBody): ToolPart[] {
   return runsOf(calls, (a, b) => a.message === b.message).flatMap(([first]) => (isSigned(first) ? [] : [first]));
 }
 
-/** Puts a signature on a Gemini part, or on a call in Google's Chat Completions. */
-export function sign(api: RequestBody['api'], { path, value }: Pick<Entry, 'path' | 'value'>, signature: string): Edit {
-  if (api === 'gemini') return set([...path, 'thoughtSignature'], signature);
-  const extra = asObject(value.extra_content);
-  return set([...path, 'extra_content'], {
-    ...extra,
-    google: { ...asObject(extra.google), thought_signature: signature },
-  });
+/** A chat call's `extra_content`, with a signature where Google's endpoint reads it. */
+export function signedExtra(call: JsonObject, signature: string): JsonObject {
+  const extra = asObject(call.extra_content);
+  return { ...extra, google: { ...asObject(extra.google), thought_signature: signature } };
 }
+
+const sign = ({ api }: RequestBody, { path, value }: Entry): Edit =>
+  api === 'gemini'
+    ? set([...path, 'thoughtSignature'], PLACEHOLDER)
+    : set([...path, 'extra_content'], signedExtra(value, PLACEHOLDER));
 
 const withCall = (more?: JsonObject): JsonObject => ({
   messages: [{ role: 'assistant', tool_calls: [{ ...chatCall('a'), ...more }] }],
@@ -43,7 +44,7 @@ export const fillMissingSignatures = defineRule({
   group: 'Reasoning',
   apis: ['gemini', 'chat'],
   safety: 'lossy',
-  request: (request) => unsignedCalls(request).map((call) => sign(request.api, call, PLACEHOLDER)),
+  request: (request) => unsignedCalls(request).map((call) => sign(request, call)),
   examples: [
     {
       title: 'Two parallel calls',

@@ -1,7 +1,7 @@
 import { asObject, isObject } from '../../model/json';
 import { type Edit, remove, set } from '../../wire/edit';
 import { defineRule } from '../rule';
-import { childrenOf, type Entry, historyOf, isAssistant } from './history/entries';
+import { childrenOf, type Entry, historyOf, isAssistant, listOf } from './history/entries';
 import { assistant, callItem, outputItem, text, user } from './history/examples';
 import { itemId } from './responses-assistant-items';
 
@@ -35,16 +35,24 @@ export const responsesRequiredFields = defineRule({
   id: 'responses-required-fields',
   title: 'Fill in fields that strict servers require',
   description:
-    'Gives images a `detail`, the `text` setting a `format`, assistant messages a `type`, and reasoning items an id and a summary. Leaves out a null id or status. Not for OpenAI, which looks ids up.',
+    'Gives images a `detail`, the `text` setting a `format`, assistant messages a `type`, and reasoning items an id and a summary. Leaves out a null id, status or tool description. Not for OpenAI, which looks ids up.',
   group: 'History',
   apis: ['responses'],
   safety: 'safe',
   request(request) {
     const setting = request.body.text;
     const format = isObject(setting) && !setting.format ? [set(['text', 'format'], { type: 'text' })] : [];
-    return [...historyOf(request).flatMap(completeItem), ...format];
+    const undescribed = listOf(request.body, 'tools').filter(({ value }) => value.description === null);
+    const descriptions = undescribed.map(({ path }) => remove([...path, 'description']));
+    return [...historyOf(request).flatMap(completeItem), ...descriptions, ...format];
   },
   examples: [
+    {
+      title: 'A null description, which llama.cpp cannot read',
+      api: 'responses',
+      request: { tools: [{ type: 'function', name: 'run', description: null }] },
+      becomes: { request: { tools: [{ type: 'function', name: 'run' }] } },
+    },
     {
       title: 'An image with no detail, a message with no type and a text setting with no format',
       api: 'responses',

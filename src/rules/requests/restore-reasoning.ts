@@ -21,30 +21,39 @@ import {
   SERVER,
   text,
   thinking,
+  toolMessage,
   toolUse,
 } from './history/examples';
 import { loopStart } from './history/reasoning';
 import { restoreBlocks } from './restore/blocks';
 import { restoreChat } from './restore/chat';
 import { restoreItems } from './restore/responses';
+import { followCalls } from './restore/results';
 
 const options = z.object({
   loopOnly: z.boolean().default(false).describe('Restore only inside the current tool loop.'),
 });
+
+const RESTORERS: Partial<Record<Api, typeof restoreBlocks>> = {
+  chat: restoreChat,
+  ollama: restoreChat,
+  responses: restoreItems,
+};
 
 function restore(request: RuleRequest, { loopOnly }: z.infer<typeof options>): Edit[] {
   const { api, url, body, recall } = request;
   // One server's signatures mean nothing to another.
   const replies = recall.replies.filter((reply) => reply.api === api && reply.upstream === upstreamOf(url));
   if (!replies.length) return [];
-  const turns = readPrompt(api, body, url)?.messages.filter(({ role }) => role === 'assistant') ?? [];
+  const messages = readPrompt(api, body, url)?.messages ?? [];
+  const turns = messages.filter(({ role }) => role === 'assistant');
   const start = loopOnly ? loopStart(request) : -1;
   return replies.flatMap(({ turn, blocks }) => {
     const message = turns[turn];
     if (!message || Number(message.path[1]) < start) return [];
-    if (api === 'chat' || api === 'ollama') return restoreChat(request, message, blocks);
-    if (!blocks.some(({ kind, signature }) => kind === 'reasoning' || signature)) return [];
-    return (api === 'responses' ? restoreItems : restoreBlocks)(request, message, blocks);
+    const restoreTurn = RESTORERS[api] ?? restoreBlocks;
+    const later = messages.slice(messages.indexOf(message) + 1);
+    return [...restoreTurn(request, message, blocks), ...followCalls(body, message, later, blocks)];
   });
 }
 
@@ -100,6 +109,13 @@ export const restoreReasoning = defineRule({
       [{ ...CALL, signature: 'c2ln' }],
       [calling('a')],
       [calling('a', { tool_calls: [{ ...chatCall('a'), extra_content: { google: { thought_signature: 'c2ln' } } }] })],
+    ),
+    example(
+      'Parallel calls that changed places, with their results',
+      'chat',
+      [CALL, { ...CALL, callId: 'b' }],
+      [calling('b', { tool_calls: [chatCall('b'), chatCall('a')] }), toolMessage('b'), toolMessage('a')],
+      [calling('a', { tool_calls: [chatCall('a'), chatCall('b')] }), toolMessage('a'), toolMessage('b')],
     ),
     example(
       "Mistral's thinking part",

@@ -3,7 +3,7 @@ import { asObject, type Json, valueAt } from '../../../model/json';
 import type { Message } from '../../../model/prompt';
 import { type Edit, set } from '../../../wire/edit';
 import { asParts, partsField, type RequestBody } from '../history/entries';
-import { type Restorer, type Slot, weave } from './weave';
+import { type Restorer, type Slot, slotsOf, weave } from './weave';
 
 type Thought = Block & Reasoning;
 
@@ -45,12 +45,7 @@ const RESTORERS = {
 /** Restores a message whose content is a list of blocks. */
 export function restoreParts({ api, body }: RequestBody, message: Message, blocks: Block[], restore: Restorer): Edit[] {
   const path = [...message.path, partsField(api)];
-  const within = message.parts.filter((part) => part.path[message.path.length] === partsField(api));
-  const slots = asParts(api, valueAt(body, path)).map((value, at) => ({
-    value,
-    part: within.find((part) => (part.path[path.length] ?? 0) === at),
-  }));
-  const woven = weave(blocks, slots, restore);
+  const woven = weave(blocks, slotsOf(message, path, asParts(api, valueAt(body, path))), restore);
   return woven ? [set(path, woven)] : [];
 }
 

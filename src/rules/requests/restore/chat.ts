@@ -2,11 +2,11 @@ import type { Block } from '../../../model/block';
 import { asArray, asObject, isObject, type Json, type JsonObject, valueAt } from '../../../model/json';
 import type { Message } from '../../../model/prompt';
 import { type Edit, set } from '../../../wire/edit';
-import { sign } from '../fill-missing-signatures';
+import { signedExtra } from '../fill-missing-signatures';
 import { type RequestBody, textOf } from '../history/entries';
 import { isFilled, PLAIN_REASONING_FIELDS, reasoningFieldsOf, THOUGHT_LISTS } from '../history/reasoning';
 import { restoreParts, thoughtsWrittenBy } from './blocks';
-import { pairUp } from './weave';
+import { type Restorer, slotsOf, weave } from './weave';
 
 const LISTS = ['reasoning_details', 'thinking_blocks', ...THOUGHT_LISTS];
 const THINK_TAGS = /^\s*<(think|thinking)>[\s\S]*?<\/\1>\s*/;
@@ -54,14 +54,18 @@ function lostMembers(held: JsonObject, blocks: Block[]): JsonObject {
   return lost;
 }
 
-function restoreSignatures({ api, body }: RequestBody, message: Message, blocks: Block[]): Edit[] {
+const withSignature: Restorer = ({ signature }, slot) =>
+  signature && isObject(slot?.value) && slot.part?.signature !== signature
+    ? { ...slot.value, extra_content: signedExtra(slot.value, signature) }
+    : slot?.value;
+
+/** Puts the calls back in their order, with their signatures. */
+function restoreCalls(request: RequestBody, message: Message, blocks: Block[]): Edit[] {
+  const path = [...message.path, 'tool_calls'];
+  const slots = slotsOf(message, path, asArray(valueAt(request.body, path)));
   const calls = blocks.filter(({ kind }) => kind === 'tool_call');
-  const slots = message.parts.map((part) => ({ part, value: valueAt(body, part.path) ?? null }));
-  return [...pairUp(calls, slots)].flatMap(([{ signature }, { part, value }]) =>
-    signature && isObject(value) && part && part.signature !== signature
-      ? [sign(api, { path: part.path, value }, signature)]
-      : [],
-  );
+  const woven = weave(calls, slots, withSignature);
+  return woven ? [set(path, woven)] : [];
 }
 
 export function restoreChat(request: RequestBody, message: Message, blocks: Block[]): Edit[] {
@@ -74,6 +78,6 @@ export function restoreChat(request: RequestBody, message: Message, blocks: Bloc
   return [
     ...members.map(([field, value]) => set([...message.path, field], value ?? null)),
     ...(inContent ? restoreParts(request, message, content, asSent) : []),
-    ...restoreSignatures(request, message, blocks),
+    ...restoreCalls(request, message, blocks),
   ];
 }

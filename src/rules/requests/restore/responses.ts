@@ -25,7 +25,7 @@ function itemOf(block: Block): JsonObject | undefined {
 function refilled(held: JsonObject, recorded: JsonObject): JsonObject {
   const content = !textOf(held.content) && textOf(recorded.content) && { content: recorded.content };
   const { encrypted_content } = recorded;
-  const sealed = !held.encrypted_content && encrypted_content && { encrypted_content };
+  const sealed = encrypted_content && held.encrypted_content !== encrypted_content && { encrypted_content };
   return content || sealed ? { summary: [], ...held, ...content, ...sealed } : held;
 }
 
@@ -33,7 +33,7 @@ function restorer(body: JsonObject, blocks: Block[], slots: Slot[]): Restorer {
   // Only OpenAI keeps items to look up, and it never shows their reasoning.
   const plain = blocks.some((block) => block.kind === 'reasoning' && block.form === 'text');
   const thoughts = slots.filter(({ part }) => part?.kind === 'reasoning');
-  const named = thoughts.every(({ part }) => part?.itemId);
+  const named = blocks.some(({ kind }) => kind === 'reasoning') && thoughts.every(({ part }) => part?.itemId);
   const answered = (callId: string | undefined): boolean =>
     asArray(body.input).some((item) => callId && asObject(item).call_id === callId);
 
