@@ -33,7 +33,6 @@ test('an exported page shows the inspector offline, with no secret and no networ
   page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
   page.on('pageerror', (error) => trouble.push(error.message));
   await page.goto(pathToFileURL(file).href);
-  await page.getByRole('option').first().click();
   await expect(page.getByText(HOSTILE).first()).toBeVisible();
   await expect(page.getByText(/The key is REDACTED_KEY_/).first()).toBeVisible();
   for (const tab of await page.getByRole('tab').all()) {
