@@ -3,7 +3,7 @@ import type { Basis, Relation } from '../model/turn';
 import { isCall, squeezed, textOf } from './content';
 import { type History, hashBefore, hashOfAll, NO_HISTORY, replyPrint } from './history';
 import { assistantIndexes, likeness, type Run, runAt } from './likeness';
-import type { Past, Thread } from './thread';
+import { continuesParent, type Past, type Thread } from './thread';
 
 /** How many assistant turns back a request is searched for one that was captured. */
 const TURNS_SEARCHED = 64;
@@ -133,7 +133,10 @@ function findRetry(request: Newcomer, past: Past): Link | undefined {
       thread.session === request.session && thread.setup === request.setup && thread.sessionKey === request.sessionKey,
   );
   if (!last || (last.state !== 'failed' && !request.sessionKey)) return undefined;
-  return { conversation: last.conversation, parent: last.parent, relation: 'retry', basis: basisOf(request, last) };
+  // A reply that the client went on from was no attempt.
+  if (past.childrenOf(last.exchange).length > 0) return undefined;
+  const parent = continuesParent(last) ? last.parent : null;
+  return { conversation: last.conversation, parent, relation: 'retry', basis: basisOf(request, last) };
 }
 
 /** The same agent going on with a new history: it says so by its session key, or it quotes a summary. */

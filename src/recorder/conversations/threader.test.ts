@@ -241,3 +241,12 @@ it('recalls the same reply whether or not the request is linked yet', () => {
   bench.archive.derive(createExchange(bench.db, bench.session, null), open);
   expect(bench.thoughts(history)).toEqual([[0, 'kept']]);
 });
+
+it('takes a first request that was answered and continued for a new history, and its failed repeat for a retry', () => {
+  const bench = new Bench('chat');
+  bench.send(['Fix it'], [read('a')], { key: 'k' });
+  bench.send(['Fix it', [read('a')], ok], undefined, { key: 'k' });
+  bench.send(['Fix it'], 500, { key: 'k' });
+  bench.send(['Fix it'], undefined, { key: 'k' });
+  expect(bench.links()).toEqual(['1 first', '1 next 1', '1 restarted 2', '1 retry']);
+});
