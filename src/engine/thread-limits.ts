@@ -1,7 +1,9 @@
 import type { ResourceLimits } from 'node:worker_threads';
 
-/**
- * A dead buffer is freed only by a collection, and both threads go through far more buffers than objects. With V8's
- * usual 48 MB for young objects, collections are so rare that the process grows by tens of megabytes.
- */
-export const THREAD_LIMITS: ResourceLimits = { maxYoungGenerationSizeMb: 6 };
+/** Both make V8 collect sooner, which lowers the peak of memory in a long conversation. */
+export const THREAD_LIMITS: ResourceLimits = {
+  // A dead buffer is freed only by a collection, and both threads go through far more buffers than objects.
+  maxYoungGenerationSizeMb: 6,
+  // With a limit of 2 GiB or more, V8 lets the heap grow fourfold between collections, and otherwise twofold.
+  maxOldGenerationSizeMb: 2000,
+};
