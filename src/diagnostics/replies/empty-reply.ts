@@ -13,7 +13,7 @@ export const emptyReply: Check = {
   run(subject): Report[] {
     const answer = endedAnswerOf(subject);
     const { method } = subject.capture.request;
-    if (!answer || (method !== 'POST' && subject.capture.transport !== 'websocket')) return [];
+    if (!answer || answer.problem || (method !== 'POST' && subject.capture.transport !== 'websocket')) return [];
     const place = atEnd(answer);
     if (!answer.frames.some(({ data }) => data?.trim() && data !== '[DONE]')) {
       const fix = subject.capture.outcome === 'complete' ? [{ rule: 'surface-errors' }] : undefined;
@@ -30,6 +30,12 @@ export const emptyReply: Check = {
   },
   examples: [
     { title: 'No bytes', api: 'chat', reply: { events: [] }, finds: 'error' },
+    {
+      title: 'No bytes, labelled as JSON',
+      api: 'anthropic',
+      reply: { events: [], headers: [['content-type', 'application/json']] },
+      finds: 'error',
+    },
     { title: '[DONE] alone', api: 'chat', reply: { events: [DONE] }, finds: 'error' },
     { title: 'No choices', api: 'chat', reply: { body: { choices: [] } }, finds: 'warning', unrepairable: true },
     {

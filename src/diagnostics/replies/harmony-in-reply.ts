@@ -10,7 +10,7 @@ import {
   completion,
   messageItem,
 } from '../../rules/replies/support/example-parts';
-import { cleanName, HARMONY_OPENERS } from '../../rules/replies/support/harmony';
+import { cleanName, HARMONY_OPENERS, isGptOss } from '../../rules/replies/support/harmony';
 import { itemEvents } from '../../rules/replies/support/responses-items';
 import { beginsWith } from '../../rules/replies/support/split-content';
 import type { Check, Report } from '../check';
@@ -28,7 +28,9 @@ function inText(subject: Subject, block: Block & { kind: 'text' }): Report[] {
     return [{ ...report, message }];
   }
   if (!HEADER.test(withoutCode(block.text))) return [];
-  const fix = beginsWith(block.text, HARMONY_OPENERS) ? [towardClient(subject, 'split-harmony-channels')] : undefined;
+  const options = subject.api === 'responses' && !isGptOss(requestOf(subject)) ? { anyModel: true } : {};
+  const canSplit = beginsWith(block.text, HARMONY_OPENERS);
+  const fix = canSplit ? [towardClient(subject, 'split-harmony-channels', options)] : undefined;
   return [{ ...report, message: 'The answer holds gpt-oss channel markup, such as `<|channel|>`.', fix }];
 }
 

@@ -15,6 +15,7 @@ import { outputCutByLimit } from './output-cut-by-limit';
 import { reasoningFieldName } from './reasoning-field-name';
 import { reasoningWithoutSummary } from './reasoning-without-summary';
 import { replyCallIdReused } from './reply-call-id-reused';
+import { replyUnreadable } from './reply-unreadable';
 import { replyWithheld } from './reply-withheld';
 import { responsesItemAddress } from './responses-item-address';
 import { responsesItemEvents } from './responses-item-events';
@@ -51,6 +52,7 @@ export const replyChecks: Check[] = [
   reasoningFieldName,
   reasoningWithoutSummary,
   replyCallIdReused,
+  replyUnreadable,
   replyWithheld,
   responsesItemAddress,
   responsesItemEvents,

@@ -37,6 +37,7 @@ export const streamUnterminated: Check = {
   run(subject): Report[] {
     const { api, capture } = subject;
     const answer = endedAnswerOf(subject);
+    if (capture.outcome !== 'complete' && capture.outcome !== 'upstream-failed') return [];
     if (!answer || !isStream(answer) || !hasData(answer)) return [];
     const isClosed =
       api === 'chat' && answer.framing === 'sse'
@@ -56,10 +57,17 @@ export const streamUnterminated: Check = {
       ];
     }
     const message = `The ${isCut ? 'connection was cut' : 'stream closes'} before ${CLOSING[api]}, so the reply may be cut off.`;
-    return [{ severity: 'error', message, place, fix: api === 'chat' && rule ? [{ rule }] : undefined }];
+    return [{ severity: 'error', message, place, fix: api === 'chat' && rule && !isFinished ? [{ rule }] : undefined }];
   },
   examples: [
     { title: 'No [DONE]', api: 'chat', reply: { events: [text, chunk({}, 'stop')] }, finds: 'warning' },
+    {
+      title: 'Cut inside an event',
+      api: 'chat',
+      reply: { events: [text, 'data: {"choi'] },
+      finds: 'error',
+      says: 'was cut',
+    },
     { title: 'No finish reason either', api: 'chat', reply: { events: [text] }, finds: 'error' },
     {
       title: 'No message_stop',

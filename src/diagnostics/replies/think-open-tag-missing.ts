@@ -4,6 +4,10 @@ import type { Check } from '../check';
 import { openingTexts, towardClient, withoutCode } from './support/reasoning';
 import { atBlock } from './support/subject';
 
+/** A tag in quotes, or between the words of a sentence, is being talked about. */
+const isMention = (text: string, at: number, tag: string): boolean =>
+  /(\w |["'(])$/.test(text.slice(Math.max(0, at - 2), at)) && /^( [a-z]|["'),.])/.test(text.slice(at + tag.length));
+
 export const thinkOpenTagMissing: Check = {
   id: 'think-open-tag-missing',
   title: 'A think tag that closes but never opened',
@@ -15,7 +19,7 @@ export const thinkOpenTagMissing: Check = {
       const text = withoutCode(block.text);
       const tag = THINK_TAGS.find(({ open, close }) => {
         const at = text.indexOf(close);
-        return at >= 0 && !text.slice(0, at).includes(open);
+        return at >= 0 && !text.slice(0, at).includes(open) && !isMention(text, at, close);
       });
       if (!tag) return [];
       return [
@@ -39,6 +43,12 @@ export const thinkOpenTagMissing: Check = {
       api: 'ollama',
       reply: { body: { message: { role: 'assistant', content: 'Add.</think>7' }, done: true } },
       finds: 'warning',
+    },
+    {
+      title: 'The tag in a sentence',
+      api: 'chat',
+      reply: { body: completion({ content: 'Write </think> to end it.' }) },
+      finds: null,
     },
     {
       title: 'The tag in code',

@@ -3,7 +3,6 @@ import { changes } from '../../rules/replies/support/changes';
 import { chatTool, refusal } from '../../rules/replies/support/example-parts';
 import { withItems } from '../../rules/tools/fill-array-items';
 import type { Check } from '../check';
-import { refusedWith } from '../refusals';
 import { reportTools } from './support/tool-report';
 
 const WORDING = /array schema missing items|items: missing field|array.{0,40}\bitems\b|missing.{0,20}\bitems\b/i;
@@ -15,9 +14,8 @@ export const schemaArrayWithoutItems: Check = {
   description: 'That is valid JSON Schema, but OpenAI and Gemini do not take it.',
   affects: 'One such tool, often from an MCP server, makes every request fail.',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
-  run(subject) {
-    if (subject.api === 'anthropic' && !refusedWith(subject, WORDING)) return [];
-    return reportTools(subject, {
+  run: (subject) =>
+    reportTools(subject, {
       describe({ schema }) {
         // Most schemas have no array at all, and searching their text is much cheaper than walking them.
         if (!/"array"/i.test(JSON.stringify(schema ?? null))) return null;
@@ -27,8 +25,7 @@ export const schemaArrayWithoutItems: Check = {
       wording: WORDING,
       elsewhere: 'OpenAI and Gemini refuse that.',
       fix: [{ rule: 'fill-array-items' }],
-    });
-  },
+    }),
   examples: [
     {
       title: 'Refused',

@@ -107,7 +107,10 @@ describe('split-harmony-channels', () => {
     const [message, call] = [messageItem(text), callItem('read', '{}')];
     const given = [CREATED, ...itemEvents(message, 0), ...itemEvents(call, 1), completed(message, call)];
     const reply = { events: given.map((event, sequence_number) => ({ ...event, sequence_number })) };
-    const { choices, events } = run(['split-harmony-channels'], 'responses', { reply });
+    const { choices, events } = run(['split-harmony-channels'], 'responses', {
+      request: { model: 'gpt-oss-20b' },
+      reply,
+    });
     expect(choices[0]).toEqual([...split('a <| b', 'c'), ['read', '{}']]);
     expect(events.map((event) => event.sequence_number)).toEqual([...events.keys()]);
     expect(events.filter((event) => event.item).map((event) => event.output_index)).toEqual([0, 0, 1, 1, 2, 2]);

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../model/json';
 import { defineRule } from '../rule';
 import { editChoices } from './support/edit-choices';
 import { chunk, completion, messageItem } from './support/example-parts';
-import { HARMONY_OPENERS, HarmonySplitter } from './support/harmony';
+import { HARMONY_OPENERS, HarmonySplitter, isGptOss } from './support/harmony';
 import { reasoningField } from './support/reasoning-fields';
 import { recastMessages } from './support/recast-messages';
 import { OUTPUT_TEXT, partOf, REASONING_TEXT, textOf } from './support/responses-items';
@@ -39,9 +39,17 @@ export const splitHarmonyChannels = defineRule({
   safety: 'safe',
   options: z.object({
     to: reasoningField.default('reasoning_content').describe('The field to write on Chat Completions.'),
+    anyModel: z
+      .boolean()
+      .default(false)
+      .describe(
+        'On a Responses stream the rule delays the start of each message until its first text, ' +
+          'so it does that only for models named gpt-oss. This makes it do so for all.',
+      ),
   }),
-  reply({ request }, { to }) {
+  reply({ request, streamed }, { to, anyModel }) {
     if (request.api === 'chat') return editChoices(() => splitContent(new HarmonySplitter(), { to }));
+    if (streamed && !anyModel && !isGptOss(request.body)) return null;
     return recastMessages({ mayApply: (start) => beginsWith(start, HARMONY_OPENERS) !== false, recast });
   },
   examples: [

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { safetyOf } from '..';
+import { activate, safetyOf } from '..';
+import { exampleCapture, replyPieces } from '../example';
+import { startRewrite } from '../rewrite';
 import { toolRules } from '../tools';
 import { replyRules } from '.';
 import * as part from './support/example-parts';
@@ -25,14 +27,23 @@ it.each([
       ],
     ],
   ],
-  ['responses', [CREATED, ...itemEvents(call, 0), completed(call)]],
+  ['responses', [CREATED, ...itemEvents(message, 0), ...itemEvents(call, 1), completed(message, call)]],
   [
     'anthropic',
     [part.MESSAGE_START, blockStart(0, 'text'), blockDelta(0, 'text', 'Yes.'), blockStop(0), ...part.MESSAGE_END],
   ],
-])('a sound %s stream passes all safe rules unchanged', (api, events) => {
+])('a sound %s stream passes all safe rules unchanged, each event before the next', (api, events) => {
   const safe = [...toolRules, ...replyRules].filter((rule) => safetyOf(rule) === 'safe').map(({ id }) => id);
-  expect(run(safe, api, { reply: { events } }).capture.changes).toEqual([]);
+  const rewrite = startRewrite(activate(safe.map((rule) => ({ rule }))), exampleCapture(api, {}).request);
+  const pipe = rewrite.reply({ status: 200, headers: [['content-type', 'text/event-stream']] });
+  for (const piece of replyPieces(api, { events }))
+    expect(
+      pipe
+        .push(Buffer.from(piece))
+        .map((bytes) => Buffer.from(bytes).toString())
+        .join(''),
+    ).toBe(piece);
+  expect(pipe.end(true)).toEqual([]);
 });
 
 describe('repair-responses-stream', () => {

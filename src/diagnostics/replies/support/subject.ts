@@ -19,7 +19,7 @@ export function shared<Result>(read: (subject: Subject) => Result): (subject: Su
 export function answerOf({ capture, response }: Subject): DecodedResponse | null {
   const head = clientSaw(capture);
   const isSuccess = head && (head.status === 200 || capture.transport === 'websocket');
-  return isSuccess && head.body.gaps.length === 0 && !response?.problem ? response : null;
+  return isSuccess && head.body.gaps.length === 0 ? response : null;
 }
 
 /** The reply, if the server has ended it and reported no error. What it lacks will not come. */

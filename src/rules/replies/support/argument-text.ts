@@ -1,3 +1,4 @@
+import { Nesting } from '../../../dialects/chat/nesting';
 import { type Json, parseJson } from '../../../model/json';
 
 /** Arguments as text, whether the server sent a string or an object. */
@@ -9,30 +10,19 @@ export function argumentText(value: Json | undefined): string {
 /** Arguments that were begun and are not JSON. Empty ones belong to a tool that takes none. */
 export const isHalfWritten = (text: string): boolean => text.trim() !== '' && parseJson(text) === undefined;
 
-/** Streamed arguments. It follows the brackets, so that asking after each fragment whether they closed stays cheap. */
+/** The arguments of a call as they stream in. Asking whether they have closed is cheap. */
 export class StreamedArguments {
   text = '';
   blank = true;
-  private depth = 0;
-  private opened = false;
-  private quoted = false;
-  private escaped = false;
+  private readonly nesting = new Nesting();
 
   get closed(): boolean {
-    return this.opened && this.depth === 0 && !this.quoted;
+    return this.nesting.closed;
   }
 
   append(fragment: string): void {
     this.text += fragment;
     this.blank &&= fragment.trim() === '';
-    for (const character of fragment) {
-      if (this.escaped) this.escaped = false;
-      else if (character === '"') this.quoted = !this.quoted;
-      else if (this.quoted) this.escaped = character === '\\';
-      else if (character === '{' || character === '[') {
-        this.depth++;
-        this.opened = true;
-      } else if (character === '}' || character === ']') this.depth--;
-    }
+    this.nesting.read(fragment);
   }
 }

@@ -1,8 +1,11 @@
+import { asString, type JsonObject } from '../../../model/json';
 import { beginsWith, findMarker, type Piece, type Splitter } from './split-content';
 
 export const HARMONY_OPENERS = ['<|channel|>', '<|start|>'];
 const BODY_START = '<|message|>';
 const BODY_ENDS = ['<|end|>', '<|return|>', '<|call|>'];
+
+export const isGptOss = (body: JsonObject): boolean => /gpt.?oss/i.test(asString(body.model) ?? '');
 
 /** The name without the markup that gpt-oss parsers leave on it, if that is a declared tool. */
 export function cleanName(name: string, declared: ReadonlySet<string>): string {
