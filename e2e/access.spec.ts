@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
 import { expectAccessible } from './support/axe';
 import { chatStream } from './support/model-server';
-import { blocks, button, rows, ruleSwitch, showView, test } from './support/window';
+import { blocks, button, rows, ruleSwitch, test } from './support/window';
 
 test('the window works by keyboard alone', async ({ page, app }) => {
   await app.chat('First');
@@ -77,9 +77,10 @@ for (const colorScheme of ['light', 'dark'] as const) {
       .getByRole('button', { name: /split-think-tags/ })
       .last()
       .click();
-    for (const view of ['Blocks', 'Request', 'Events', 'Changes', 'Raw']) {
-      await showView(page, view);
-      await expectAccessible(page, view);
+    await expect(page.locator('.finding').first()).toBeVisible();
+    for (const tab of await page.getByRole('tab').all()) {
+      await tab.click();
+      await expectAccessible(page, await tab.innerText());
     }
     for (const key of ['ControlOrMeta+k', '?', 'o']) {
       await page.keyboard.press(key);

@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, type WebSocketRoute } from '@playwright/test';
+import { scratch, serve } from './support/midstream';
 import { chatStream } from './support/model-server';
-import { blocks, gate, rows, showView, test } from './support/window';
+import { blocks, button, gate, rows, showView, test } from './support/window';
 
 /** A reply of three words, each later one behind a gate. */
 function slowReply(app) {
@@ -83,4 +86,38 @@ test('a failed query says why, and can be tried again', async ({ page, app }) =>
   await expect(page.getByRole('alert')).toContainText('The disk is asleep.');
   await page.getByRole('button', { name: 'Try again' }).click();
   await expect(page.getByRole('region', { name: 'Request' })).toContainText('Hi');
+});
+
+test('a long block that is still growing keeps its end in view', async ({ page, app }) => {
+  const [more, end] = [gate(), gate()];
+  const [long, last, ...rest] = chatStream(
+    { content: 'A line of thought.\n'.repeat(2000) },
+    { content: 'The latest line.' },
+  );
+  app.answer = async function* () {
+    yield long;
+    await more.opened;
+    yield last;
+    await end.opened;
+    yield* rest;
+  };
+  await page.goto(app.ui);
+  const reply = app.chat('Think hard');
+  await expect(blocks(page)).toContainText('A line of thought.');
+  more.open();
+  await expect(blocks(page).getByText('The latest line.')).toBeInViewport();
+  end.open();
+  await reply;
+});
+
+test('a notice from the engine stays until it is dismissed', async ({ page }) => {
+  const dataDir = scratch();
+  writeFileSync(join(dataDir, 'captures.db'), 'This is no database. '.repeat(100));
+  const engine = await serve({ dataDir });
+  await page.goto(engine.ui);
+  const notices = page.getByRole('region', { name: 'Notices' });
+  await expect(notices).toContainText('damaged');
+  await button(notices, 'Dismiss').click();
+  await expect(notices).toBeEmpty();
+  await engine.stop();
 });

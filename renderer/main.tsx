@@ -1,6 +1,7 @@
 import './styles/tokens.css';
 import './styles/base.css';
 import './ui/controls.css';
+import './ui/feedback.css';
 import './ui/overlays.css';
 import './ui/content.css';
 import { createRoot } from 'react-dom/client';

@@ -9,7 +9,13 @@ import { service } from '../state/service';
 import { plural } from '../ui/format';
 import { toast } from '../ui/toast';
 
-export const fixable = (findings: Finding[]): Finding[] => findings.filter((finding) => finding.fix?.length);
+/** The findings that one Fix acts on. Remarks on legal traffic count only when there is nothing graver. */
+export function fixable(findings: Finding[]): Finding[] {
+  const all = findings.filter((finding) => finding.fix?.length);
+  const problems = all.filter(({ severity }) => severity !== 'info');
+  return problems.length > 0 ? problems : all;
+}
+
 export const isLossy = (fixes: Fix[] | null): boolean => fixes?.some(({ lossy }) => lossy) ?? false;
 
 /** Switches on the rules that these findings name, for this exchange's server. False when the user backs out. */

@@ -7,6 +7,7 @@ import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from 
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { editorSetup, type Language } from './editor-setup';
 import type { LineRange } from './json-text';
+import { Tail } from './tail';
 
 const setLit = StateEffect.define<DecorationSet>();
 const litLine = Decoration.line({ class: 'cm-lit' });
@@ -48,6 +49,7 @@ export function CodeView({ label, text, language = 'text', lit, onChange }: Code
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView | null>(null);
   const shown = useRef('');
+  const [tail] = useState(() => new Tail());
   const listener = useRef(onChange);
   listener.current = onChange;
   const editable = onChange !== undefined;
@@ -70,9 +72,10 @@ export function CodeView({ label, text, language = 'text', lit, onChange }: Code
         editable ? editing(language, edited) : [EditorState.readOnly.of(true), EditorView.editable.of(false)],
       ],
     });
+    created.scrollDOM.addEventListener('scroll', () => tail.scrolled(created.scrollDOM));
     setView(created);
     return () => created.destroy();
-  }, [label, language, editable]);
+  }, [label, language, editable, tail]);
 
   useEffect(() => {
     if (!view || text === shown.current) return;
@@ -81,7 +84,8 @@ export function CodeView({ label, text, language = 'text', lit, onChange }: Code
     const to = view.state.doc.length;
     shown.current = text;
     view.dispatch({ changes: { from: kept ? to : 0, to, insert: text.slice(kept) } });
-  }, [view, text]);
+    if (kept && tail.held) view.dispatch({ effects: EditorView.scrollIntoView(view.state.doc.length) });
+  }, [view, text, tail]);
 
   useEffect(() => {
     if (view) light(view, first, last);

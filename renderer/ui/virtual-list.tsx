@@ -1,5 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ComponentProps, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
+import { type ComponentProps, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { Tail } from './tail';
 
 interface VirtualListProps extends Omit<ComponentProps<'section'>, 'children'> {
   label: string;
@@ -20,8 +21,6 @@ interface VirtualListProps extends Omit<ComponentProps<'section'>, 'children'> {
   children(index: number): ReactNode;
 }
 
-const NEAR_END = 24;
-
 /** Fills its column, and renders only the rows in view. */
 export function VirtualList(props: VirtualListProps): ReactNode {
   const {
@@ -39,7 +38,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     ...rest
   } = props;
   const scroller = useRef<HTMLElement>(null);
-  const atEnd = useRef(true);
+  const [tail] = useState(() => new Tail());
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
@@ -54,8 +53,8 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   const last = rows.at(-1)?.index ?? 0;
 
   useLayoutEffect(() => {
-    if (follow && atEnd.current) scroller.current?.scrollTo({ top: height });
-  }, [follow, height]);
+    if (follow && tail.held) scroller.current?.scrollTo({ top: height });
+  }, [follow, height, tail]);
   const target = reveal != null && reveal >= 0 ? reveal : null;
   useEffect(() => {
     if (target !== null) virtualizer.scrollToIndex(target);
@@ -69,9 +68,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
-      onScroll={({ currentTarget: box }) => {
-        atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END;
-      }}
+      onScroll={(event) => tail.scrolled(event.currentTarget)}
       {...rest}
     >
       <div className="virtual-rows" style={{ height }}>
