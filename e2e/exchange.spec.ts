@@ -137,7 +137,7 @@ test('an exported page shows its captures with no engine, and offers nothing tha
   await app.stop();
   await page.goto(pathToFileURL(file).href);
   await expect(blocks(page)).toContainText('Offline.');
-  await button(page, 'event 1').click();
+  await page.getByTitle('Go to this place').click();
   await expect(page.getByRole('region', { name: 'Selected event' })).toContainText('Offline.');
   await expect(page.getByRole('button', { name: /^(Fix|New session|Rules)/ })).toHaveCount(0);
   await expect(page.getByText('lost its connection')).toBeHidden();
