@@ -14,3 +14,12 @@ export function revived({ name, message }: { name?: string; message: string }): 
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** For a step whose failure only means that there is nothing to show. */
+export function orElse<T>(read: () => T, fallback: T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}

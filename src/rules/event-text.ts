@@ -1,6 +1,7 @@
 import type { Frame } from '../model/frame';
 import { type Json, parseJson } from '../model/json';
 import { applyEdits } from '../wire/splice';
+import { utf8 } from '../wire/text';
 import type { Emit, StreamEvent } from './events';
 
 /** The framings whose events can be edited, added and dropped. */
@@ -22,7 +23,7 @@ export class WireEvent implements StreamEvent {
   }
 
   get raw(): string {
-    return Buffer.from(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length).toString();
+    return utf8(this.bytes);
   }
 }
 

@@ -22,7 +22,8 @@ export function rewriteCapture(capture: Capture, rules: ActiveRule[], recall: Re
   return { ...plain, forwarded, delivered, changes: rewrite.changes, notes: rewrite.notes };
 }
 
-const OF_THE_OLD_BYTES = ['content-length', 'content-encoding'];
+/** Headers that no longer hold once a body has been edited. */
+export const OF_THE_OLD_BYTES = ['content-length', 'content-encoding'];
 
 function rewriteRequest(rewrite: Rewrite, request: CapturedRequest, recall: Recall): CapturedRequest | null {
   const edited = rewrite.request(decodeBody(request.body, request.headers).bytes, recall);

@@ -4,6 +4,7 @@ import { NO_RECALL, type Recall } from '../model/decoded';
 import { type HeaderList, headerValue } from '../model/headers';
 import { asObject, isObject, type Json, parseJson } from '../model/json';
 import { applyEdits } from '../wire/splice';
+import { utf8 } from '../wire/text';
 import { editHeaders } from './edit-headers';
 import { Ledger } from './ledger';
 import { type ReplyHead, ReplyPipe } from './reply-pipe';
@@ -24,8 +25,6 @@ export function upgradeRefusal(rules: ActiveRule[], url: string): { rule: string
   const found = rules.find(({ rule }) => rule.refuseUpgrade && api && rule.apis.includes(api))?.rule;
   return found?.refuseUpgrade ? { rule: found.id, status: found.refuseUpgrade } : null;
 }
-
-const textOf = (bytes: Uint8Array): string => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
 
 /** The rules at work on one exchange. Bodies come and go with their content encoding removed. Nothing here throws. */
 export class Rewrite {
@@ -58,7 +57,7 @@ export class Rewrite {
   /** What to send in the request's place, or null when no rule changed it. Skip it for one that must not be edited. */
   request(original: Uint8Array, recall: Recall = NO_RECALL): { body: Uint8Array; headers: HeaderList } | null {
     let bytes = original;
-    const json = parseJson(textOf(bytes));
+    const json = parseJson(utf8(bytes));
     if (!isObject(json)) return null;
     const api = this.last.api === 'http' ? detectApi(this.head, json) : this.last.api;
     this.rules = this.rules.filter(({ rule }) => rule.apis.includes(api));
@@ -72,7 +71,7 @@ export class Rewrite {
         const edits = Array.isArray(result) ? { body: result, headers: undefined } : result;
         const { headers, names } = editHeaders(request.headers, edits.headers);
         const edited = applyEdits(bytes, request.body, edits.body ?? []);
-        const body: Json = edited === bytes ? request.body : JSON.parse(textOf(edited));
+        const body: Json = edited === bytes ? request.body : JSON.parse(utf8(edited));
         if (edited !== bytes) this.ledger.edited(rule.id, 'request', edits.body);
         for (const name of names) this.ledger.changed(rule.id, 'request', `header ${name}`);
         bytes = edited;

@@ -1,5 +1,7 @@
 import type { Frame, Framer } from '../model/frame';
+import { asObject, parseJson } from '../model/json';
 import { createFramer } from '../wire/framers';
+import { utf8 } from '../wire/text';
 import { type EditableFraming, TERMINATOR, WireEvent } from './event-text';
 import type { Ledger } from './ledger';
 import type { ReplyRewriter } from './rule';
@@ -29,7 +31,7 @@ export class StreamRewriter {
   }
 
   end(connectionEnded: boolean): Uint8Array[] {
-    const frames = this.framer.end();
+    const frames = this.framer.end().map(withBareError);
     const last = frames.at(-1);
     const fragment = last && isCutOff(last) ? frames.pop() : undefined;
     const clean = connectionEnded && !fragment;
@@ -66,8 +68,16 @@ export class StreamRewriter {
   }
 }
 
+/** Some servers send a JSON error in place of the stream that they announced. Rules see it as its one event. */
+function withBareError(frame: Frame): Frame {
+  if (frame.index > 0 || frame.data !== null) return frame;
+  const data = utf8(frame.bytes).trim();
+  const json = parseJson(data);
+  return asObject(json).error ? { ...frame, data, json } : frame;
+}
+
 /** An unterminated frame whose payload is whole only lacks its blank line. */
 function isCutOff(frame: Frame): boolean {
   if (frame.complete || frame.json !== undefined || frame.data === '[DONE]') return false;
-  return !/^\s*(:.*\s*)*$/.test(Buffer.from(frame.bytes).toString());
+  return !/^\s*(:.*\s*)*$/.test(utf8(frame.bytes));
 }

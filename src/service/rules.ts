@@ -1,7 +1,7 @@
 import type { Api, Change, Leg } from '../model/capture';
-import type { Fix } from '../model/finding';
+import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
-import type { RuleSetting } from '../model/settings';
+import type { FormRule, RuleSetting } from '../model/settings';
 
 export interface RuleInfo {
   id: string;
@@ -48,6 +48,9 @@ export interface RuleToggle {
   upstream?: string | null;
 }
 
+/** `draft` is a form rule that has not been saved, and `rule` is then its id. */
+export type Previewed = RuleChoice & { draft?: FormRule };
+
 export interface RulePreview {
   examined: number;
   changed: { id: number; changes: Change[] }[];
@@ -72,12 +75,8 @@ export interface RuleService {
   /** What toggling these now would break in conversations under way. Empty when nothing. */
   toggleWarnings(query: { toggles: RuleToggle[] }): Promise<string[]>;
   /** Runs a rule over recent captures, and changes nothing. */
-  previewRule(query: { rule: string; options?: JsonObject }): Promise<RulePreview>;
-  previewDiff(query: {
-    id: number;
-    rule: string;
-    options?: JsonObject;
-  }): Promise<{ leg: Leg; before: string; after: string }[]>;
+  previewRule(query: Previewed): Promise<RulePreview>;
+  previewDiff(query: Previewed & { id: number }): Promise<{ leg: Leg; before: string; after: string }[]>;
   /** Switches on what the exchange's findings name, or one finding's, for its upstream unless `everywhere`. */
   fix(order: { id: number; finding?: string; lossy?: boolean; everywhere?: boolean }): Promise<FixResult>;
   /** Adds or removes a JavaScript module of rules, and gives the ids in it. One that does not load is refused. */

@@ -1,6 +1,7 @@
 import { formatPath, type Json, type JsonPath } from '../model/json';
 import { Copy, type Edit, type EditValue } from './edit';
 import { type Member, OPEN_ARRAY, OPEN_OBJECT, type Span, Spans } from './splice-spans';
+import { asBuffer } from './text';
 
 /** The edits at one place of the document, and those inside it. */
 interface Plan {
@@ -18,7 +19,7 @@ interface Plan {
  */
 export function applyEdits(bytes: Uint8Array, parsed: Json, edits: readonly Edit[]): Uint8Array {
   if (edits.length === 0) return bytes;
-  const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const source = asBuffer(bytes);
   const result = new Splicer(new Spans(source), parsed).run(planOf(edits));
   return result.equals(source) ? bytes : result;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decodeCapture } from '../../dialects';
+import { orElse } from '../../model/errors';
 import type { JsonObject } from '../../model/json';
 import { type RuleSetting, upstreamOf } from '../../model/settings';
 import { asFix, builtInRules, safetyOf } from '../../rules';
@@ -11,14 +12,6 @@ import type { RuleBook } from '../../user-rules';
 import type { ServiceContext } from '../context';
 
 const EXCHANGES_FOR_SUGGESTIONS = 100;
-
-function orElse<T>(read: () => T, fallback: T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
 
 function describeRule(rule: Rule, book: RuleBook, settings: RuleSetting[]): Omit<RuleInfo, 'hits' | 'failure'> {
   const { id, title, description, group, apis, options } = rule;
@@ -55,7 +48,7 @@ export function createCatalogue(context: ServiceContext): (book: RuleBook) => Pr
     return [...latest].flatMap(([upstream, { id, url, route }]) => {
       let server = servers.get(upstream);
       if (!server?.found && server?.exchange !== id)
-        server = { exchange: id, found: identifyServer(decodeCapture(context.load(id))) };
+        server = { exchange: id, found: orElse(() => identifyServer(decodeCapture(context.load(id))), null) };
       servers.set(upstream, server);
       const { found } = server;
       const on = book.activeFor(context.settings().rules, url, route).map(({ rule }) => rule.id);

@@ -2,8 +2,10 @@ import { isAbsolute } from 'node:path';
 import { UserError } from '../../model/errors';
 import { type RuleSetting, upstreamOf } from '../../model/settings';
 import { activate, findProfile } from '../../rules';
-import type { RuleService, RuleToggle } from '../../service/rules';
+import type { ActiveRule } from '../../rules/rule';
+import type { Previewed, RuleService, RuleToggle } from '../../service/rules';
 import { loadRules, type RuleBook } from '../../user-rules';
+import { ruleFromForm } from '../../user-rules/form-rule';
 import { formatRuleSet, parseRuleSet } from '../../user-rules/rule-set';
 import type { ServiceContext } from '../context';
 import { createCatalogue } from './catalogue';
@@ -14,6 +16,10 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
   const catalogue = createCatalogue(context);
   const whatIf = new WhatIf(context, recall);
   const ruleBook = (): Promise<RuleBook> => loadRules(context.settings());
+
+  async function previewed({ draft, ...choice }: Previewed): Promise<ActiveRule[]> {
+    return activate([choice], draft ? [ruleFromForm(draft)] : (await ruleBook()).rules);
+  }
 
   const after = (toggles: RuleToggle[], book: RuleBook): RuleSetting[] =>
     toggles.reduce((settings, toggle) => toggled(settings, toggle, book.rules), context.settings().rules);
@@ -42,9 +48,9 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
       return whatIf.warnings(book, context.settings().rules, after(toggles, book));
     },
 
-    previewRule: async (choice) => whatIf.preview(activate([choice], (await ruleBook()).rules)),
+    previewRule: async (choice) => whatIf.preview(await previewed(choice)),
 
-    previewDiff: async ({ id, ...choice }) => whatIf.diff(id, activate([choice], (await ruleBook()).rules)),
+    previewDiff: async ({ id, ...choice }) => whatIf.diff(id, await previewed(choice)),
 
     async fix({ id, finding, lossy = false, everywhere }) {
       const { findings, url, session } = await context.captures.getExchange({ id });

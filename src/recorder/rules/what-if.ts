@@ -9,10 +9,13 @@ import {
   type RequestHead,
   serverSaw,
 } from '../../model/capture';
+import { maskHeaders } from '../../model/credentials';
 import { NO_RECALL, type Recall } from '../../model/decoded';
+import { orElse } from '../../model/errors';
+import { type HeaderList, withoutHeaders } from '../../model/headers';
 import type { RuleSetting } from '../../model/settings';
 import { upstreamOf } from '../../model/settings';
-import { rewriteCapture } from '../../rules/rewrite-capture';
+import { OF_THE_OLD_BYTES, rewriteCapture } from '../../rules/rewrite-capture';
 import type { ActiveRule } from '../../rules/rule';
 import type { ExchangeSummary } from '../../service/captures';
 import type { RulePreview } from '../../service/rules';
@@ -30,6 +33,15 @@ const CONVERSATIONS_WARNED_OF = 3;
 
 const plainBytes = (side: CapturedRequest | CapturedResponse): Uint8Array => decodeBody(side.body, side.headers).bytes;
 
+/** A side's body, under the headers that the other side lacks. */
+function textOf(side: CapturedRequest | CapturedResponse, other: CapturedRequest | CapturedResponse): string {
+  const linesOf = (headers: HeaderList): string[] =>
+    withoutHeaders(headers, ...OF_THE_OLD_BYTES).map(([name, value]) => `${name}: ${value}\n`);
+  const theirs = linesOf(other.headers);
+  const own = linesOf(maskHeaders(side.headers)).filter((line) => !theirs.includes(line));
+  return own.join('') + utf8(plainBytes(side));
+}
+
 /** Runs rules over stored exchanges, to say what they would do. */
 export class WhatIf {
   constructor(
@@ -43,7 +55,7 @@ export class WhatIf {
     for (const { id, api } of recent) {
       if (!rules.some(({ rule }) => rule.apis.includes(api))) continue;
       await yieldToTraffic();
-      const changes = this.rewrite(this.context.load(id), rules).changes;
+      const changes = orElse(() => this.rewrite(this.context.load(id), rules).changes, []);
       if (changes.length) changed.push({ id, changes });
     }
     return { examined: recent.length, changed };
@@ -53,7 +65,7 @@ export class WhatIf {
     const { request, forwarded, response, delivered } = this.rewrite(this.context.load(id), rules);
     const legs = [['request', request, forwarded] as const, ['reply', response, delivered] as const];
     return legs.flatMap(([leg, before, after]) =>
-      before && after ? [{ leg, before: utf8(plainBytes(before)), after: utf8(plainBytes(after)) }] : [],
+      before && after ? [{ leg, before: textOf(before, after), after: textOf(after, before) }] : [],
     );
   }
 
@@ -65,7 +77,8 @@ export class WhatIf {
       .sort((a, b) => b.id - a.id)
       .slice(0, CONVERSATIONS_WARNED_OF);
     return underWay.flatMap((exchange) => {
-      const capture = this.context.load(exchange.id);
+      const capture = orElse(() => this.context.load(exchange.id), null);
+      if (!capture) return [];
       const under = (settings: RuleSetting[]): Capture =>
         this.rewrite({ ...capture, response: null }, book.activeFor(settings, exchange.url, exchange.route));
       return prefixOf(under(now)) === prefixOf(under(next)) ? [] : [warningFor(exchange, capture)];
