@@ -83,6 +83,7 @@ const FAULTS = {
   responses: [
     ['no indexes and no call id', likeLlamaCpp, readX, ['openai', 'ai']],
     ['an unannounced item', streamed(message, itemEvents(message, 0).slice(2)), said, ['openai', 'ai']],
+    ['an unannounced call', streamed(call, itemEvents(call, 0).slice(1)), readX, ['openai']],
     ['nothing but the final output', streamed(call, []), readX, ['ai']],
     ['an empty final output', [CREATED, ...itemEvents(message, 0), completed()], said, ['openai']],
     [

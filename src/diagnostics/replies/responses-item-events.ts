@@ -36,7 +36,7 @@ export const responsesItemEvents: Check = {
           'error',
           () => 'The response completes while an item has had no `response.output_item.done`.',
         ],
-        'output-incomplete': ['warning', () => 'The final `output` is empty, though items were streamed.'],
+        'output-incomplete': ['warning', () => 'The final `output` lacks content that was streamed.'],
       },
       REPAIR_RESPONSES,
     ),

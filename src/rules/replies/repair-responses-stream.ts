@@ -17,7 +17,7 @@ export const repairResponsesStream = defineRule({
   description:
     'Announces items and parts that the server streams unannounced, supplies a missing output_index or id, keeps ' +
     'the first id of each item throughout, and makes the deltas, the finished items and the final output agree. ' +
-    'It holds nothing back, and never closes a call whose arguments were cut off.',
+    'It holds back only the arguments of a call that was never announced, and never closes a call whose arguments were cut off.',
   group: 'Streams',
   apis: ['responses'],
   safety: 'safe',

@@ -68,6 +68,22 @@ describe('repair-responses-stream', () => {
     expect(events).toEqual([CREATED, ...itemEvents(message, 0), ...itemEvents(second, 1), ending]);
   });
 
+  it('announces a call that only its arguments and its end show', () => {
+    const { events } = repaired([CREATED, ...itemEvents(call, 0).slice(1), completed(call)]);
+    expect(events).toEqual([CREATED, ...itemEvents(call, 0), completed(call)]);
+  });
+
+  it('streams the text of a part that was announced and left empty', () => {
+    const [added, part, delta, , , done] = itemEvents(message, 0);
+    const { events } = repaired([CREATED, added, part, done, completed(message)]);
+    expect(events).toEqual([CREATED, added, part, delta, done, completed(message)]);
+  });
+
+  it('lists a streamed call that the final output leaves out', () => {
+    const { events } = repaired([CREATED, ...itemEvents(call, 0), ...itemEvents(message, 1), completed(message)]);
+    expect(events.at(-1)).toEqual(completed(call, message));
+  });
+
   it('never closes a call that was cut off', () => {
     const { events } = repaired([CREATED, ...itemEvents(callItem('read', '{"pa'), 0).slice(0, 2), completed()]);
     expect(events.map((event) => event.type)).not.toContain('response.output_item.done');

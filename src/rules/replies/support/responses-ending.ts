@@ -1,7 +1,6 @@
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
 import { type CarriedError, carriedError } from './reply-errors';
-import { ITEM_ADDED, ITEM_DONE, isTerminal } from './responses-items';
-import { isCutCall } from './responses-repair';
+import { ITEM_ADDED, ITEM_DONE, isCutCall, isTerminal } from './responses-items';
 
 /** Watches how far a Responses stream has got. */
 export class ResponsesEnding {

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
+import { isHalfWritten } from './argument-text';
 import { mapList, mapMember } from './changes';
 
 /** One kind of text that an item streams in parts. */
@@ -47,6 +48,13 @@ export const ITEM_DONE = 'response.output_item.done';
 export const isTerminal = (type: unknown): boolean =>
   type === 'response.completed' || type === 'response.incomplete' || type === 'response.failed';
 
+/** A message or a call: what a client acts on. */
+export const isActedOn = (item: JsonObject): boolean =>
+  item.type === 'message' || CALL_KINDS.some((kind) => kind.item === item.type);
+
+export const isCutCall = (item: JsonObject): boolean =>
+  item.type === 'function_call' && isHalfWritten(asString(item.arguments) ?? '');
+
 export function partOf(kind: PartKind, text: string): JsonObject {
   return { type: kind.part, [kind.field]: text, ...(kind === OUTPUT_TEXT && { annotations: [] }) };
 }
@@ -74,7 +82,8 @@ export function itemEvents(item: JsonObject, index: number): JsonObject[] {
   ];
 }
 
-function contentEvents(item: JsonObject, index: number): JsonObject[] {
+/** The events between an item's start and its end. */
+export function contentEvents(item: JsonObject, index: number): JsonObject[] {
   const owner = { item_id: item.id, output_index: index };
   const textEvents = (kind: { textEvent: string; field: string }, place: JsonObject, text: string): JsonObject[] => [
     { type: `${kind.textEvent}.delta`, ...place, delta: text },

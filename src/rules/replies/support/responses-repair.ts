@@ -1,18 +1,20 @@
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
-import { isHalfWritten } from './argument-text';
+import { argumentText } from './argument-text';
 import type { IdMaker } from './ids';
 import {
   CALL_KINDS,
+  contentEvents,
   emptied,
   ITEM_ADDED,
   ITEM_DONE,
+  isActedOn,
+  isCutCall,
   isTerminal,
-  itemEvents,
   PART_KINDS,
   type PartKind,
   partOf,
 } from './responses-items';
-import { StreamedItem } from './streamed-item';
+import { matchItems, StreamedItem } from './streamed-item';
 
 export type ResponsesFault =
   | 'no-created'
@@ -39,6 +41,7 @@ export class ResponsesRepair {
   /** By the server's `output_index`, item ids and call ids. */
   private readonly known = new Map<Json | undefined, StreamedItem>();
   private readonly latest = new Map<Json | undefined, StreamedItem>();
+  private readonly heldArguments = new Map<Json | undefined, string>();
   private started = false;
   private before: JsonObject[] = [];
 
@@ -48,15 +51,15 @@ export class ResponsesRepair {
     private readonly report: (fault: ResponsesFault) => void = () => {},
   ) {}
 
-  /** The event as it should be, and the events that should have come before it. */
-  step(event: JsonObject): { before: JsonObject[]; json: JsonObject } {
+  /** The event as it should be, or null if it cannot be sent yet, and the events that should have come before it. */
+  step(event: JsonObject): { before: JsonObject[]; json: JsonObject | null } {
     this.before = [];
     const type = asString(event.type) ?? '';
     const json = type.startsWith('response.') ? this.repair(type, event) : event;
     return { before: this.before, json };
   }
 
-  private repair(type: string, event: JsonObject): JsonObject {
+  private repair(type: string, event: JsonObject): JsonObject | null {
     if (type === 'response.created') {
       this.started = true;
       return { ...event, response: this.opening(asObject(event.response)) };
@@ -100,11 +103,16 @@ export class ResponsesRepair {
     const isAnother = found?.done && found.item.id !== item.id;
     const state = found && !isAnother ? found : this.announce(event, emptied(item));
     this.compare(event, item.id, state);
+    const held = this.heldArguments.get(event.output_index ?? item.id);
+    if (held && state !== found) {
+      state.written = held;
+      this.before.push(...contentEvents(state.filled({ ...item, id: state.item.id }), state.index));
+    }
     return { ...event, output_index: state.index, item: this.close(state, item) };
   }
 
   /** An event about a part of an item, or about a call's arguments. */
-  private inner(type: string, event: JsonObject): JsonObject {
+  private inner(type: string, event: JsonObject): JsonObject | null {
     const stem = type.slice(0, type.lastIndexOf('.'));
     const stage = type.slice(stem.length + 1);
     const partType = asObject(event.part).type;
@@ -113,13 +121,20 @@ export class ResponsesRepair {
 
     const call = CALL_KINDS.find((each) => each.textEvent === stem);
     if (!call && event.item_id === undefined) return event;
-    // A call cannot be announced from its arguments alone. That waits for its `output_item.done`.
     const state = this.find(event, event.item_id, call?.item);
-    if (!state) return event;
+    if (!state) return call ? this.holdArguments(event, stage) : event;
     this.compare(event, event.item_id, state);
     if (call && stage === 'delta') state.written += asString(event.delta) ?? '';
     if (call && stage === 'done') state.written = asString(event[call.field]) || state.written;
     return { ...event, ...state.address };
+  }
+
+  /** A call cannot be announced without its name, so its arguments wait for its `output_item.done`. */
+  private holdArguments(event: JsonObject, stage: string): null {
+    this.report('item-unannounced');
+    const key = event.output_index ?? event.item_id;
+    if (stage === 'delta') this.heldArguments.set(key, (this.heldArguments.get(key) ?? '') + argumentText(event.delta));
+    return null;
   }
 
   private partEvent(event: JsonObject, kind: PartKind, isAboutPart: boolean, stage: string): JsonObject {
@@ -147,37 +162,26 @@ export class ResponsesRepair {
 
   private terminal(event: JsonObject, response: JsonObject): JsonObject {
     const listed = asArray(response.output).map(asObject);
-    const owners = this.match(listed);
-    const finals = new Map(owners.map((state, at) => [state, listed[at]]));
+    const owners = matchItems(listed, this.items);
     if (event.type === 'response.completed') {
+      const finals = new Map(owners.map((state, at) => [state, listed[at]]));
       for (const state of this.items) if (!state.done) this.closeLate(state, finals.get(state));
+      for (const [at, item] of listed.entries()) owners[at] ??= this.streamLate(item);
     }
     const output = listed.map((item, at) => {
-      const state = owners[at] ?? this.streamLate(item, event.type === 'response.completed');
-      return state ? state.filled({ ...item, id: state.item.id, call_id: item.call_id || state.item.call_id }) : item;
+      const state = owners[at];
+      if (!state) return item;
+      const filled = state.filled(item);
+      if (filled !== item) this.report('output-incomplete');
+      return { ...filled, id: state.item.id, call_id: item.call_id || state.item.call_id };
     });
-    if (listed.length > 0 || !this.items.some((state) => state.done)) {
-      return listed.length > 0 ? { ...event, response: { ...response, output } } : event;
+    const isListed = new Set(owners);
+    for (const state of this.items) {
+      if (!state.done || isListed.has(state) || (listed.length > 0 && !isActedOn(state.item))) continue;
+      this.report('output-incomplete');
+      output.splice(state.index, 0, state.item);
     }
-    this.report('output-incomplete');
-    const finished = this.items.filter((state) => state.done).map((state) => state.item);
-    return { ...event, response: { ...response, output: finished } };
-  }
-
-  /** The streamed item behind each of the final ones: by id, and otherwise the next of its type. */
-  private match(listed: JsonObject[]): (StreamedItem | undefined)[] {
-    const byId = listed.map((item) => this.known.get(item.id) ?? this.known.get(item.call_id));
-    const claimed = new Set<StreamedItem | undefined>();
-    const owners = byId.map((state, at) => {
-      if (claimed.has(state) || state?.item.type !== listed[at]?.type) return undefined;
-      claimed.add(state);
-      return state;
-    });
-    const rest = this.items.filter((state) => !claimed.has(state));
-    return owners.map((state, at) => {
-      const next = state ? -1 : rest.findIndex((each) => each.item.type === listed[at]?.type);
-      return next < 0 ? state : rest.splice(next, 1)[0];
-    });
+    return output.length > 0 ? { ...event, response: { ...response, output } } : event;
   }
 
   private closeLate(state: StreamedItem, final: JsonObject | undefined): void {
@@ -189,9 +193,8 @@ export class ResponsesRepair {
   }
 
   /** Codex takes calls and messages from `output_item.done` alone, so it misses one that is only in the final list. */
-  private streamLate(item: JsonObject, completed: boolean): StreamedItem | undefined {
-    const isActedOn = item.type === 'message' || CALL_KINDS.some((kind) => kind.item === item.type);
-    if (!completed || !isActedOn || isCutCall(item)) return undefined;
+  private streamLate(item: JsonObject): StreamedItem | undefined {
+    if (!isActedOn(item) || isCutCall(item)) return undefined;
     const state = this.announce({}, emptied(item));
     const closed = this.close(state, item);
     this.before.push({ type: ITEM_DONE, output_index: state.index, item: closed });
@@ -235,12 +238,9 @@ export class ResponsesRepair {
     if (filled !== item) this.report('text-not-kept');
     const closed = this.readable({ ...filled, id: state.item.id, call_id: item.call_id || state.item.call_id });
     if (item.type === 'function_call') closed.status ??= isCutCall(closed) ? 'incomplete' : 'completed';
-    const wasSilent = !state.done && !state.hasParts && asArray(state.item.content).length === 0;
-    if (item.type === 'message' && wasSilent) {
-      const events = itemEvents(closed, state.index).slice(1, -1);
-      if (events.length > 0) this.report('text-not-streamed');
-      this.before.push(...events);
-    }
+    const unsent = state.done ? [] : state.unsentEvents(closed);
+    if (unsent.length > 0) this.report('text-not-streamed');
+    this.before.push(...unsent);
     state.done = true;
     state.item = closed;
     return closed;
@@ -261,8 +261,4 @@ export class ResponsesRepair {
     }
     if (id !== state.item.id) this.report(id ? 'id-changed' : 'id-missing');
   }
-}
-
-export function isCutCall(item: JsonObject): boolean {
-  return item.type === 'function_call' && isHalfWritten(asString(item.arguments) ?? '');
 }

@@ -1,5 +1,5 @@
 import { asArray, asNumber, asObject, asString, type Json, type JsonObject } from '../../../model/json';
-import { CALL_KINDS, type PartKind, partOf } from './responses-items';
+import { CALL_KINDS, contentEvents, type PartKind, partOf } from './responses-items';
 
 export interface StreamedPart {
   kind: PartKind;
@@ -44,8 +44,15 @@ export class StreamedItem {
     return { part, isNew: index >= this.announced[kind.list] };
   }
 
-  get hasParts(): boolean {
-    return this.parts.content.size + this.parts.summary.size > 0;
+  /** The events for text that a finished message has and no delta carried. */
+  unsentEvents(message: JsonObject): JsonObject[] {
+    if (message.type !== 'message') return [];
+    const parts = [...this.parts.content.values()];
+    if (parts.length + this.announced.content === 0) return contentEvents(message, this.index);
+    return parts.flatMap((part) => {
+      const delta = !part.text && asString(asObject(asArray(message.content)[part.index])[part.kind.field]);
+      return delta ? [{ type: `${part.kind.textEvent}.delta`, ...this.addressOf(part), delta }] : [];
+    });
   }
 
   /** `item`, with whatever it leaves empty taken from the deltas. */
@@ -64,4 +71,15 @@ export class StreamedItem {
     }
     return result;
   }
+}
+
+/** The streamed item behind each item of the final output: by id, and otherwise the next of its type. */
+export function matchItems(listed: JsonObject[], streamed: StreamedItem[]): (StreamedItem | undefined)[] {
+  const unclaimed = new Set(streamed);
+  const byId = new Map(streamed.map((state) => [state.item.id, state]));
+  const byCallId = new Map(streamed.map((state) => [state.item.call_id, state]));
+  const claim = (state: StreamedItem | undefined, item: JsonObject): StreamedItem | undefined =>
+    state && state.item.type === item.type && unclaimed.delete(state) ? state : undefined;
+  const named = listed.map((item) => claim(item.call_id ? byCallId.get(item.call_id) : byId.get(item.id), item));
+  return listed.map((item, at) => named[at] ?? [...unclaimed].find((state) => claim(state, item)));
 }
