@@ -4,7 +4,9 @@ import { exchangeCommands, viewCommands } from '../exchange/commands';
 import { listCommands } from '../list/commands';
 import { ruleCommands } from '../rules/commands';
 import { sessionCommands } from '../sessions/commands';
+import { settingsCommands } from '../settings/commands';
 import { windowCommands } from '../shell/commands';
+import { transferCommands } from '../transfer/commands';
 import type { Command } from './command';
 
 /** Every command, in the order in which buttons, menus and the palette show them. */
@@ -16,5 +18,7 @@ export const commands: Command[] = [
   markdownCommand,
   ...ruleCommands,
   ...sessionCommands,
+  ...transferCommands,
+  ...settingsCommands,
   ...windowCommands,
 ];

@@ -1,0 +1,21 @@
+import type { ConnectionRow } from '../../src/service/engine';
+import { changeSettings } from '../state/settings';
+import { toast } from '../ui/toast';
+
+export const nameOf = ({ kind, host }: ConnectionRow): string => `${kind} ${host}`;
+
+/** Newest first, and one row for a host however many sessions met it. */
+export function byHost(connections: ConnectionRow[]): ConnectionRow[] {
+  const rows = new Map<string, ConnectionRow>();
+  for (const row of [...connections].sort((a, b) => a.at - b.at))
+    rows.set(nameOf(row), { ...row, count: row.count + (rows.get(nameOf(row))?.count ?? 0) });
+  return [...rows.values()].sort((a, b) => b.at - a.at);
+}
+
+export async function intercept(host: string): Promise<void> {
+  await changeSettings((settings) => ({ intercept: [...new Set([...settings.intercept, host])] }));
+  toast(`${host} is decrypted from its next connection. Restart an agent that keeps one open.`);
+}
+
+export const stopIntercepting = (host: string): Promise<void> =>
+  changeSettings((settings) => ({ intercept: settings.intercept.filter((each) => each !== host) }));

@@ -1,0 +1,109 @@
+import { Pencil, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { maskUrl } from '../../src/model/credentials';
+import type { Route, Settings } from '../../src/model/settings';
+import type { EngineState } from '../../src/service/engine';
+import { changeSettings } from '../state/settings';
+import { Button, IconButton } from '../ui/button';
+import { CopyButton } from '../ui/copy';
+import { Field, Input } from '../ui/fields';
+import { InlineForm, Items, Section } from '../ui/form';
+import { attempt } from '../ui/toast';
+import { LocalServers } from './local-servers';
+import { TextSetting } from './text-setting';
+
+const BLANK: Route = { name: '', url: '' };
+
+/** The rules that were on for a route follow it to its new name. */
+function withRoute({ routes, rules }: Settings, route: Route, old?: Route): Partial<Settings> {
+  if (!old) return { routes: [...routes, route] };
+  return {
+    routes: routes.map((each) => (each.name === old.name ? route : each)),
+    rules: rules.map((rule) => (rule.upstream === old.name ? { ...rule, upstream: route.name } : rule)),
+  };
+}
+
+function RouteForm({ old, onDone }: { old?: Route; onDone?(): void }): ReactNode {
+  const [route, setRoute] = useState(old ?? BLANK);
+  const save = async (): Promise<void> => {
+    await changeSettings((settings) => withRoute(settings, { name: route.name.trim(), url: route.url.trim() }, old));
+    setRoute(BLANK);
+    onDone?.();
+  };
+  return (
+    <InlineForm label={old ? `Edit ${old.name}` : 'Add a route'} action={old ? 'Save' : 'Add'} submit={save}>
+      <Field label="Name">
+        <Input
+          required
+          autoFocus={Boolean(old)}
+          placeholder="local"
+          value={route.name}
+          onChange={(name) => setRoute({ ...route, name })}
+        />
+      </Field>
+      <Field label="Server">
+        <Input
+          required
+          className="mono"
+          placeholder="http://127.0.0.1:8080"
+          value={route.url}
+          onChange={(url) => setRoute({ ...route, url })}
+        />
+      </Field>
+      {onDone && <Button onClick={onDone}>Cancel</Button>}
+    </InlineForm>
+  );
+}
+
+function RouteItem({ route, proxy }: { route: Route; proxy: string }): ReactNode {
+  const [editing, setEditing] = useState(false);
+  const { name, url } = route;
+  const base = `${proxy}/@${name}`;
+  const remove = (): Promise<void> =>
+    changeSettings(({ routes }) => ({ routes: routes.filter((each) => each.name !== name) }));
+  if (editing)
+    return (
+      <li>
+        <RouteForm old={route} onDone={() => setEditing(false)} />
+      </li>
+    );
+  return (
+    <li className="row">
+      <div className="grow">
+        <code>{base}</code>
+        <p className="faint mono">→ {maskUrl(url)}</p>
+      </div>
+      <CopyButton text={base} label={`Copy the base URL of ${name}`} />
+      <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing(true)} />
+      <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => attempt(remove)} />
+    </li>
+  );
+}
+
+export function Upstreams({ state }: { state: EngineState }): ReactNode {
+  const { upstream, routes } = state.settings;
+  const proxy = state.proxy ? new URL(state.proxy).origin : '';
+  return (
+    <>
+      <Section title="The default upstream">
+        <p className="row wrap soft">
+          An agent whose base URL is <code>{proxy}</code> <CopyButton text={proxy} label="Copy the default base URL" />{' '}
+          reaches this server:
+        </p>
+        <TextSetting name="upstream" label="Default upstream" example="http://127.0.0.1:8080" saved={upstream} />
+      </Section>
+      <Section
+        title="Routes"
+        about="Each gives one more server a base URL of its own. A change holds from the next request."
+      >
+        <Items empty="There are no routes yet.">
+          {routes.map((route) => (
+            <RouteItem key={route.name} route={route} proxy={proxy} />
+          ))}
+        </Items>
+        <RouteForm />
+      </Section>
+      <LocalServers routes={routes} />
+    </>
+  );
+}
