@@ -4,7 +4,9 @@ import { type Command, isEnabled, runCommand } from './command';
 
 /** The shortcut that a key press spells. Shift is part of a symbol such as `?`, and is named only for letters. */
 function shortcutOf(event: KeyboardEvent): string | null {
-  if (event.altKey || (isMac ? event.ctrlKey : event.metaKey)) return null;
+  // Many layouts need Option or AltGr, which Windows reports as Ctrl and Alt, to type a bracket.
+  if (event.altKey) return /^[^\w\s]$/.test(event.key) ? event.key : null;
+  if (isMac ? event.ctrlKey : event.metaKey) return null;
   const key = event.key.toLowerCase();
   const mod = event.ctrlKey || event.metaKey ? 'mod+' : '';
   return `${mod}${event.shiftKey && /^[a-z]+$/.test(key) ? 'shift+' : ''}${key}`;

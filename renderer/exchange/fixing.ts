@@ -1,6 +1,7 @@
 import type { Finding, Fix } from '../../src/model/finding';
 import { upstreamOf } from '../../src/model/settings';
 import type { ExchangeSummary } from '../../src/service/captures';
+import type { ResendOrder } from '../../src/service/engine';
 import { acceptsRisks } from '../rules/actions';
 import { refresh } from '../state/engine';
 import { useList } from '../state/list';
@@ -33,7 +34,7 @@ export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promi
 }
 
 /** Opens the new exchange as soon as it appears, so that its reply is seen to arrive. */
-export async function resend({ id }: ExchangeSummary): Promise<void> {
+export async function resend({ id }: ExchangeSummary, changes: Omit<ResendOrder, 'id'> = {}): Promise<void> {
   const newest = useList.getState().exchanges.at(-1)?.id ?? id;
   let opened = false;
   const open = (sent: { id: number } | undefined): void => {
@@ -44,7 +45,7 @@ export async function resend({ id }: ExchangeSummary): Promise<void> {
   const stop = useList.subscribe(({ exchanges }) =>
     open(exchanges.find((each) => each.id > newest && each.resendOf === id)),
   );
-  open(await service.resend({ id, rules: 'enabled' }).finally(stop));
+  open(await service.resend({ id, rules: 'enabled', ...changes }).finally(stop));
 }
 
 export async function fixAndResend(exchange: ExchangeSummary, findings: Finding[]): Promise<void> {
