@@ -39,7 +39,8 @@ const chat = (own, lossy = calling('a'), after = toolMessage('a')) => ({
 const SIGNED_CALL = { ...chatCall('a'), extra_content: { google: { thought_signature: 'c2ln' } } };
 const SIGNED_TURN = geminiTurn('model', { ...GEMINI_CALL, thoughtSignature: 'c2ln' }, GEMINI_CALL);
 const THINKING = [thinking('c2ln'), text('Running.'), toolUse('a')];
-const PAIR = [reasoningItem({ encrypted_content: 'gAAAAB' }), callItem('a', { id: 'fc_a' })];
+const SEALED = reasoningItem({ encrypted_content: 'gAAAAB' });
+const PAIR = [SEALED, callItem('a', { id: 'fc_a' })];
 const ANSWER = {
   type: 'message',
   id: 'msg_a',
@@ -112,9 +113,9 @@ const CASES = {
   },
   'the message after a reasoning item': {
     ...RESPONSES,
-    reply: response(reasoningItem(), ANSWER),
-    own: [reasoningItem(), ANSWER],
-    lossy: [reasoningItem()],
+    reply: response(SEALED, ANSWER),
+    own: [SEALED, ANSWER],
+    lossy: [SEALED],
     after: NEXT,
     error: "Item 'rs_a' of type 'reasoning' was provided without its required following item.",
   },

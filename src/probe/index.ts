@@ -21,6 +21,9 @@ export interface ProbeOptions {
   onResult?(result: Result): void;
 }
 
+/** Each caller has its own way to be given a key, and so its own advice. */
+export class KeyRefused extends UserError {}
+
 const PLAIN: Shape = { id: 'plain', title: 'A plain request', body: {}, rules: [] };
 
 const chosen = (apis: string[] | undefined): ProbedApi[] => PROBED.filter(({ api }) => !apis || apis.includes(api));
@@ -39,7 +42,7 @@ function endpoint(base: string, path: string): string {
 
 function checkStatus(status: number, said: string): void {
   if (status === 401 || status === 403) {
-    throw new UserError(`The server wants a valid key (${status}). Name the variable that holds one with --key-env.`);
+    throw new KeyRefused(`The server wants a valid key (${status}).`);
   }
   if (status === 402 || status === 429) throw new UserError(`The server is limiting this account (${status}). ${said}`);
 }
@@ -54,7 +57,7 @@ async function firstModel(base: string, send: Sender): Promise<string> {
   checkStatus(reply.status, '');
   const [first] = asArray(asObject(parseJson(utf8(reply.body.bytes))).data);
   const model = asString(asObject(first).id);
-  if (!model) throw new UserError(`The server lists no model (${reply.status}). Name one with --model.`);
+  if (!model) throw new UserError(`The server lists no model (${reply.status}). Name the one to probe.`);
   return model;
 }
 

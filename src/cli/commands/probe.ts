@@ -24,7 +24,7 @@ async function printAdvice({ results, profile }: ProbeReport): Promise<void> {
 async function run(url: string, { model, keyEnv, api: apis, json }: Options): Promise<void> {
   const key = keyEnv && process.env[keyEnv];
   if (keyEnv && !key) throw new UserError('The environment variable that --key-env names is not set.');
-  const [{ mostRequests, probe }, { httpSender }, { OUTPUT_LIMIT }] = await Promise.all([
+  const [{ KeyRefused, mostRequests, probe }, { httpSender }, { OUTPUT_LIMIT }] = await Promise.all([
     import('../../probe'),
     import('../../probe/http-sender'),
     import('../../probe/shapes'),
@@ -32,7 +32,11 @@ async function run(url: string, { model, keyEnv, api: apis, json }: Options): Pr
   note(
     `This spends tokens: up to ${mostRequests(apis)} tiny requests go to ${new URL(url).host}, each for at most ${OUTPUT_LIMIT} output tokens.`,
   );
-  const report = await probe(url, httpSender(key), { model, apis, onResult: json ? undefined : printResult });
+  const onResult = json ? undefined : printResult;
+  const report = await probe(url, httpSender(key), { model, apis, onResult }).catch((error) => {
+    if (error instanceof KeyRefused) error.message += ' Name the variable that holds one with --key-env.';
+    throw error;
+  });
   if (json) printJson(report);
   if (!report.results.some(({ accepted, fix }) => accepted || fix)) {
     throw new UserError(

@@ -2,7 +2,7 @@ import { asArray, type JsonObject, type JsonPath, valueAt } from '../../model/js
 import { parsePath } from './paths';
 import { resolvePath, violationsIn } from './violations';
 
-const NAME = String.raw`[\w$.[\]-]+`;
+const NAME = String.raw`[\w$.[\]-]{1,200}`;
 const QUOTED = String.raw`\\?["'\x60](?<names>${NAME})\\?["'\x60]`;
 
 /** The ways in which servers say that they do not know a field. `at` is its parent, where that is given apart. */

@@ -1,6 +1,7 @@
 import { clientSaw } from '../../model/capture';
 import type { Decoded } from '../../model/decoded';
 import { asArray, isObject, type Json, parseJson } from '../../model/json';
+import { withoutEchoes } from './violations';
 
 /** What a server said when it failed an exchange, with an error status or inside a 200. */
 export interface Refusal {
@@ -9,6 +10,8 @@ export interface Refusal {
   message: string;
   /** All that the error says, a line each: its message, code and parameter, and any error it wraps. */
   text: string;
+  /** The same without what a validator echoes of the request. */
+  ownWords: string;
 }
 
 /** Validators echo the whole request. Nothing past this says anything new, and patterns stay cheap. */
@@ -43,7 +46,8 @@ function readRefusal({ capture, response }: Decoded): Refusal | null {
   const message = error?.message ?? '';
   const said = status < 400 ? [] : linesOf(body, 0);
   const lines = new Set([...linesOf(message, 0), error?.code ?? '', ...said]);
-  return { status, message, text: [...lines].filter(Boolean).join('\n').slice(0, MAX_TEXT) };
+  const text = [...lines].filter(Boolean).join('\n').slice(0, MAX_TEXT);
+  return { status, message, text, ownWords: withoutEchoes(text) };
 }
 
 function linesOf(value: Json | undefined, depth: number): string[] {

@@ -12,7 +12,7 @@ const FORMATS = [
   // Pydantic's errors as Python prints the list, which is what vLLM sends.
   /['"]loc['"]: ?[([](?<path>[^\n]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>[,}]/g,
   // Pydantic's own report.
-  /^(?<path>\S+)\n {2}(?<message>[^\n]{1,400}?)(?: \[type=.*)?$/gm,
+  /^(?<path>\S+)\n {2}(?<message>[^\n]{1,400}?) \[type=/gm,
   // A list of them in JSON, as `refusalOf` spells it.
   /^(?<path>[^\s:]\S*): (?<message>[^\n]{1,400}?) \[type=\w+\]$/gm,
 ];
@@ -22,6 +22,12 @@ export function violationsIn(text: string): Violation[] {
     path: parsePath((groups.path ?? '').replace(/['"\s]/g, '').replace(/,/g, '.')),
     message: groups.message ?? '',
   }));
+}
+
+/** An error without the pieces of the request that a validator echoes, which could say anything. */
+export function withoutEchoes(text: string): string {
+  const lines = violationsIn(text).map(({ path, message }) => `${path.join('.')}: ${message}`);
+  return lines.length ? lines.join('\n') : text;
 }
 
 const snakeToCamel = (step: string): string => step.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());

@@ -9,7 +9,7 @@ export const developerRole = defineFault({
   affects: 'DeepSeek, older vLLM and Qwen templates',
   apis: ['chat', 'responses', 'ollama'],
   wording:
-    /(variant|role|value|tag)\W{1,4}developer|developer\W{1,3}(is not|role)|(Unexpected|Unknown|Invalid|Unsupported) (message )?role(?! '(user|tool|system))|\.role\W+(Input should|Invalid|must be)/i,
+    /(variant|role|value|tag)\W{1,4}developer|developer\W{1,3}(is not|role)|(Unexpected|Unknown|Invalid|Unsupported) (message )?role(?! '(user|tool|system))|messages\W+\d\S*\.role\W+(Input should|Invalid|must be)/i,
   find(seen) {
     const path = firstEdited(seen, 'developer-to-system');
     if (!path) return null;
@@ -23,6 +23,15 @@ export const developerRole = defineFault({
       request: { messages: [developer('Use tabs.'), ASK] },
       reply: refusing('messages[0].role: unknown variant `developer`, expected one of `system`, `user`, `assistant`'),
       finds: 'error',
+    },
+    {
+      title: 'A validator that only echoes the role',
+      api: 'responses',
+      request: { input: [developer('Use tabs.'), ASK] },
+      reply: refusing(
+        "[{'loc': ('body', 'input', 'str'), 'msg': 'Input should be a valid string', 'input': [{'role': 'developer'}]}]",
+      ),
+      finds: null,
     },
     { title: 'A server that knows it', api: 'chat', request: { messages: [developer('Use tabs.'), ASK] }, finds: null },
   ],

@@ -1,5 +1,5 @@
-import { asObject, asString, formatPath, type JsonObject, type JsonPath, valueAt } from '../../model/json';
-import { EFFORT_PATHS, EFFORTS, type ModelLimits } from '../../rules/requests/adapt-reasoning-controls';
+import { asString, formatPath, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { EFFORT_PATHS, EFFORTS, type ModelLimits, thinkingPath } from '../../rules/requests/adapt-reasoning-controls';
 import { ASK } from '../../rules/requests/history/examples';
 import { pathsMatching, patternOf } from '../../rules/requests/history/fields';
 import { defineFault, refusing, type Seen } from './support/fault';
@@ -9,13 +9,21 @@ type Remedy = { path: JsonPath; problem: string; limits: ModelLimits } | null;
 
 const THINKING_SWITCHES = ['think', 'reasoning_effort', 'reasoning', 'generationConfig.thinkingConfig'];
 
+/** The sampling settings that the request has, under these names or as Gemini and Bedrock nest them. */
+function samplingIn(body: JsonObject, names: string[]): string[] {
+  const camelCase = (name: string): string => name.replace(/_(.)/, (_, letter: string) => letter.toUpperCase());
+  return names
+    .flatMap((name) => [name, `generationConfig.${camelCase(name)}`, `inferenceConfig.${camelCase(name)}`])
+    .filter((field) => pathsMatching(body, field).length);
+}
+
 /** With thinking on, Claude takes only its own sampling. */
 const fixedSampling = (body: JsonObject): string[] =>
-  ['temperature', 'top_k', 'top_p'].filter((field) => body[field] !== undefined && body[field] !== 1);
+  samplingIn(body, ['temperature', 'top_k', 'top_p']).filter((field) => valueAt(body, field.split('.')) !== 1);
 
 function thinkingMode({ said, body }: Seen): Remedy {
-  const mode = asString(asObject(body.thinking).type);
-  const path = ['thinking'];
+  const path = thinkingPath(body);
+  const mode = asString(valueAt(body, [...path, 'type']));
   const refusesMode =
     mode && new RegExp(`${mode}\\W{0,3}(thinking )?(is )?not supported|(tag|variant|value)\\W+${mode}`, 'i');
   if (refusesMode && (refusesMode.test(said) || /thinking\.type\W+(Input should|Invalid|must)/i.test(said))) {
@@ -37,7 +45,7 @@ function thinkingMode({ said, body }: Seen): Remedy {
   )
     return null;
   const drop = THINKING_SWITCHES.filter((field) => pathsMatching(body, field).length);
-  const first = mode ? 'thinking' : drop[0];
+  const first = mode ? patternOf(path) : drop[0];
   return first ? { path: first.split('.'), problem: 'cannot think as asked', limits: { thinking: 'off', drop } } : null;
 }
 
@@ -59,7 +67,12 @@ function setting(seen: Seen): Remedy {
   const { said, body } = seen;
   const complaint =
     /may only|only.{0,30}(supported|allowed)|not support|unsupported|deprecated|must be unset|cannot both|must be (greater|1)/i;
-  const mentioned = complaint.test(said) ? SAMPLING.filter((field) => field in body && said.includes(field)) : [];
+  const mentioned = complaint.test(said)
+    ? samplingIn(
+        body,
+        SAMPLING.filter((name) => said.includes(name)),
+      )
+    : [];
   const sampling = /cannot both/.test(said) ? mentioned.slice(1) : mentioned;
   const withThinking = sampling.length && /thinking/.test(said) ? fixedSampling(body) : [];
   const drop = [...new Set([...refusedOfKind(seen, 'control').map(patternOf), ...sampling, ...withThinking])];
@@ -115,6 +128,17 @@ export const reasoningControlRefused = defineFault({
       api: 'anthropic',
       request: { temperature: 0, thinking: { type: 'adaptive' }, messages: [ASK] },
       reply: refusing('`temperature` may only be set to 1 when thinking is enabled.'),
+      finds: 'error',
+    },
+    {
+      title: "On Bedrock's Converse",
+      api: 'bedrock',
+      request: {
+        messages: [],
+        inferenceConfig: { maxTokens: 6000, temperature: 0 },
+        additionalModelRequestFields: { thinking: { type: 'adaptive' } },
+      },
+      reply: { status: 400, body: { message: 'adaptive thinking is not supported on this model' } },
       finds: 'error',
     },
     {

@@ -15,7 +15,7 @@ function otherName(seen: Seen, refused: string[]): string | undefined {
     ...own.filter((source) => /^(reasoning(_content)?|content)$/.test(source)),
     // The wordings of Groq and Cerebras, and of Mistral.
     ...(/is unsupported/.test(seen.said) ? ['reasoning'] : []),
-    ...(/extra_forbidden/.test(seen.said) && reasons ? ['content'] : []),
+    ...(/extra_forbidden|Extra inputs/.test(seen.said) && reasons ? ['content'] : []),
   ];
   return candidates.find((name) => !refused.includes(name));
 }

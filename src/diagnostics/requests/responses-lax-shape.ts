@@ -14,7 +14,7 @@ interface Shape {
 
 /** What a schema validator says, whichever shape is at fault. */
 const VALIDATOR =
-  /validation errors?\b|Input should be|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
+  /validation errors?\b|Input should be|Input tag|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
 
 const itemWhere = (test: (item: Entry) => boolean): Shape['find'] => {
   return (seen) => historyOf(seen).find(test)?.path;
@@ -89,7 +89,8 @@ export const responsesLaxShape = defineFault({
     });
     const [first] = found;
     if (!first) return null;
-    return { path: first.path, message: `${found.map(({ sentence }) => sentence).join('; ')}.`, fix: repairs(seen) };
+    const byItem = new Map(found.map(({ path, sentence }) => [path.slice(0, 2).join(), sentence]));
+    return { path: first.path, message: `${[...byItem.values()].join('; ')}.`, fix: repairs(seen) };
   },
   examples: [
     {

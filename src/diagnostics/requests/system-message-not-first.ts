@@ -12,7 +12,7 @@ export const systemMessageNotFirst = defineFault({
   affects: 'Qwen-family templates, and Anthropic-format endpoints other than Anthropic',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   wording:
-    /system (message|prompt|role)s?.{0,40}(beginning|first|start|not (supported|allowed))|(only|more than) one system|(variant|role|value)\W{1,4}system|Input should be 'user' or 'assistant'|Unexpected (message )?role|roles must alternate|\.role\b/i,
+    /system (message|prompt|role)s?.{0,40}(beginning|first|start|not (supported|allowed))|(only|more than) one system|(variant|role|value)\W{1,4}system|Input should be 'user' or 'assistant'|Unexpected (message )?role|roles must alternate|messages\W+\d\S*\.role\b/i,
   find(seen) {
     const { api, body } = seen;
     const leading = leadingSystem(seen);

@@ -49,22 +49,30 @@ function limitEffort(body: JsonObject, allowed: string[]): Edit[] {
   });
 }
 
+/** Bedrock's Converse keeps Claude's own settings apart. */
+export const thinkingPath = (body: JsonObject): JsonPath =>
+  body.additionalModelRequestFields ? ['additionalModelRequestFields', 'thinking'] : ['thinking'];
+
 function setMode(body: JsonObject, mode: ModelLimits['thinking']): Edit[] {
-  if (mode === 'off') return thinkingOff(body);
-  const { type, budget_tokens, ...rest } = asObject(body.thinking);
-  if (!mode || (type !== 'enabled' && type !== 'adaptive')) return [];
-  if (mode === 'adaptive') return type === mode && !budget_tokens ? [] : [set(['thinking'], { type: mode, ...rest })];
-  const limit = asNumber(body.max_tokens) ?? Number.POSITIVE_INFINITY;
+  const path = thinkingPath(body);
+  if (!mode || valueAt(body, path) === undefined) return [];
+  const off = [remove(path), ...thinkingOff(body)];
+  if (mode === 'off') return off;
+  const { type, budget_tokens, ...rest } = asObject(valueAt(body, path));
+  if (type !== 'enabled' && type !== 'adaptive') return [];
+  if (mode === 'adaptive') return type === mode && !budget_tokens ? [] : [set(path, { type: mode, ...rest })];
+  const limit = asNumber(body.max_tokens ?? asObject(body.inferenceConfig).maxTokens) ?? Number.POSITIVE_INFINITY;
   const budget = asNumber(budget_tokens) ?? 0;
   if (type === mode && budget >= MIN_BUDGET && budget < limit) return [];
-  if (limit <= MIN_BUDGET) return thinkingOff(body);
+  if (limit <= MIN_BUDGET) return off;
   const half = Number.isFinite(limit) && (!budget || budget >= limit) ? Math.floor(limit / 2) : 0;
-  return [set(['thinking'], { type: mode, budget_tokens: Math.max(MIN_BUDGET, half), ...rest })];
+  return [set(path, { type: mode, budget_tokens: Math.max(MIN_BUDGET, half), ...rest })];
 }
 
 function adapt({ body, url }: RuleRequest, models: ModelLimits[]): Edit[] {
   const isFor = ({ model }: ModelLimits): boolean =>
-    !model || (body.model ? body.model === model : url.includes(model));
+    !model ||
+    (body.model ? body.model === model : [model, encodeURIComponent(model)].some((name) => url.includes(name)));
   const entries = models.filter(isFor);
   const dropped = entries.flatMap(({ drop = [] }) => drop).flatMap((field) => pathsMatching(body, field));
   const edits = [

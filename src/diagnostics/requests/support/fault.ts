@@ -39,7 +39,7 @@ const BAD_REQUEST = [400, 422, 500];
 export function defineFault({ wording, unprompted, fix, find, ...check }: Fault): Check {
   function run(subject: Subject): Report[] {
     const refusal = refusalOf(subject);
-    const said = refusal && wording.test(refusal.text) ? refusal.text : '';
+    const said = refusal && wording.test(refusal.ownWords) ? refusal.ownWords : '';
     const body = subject.request.json;
     if (!isObject(body) || !(said || unprompted)) return [];
     const { url, headers } = serverSaw(subject.capture);

@@ -1,5 +1,5 @@
 import type { Api } from '../../../model/capture';
-import { asObject, asString, isObject, type JsonPath, valueAt } from '../../../model/json';
+import { asObject, asString, isObject, type JsonObject, type JsonPath, valueAt } from '../../../model/json';
 import { childrenOf, type Entry, historyOf, partsOf, type RequestBody } from './entries';
 
 /** A tool call or a tool result in the history. */
@@ -58,8 +58,22 @@ export const isResult = (api: Api, entry: Entry): boolean => SHAPES[api]?.result
 export const continuesStored = ({ body }: RequestBody): boolean =>
   Boolean(body.previous_response_id || body.conversation);
 
+interface Linked {
+  links: ToolLink[];
+  orphans: ToolPart[];
+}
+
+/** Several rules and checks ask about one body, which is never mutated. */
+const linked = new WeakMap<JsonObject, Linked>();
+
 /** Pairs each call with its result. Ids may repeat, so a result answers the nearest call that still waits. */
-export function linkTools(request: RequestBody): { links: ToolLink[]; orphans: ToolPart[] } {
+export function linkTools(request: RequestBody): Linked {
+  const result = linked.get(request.body) ?? pairCalls(request);
+  linked.set(request.body, result);
+  return result;
+}
+
+function pairCalls(request: RequestBody): Linked {
   const { api } = request;
   const shapes = SHAPES[api];
   const links: ToolLink[] = [];
