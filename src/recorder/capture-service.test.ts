@@ -60,17 +60,22 @@ test.each([
 });
 
 test('a long reply opens without being decoded again, and looks the same', async () => {
-  const { service, begin, core } = testRecorder();
+  const { service, begin, core, dataDir } = testRecorder();
   begin()
     .head()
     .send(chatEvent({ content: 'x' }).repeat(10_000) + CHAT_END)
     .close();
   const inspect = vi.spyOn(core.archive, 'inspect');
-  const opened = async () => [await service.getExchange({ id: 1 }), await service.getTimeline({ id: 1 })];
+  const opened = async (reader = service) => [
+    await reader.getExchange({ id: 1 }),
+    await reader.getTimeline({ id: 1 }),
+    await reader.listEvents({ id: 1, offset: 5, limit: 2 }),
+    await reader.listEvents({ id: 1, offset: 10_000, limit: 50 }),
+  ];
   const stored = await opened();
   expect(inspect).not.toHaveBeenCalled();
   core.db.exec('DELETE FROM digests');
-  expect(stored).toEqual(await opened());
+  expect(stored).toEqual(await opened(testRecorder({ dataDir }).service));
   expect(stored[0].frameCount).toBe(10_002);
 });
 

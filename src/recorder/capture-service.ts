@@ -1,8 +1,5 @@
 import type { z } from 'zod';
-import { decodeResponse } from '../dialects';
 import { clientSaw, serverSaw } from '../model/capture';
-import type { Decoded, DecodedResponse } from '../model/decoded';
-import type { TimedFrame } from '../model/frame';
 import type { CaptureService } from '../service/captures';
 import { findDigest } from '../store/digests';
 import { type LabelKind, listLabels } from '../store/labels';
@@ -12,26 +9,16 @@ import { deleteSession, listSessions, updateSession } from '../store/sessions';
 import { QUERIES } from './capture-queries';
 import { costOf } from './conversations/cost';
 import type { Core } from './core';
+import { createEventLists } from './event-pages';
 import { timelineOf } from './timeline';
 import { validate } from './validate';
-import { bodySlice, contentOf, frameRow, messageRow } from './views';
+import { bodySlice, contentOf } from './views';
 
 const parse = <Query>(schema: z.ZodType<Query>, query: unknown): Query => validate(schema, query, 'The request');
 
-/** Replies as the server sent them, where a rule changed them. Each lives as long as the archive keeps its exchange. */
-const originals = new WeakMap<Decoded, DecodedResponse>();
-
-function framesOf(decoded: Decoded, side: 'response' | 'delivered'): TimedFrame[] {
-  const { api, capture } = decoded;
-  if (side === 'delivered' || !capture.delivered) return decoded.response?.frames ?? [];
-  if (!capture.response) return [];
-  const original = originals.get(decoded) ?? decodeResponse(api, capture.response, capture.transport);
-  originals.set(decoded, original);
-  return original.frames;
-}
-
 export function createCaptureService(core: Core): CaptureService {
   const { db, archive, intake, sessions, feed } = core;
+  const eventsOf = createEventLists(core);
   const valuesOf = (kind: LabelKind): string[] => listLabels(db, kind).map(({ value }) => value);
   return {
     async listExchanges(query) {
@@ -51,14 +38,8 @@ export function createCaptureService(core: Core): CaptureService {
     },
     async listEvents(query) {
       const { id, side, offset, limit } = parse(QUERIES.events, query);
-      const decoded = archive.inspect(id);
-      const { messages } = decoded.capture;
-      if (messages.length) {
-        const events = messages.slice(offset, offset + limit).map((message, at) => messageRow(message, offset + at));
-        return { events, total: messages.length };
-      }
-      const frames = framesOf(decoded, side);
-      return { events: frames.slice(offset, offset + limit).map(frameRow), total: frames.length };
+      const list = eventsOf(id, side);
+      return { events: list.rows(offset, offset + limit), total: list.total };
     },
     async getBody(query) {
       const { id, side, encoded, limit } = parse(QUERIES.body, query);
