@@ -1,4 +1,4 @@
-import { ArrowDownToLine, FunnelX, ListFilter, Search } from 'lucide-react';
+import { FunnelX, ListFilter, Radio, Search } from 'lucide-react';
 import type { ExchangeSummary } from '../../src/service/captures';
 import type { Command } from '../commands/command';
 import { focusSoon } from '../state/layout';
@@ -27,7 +27,7 @@ export const follow: Command = {
   title: 'Follow new traffic',
   group: 'Find',
   key: 'l',
-  icon: ArrowDownToLine,
+  icon: Radio,
   run: toggleFollowing,
 };
 export const toggleFilters: Command = {
