@@ -1,0 +1,41 @@
+import { Client } from '../support/client.mjs';
+import { startMidstream } from '../support/midstream.mjs';
+import { clock, quantile } from '../support/stats.mjs';
+import { withPage } from './page.mjs';
+
+const EVENTS = 500;
+/** The first of these come before the page has opened the stream, and the last after it has moved on. */
+const LEAST_SEEN = EVENTS * 0.8;
+
+/** Runs in the page. Notes when each event of the first stream that it opens is first painted. */
+async function watchStamps() {
+  const since = performance.now();
+  const seen = new Map();
+  const blocks = () => document.querySelector('[aria-label="Blocks"]');
+  await bench.when(blocks);
+  const first = blocks();
+  while (first.isConnected && !window.streamsEnded) {
+    await bench.painted();
+    const now = Date.now();
+    for (const [, stamp] of first.textContent.matchAll(/@([\d.]+) /g)) if (!seen.has(stamp)) seen.set(stamp, now);
+  }
+  return { seen: [...seen], longestTask: bench.longestTask(since) };
+}
+
+/** From the server's write of an event to the frame that shows it, with 20 streams running and one of them open. */
+export async function live(browser, server) {
+  const engine = await startMidstream(server.url);
+  const client = new Client(engine.url);
+  const { seen, longestTask } = await withPage(browser, engine.ui, '.welcome', async (page) => {
+    const watching = page.evaluate(watchStamps);
+    await client.liveStreams(EVENTS);
+    await page.evaluate(() => Object.assign(window, { streamsEnded: true }) && null);
+    return watching;
+  });
+  client.close();
+  await engine.stop();
+  if (seen.length < LEAST_SEEN) throw new Error(`The page showed ${seen.length} of a stream's ${EVENTS} events.`);
+  const clockToEpoch = Date.now() - clock();
+  const delays = seen.map(([stamp, shownAt]) => shownAt - (Number(stamp) + clockToEpoch));
+  return { toScreen: quantile(delays, 0.5), slowToScreen: quantile(delays, 0.95), liveTask: longestTask };
+}
