@@ -12,7 +12,7 @@ Examples:
   midstream run -- codex                        capture an agent
   midstream --upstream http://127.0.0.1:8080    forward http://127.0.0.1:4747 to a server
   midstream fix 12                              switch on the rules that repair exchange 12
-  midstream export -o bug.midstream.json        save captures as a fixture`;
+  midstream export -o bug.midstream             save captures as a fixture`;
 
 export function createProgram(): Command {
   const program = withCommonOptions(new Command('midstream'))
