@@ -37,7 +37,8 @@ async function check(service: Service, files: string[], { failOn, ignore = [], j
     }
   }
   if (faults > 0) process.exitCode = 1;
-  note(`Checked ${plural(checked, 'exchange')}: ${plural(faults, 'finding')} of severity ${failing.join(' or ')}.`);
+  if (checked > 0)
+    note(`Checked ${plural(checked, 'exchange')}: ${plural(faults, 'finding')} of severity ${failing.join(' or ')}.`);
 }
 
 export function register(program: Command): void {
