@@ -47,7 +47,7 @@ async function withFaultyRecorder(url) {
   const env = { ...process.env, NODE_OPTIONS: preload, RECORDER_FAULT: faultFile };
   const engine = await launch(['serve', '--port', '0', '--upstream', url, '--data-dir', dataDir], { env });
   onTestFinished(() => engine.stop());
-  return { ...engine, faultFile, service: remoteService(engine.ui) };
+  return { ...engine, ...commandsIn(dataDir), faultFile, service: remoteService(engine.ui) };
 }
 
 /** Starts a reply that stays open, and gives the recorder time to save its first event. */
@@ -101,6 +101,21 @@ test('traffic passes a stalled recorder, and is recorded when it wakes', async (
   expect((await ask(engine.proxy, 'meanwhile')).text).toContain('[DONE]');
   rmSync(engine.faultFile);
   expect(await listed(engine.service)).toMatchObject([{ asked: 'meanwhile', answered: 'Done' }]);
+});
+
+onPosix('SIGTERM waits for a recorder that is far behind', async () => {
+  const engine = await withFaultyRecorder((await upstream()).url);
+  writeFileSync(engine.faultFile, 'stall');
+  await eventually(() => expect(readFileSync(engine.faultFile, 'utf8')).toBe('stalled'));
+  for (const content of ['posted', 'queued']) {
+    await ask(engine.proxy, content);
+    await sleep(100);
+  }
+  const stopped = engine.stop();
+  await sleep(12_000);
+  rmSync(engine.faultFile);
+  expect(await stopped).toBe(0);
+  expect(await engine.json('list')).toMatchObject([{ outcome: 'complete' }, { outcome: 'complete' }]);
 });
 
 onPosix('when the store cannot grow, traffic goes on, the window is told, and the record so far stays', async () => {

@@ -4,8 +4,8 @@ import { UserError } from '../model/errors';
 import type { FromProxy, ProxyBoot, ToProxy } from '../threads/proxy-thread';
 import { THREAD_LIMITS } from './thread-limits';
 
-/** A proxy thread that is stuck must not keep the recorder from closing the store. */
-const STOP_PATIENCE_MS = 10_000;
+/** The proxy holds the recorder's backlog, which takes long to drain on a busy machine and is lost with the thread. */
+const STOP_PATIENCE_MS = 120_000;
 
 export interface ProxyThread {
   ready: Promise<{ proxy: string; ca: string }>;
