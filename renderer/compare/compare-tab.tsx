@@ -15,6 +15,7 @@ import { Callout } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Input } from '../ui/fields';
 import { formatCount } from '../ui/format';
+import { Sentence } from '../ui/sentence';
 import { EmptyState, Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
 import { DiffSectionView } from './diff-section';
@@ -31,7 +32,7 @@ function CacheVerdict({ broken, before }: { broken: CacheBreak | null; before: n
   const tokens = formatCount(broken.tokens);
   return (
     <Callout tone="warning">
-      <strong>The cache breaks</strong> where {broken.description.replaceAll('`', '')}.{' '}
+      <strong>The cache breaks</strong> where <Sentence text={broken.description} />.{' '}
       {broken.measured ? `The server read ${tokens} tokens again.` : `That costs about ${tokens} cached tokens.`}
     </Callout>
   );

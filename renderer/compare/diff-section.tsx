@@ -58,8 +58,7 @@ export function DiffSectionView({ section, breaks }: { section: DiffSection; bre
   const { name, entries } = section;
   const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const differences = entries.filter((entry) => entry.change !== 'same');
-  // Claude Code's billing line changes on every request, and the break is never there.
-  const first = breaks && differences.find(({ after }) => !after.startsWith('x-anthropic-billing-header:'));
+  const first = breaks && differences.find(({ cached }) => cached);
   return (
     <section className="diff-section" aria-label={TITLES[name]}>
       <header className="row">

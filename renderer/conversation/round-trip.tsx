@@ -91,7 +91,7 @@ const ROUND_TRIP_FINDINGS = [
   'signature-lost',
   'blocks-reordered',
   'arguments-altered',
-  'call-forgotten',
+  'call-without-result',
 ];
 
 export const warnsOfRoundTrip = ({ findings }: { findings: Finding[] }): boolean =>

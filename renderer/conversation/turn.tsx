@@ -5,6 +5,7 @@ import type { Turn, TurnOutline } from '../../src/service/conversations';
 import { Callout } from '../ui/badge';
 import { Disclosure } from '../ui/disclosure';
 import { formatCount, plural } from '../ui/format';
+import { Sentence } from '../ui/sentence';
 import { Piece } from './piece';
 import { RoundTripView } from './round-trip';
 import { TurnHeading } from './turn-heading';
@@ -84,7 +85,7 @@ function TurnBody({ outline, turn, warned }: { outline: TurnOutline; turn: Turn;
         )}
         {findings.map(({ id, severity, message }) => (
           <Callout key={id + message} tone={severity}>
-            {message}
+            <Sentence text={message} />
           </Callout>
         ))}
         {turn.sentBack && <RoundTripView key={String(warned)} roundTrip={turn.sentBack} warned={warned} />}

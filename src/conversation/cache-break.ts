@@ -1,4 +1,4 @@
-import type { Usage } from '../model/block';
+import type { Content, Usage } from '../model/block';
 import { formatPath } from '../model/json';
 import type { Part, Prompt, ToolSpec } from '../model/prompt';
 import type { CacheBreak } from '../model/turn';
@@ -31,7 +31,11 @@ export function findCacheBreak(before: PricedPrompt, after: PricedPrompt): Cache
   const lost = Math.round(input * Math.max(0, 1 - kept / characters));
   const read = after.usage?.cacheRead;
   const measured = read !== undefined && Boolean(before.usage?.input);
-  return { ...difference, tokens: measured ? Math.max(0, input - read) : lost, measured };
+  return {
+    ...difference,
+    tokens: measured ? Math.max(0, Math.min(input, after.usage?.input ?? input) - read) : lost,
+    measured,
+  };
 }
 
 function modelDifference(old: Prompt, now: Prompt): Difference | null {
@@ -81,14 +85,14 @@ function readingOf(prompt: Prompt, stored: boolean): { system: Part[]; rest: Par
   const messages = stored ? [] : prompt.messages;
   const firstTurn = messages.findIndex((message) => !isInstruction(message));
   const split = firstTurn < 0 ? messages.length : firstTurn;
-  const cached = (part: Part): boolean => part.kind !== 'reasoning' && !isBillingLine(part) && !isBlank(part);
   return {
-    system: [prompt.system, ...messages.slice(0, split).map((message) => message.parts)].flat().filter(cached),
-    rest: messages.slice(split).flatMap((message) => message.parts.filter(cached)),
+    system: [prompt.system, ...messages.slice(0, split).map((message) => message.parts)].flat().filter(isCached),
+    rest: messages.slice(split).flatMap((message) => message.parts.filter(isCached)),
   };
 }
 
-const isBlank = (part: Part): boolean => part.kind === 'text' && !/\S/.test(part.text);
+export const isCached = (part: Content): boolean =>
+  part.kind === 'text' ? /\S/.test(part.text) && !isBillingLine(part) : part.kind !== 'reasoning';
 
 function partDifference(section: 'system' | 'messages', was: Part[], is: Part[], old: Prompt): Difference | null {
   // New messages are expected. New system text is not, since the messages come after it.

@@ -6,7 +6,7 @@ import { asObject, formatPath, type Json } from '../model/json';
 import type { Prompt } from '../model/prompt';
 import type { DiffEntry, DiffSection } from '../model/turn';
 import { utf8 } from '../wire/text';
-import { toolName } from './cache-break';
+import { isCached, toolName } from './cache-break';
 import { canonicalArguments, digest, isCall, textOf } from './content';
 import { isInstruction } from './context-size';
 import { sealsOf } from './likeness';
@@ -19,6 +19,7 @@ interface Item {
   slot: string;
   label: string;
   text: string;
+  cached?: boolean;
 }
 
 /** What differs between two exchanges, in the order in which a model reads it. */
@@ -74,7 +75,7 @@ function partItem(part: Content, role: string, place: string): Item {
         ? canonicalArguments(part.arguments)
         : textOf(part);
   const slot = part.kind === 'text' ? `${role} text` : what;
-  return { slot, label: `${place} · ${slot}`, text: text + seals.join('') };
+  return { slot, label: `${place} · ${slot}`, text: text + seals.join(''), cached: isCached(part) };
 }
 
 function messageItems(prompt: Prompt | null): { system: Item[]; rest: Item[] } {
@@ -130,13 +131,13 @@ function diffItems(before: Item[], after: Item[]): DiffEntry[] {
   return listed.flatMap((run): DiffEntry[] => {
     if (!run.added && !run.removed) return [{ change: 'same', count: run.value.length }];
     return run.value.flatMap((item): DiffEntry[] => {
-      const { label, text } = item;
-      if (run.removed) return claimed.has(item) ? [] : [{ change: 'removed', label, before: text, after: '' }];
+      const { label, text, cached = true } = item;
+      if (run.removed) return claimed.has(item) ? [] : [{ change: 'removed', label, before: text, after: '', cached }];
       const origin = origins.get(item);
-      if (!origin) return [{ change: 'added', label, before: '', after: text }];
-      if (!same(origin, item)) return [{ change: 'changed', label, before: origin.text, after: text }];
+      if (!origin) return [{ change: 'added', label, before: '', after: text, cached }];
+      if (!same(origin, item)) return [{ change: 'changed', label, before: origin.text, after: text, cached }];
       const places = `from place ${before.indexOf(origin) + 1} to ${after.indexOf(item) + 1}`;
-      return [{ change: 'moved', label: `${label}, ${places}`, before: '', after: text }];
+      return [{ change: 'moved', label: `${label}, ${places}`, before: '', after: text, cached }];
     });
   });
 }

@@ -1,4 +1,4 @@
-import type { Block, ToolResult } from '../model/block';
+import type { Content, ToolResult } from '../model/block';
 import type { Message, Part } from '../model/prompt';
 import type { Trip } from '../model/turn';
 import { isCall, isClientCall } from './content';
@@ -9,16 +9,20 @@ export type ResultPart = Part & ToolResult;
  * The result of each of a reply's calls, among the messages that follow it. Ids may repeat, be missing or have been
  * rewritten by the client, so each result is used once: by id, then by name, then by place.
  */
-export function pairResults(reply: readonly Block[], trips: Trip[], after: readonly Message[]): Map<Block, ResultPart> {
+export function pairResults<Call extends Content>(
+  reply: readonly Call[],
+  trips: Trip[],
+  after: readonly Message[],
+): Map<Call, ResultPart> {
   const end = after.findIndex((message) => message.role === 'assistant');
   const free = after
     .slice(0, end < 0 ? undefined : end)
     .flatMap((message) => message.parts)
     .filter((part): part is ResultPart => part.kind === 'tool_result');
-  const paired = new Map<Block, ResultPart>();
+  const paired = new Map<Call, ResultPart>();
   const pairBy = (fits: (result: ResultPart, callId: string | undefined, name: string) => boolean): void => {
     for (const block of reply.filter(isClientCall)) {
-      const echoed = trips.find((trip) => trip.block === block)?.part;
+      const echoed = trips.find((trip) => Object.is(trip.block, block))?.part;
       const callId = (echoed && isCall(echoed) && echoed.callId) || block.callId;
       const at = paired.has(block) ? -1 : free.findIndex((result) => fits(result, callId, block.name));
       for (const result of at < 0 ? [] : free.splice(at, 1)) paired.set(block, result);

@@ -45,7 +45,14 @@ export interface CacheBreak {
 
 export type DiffEntry =
   | { change: 'same'; count: number }
-  | { change: 'added' | 'removed' | 'changed' | 'moved'; label: string; before: string; after: string };
+  /** `cached` is false for what the search for a cache break passes over. */
+  | {
+      change: 'added' | 'removed' | 'changed' | 'moved';
+      label: string;
+      before: string;
+      after: string;
+      cached: boolean;
+    };
 
 export interface DiffSection {
   name: 'request' | 'tools' | 'system' | 'messages' | 'reply';

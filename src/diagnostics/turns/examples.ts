@@ -5,7 +5,7 @@ type TwoTurns = Pick<CheckExample, 'api' | 'previous' | 'request'>;
 
 const QUESTION = 'Which port does the server use?';
 const ANSWER = 'port = 8080';
-const asked = { role: 'user', content: QUESTION };
+export const ASKED = { role: 'user', content: QUESTION };
 
 export const chatCall = (text = '{"path":"app.toml"}', id = 'call_1'): JsonObject => ({
   id,
@@ -21,10 +21,10 @@ export function chatTurns(given: JsonObject, returned: JsonObject): TwoTurns {
   const choice = { index: 0, message, finish_reason: results.length ? 'tool_calls' : 'stop' };
   return {
     api: 'chat',
-    previous: { request: { model: 'm', messages: [asked] }, reply: { body: { choices: [choice] } } },
+    previous: { request: { model: 'm', messages: [ASKED] }, reply: { body: { choices: [choice] } } },
     request: {
       model: 'm',
-      messages: [asked, echo, ...(results.length ? results : [{ role: 'user', content: 'Why?' }])],
+      messages: [ASKED, echo, ...(results.length ? results : [{ role: 'user', content: 'Why?' }])],
     },
   };
 }
@@ -37,8 +37,8 @@ export function anthropicTurns(given: Json[], returned: Json[]): TwoTurns {
   const body = { type: 'message', role: 'assistant', content: given, stop_reason: 'tool_use' };
   return {
     api: 'anthropic',
-    previous: { request: { model: 'm', messages: [asked] }, reply: { body } },
-    request: { model: 'm', messages: [asked, { role: 'assistant', content: returned }, result] },
+    previous: { request: { model: 'm', messages: [ASKED] }, reply: { body } },
+    request: { model: 'm', messages: [ASKED, { role: 'assistant', content: returned }, result] },
   };
 }
 
@@ -50,8 +50,8 @@ export function responsesTurns(given: Json[], returned: Json[]): TwoTurns {
   const body = { id: 'resp_1', object: 'response', status: 'completed', output: given };
   return {
     api: 'responses',
-    previous: { request: { model: 'm', input: [asked] }, reply: { body } },
-    request: { model: 'm', input: [asked, ...returned, OUTPUT_ITEM] },
+    previous: { request: { model: 'm', input: [ASKED] }, reply: { body } },
+    request: { model: 'm', input: [ASKED, ...returned, OUTPUT_ITEM] },
   };
 }
 
@@ -73,7 +73,7 @@ export function prefixTurns(first: JsonObject, second: JsonObject): TwoTurns {
   const build = ({ system = 'Be brief.', ...fields }: JsonObject, ...more: Json[]): JsonObject => ({
     model: 'm',
     ...fields,
-    messages: [{ role: 'system', content: system }, asked, ...more],
+    messages: [{ role: 'system', content: system }, ASKED, ...more],
   });
   const message = { role: 'assistant', content: 'It uses 8080.' };
   const body = { choices: [{ index: 0, message, finish_reason: 'stop' }], usage: { prompt_tokens: 1200 } };

@@ -2,7 +2,7 @@ import type { Check } from '../check';
 import { argumentsAltered } from './arguments-altered';
 import { blocksReordered } from './blocks-reordered';
 import { cachePrefixBroken } from './cache-prefix-broken';
-import { callForgotten } from './call-forgotten';
+import { callWithoutResult } from './call-without-result';
 import { promptCut } from './prompt-cut';
 import { reasoningDropped } from './reasoning-dropped';
 import { reasoningRenamed } from './reasoning-renamed';
@@ -15,7 +15,7 @@ export const turnChecks: Check[] = [
   signatureLost,
   blocksReordered,
   argumentsAltered,
-  callForgotten,
+  callWithoutResult,
   cachePrefixBroken,
   promptCut,
 ];

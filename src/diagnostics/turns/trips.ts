@@ -35,17 +35,23 @@ export function faultsOf(subject: Subject, ...mishaps: Mishap[]): Fault[] {
 export const refusedReasoning = (subject: Subject): boolean =>
   refusedWith(subject, /reasoning|thinking|thought|signature/i) !== null;
 
+/** The messages that send the previous reply back, as the client wrote them and as they reached the server. */
+export function echoOf({ previous, sent, request }: Subject): { echo: Run; arrived: Run; received: Prompt } | null {
+  if (!previous || !sent.prompt || sent.prompt.previousResponseId) return null;
+  const echo = findEcho(previous.sent.messages, previous.reply.choices[0].blocks, sent.prompt.messages);
+  const received = request.prompt ?? sent.prompt;
+  const arrived = echo && received !== sent.prompt ? forwardedEcho(previous, sent.prompt, received, echo) : echo;
+  return echo && arrived && { echo, arrived, received };
+}
+
 function findFaults(subject: Subject): Fault[] {
-  const { previous, sent, request } = subject;
-  if (!previous || !sent.prompt || sent.prompt.previousResponseId) return [];
+  const { previous, sent } = subject;
+  const found = echoOf(subject);
+  if (!previous || !sent.prompt || !found) return [];
+  const { echo, arrived, received } = found;
   const reply = previous.reply.choices[0].blocks;
-  const echo = findEcho(previous.sent.messages, reply, sent.prompt.messages);
-  if (!echo) return [];
   const context = { api: previous.api === subject.api ? subject.api : null, otherSeals: previous.otherSeals };
   const trips = traceTrips(reply, echo.parts, context);
-  const received = request.prompt ?? sent.prompt;
-  const arrived = received === sent.prompt ? echo : forwardedEcho(previous, sent.prompt, received, echo);
-  if (!arrived) return [];
   const remaining = arrived === echo ? trips : traceTrips(reply, arrived.parts, context);
   const loop = inToolLoop(sent.prompt.messages, echo);
 

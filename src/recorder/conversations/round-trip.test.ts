@@ -34,7 +34,7 @@ describe.each(APIS)('the round trip in %s', (api) => {
     ['no reasoning', REPLY.slice(1), ['reasoning-dropped']],
     ['other arguments', REPLY.with(2, { ...first, input: { path: 'z' } }), ['arguments-altered']],
     ['swapped calls', [thought, text, second, first], ['blocks-reordered']],
-    ['one call of two', REPLY.slice(0, 3), ['call-forgotten']],
+    ['one call of two', REPLY.slice(0, 3), ['call-without-result']],
     ['reasoning last', [text, first, second, thought], signs ? ['blocks-reordered'] : []],
     ['no signature', REPLY.with(0, { think: thought.think }), signs ? ['signature-lost'] : []],
     ['another signature', REPLY.with(0, { ...thought, signature: 'b3RoZXI=' }), signs ? ['signature-lost'] : []],
@@ -56,6 +56,27 @@ describe.each(APIS)('the round trip in %s', (api) => {
     bench.send(['Which port?'], REPLY);
     const { fix } = bench.send(history).findings.find((finding) => finding.id === id);
     const repaired = rewriteCapture(bench.capture(history, [text]), activate(fix), bench.recall(history));
+    expect(warningsOf(bench, bench.archive.ingest(repaired, bench.session, null))).toEqual([]);
+  });
+
+  it('warns of a call that came back with no result', () => {
+    const bench = new Bench(api);
+    bench.send(['Which port?'], [first]);
+    const history = ['Which port?', [first], 'Never mind'];
+    expect(warningsOf(bench, bench.send(history, [text]))).toEqual(['call-without-result']);
+    expect(warningsOf(bench, bench.send([...history, [text], 'Go on']))).toEqual([]);
+  });
+
+  it('clears text and a call that changed places in a reply with no reasoning', () => {
+    const bench = new Bench(api);
+    const history = ['Which port?', [first, text], results[0]];
+    bench.send(['Which port?'], [text, first]);
+    expect(warningsOf(bench, bench.send(history))).toEqual(signs ? ['blocks-reordered'] : []);
+    const repaired = rewriteCapture(
+      bench.capture(history, [text]),
+      activate([{ rule: 'restore-reasoning' }]),
+      bench.recall(history),
+    );
     expect(warningsOf(bench, bench.archive.ingest(repaired, bench.session, null))).toEqual([]);
   });
 

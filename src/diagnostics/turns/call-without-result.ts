@@ -1,10 +1,12 @@
 import { isClientCall } from '../../conversation/content';
 import { pairResults } from '../../conversation/results';
 import type { Subject } from '../../model/decoded';
+import { pairToolResults } from '../../rules/requests/pair-tool-results';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
-import { CALL_ITEM, chatCall, chatTurns, OUTPUT_ITEM, responsesTurns } from './examples';
-import { faultsOf } from './trips';
+import { refusedWith } from '../refusals';
+import { ASKED, CALL_ITEM, chatCall, chatTurns, OUTPUT_ITEM, responsesTurns } from './examples';
+import { echoOf, faultsOf } from './trips';
 
 /** The server holds the calls, so no check of this request alone can see them. */
 function unansweredInStore({ previous, request }: Subject): Report[] {
@@ -20,6 +22,23 @@ function unansweredInStore({ previous, request }: Subject): Report[] {
       severity: 'warning',
       message: `The reply that this request continues (exchange ${previous.exchange}) called \`${call.name}\`, and the request has no result for it.`,
       place: { leg: 'request', path: ['previous_response_id'] },
+    }));
+}
+
+/** Only on the request that first does it. On later ones, and on a refusal, `tool-call-without-result` speaks. */
+function unansweredInHistory(subject: Subject): Report[] {
+  const found = echoOf(subject);
+  if (!found || refusedWith(subject, /tool|function/i)) return [];
+  const { arrived, received } = found;
+  const results = pairResults(arrived.parts, [], received.messages.slice(arrived.end));
+  return arrived.parts
+    .filter(isClientCall)
+    .filter((call) => !results.has(call))
+    .map(({ name, path }) => ({
+      severity: 'warning',
+      message: `The call of \`${name}\` in the reply before (exchange ${subject.previous?.exchange}) was sent back with no result.`,
+      place: { leg: 'request', path },
+      fix: pairToolResults.apis.includes(subject.api) ? [{ rule: pairToolResults.id }] : [],
     }));
 }
 
@@ -39,14 +58,24 @@ function leftOut(subject: Subject): Report[] {
 
 const SECOND_CALL = { ...CALL_ITEM, call_id: 'call_2', arguments: '{"path":"env"}' };
 
-export const callForgotten: Check = {
-  id: 'call-forgotten',
-  title: 'A call was neither answered nor sent back',
-  description: 'The last reply made a tool call that this request has no result for, and that its history hides.',
-  affects: 'The model, which never learns what became of its call, and servers that store their responses.',
+export const callWithoutResult: Check = {
+  id: 'call-without-result',
+  title: 'A call of the last reply got no result',
+  description: 'The last reply made a tool call that this request has no result for.',
+  affects: 'The model, which never learns what became of its call, and hosted APIs, which refuse it.',
   apis: MODEL_APIS,
-  run: (subject) => [...unansweredInStore(subject), ...leftOut(subject)],
+  run: (subject) => [...unansweredInStore(subject), ...unansweredInHistory(subject), ...leftOut(subject)],
   examples: [
+    {
+      title: 'The user interrupts a call',
+      ...chatTurns({}, {}),
+      request: {
+        model: 'm',
+        messages: [ASKED, { role: 'assistant', tool_calls: [chatCall()] }, { role: 'user', content: 'Stop.' }],
+      },
+      finds: 'warning',
+      says: 'sent back with no result',
+    },
     {
       title: 'The client runs only the first of two calls',
       ...chatTurns({ tool_calls: [chatCall(), chatCall('{"path":"env"}', 'call_2')] }, {}),
