@@ -118,3 +118,8 @@ it.each(['chat', 'responses'])('a whole %s reply that is labelled as a stream is
   const body = JSON.stringify(api === 'chat' ? part.completion({ content: 'Yes.' }) : { output: [message] });
   expect(run(rules, api, { reply: { events: [body] } }).text).toBe(body);
 });
+
+it('surface-errors makes an event of an error body that is labelled as a stream', () => {
+  const error = '{"error":{"message":"No capacity"}}';
+  expect(run(['surface-errors'], 'chat', { reply: { events: [error] } }).text).toBe(`data: ${error}\n\n`);
+});

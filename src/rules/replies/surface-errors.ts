@@ -1,4 +1,5 @@
 import type { Api } from '../../model/capture';
+import { headerValue } from '../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { set } from '../../wire/edit';
 import { created, type Emit, type StreamEvent } from '../events';
@@ -50,9 +51,10 @@ export const surfaceErrors = defineRule({
   group: 'Streams',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
   safety: 'safe',
-  reply({ request, status }) {
+  reply({ request, status, headers }) {
     if (status !== 200) return null;
     const { api } = request;
+    const isSse = /event-stream/i.test(headerValue(headers, 'content-type') ?? '');
     const writer = new ResponsesWriter();
     let response: Json | undefined;
     let sawData = false;
@@ -82,7 +84,9 @@ export const surfaceErrors = defineRule({
         if (!isObject(json)) return name === 'error' && event.data ? errorEvent(plainError(event.data)) : undefined;
         response = json.response ?? response;
         const error = carriedError(json, name);
-        if (!error || isProperErrorEvent(api, json, name))
+        // A bare error body under the content type of a stream is no event at all to a client.
+        const isEvent = !isSse || !event.raw.trimStart().startsWith('{');
+        if (!error || (isEvent && isProperErrorEvent(api, json, name)))
           return api === 'responses' ? writer.write(event, json) : undefined;
         return [...(api === 'chat' ? remainder(event, json) : []), ...errorEvent(error)];
       },
