@@ -34,6 +34,6 @@ it.each(['codex', 'claude', 'opencode', 'pi', 'gemini'])(
 
     await page.getByRole('tab', { name: 'Compare' }).click();
     await see(page.getByText(`The prompt begins with all of #${called.id}`)).toBeVisible();
-    await see(page.getByRole('region', { name: 'Messages' })).toContainText('tool result');
+    await see(page.getByRole('region', { name: 'History' })).toContainText('tool result');
   },
 );

@@ -13,7 +13,7 @@ const TITLES: Record<DiffSection['name'], string> = {
   request: 'Fields and headers',
   tools: 'Tools',
   system: 'System prompt',
-  messages: 'Messages',
+  messages: 'History',
   reply: 'Reply',
 };
 

@@ -40,7 +40,9 @@ function textLikeness(given: string, returned: string): number {
 
 function sealLikeness(reply: readonly Content[], echo: readonly Content[]): number {
   const seals = new Set(reply.flatMap(sealsOf));
-  return echo.flatMap(sealsOf).some((seal) => seals.has(seal)) ? 2 : 0;
+  if (echo.flatMap(sealsOf).some((seal) => seals.has(seal))) return 2;
+  // A Responses reasoning item can come back as little more than its id.
+  return echo.some(({ itemId }) => itemId && reply.some((part) => part.itemId === itemId)) ? 1 : 0;
 }
 
 /** The opaque values that a server wants back unchanged. */

@@ -250,3 +250,9 @@ it('takes a first request that was answered and continued for a new history, and
   bench.send(['Fix it'], undefined, { key: 'k' });
   expect(bench.links()).toEqual(['1 first', '1 next 1', '1 restarted 2', '1 retry']);
 });
+
+it('recalls a reply of which only the id of its reasoning item came back', () => {
+  const bench = new Bench('responses');
+  bench.send(['Fix it'], [think('plan'), { text: 'Which file?' }]);
+  expect(bench.thoughts(['Fix it', [{ think: '' }], 'a.ts'])).toEqual([[0, 'plan']]);
+});
