@@ -33,4 +33,5 @@ export {
   type RuleRequest,
 } from './rules/rule';
 export type { FixtureSide } from './service/fixtures';
-export { copy, type Edit, type EditValue, insert, remove, rename, set } from './wire/edit';
+export type { RuleToolkit } from './user-rules/module';
+export { copy, type Edit, type EditValue, insert, quote, remove, rename, set } from './wire/edit';

@@ -8,8 +8,18 @@ export class UsageError extends UserError {
   override name = 'UsageError';
 }
 
-/** The error that was thrown on the other side of a thread or a socket. */
-export function revived({ name, message }: { name?: string; message: string }): Error {
+/** An error as it crosses a thread or a socket. */
+export interface SentError {
+  name?: string;
+  message: string;
+}
+
+export function sendable(error: unknown): SentError {
+  return { name: error instanceof UserError ? error.name : 'Error', message: messageOf(error) };
+}
+
+export function revived({ name, message }: SentError): Error {
+  if (name === 'Error') return new Error(message);
   return name === 'UsageError' ? new UsageError(message) : new UserError(message);
 }
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { messageOf, UserError } from '../model/errors';
+import { sendable, UserError } from '../model/errors';
 import { isObject, parseJson } from '../model/json';
 import { refuse, respond } from './respond';
 
@@ -40,6 +40,11 @@ export async function serveCall(
     if (!isObject(argument)) throw new UserError('The body must be one JSON object.');
     respond(response, 200, 'application/json', JSON.stringify({ result: await run(argument) }));
   } catch (error) {
-    refuse(response, { status: error instanceof UserError ? 400 : 500, message: messageOf(error) });
+    respond(
+      response,
+      error instanceof UserError ? 400 : 500,
+      'application/json',
+      JSON.stringify({ error: sendable(error) }),
+    );
   }
 }

@@ -1,9 +1,9 @@
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { messageOf, UserError } from '../model/errors';
+import { messageOf, revived, type SentError, UserError } from '../model/errors';
 import { type Service, serviceOver } from '../service/service';
 
-type Answer = { result?: unknown; error?: { message: string } };
+type Answer = { result?: unknown; error?: SentError };
 
 /** The service of the engine whose page is at `ui`. It avoids Node's fetch, which gives up on a call after 300 s. */
 export function serviceAt(ui: string): Service {
@@ -22,7 +22,7 @@ export function serviceAt(ui: string): Service {
     const answer = await post(method, JSON.stringify(argument ?? {})).catch((error) => {
       throw new UserError(`The running Midstream did not answer (${messageOf(error)}).`);
     });
-    if (answer.error) throw new UserError(answer.error.message);
+    if (answer.error) throw revived(answer.error);
     return answer.result;
   });
 }

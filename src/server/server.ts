@@ -85,7 +85,8 @@ export async function startPageServer(options: PageServerOptions): Promise<PageS
     port: (server.address() as AddressInfo).port,
     async close() {
       for (const live of sockets.clients) live.terminate();
-      const closed = once(server.close(), 'close');
+      const closed = once(server, 'close');
+      server.close();
       server.closeAllConnections();
       await closed;
     },

@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors';
+import { revived, type SentError } from '../model/errors';
 import type { CaptureService } from './captures';
 import type { ConversationService } from './conversations';
 import type { EngineService, TrafficService } from './engine';
@@ -34,8 +34,8 @@ export function remoteService(ui: string): Service {
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
       body: JSON.stringify(argument ?? {}),
     });
-    const answer = (await response.json()) as { result?: unknown; error?: { message: string } };
-    if (answer.error) throw new UserError(answer.error.message);
+    const answer = (await response.json()) as { result?: unknown; error?: SentError };
+    if (answer.error) throw revived(answer.error);
     return answer.result;
   });
 }

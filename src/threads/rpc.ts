@@ -1,8 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
-import { messageOf, UserError } from '../model/errors';
+import { revived, type SentError, sendable } from '../model/errors';
 
 type Call = { id: number; method: string; args: unknown[] };
-type Answer = { id: number; result?: unknown; error?: { message: string; forUser: boolean } };
+type Answer = { id: number; result?: unknown; error?: SentError };
 type Methods = Record<string, ((...args: unknown[]) => unknown) | undefined>;
 
 const GONE = 'The other thread stopped before it answered.';
@@ -22,15 +22,14 @@ export function connectRpc<Remote extends object>(port: MessagePort, local: obje
       if (!run) throw new Error(`No method ${method} is served on this port.`);
       port.postMessage({ id, result: await run.apply(local, args) } satisfies Answer);
     } catch (error) {
-      const failure = { message: messageOf(error), forUser: error instanceof UserError };
-      port.postMessage({ id, error: failure } satisfies Answer);
+      port.postMessage({ id, error: sendable(error) } satisfies Answer);
     }
   }
 
   function settle({ id, result, error }: Answer): void {
     const call = waiting.get(id);
     waiting.delete(id);
-    if (error) call?.reject(error.forUser ? new UserError(error.message) : new Error(error.message));
+    if (error) call?.reject(revived(error));
     else call?.resolve(result);
   }
 
