@@ -1,7 +1,9 @@
 import { baselineCommand } from '../compare/compare-tab';
 import { markdownCommand } from '../conversation/conversation-tab';
 import { exchangeCommands, viewCommands } from '../exchange/commands';
+import { experimentCommands } from '../experiment/commands';
 import { listCommands } from '../list/commands';
+import { ownRuleCommands } from '../own-rules/commands';
 import { ruleCommands } from '../rules/commands';
 import { sessionCommands } from '../sessions/commands';
 import { settingsCommands } from '../settings/commands';
@@ -13,10 +15,12 @@ import type { Command } from './command';
 export const commands: Command[] = [
   ...exchangeCommands,
   baselineCommand,
+  ...experimentCommands,
   ...listCommands,
   ...viewCommands,
   markdownCommand,
   ...ruleCommands,
+  ...ownRuleCommands,
   ...sessionCommands,
   ...transferCommands,
   ...settingsCommands,

@@ -1,6 +1,7 @@
 import { timingTab } from '../charts/timing-tab';
 import { compareTab } from '../compare/compare-tab';
 import { conversationTab } from '../conversation/conversation-tab';
+import { sideBySideTab } from '../experiment/side-by-side';
 import { BlocksView } from './blocks-view';
 import { ChangesView } from './changes-view';
 import { EventsView } from './events-view';
@@ -30,4 +31,5 @@ export const exchangeTabs: ExchangeTab[] = [
   conversationTab,
   timingTab,
   compareTab,
+  sideBySideTab,
 ];

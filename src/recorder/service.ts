@@ -20,6 +20,7 @@ export function createService(core: Core): Call {
     async () => (await import('./traffic/service')).createTrafficService(context, traffic),
     async () => (await import('./demo/service')).createDemoService(context),
     async () => (await import('./fixtures/service')).createFixtureService(context, openScratch),
+    async () => (await import('./probe')).createProbeService(context),
   ]);
 }
 

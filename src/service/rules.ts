@@ -85,3 +85,15 @@ export interface RuleService {
   /** Never loads a module that the set names. */
   importRuleSet(order: { text: string }): Promise<{ rules: number }>;
 }
+
+/** It needs a running engine. */
+export interface ProbeService {
+  /** The most that one probe spends. */
+  probeCost(): Promise<{ requests: number; outputTokens: number }>;
+  /** `server` is a base URL or a route's name. `upstream` is where the `needed` rules belong. Progress is the task `probe`. */
+  probe(order: {
+    server: string;
+    model?: string;
+    key?: string;
+  }): Promise<ProbeReport & { needed: Fix[]; upstream: string }>;
+}

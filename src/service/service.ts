@@ -3,7 +3,7 @@ import type { CaptureService } from './captures';
 import type { ConversationService } from './conversations';
 import type { EngineService, TrafficService } from './engine';
 import type { FixtureService } from './fixtures';
-import type { RuleService } from './rules';
+import type { ProbeService, RuleService } from './rules';
 
 /**
  * Everything that the page, the command line and the MCP server can ask. Each method takes at most one JSON argument
@@ -14,6 +14,7 @@ export type Service = CaptureService &
   EngineService &
   TrafficService &
   RuleService &
+  ProbeService &
   ConversationService &
   FixtureService;
 

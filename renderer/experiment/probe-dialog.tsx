@@ -1,0 +1,121 @@
+import { Stethoscope } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ProbeReport } from '../../src/service/rules';
+import { API_TITLES } from '../exchange/marks';
+import { acceptsRisks } from '../rules/actions';
+import { refresh, useEngine } from '../state/engine';
+import { service } from '../state/service';
+import { ActionButton } from '../ui/action-button';
+import { Badge, Callout } from '../ui/badge';
+import { Dialog } from '../ui/dialog';
+import { Field, Input } from '../ui/fields';
+import { Failure, Items, TaskButton, useTask } from '../ui/form';
+import { plural } from '../ui/format';
+import { Sentence } from '../ui/sentence';
+import { Loaded } from '../ui/states';
+import { TaskProgress } from '../ui/task-progress';
+import { toast } from '../ui/toast';
+import { useQuery } from '../ui/use-query';
+import { KeyField } from './key-field';
+import { ServerField } from './server-field';
+
+type Outcome = Awaited<ReturnType<typeof service.probe>>;
+
+async function switchOn({ needed, upstream }: Outcome): Promise<void> {
+  const toggles = needed.map(({ rule, options = {} }) => ({ rule, options, upstream, enabled: true }));
+  const lossy = needed.filter((fix) => fix.lossy).map(({ rule }) => rule);
+  if (!(await acceptsRisks(toggles, lossy))) return;
+  for (const toggle of toggles) await service.setRule(toggle);
+  await refresh.rules();
+  toast(`${plural(toggles.length, 'rule')} on for ${upstream}`);
+}
+
+function Result({
+  result: { title, api, accepted, detail, fix },
+}: {
+  result: ProbeReport['results'][number];
+}): ReactNode {
+  return (
+    <li>
+      <div className="row wrap">
+        <Badge tone={accepted ? 'warning' : 'error'}>{accepted ? 'lost' : 'refused'}</Badge>
+        <span className="grow">{title}</span>
+        <span className="faint small">{API_TITLES[api]}</span>
+      </div>
+      <p className="soft small">
+        <Sentence text={detail} />
+      </p>
+      {fix && <p className="faint mono">{fix.map(({ rule }) => rule).join(', ')}</p>}
+    </li>
+  );
+}
+
+function Report({ outcome }: { outcome: Outcome }): ReactNode {
+  const { results, model, profile, needed } = outcome;
+  const problems = results.filter(({ accepted, fix }) => !accepted || fix);
+  return (
+    <>
+      <div className="row" role="status">
+        <p className="grow">
+          <strong>
+            {results.length - problems.length} of {plural(results.length, 'shape')} passed
+          </strong>{' '}
+          with <code>{model}</code>. {profile && `It looks like ${profile}.`}
+        </p>
+        {needed.length > 0 && (
+          <ActionButton action={() => switchOn(outcome)}>Switch on {plural(needed.length, 'rule')}</ActionButton>
+        )}
+      </div>
+      <Items>
+        {problems.map((result) => (
+          <Result key={`${result.api} ${result.id}`} result={result} />
+        ))}
+      </Items>
+    </>
+  );
+}
+
+export function ProbeDialog(): ReactNode {
+  const [server, setServer] = useState(useEngine.getState().state?.settings.upstream ?? '');
+  const [model, setModel] = useState('');
+  const [key, setKey] = useState('');
+  const [outcome, setOutcome] = useState<Outcome | null>(null);
+  const cost = useQuery(() => service.probeCost(), []);
+  const task = useTask(async () => {
+    setOutcome(null);
+    setOutcome(
+      await service.probe({ server: server.trim(), model: model.trim() || undefined, key: key.trim() || undefined }),
+    );
+  });
+  const footer = (
+    <TaskButton task={task} type="submit" form="probe" variant="primary" icon={Stethoscope} disabled={!cost.data}>
+      Probe
+    </TaskButton>
+  );
+  return (
+    <Dialog
+      title="Probe a server"
+      description="Finds the shapes of request that it refuses, and the rules that it needs."
+      size="wide"
+      footer={footer}
+    >
+      <form id="probe" className="fields" onSubmit={task.start}>
+        <ServerField required label="Server" placeholder="A route or base URL" value={server} onChange={setServer} />
+        <Field label="Model">
+          <Input placeholder="The first that it lists" value={model} onChange={setModel} />
+        </Field>
+        <KeyField placeholder="None" value={key} onChange={setKey} />
+      </form>
+      <Loaded query={cost}>
+        {({ requests, outputTokens }) => (
+          <Callout tone="warning">
+            This spends tokens: up to {requests} tiny requests, each for at most {outputTokens} output tokens.
+          </Callout>
+        )}
+      </Loaded>
+      {task.busy && <TaskProgress task="probe" label="Requests sent" />}
+      <Failure message={task.error} />
+      {outcome && <Report outcome={outcome} />}
+    </Dialog>
+  );
+}

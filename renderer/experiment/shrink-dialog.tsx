@@ -1,0 +1,101 @@
+import './experiment.css';
+import { Bug, Download, Minimize2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { upstreamOf } from '../../src/model/settings';
+import type { ExchangeDetail } from '../../src/service/captures';
+import { LEAST_SHRINK_BUDGET, type ShrinkResult } from '../../src/service/fixtures';
+import type { TabProps } from '../exchange/tab';
+import { selectExchange } from '../state/selection';
+import { service } from '../state/service';
+import { exportExchange } from '../transfer/commands';
+import { Callout } from '../ui/badge';
+import { Button } from '../ui/button';
+import { CodeView } from '../ui/code-view';
+import { closeDialog, Dialog } from '../ui/dialog';
+import { Field, Input } from '../ui/fields';
+import { Failure, TaskButton, useTask } from '../ui/form';
+import { formatBytes, plural } from '../ui/format';
+import { prettyJson } from '../ui/json-text';
+import { LongText } from '../ui/long-text';
+import { TaskProgress } from '../ui/task-progress';
+import { KeyField, keyHeaders } from './key-field';
+import { requestBody } from './request-body';
+
+const USUAL_BUDGET = 60;
+
+type Shrunk = ShrinkResult & { smallest: ExchangeDetail; body: string };
+
+async function shrink(exchange: ExchangeDetail, budget: number, key: string): Promise<Shrunk> {
+  const result = await service.shrink({ id: exchange.id, budget, headers: keyHeaders(exchange, key) });
+  const smallest = await service.getExchange({ id: result.id });
+  selectExchange(result.id);
+  return { ...result, smallest, body: prettyJson((await requestBody(smallest, 'request')).content) };
+}
+
+function Outcome({ shrunk: { id, before, after, requests, exhausted, body } }: { shrunk: Shrunk }): ReactNode {
+  return (
+    <>
+      <Callout tone={exhausted ? 'warning' : 'ok'}>
+        <strong>
+          From {formatBytes(before)} to {formatBytes(after)} in {plural(requests, 'request')}.
+        </strong>{' '}
+        It is recorded as #{id}. {exhausted && 'The budget ran out, so shrinking that one may go further.'}
+      </Callout>
+      <div className="framed fill code-box">
+        <CodeView label="The smallest request" language="json" text={body} />
+      </div>
+    </>
+  );
+}
+
+export function ShrinkDialog({ exchange }: TabProps): ReactNode {
+  const [budget, setBudget] = useState(String(USUAL_BUDGET));
+  const [key, setKey] = useState('');
+  const [shrunk, setShrunk] = useState<Shrunk | null>(null);
+  const task = useTask(async () => setShrunk(await shrink(exchange, Number(budget), key)));
+  const footer = shrunk ? (
+    <>
+      <Button icon={Bug} onClick={() => exportExchange(shrunk.smallest, 'markdown')}>
+        Export a bug report
+      </Button>
+      <Button variant="primary" icon={Download} onClick={() => exportExchange(shrunk.smallest)}>
+        Export a fixture
+      </Button>
+    </>
+  ) : (
+    <>
+      <Button onClick={closeDialog}>{task.busy ? 'Let it run' : 'Cancel'}</Button>
+      <TaskButton task={task} type="submit" form="shrink" variant="primary" icon={Minimize2}>
+        Send up to {plural(Number(budget), 'request')}
+      </TaskButton>
+    </>
+  );
+  return (
+    <Dialog
+      title={`Shrink #${exchange.id}`}
+      description="Finds the smallest request that gets the same error:"
+      size="wide"
+      footer={footer}
+    >
+      <LongText label="Error" as="code" clamp text={exchange.error?.message ?? ''} />
+      {shrunk ? (
+        <Outcome shrunk={shrunk} />
+      ) : (
+        <form id="shrink" className="stack" onSubmit={task.start}>
+          <Callout tone="warning">
+            Smaller and smaller requests go to <strong>{upstreamOf(exchange.url)}</strong>. Each one that it accepts
+            spends tokens.
+          </Callout>
+          <div className="fields">
+            <Field label="Most requests">
+              <Input required type="number" min={LEAST_SHRINK_BUDGET} value={budget} onChange={setBudget} />
+            </Field>
+            <KeyField placeholder="The captured one" value={key} onChange={setKey} />
+          </div>
+          {task.busy && <TaskProgress task="shrink" label="Requests sent" />}
+          <Failure message={task.error} />
+        </form>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,59 @@
+import { parseJson } from '../../src/model/json';
+import type { FormRule } from '../../src/model/settings';
+import { unusedName } from '../settings/unused-name';
+
+/** A form rule as it is typed. */
+export type RuleDraft = Pick<FormRule, 'title' | 'leg' | 'target' | 'at' | 'action'> & { value: string; find: string };
+
+export const BLANK_DRAFT: RuleDraft = {
+  title: '',
+  leg: 'request',
+  target: 'body',
+  at: '',
+  action: 'set',
+  value: '',
+  find: '',
+};
+
+const takesJson = ({ action, target }: Pick<FormRule, 'action' | 'target'>): boolean =>
+  action === 'set' && target === 'body';
+
+export function draftOf(rule: FormRule): RuleDraft {
+  const { title, leg, target, at, action, value = '', find = '' } = rule;
+  return { title, leg, target, at, action, find, value: takesJson(rule) ? JSON.stringify(value) : String(value) };
+}
+
+/** A word that is not JSON is a string. What starts like JSON has to be JSON, so that a typo is not sent as text. */
+function jsonValue(text: string): FormRule['value'] {
+  const json = parseJson(text);
+  if (json === undefined && /^\s*["[{]/.test(text)) throw new Error('The value starts like JSON, and is not JSON.');
+  return json === undefined ? text : json;
+}
+
+export function titleOf({ title, action, at }: RuleDraft): string {
+  return title.trim() || `${action.replace(/^./, (letter) => letter.toUpperCase())} ${at.trim()}`;
+}
+
+export function newId(draft: RuleDraft, taken: string[]): string {
+  return unusedName(
+    titleOf(draft)
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join('-') ?? 'own-rule',
+    taken,
+  );
+}
+
+export function ruleOf(draft: RuleDraft, id: string): FormRule {
+  const { leg, target, at, action, value, find } = draft;
+  return {
+    id,
+    title: titleOf(draft),
+    leg,
+    target,
+    at: at.trim(),
+    action,
+    ...(action !== 'remove' && { value: takesJson(draft) ? jsonValue(value) : value }),
+    ...(action === 'replace' && { find }),
+  };
+}

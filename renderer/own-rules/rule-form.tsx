@@ -1,0 +1,120 @@
+import { type ReactNode, useState } from 'react';
+import type { FormRule } from '../../src/model/settings';
+import { toggleRule } from '../rules/actions';
+import { ScopeSelect } from '../rules/scope';
+import { refresh, useEngine } from '../state/engine';
+import { changeSettings } from '../state/settings';
+import { Button } from '../ui/button';
+import { closeDialog, Dialog } from '../ui/dialog';
+import { Field, Input, Select } from '../ui/fields';
+import { Failure, TaskButton, Toggle, useTask } from '../ui/form';
+import { attempt } from '../ui/toast';
+import { DraftPreview } from './draft-preview';
+import { BLANK_DRAFT, draftOf, newId, type RuleDraft, ruleOf, titleOf } from './rule-draft';
+
+const ACTIONS = [
+  { value: 'set', label: 'Set a value' },
+  { value: 'remove', label: 'Remove' },
+  { value: 'rename', label: 'Rename' },
+  { value: 'replace', label: 'Replace text' },
+] as const;
+const LEGS = [
+  { value: 'request', label: 'Requests' },
+  { value: 'reply', label: 'Replies' },
+] as const;
+const TARGETS = [
+  { value: 'body', label: 'JSON body' },
+  { value: 'header', label: 'Headers' },
+] as const;
+const VALUE_LABELS = { set: 'Value', rename: 'New name', replace: 'Replace with', remove: null };
+
+function DraftFields({ draft, onChange }: { draft: RuleDraft; onChange(draft: RuleDraft): void }): ReactNode {
+  const bind = <Name extends keyof RuleDraft>(
+    name: Name,
+  ): { value: RuleDraft[Name]; onChange(value: RuleDraft[Name]): void } => ({
+    value: draft[name],
+    onChange: (value) => onChange({ ...draft, [name]: value }),
+  });
+  const inBody = draft.target === 'body';
+  const valueLabel = VALUE_LABELS[draft.action];
+  const pathHint = `[*] is every element.${draft.leg === 'reply' ? ' In a stream, the path starts at each event.' : ''}`;
+  return (
+    <>
+      <div className="fields">
+        <Field label="In">
+          <Select label="In" options={LEGS} {...bind('leg')} />
+        </Field>
+        <Field label="Part">
+          <Select label="Part" options={TARGETS} {...bind('target')} />
+        </Field>
+      </div>
+      <Field label="Action">
+        <Select label="Action" options={ACTIONS} {...bind('action')} />
+      </Field>
+      <Field label={inBody ? 'Path' : 'Header'} hint={inBody && pathHint}>
+        <Input required className="mono" placeholder={inBody ? 'messages[*].name' : 'anthropic-beta'} {...bind('at')} />
+      </Field>
+      {draft.action === 'replace' && (
+        <Field label="Find" hint="Plain text, replaced wherever it occurs.">
+          <Input required className="mono" {...bind('find')} />
+        </Field>
+      )}
+      {valueLabel && (
+        <Field
+          label={valueLabel}
+          hint={inBody && draft.action === 'set' && 'JSON, such as 0.2, true or {"a": 1}. Other text is a string.'}
+        >
+          <Input className="mono" {...bind('value')} />
+        </Field>
+      )}
+      <Field label="Title">
+        <Input placeholder={draft.at ? titleOf(draft) : 'Optional'} {...bind('title')} />
+      </Field>
+    </>
+  );
+}
+
+/** Makes a rule, or changes `saved`, which keeps its id and stays on where it is. */
+export function RuleForm({ saved }: { saved?: FormRule }): ReactNode {
+  const [draft, setDraft] = useState(saved ? draftOf(saved) : BLANK_DRAFT);
+  const [switchOn, setSwitchOn] = useState(!saved);
+  const [upstream, setUpstream] = useState<string | null>(null);
+  const [taken] = useState(useEngine.getState().rules?.rules.map((rule) => rule.id) ?? []);
+  const id = saved?.id ?? newId(draft, taken);
+  const save = useTask(async () => {
+    const rule = ruleOf(draft, id);
+    await changeSettings(({ formRules }) => ({
+      formRules: saved ? formRules.map((each) => (each.id === id ? rule : each)) : [...formRules, rule],
+    }));
+    await refresh.rules();
+    closeDialog();
+    if (switchOn) await attempt(() => toggleRule({ rule: id, upstream, enabled: true }));
+  });
+  const footer = (
+    <>
+      <Button onClick={closeDialog}>Cancel</Button>
+      <TaskButton task={save} type="submit" form="rule-form" variant="primary">
+        Save
+      </TaskButton>
+    </>
+  );
+  return (
+    <Dialog title={saved ? `Edit ${saved.id}` : 'New rule'} size="full" footer={footer}>
+      <Failure message={save.error} />
+      <div className="split">
+        <form id="rule-form" className="stack" onSubmit={save.start}>
+          <DraftFields draft={draft} onChange={setDraft} />
+          {!saved && (
+            <div className="row wrap">
+              <Toggle label="Switch it on" value={switchOn} onChange={setSwitchOn} />
+              {switchOn && <ScopeSelect upstream={upstream} onChange={setUpstream} />}
+            </div>
+          )}
+        </form>
+        <section className="framed fill" aria-label="Preview">
+          <DraftPreview draft={draft} id={id} />
+        </section>
+      </div>
+    </Dialog>
+  );
+}

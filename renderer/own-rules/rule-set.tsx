@@ -1,0 +1,59 @@
+import { Download, FileUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { messageOf } from '../../src/model/errors';
+import { refresh, useEngine } from '../state/engine';
+import { service } from '../state/service';
+import { Callout, type Tone } from '../ui/badge';
+import { Button } from '../ui/button';
+import { CodeView } from '../ui/code-view';
+import { download, FileButton } from '../ui/files';
+import { plural } from '../ui/format';
+import { Loaded } from '../ui/states';
+import { useQuery } from '../ui/use-query';
+
+const FILE_NAME = 'midstream-rules.json';
+const LARGEST_FILE = 10e6;
+
+/** Windows PowerShell saves text as UTF-16, with a byte order mark. */
+async function textOf(file: File): Promise<string> {
+  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is too large to be a rule set.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+export function RuleSet(): ReactNode {
+  const settings = useEngine(({ state }) => state?.settings);
+  const query = useQuery(() => service.exportRuleSet(), [settings]);
+  const [outcome, setOutcome] = useState<{ tone: Tone; message: string } | null>(null);
+  const load = async ([file]: File[]): Promise<void> => {
+    if (!file) return;
+    try {
+      const { rules } = await service.importRuleSet({ text: await textOf(file) });
+      await Promise.all([refresh.rules(), refresh.state()]);
+      setOutcome({ tone: 'ok', message: `${file.name} switched on ${plural(rules, 'rule')}.` });
+    } catch (error) {
+      setOutcome({ tone: 'error', message: messageOf(error) });
+    }
+  };
+  return (
+    <>
+      <p className="soft">
+        The rules that are on, and your own, as one file for a team to commit. Importing one adds to your rules, and
+        never loads a module.
+      </p>
+      <div className="row">
+        <Button icon={Download} disabled={!query.data} onClick={() => download(FILE_NAME, query.data?.text ?? '')}>
+          Export to a file
+        </Button>
+        <FileButton icon={FileUp} onFiles={load}>
+          Import from a file
+        </FileButton>
+      </div>
+      {outcome && <Callout tone={outcome.tone}>{outcome.message}</Callout>}
+      <div className="framed fill">
+        <Loaded query={query}>{({ text }) => <CodeView label="The rule set" language="json" text={text} />}</Loaded>
+      </div>
+    </>
+  );
+}

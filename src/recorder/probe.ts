@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { parseBaseUrl } from '../model/base-url';
+import { wholeBody } from '../model/capture';
+import { UserError } from '../model/errors';
+import type { HeaderList } from '../model/headers';
+import { mostRequests, probe, type Sender } from '../probe';
+import { OUTPUT_LIMIT } from '../probe/shapes';
+import { asFix, mergeChoices } from '../rules';
+import type { ProbeService } from '../service/rules';
+import type { ServiceContext } from './context';
+import { validate } from './validate';
+
+const ORDER = z.object({
+  server: z.string(),
+  model: z.string().optional(),
+  key: z
+    .string()
+    .regex(/^[!-~]+$/, 'it has a character that no key has')
+    .optional(),
+});
+
+/** Sends through the proxy's thread, so that the upstream proxy and CA apply. No rule runs and nothing is recorded. */
+function proxySender(context: ServiceContext, key: string | undefined): Sender {
+  const added = { 'anthropic-version': '2023-06-01', ...(key && { authorization: `Bearer ${key}`, 'x-api-key': key }) };
+  return async ({ method, url, headers, body }) => {
+    const request = { method, url, headers: Object.entries({ ...Object.fromEntries(headers), ...added }) };
+    const reply = await context
+      .proxy()
+      .send({ credentialsOf: null, request, body: body.bytes, rules: [], record: null });
+    if (reply.status === null || reply.failure) throw new UserError(reply.failure ?? 'No reply came.');
+    const received: HeaderList = reply.contentType ? [['content-type', reply.contentType]] : [];
+    return { status: reply.status, statusText: '', headers: received, at: 0, body: wholeBody(reply.body) };
+  };
+}
+
+export function createProbeService(context: ServiceContext): ProbeService {
+  // One more than the probe's own, for the list of models.
+  const total = mostRequests() + 1;
+  const advance = (done: number): void => context.publish({ type: 'progress', task: 'probe', done, total });
+  return {
+    probeCost: async () => ({ requests: mostRequests(), outputTokens: OUTPUT_LIMIT }),
+
+    async probe(order) {
+      const { server, model, key } = validate(ORDER, order, 'The probe');
+      const route = context.settings().routes.find(({ name }) => name === server.replace(/^@/, ''));
+      const base = parseBaseUrl(route?.url ?? server, 'A server that is not the name of a route');
+      const send = proxySender(context, key);
+      let sent = 0;
+      const counted: Sender = (request) => send(request).finally(() => advance(++sent));
+      const report = await probe(base.href, counted, { model }).finally(() => advance(total));
+      const needed = mergeChoices(report.results.flatMap(({ fix }) => fix ?? [])).map(asFix);
+      return { ...report, needed, upstream: base.host };
+    },
+  };
+}
