@@ -21,6 +21,6 @@ test('broken JSON is refused', () => {
 });
 
 test('an id comes from the title, and avoids those in use', () => {
-  expect(newId({ ...BLANK_DRAFT, at: 'tools[*].strict' }, ['set-tools-strict'])).toBe('set-tools-strict-2');
-  expect(newId({ ...BLANK_DRAFT, title: '规则' }, [])).toBe('own-rule');
+  expect(newId({ ...BLANK_DRAFT, at: 'tools[*].strict' }, ['my-set-tools-strict'])).toBe('my-set-tools-strict-2');
+  expect(newId({ ...BLANK_DRAFT, title: '规则' }, [])).toBe('my-rule');
 });

@@ -34,14 +34,10 @@ export function titleOf({ title, action, at }: RuleDraft): string {
   return title.trim() || `${action.replace(/^./, (letter) => letter.toUpperCase())} ${at.trim()}`;
 }
 
+/** The prefix keeps it apart from any built-in rule of a later version. */
 export function newId(draft: RuleDraft, taken: string[]): string {
-  return unusedName(
-    titleOf(draft)
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join('-') ?? 'own-rule',
-    taken,
-  );
+  const title = titleOf(draft).toLowerCase();
+  return unusedName(`my-${title.match(/[a-z\d]+/g)?.join('-') ?? 'rule'}`, taken);
 }
 
 export function ruleOf(draft: RuleDraft, id: string): FormRule {

@@ -102,7 +102,7 @@ export function RuleForm({ saved }: { saved?: FormRule }): ReactNode {
     <Dialog title={saved ? `Edit ${saved.id}` : 'New rule'} size="full" footer={footer}>
       <Failure message={save.error} />
       <div className="split">
-        <form id="rule-form" className="stack" onSubmit={save.start}>
+        <form id="rule-form" className="stack" onSubmit={save.start} onChange={save.forgetError}>
           <DraftFields draft={draft} onChange={setDraft} />
           {!saved && (
             <div className="row wrap">

@@ -19,7 +19,11 @@ async function textOf(file: File): Promise<string> {
   if (file.size > LARGEST_FILE) throw new Error(`${file.name} is too large to be a rule set.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8, and import it again.`);
+  }
 }
 
 export function RuleSet(): ReactNode {

@@ -4,7 +4,9 @@ import type { ImportResult } from '../../src/service/fixtures';
 import { setFilter } from '../state/list';
 import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
-import { formatBytes } from '../ui/format';
+import { isDialogOpen } from '../ui/dialog';
+import { formatBytes, plural } from '../ui/format';
+import { toast } from '../ui/toast';
 
 /** A file travels as base64 in one string, and V8's longest is 512 MiB. */
 const LARGEST_FILE = 350e6;
@@ -36,6 +38,10 @@ function update(job: ImportJob): void {
   useImports.setState((jobs) => jobs.map((each) => (each.key === job.key ? job : each)), true);
 }
 
+function warnIfUnseen(message: string): void {
+  if (!isDialogOpen()) toast(`${message} Import has the details.`, 'warning');
+}
+
 async function run(key: number, file: File): Promise<void> {
   const { name, size } = file;
   update({ key, name, state: 'running' });
@@ -44,10 +50,12 @@ async function run(key: number, file: File): Promise<void> {
       throw new Error(`The window takes files of up to ${formatBytes(LARGEST_FILE)}. Use \`midstream import\`.`);
     const result = await service.importFile({ name, base64: await base64Of(file) });
     update({ key, name, state: 'done', result });
+    if (result.problems.length > 0) warnIfUnseen(`${name} has ${plural(result.problems.length, 'problem')}.`);
     setFilter({});
     selectExchange(result.ids[0] ?? null, { tab: 'blocks' });
   } catch (error) {
     update({ key, name, state: 'failed', error: messageOf(error) });
+    warnIfUnseen(`${name} was not imported.`);
   }
 }
 

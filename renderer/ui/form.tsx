@@ -1,11 +1,12 @@
 import './form.css';
-import { type ComponentProps, type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../src/model/errors';
 import { Callout } from './badge';
 import { Button } from './button';
 import { Switch } from './fields';
 import { Sentence } from './sentence';
 import { Spinner } from './states';
+import { toast } from './toast';
 
 export interface Task {
   busy: boolean;
@@ -13,12 +14,21 @@ export interface Task {
   error: string | null;
   /** Does nothing while it is under way. Given a form's event, it keeps the page from navigating. */
   start(event?: SyntheticEvent): Promise<void>;
+  /** For when the fields have changed since. */
+  forgetError(): void;
 }
 
-/** Work whose failure belongs beside the fields that caused it, and not in a toast. */
+/** Work whose failure belongs beside the fields that caused it, and in a toast only once they are gone. */
 export function useTask(work: () => unknown): Task {
-  const [state, setState] = useState<Omit<Task, 'start'>>({ busy: false, error: null });
+  const [state, setState] = useState<Pick<Task, 'busy' | 'error'>>({ busy: false, error: null });
   const running = useRef(false);
+  const shown = useRef(false);
+  useEffect(() => {
+    shown.current = true;
+    return () => {
+      shown.current = false;
+    };
+  }, []);
   const start: Task['start'] = async (event) => {
     event?.preventDefault();
     if (running.current) return;
@@ -29,10 +39,11 @@ export function useTask(work: () => unknown): Task {
       setState({ busy: false, error: null });
     } catch (error) {
       setState({ busy: false, error: messageOf(error) });
+      if (!shown.current) toast(messageOf(error), 'error');
     }
     running.current = false;
   };
-  return { ...state, start };
+  return { ...state, start, forgetError: () => setState((now) => ({ ...now, error: null })) };
 }
 
 export function Failure({ message }: { message: string | null }): ReactNode {
@@ -72,7 +83,7 @@ interface InlineFormProps {
 export function InlineForm({ label, action, submit, children }: InlineFormProps): ReactNode {
   const task = useTask(submit);
   return (
-    <form className="stack" aria-label={label} onSubmit={task.start}>
+    <form className="stack" aria-label={label} onSubmit={task.start} onChange={task.forgetError}>
       <div className="fields">
         {children}
         <TaskButton task={task} type="submit">

@@ -34,7 +34,6 @@ afterAll(() => {
 const RUNNERS = [
   ['curl', 'sh'],
   ['curl', 'bash'],
-  ['curl', 'zsh'],
   ['fetch', process.execPath, '--input-type=module'],
   ['python', 'python3', '-'],
 ];

@@ -72,7 +72,7 @@ function python(request: SnippetRequest): string {
 }
 
 export const LANGUAGES = {
-  curl: { title: 'curl', runs: 'For sh, bash and zsh.', write: curl },
+  curl: { title: 'curl', runs: 'For a POSIX shell.', write: curl },
   fetch: { title: 'fetch', runs: 'For Node, as an .mjs file.', write: javaScript },
   python: { title: 'Python', runs: 'For Python 3, with nothing to install.', write: python },
 };

@@ -1,0 +1,137 @@
+import { expect } from '@playwright/test';
+import { expectAccessible } from './support/axe';
+import { clipboard, field, openByKey, saved, submit, visit } from './support/dialogs';
+import { chatChunk, chatStream, modelServer, post } from './support/model-server';
+import { button, gate, showView, test, user } from './support/window';
+
+const asking = (content) => JSON.stringify({ model: 'm', stream: true, messages: [user(content)] });
+const region = (within, name) => within.getByRole('region', { name, exact: true });
+const withKey = (app) => post(`${app.proxy}/v1/chat/completions`, asking('Hi'), { authorization: 'Bearer first-key' });
+
+test('an edited request goes to the same server or another, with the replies side by side', async ({ page, app }) => {
+  const rest = gate();
+  const other = await modelServer(async function* () {
+    yield chatChunk({ role: 'assistant', content: 'Elsewhere' });
+    await rest.opened;
+    yield* chatStream({ content: ', too.' });
+  });
+  await withKey(app);
+  await visit(page, app.ui, 1);
+  const dialog = await openByKey(page, 'Shift+E', 'Edit and resend');
+  await field(dialog, 'Request body').fill(asking('Edited'));
+  await page.keyboard.press('Escape');
+  await openByKey(page, 'Shift+E', 'Edit and resend');
+  app.answer = () => chatStream({ reasoning_content: 'It was edited.' }, { content: 'Again.' });
+  await field(dialog, 'Request body').press('ControlOrMeta+Enter');
+  await expect(region(dialog, 'Resent')).toContainText('Again.');
+  await expect(region(dialog, 'Before')).toContainText('Hello.');
+  expect(app.server.received[1]).toMatchObject({
+    body: asking('Edited'),
+    headers: { authorization: 'Bearer first-key' },
+  });
+  await expectAccessible(page, 'resend');
+
+  await dialog.getByLabel('API key').fill('second-key');
+  await submit(dialog.getByLabel('Send to'), 'nowhere');
+  await expect(dialog.getByRole('alert')).toContainText('"nowhere" is not');
+  await submit(dialog.getByLabel('Send to'), other.url);
+  await expect(region(dialog, 'Resent')).toContainText('Elsewhere');
+  rest.open();
+  await expect(region(dialog, 'Resent')).toContainText('Elsewhere, too.');
+  expect(other.received[0].headers.authorization).toBe('Bearer second-key');
+
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('9');
+  await expect(page.getByRole('tabpanel')).toHaveText(/Before, #1.*Hello\..*Resent, #3.*Elsewhere, too\./);
+  await expectAccessible(page, 'side-by-side');
+  other.close();
+});
+
+test('a breakpoint says that it holds a request, which is edited, continued or aborted', async ({ page, app }) => {
+  await visit(page, app.ui);
+  const dialog = await openByKey(page, 'b', 'Breakpoints');
+  await submit(field(dialog, 'Body contains'), 'wait');
+  await expect(dialog.getByRole('switch')).toBeChecked();
+  await expectAccessible(page, 'breakpoints');
+  await page.keyboard.press('Escape');
+  expect((await app.chat('Go on')).status).toBe(200);
+
+  const notices = region(page, 'Notices');
+  const edited = app.chat('Please wait');
+  await expect(notices).toContainText('A request is held');
+  await page.reload();
+  await expect(notices).toContainText('A request is held');
+  await showView(page, 'Request');
+  await expectAccessible(page, 'held-banner');
+  const editor = await openByKey(page, 'Shift+B', 'A request is held');
+  await field(editor, 'Request body').fill(asking('By hand'));
+  await expectAccessible(page, 'held');
+  await button(editor, 'Continue').click();
+  await edited;
+  await expect(notices).toBeEmpty();
+
+  for (const [action, status] of [
+    ['Abort', 400],
+    ['Continue', 200],
+  ] as const) {
+    const held = app.chat('Just wait');
+    await button(notices, action).click();
+    expect((await held).status).toBe(status);
+    await expect(notices).toBeEmpty();
+  }
+  expect(app.server.received.map(({ body }) => body)).toEqual(['Go on', 'By hand', 'Just wait'].map(asking));
+});
+
+test('a request is copied as code that reads its key from the environment', async ({ page, app }) => {
+  const copied = await clipboard(page);
+  await withKey(app);
+  await visit(page, app.ui, 1);
+  const dialog = await openByKey(page, 'c', 'Copy #1 as code');
+  await expect(dialog).toContainText('Set MIDSTREAM_API_KEY');
+  await expectAccessible(page, 'copy');
+  await dialog.getByRole('radio', { name: 'Python' }).click();
+  await button(dialog, 'Copy').click();
+  await expect.poll(copied).toContain("'authorization': 'Bearer ' + os.environ['MIDSTREAM_API_KEY']");
+  expect(await copied()).toContain(asking('Hi'));
+});
+
+test('a failing request shrinks within the budget, and is offered as a bug report', async ({ page, app }) => {
+  app.answer = (body) =>
+    body.includes('"verbosity"')
+      ? { status: 400, json: { error: { message: 'Unknown field verbosity' } } }
+      : chatStream({});
+  await app.chat([user('padding '.repeat(500)), user('More')], { verbosity: 'low', temperature: 1 });
+  await visit(page, app.ui, 1);
+  const dialog = await openByKey(page, 's', 'Shrink #1');
+  await dialog.getByLabel('Most requests').fill('25');
+  await expectAccessible(page, 'shrink');
+  expect(app.server.received).toHaveLength(1);
+  await button(dialog, 'Send up to 25 requests').click();
+  await expect(dialog).toContainText(/From 4\.\d+ kB to \d+ B/);
+  expect(app.server.received.length).toBeLessThanOrEqual(26);
+  await expectAccessible(page, 'shrunk');
+  await button(dialog, 'Export a bug report').click();
+  const { text } = await saved(button(page, 'Save'));
+  expect(text).toContain('Unknown field verbosity');
+  expect(text).not.toContain('padding padding');
+});
+
+test('the probe says what it spends, and offers the rules that a server needs', async ({ page, app }) => {
+  app.answer = (body) =>
+    body.includes('"developer"')
+      ? { status: 400, json: { error: { message: 'Unexpected message role: developer' } } }
+      : { json: { choices: [] } };
+  await visit(page, app.ui);
+  const dialog = await openByKey(page, 'Shift+S', 'Probe a server');
+  await expect(dialog).toContainText('This spends tokens');
+  expect(app.server.received).toEqual([]);
+  await button(dialog, 'Probe').click();
+  await expect(dialog.getByRole('alert')).toContainText('lists no model');
+  await submit(field(dialog, 'Model'), 'm');
+  await expect(dialog.getByRole('listitem').first()).toContainText('Unexpected message role');
+  await expectAccessible(page, 'probe');
+  await dialog.getByRole('button', { name: /Switch on/ }).click();
+  await button(page.getByRole('dialog', { name: 'This loses information' }), 'Switch on').click();
+  await expect(page.getByText(/rules? on for/)).toBeVisible();
+  expect((await app.chat([{ role: 'developer', content: 'Be brief' }, user('Hi')])).status).toBe(200);
+});
