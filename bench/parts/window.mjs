@@ -43,7 +43,9 @@ async function measureViews(browser, { rounds, server }) {
 }
 
 async function measureStores(browser, { rounds, server }) {
-  const measure = async (name) => stored(browser, server, await storeOf(SIZES[name], server), SIZES[name]);
+  const stores = {};
+  for (const [name, size] of Object.entries(SIZES)) stores[name] = await storeOf(size, server);
+  const measure = (name) => stored(browser, server, stores[name], SIZES[name]);
   const figures = await inRounds(rounds, Object.keys(SIZES), measure);
   printFigures(STORE_TITLES, figures);
   const [few, many] = Object.values(figures);

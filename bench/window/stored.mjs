@@ -29,6 +29,6 @@ export async function stored(browser, server, dataDir, exchanges) {
   });
   const held = (await engine.call('listSessions')).reduce((sum, session) => sum + session.exchanges, 0);
   await engine.stop();
-  if (held !== exchanges) throw new Error(`${dataDir} holds ${held} of ${exchanges} exchanges. Delete it.`);
+  if (held !== exchanges) throw new Error(`The store holds ${held} of ${exchanges} exchanges.`);
   return figures;
 }
