@@ -1,6 +1,6 @@
 import type { Content, Usage } from '../model/block';
 import { formatPath } from '../model/json';
-import type { Part, Prompt, ToolSpec } from '../model/prompt';
+import { countShared, type Part, type Prompt, type ToolSpec } from '../model/prompt';
 import type { CacheBreak } from '../model/turn';
 import { canonicalArguments, canonicalJson, isBillingLine, isCall, textOf } from './content';
 import { isInstruction, lengthOf, sizeOf, toolText, totalOf } from './context-size';
@@ -76,18 +76,22 @@ function toolDifference(old: Prompt, now: Prompt): Difference | null {
 
 function textDifference(old: Prompt, now: Prompt): Difference | null {
   const stored = now.previousResponseId !== null;
-  const [was, is] = [readingOf(old, stored), readingOf(now, stored)];
-  return partDifference('system', was.system, is.system, old) ?? partDifference('messages', was.rest, is.rest, old);
+  const differenceFrom = (message: number): Difference | null => {
+    const [was, is] = [readingOf(old, stored, message), readingOf(now, stored, message)];
+    return partDifference('system', was.system, is.system, old) ?? partDifference('messages', was.rest, is.rest, old);
+  };
+  // The whole history is read only to say where in it a difference lies.
+  return differenceFrom(countShared(old.messages, now.messages)) && differenceFrom(0);
 }
 
 /** With `stored`, the server holds the messages, and only the system field is sent again. */
-function readingOf(prompt: Prompt, stored: boolean): { system: Part[]; rest: Part[] } {
+function readingOf(prompt: Prompt, stored: boolean, from = 0): { system: Part[]; rest: Part[] } {
   const messages = stored ? [] : prompt.messages;
   const firstTurn = messages.findIndex((message) => !isInstruction(message));
   const split = firstTurn < 0 ? messages.length : firstTurn;
   return {
     system: [prompt.system, ...messages.slice(0, split).map((message) => message.parts)].flat().filter(isCached),
-    rest: messages.slice(split).flatMap((message) => message.parts.filter(isCached)),
+    rest: messages.slice(Math.max(split, from)).flatMap((message) => message.parts.filter(isCached)),
   };
 }
 

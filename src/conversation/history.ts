@@ -57,7 +57,7 @@ function substanceOf(part: Content): string {
 }
 
 function sharedLength(ours: readonly Message[], theirs: readonly Message[]): number {
-  const at = ours.findIndex((message, index) => !hashesAlike(message, theirs[index]));
+  const at = ours.findIndex((message, index) => message !== theirs[index] && !hashesAlike(message, theirs[index]));
   return at < 0 ? ours.length : at;
 }
 

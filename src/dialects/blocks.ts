@@ -1,4 +1,5 @@
 import type { Block, Choice, Content } from '../model/block';
+import { extended } from './content';
 
 /** The frame being read, and when it arrived. */
 export interface Cursor {
@@ -28,7 +29,7 @@ export class BlockList {
   open<C extends Content>(content: C, position?: number): Opened<C> {
     const { frame, at } = this.cursor;
     const frames: Block['frames'] = [[frame, frame]];
-    const block = { ...content, index: 0, frames, firstAt: at, lastAt: at, closed: false };
+    const block = extended(content, { index: 0, frames, firstAt: at, lastAt: at, closed: false });
     const goesLast =
       position === undefined ? this.placed.length === 0 : !this.unplaced.length && this.base + position >= this.highest;
     if (position === undefined) {

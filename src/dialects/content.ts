@@ -16,6 +16,13 @@ export function defined<T extends object>(value: T): T {
   return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) as T;
 }
 
+/**
+ * `{...value, ...more}`, for what a history has thousands of. Up to Node 20, each object that begins with a spread and
+ * gains a member has a hidden class of its own, which costs memory and makes every later read of it slow.
+ */
+export const extended = <T extends object, More extends object>(value: T, more: More): T & More =>
+  Object.assign({}, value, more);
+
 /** The sum of the counts that are present, if any is. */
 export function sum(...counts: unknown[]): number | undefined {
   const given = counts.flatMap((count) => numeric(count) ?? []);

@@ -5,7 +5,7 @@ import { headerValue } from '../model/headers';
 import { isObject, type Json } from '../model/json';
 import type { Prompt } from '../model/prompt';
 import { decodeContent } from '../wire/encoding';
-import { jsonFault, parseCaptured } from '../wire/parse';
+import { type BodyParser, jsonFault, parseBytes } from '../wire/parse';
 import { utf8 } from '../wire/text';
 import { detectApi } from './detect';
 import { DIALECTS } from './dialects';
@@ -25,14 +25,14 @@ export function readPrompt(api: Api, json: Json | undefined, url: string): Promp
 
 type ParsedBody = Omit<DecodedRequest, 'prompt'>;
 
-function parseBody({ body, headers }: CapturedRequest): ParsedBody {
+function parseBody({ body, headers }: CapturedRequest, parse: BodyParser): ParsedBody {
   const [gap] = body.gaps;
   if (gap) return { json: undefined, problem: `${gap.size} bytes after byte ${gap.offset} were not recorded.` };
   if (body.bytes.length === 0) return { json: undefined, problem: null };
   try {
-    const text = utf8(decodeContent(body.bytes, headerValue(headers, 'content-encoding')));
-    const { json } = parseCaptured(text);
-    if (json === undefined) return { json, problem: `The body ${jsonFault(text)}.` };
+    const bytes = decodeContent(body.bytes, headerValue(headers, 'content-encoding'));
+    const json = parse(bytes);
+    if (json === undefined) return { json, problem: `The body ${jsonFault(utf8(bytes))}.` };
     return { json, problem: isObject(json) ? null : 'The body is not a JSON object.' };
   } catch (error) {
     return { json: undefined, problem: messageOf(error) };
@@ -44,17 +44,17 @@ function withPrompt(api: Api, { json, problem }: ParsedBody, url: string): Decod
   return { json, prompt: readPrompt(api, json, url), problem: api === 'http' ? null : problem };
 }
 
-export function decodeRequest(api: Api, request: CapturedRequest): DecodedRequest {
-  return withPrompt(api, parseBody(request), request.url);
+export function decodeRequest(api: Api, request: CapturedRequest, parse = parseBytes): DecodedRequest {
+  return withPrompt(api, parseBody(request, parse), request.url);
 }
 
-export function decodeCapture(capture: Capture): Decoded {
-  const body = parseBody(capture.request);
+export function decodeCapture(capture: Capture, parse = parseBytes): Decoded {
+  const body = parseBody(capture.request, parse);
   // A socket's messages that belong to no model call are recorded with no request body.
   const plainSocket = capture.transport === 'websocket' && capture.request.body.bytes.length === 0;
   const api = plainSocket ? 'http' : detectApi(capture.request, body.json);
   const sent = withPrompt(api, body, capture.request.url);
-  const request = capture.forwarded ? decodeRequest(api, capture.forwarded) : sent;
+  const request = capture.forwarded ? decodeRequest(api, capture.forwarded, parse) : sent;
   const response = clientSaw(capture);
   return { api, capture, sent, request, response: response && decodeResponse(api, response, capture.transport) };
 }

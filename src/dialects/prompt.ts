@@ -1,7 +1,7 @@
 import type { Content } from '../model/block';
 import { asArray, asObject, asString, type Json, type JsonObject, type JsonPath } from '../model/json';
 import type { Message, Part, Prompt, ToolSpec } from '../model/prompt';
-import { defined, text } from './content';
+import { defined, extended, text } from './content';
 
 /** A prompt from what a dialect read. Fields of `body` that `read` does not list become its parameters. */
 export function promptOf(body: JsonObject, read: string[], found: Partial<Prompt>): Prompt {
@@ -34,14 +34,27 @@ export function readEach<T>(list: unknown, path: JsonPath, read: (item: JsonObje
   return asArray(list).flatMap((item, at) => read(asObject(item), [...path, at]));
 }
 
+type MessageReader = (item: JsonObject, path: JsonPath) => Message;
+
+/** `read`, for a history. An item that a RepeatParser has handed on from the last request gives the same message. */
+export function readingOnce(read: MessageReader): MessageReader {
+  const messages = new WeakMap<JsonObject, Message>();
+  return (item, path) => {
+    const known = messages.get(item);
+    if (known && known.path.at(-1) === path.at(-1)) return known;
+    const message = read(item, path);
+    messages.set(item, message);
+    return message;
+  };
+}
+
 /** The parts of a field that holds either a string or a list of content items. */
 export function partsOf(value: Json | undefined, path: JsonPath, read: (item: JsonObject) => Content): Part[] {
   const source = String(path.at(-1));
-  if (typeof value === 'string') return [{ ...text(value, source), path }];
-  return asArray(value).map((item, at) => ({
-    ...(typeof item === 'string' ? text(item, source) : read(asObject(item))),
-    path: [...path, at],
-  }));
+  if (typeof value === 'string') return [extended(text(value, source), { path })];
+  return asArray(value).map((item, at) =>
+    extended(typeof item === 'string' ? text(item, source) : read(asObject(item)), { path: [...path, at] }),
+  );
 }
 
 /** A hosted tool has no name, and goes by its type. */

@@ -11,6 +11,13 @@ export interface Message {
   path: JsonPath;
 }
 
+/** How many messages two histories begin with that are the very same objects, and so need no comparing. */
+export function countShared(ours: readonly Message[], theirs: readonly Message[]): number {
+  let count = 0;
+  while (count < ours.length && ours[count] === theirs[count]) count++;
+  return count;
+}
+
 export interface ToolSpec {
   name: string;
   /** `function`, or the wire type of a freeform or hosted tool. */

@@ -16,6 +16,7 @@ import {
 } from '../store/exchanges';
 import { indexText } from '../store/search';
 import { claimOutdated, findSummary, saveSummary } from '../store/summaries';
+import { RepeatParser } from '../wire/repeats';
 import { createThreader, type Threader } from './conversations/threader';
 import type { Notices } from './notices';
 import { searchableText } from './searchable';
@@ -46,6 +47,7 @@ export class Archive {
   readonly threader: Threader;
   /** Exchanges that are fuller in memory than in the store. */
   readonly inFlight = new Map<number, { capture(): Capture }>();
+  readonly #requests = new RepeatParser();
   /** The window asks about one exchange in several calls. */
   #inspected: { id: number; subject: Subject } | null = null;
 
@@ -53,7 +55,7 @@ export class Archive {
     private readonly db: Database,
     private readonly notices: Notices,
   ) {
-    this.threader = createThreader({ db, load: (id) => this.load(id) });
+    this.threader = createThreader({ db, load: (id) => this.load(id), parse: this.#requests.parse });
   }
 
   load(id: number): Capture {
@@ -100,7 +102,7 @@ export class Archive {
     const { id } = filing;
     const open = capture.outcome === 'open';
     try {
-      const decoded = decodeCapture(capture);
+      const decoded = decodeCapture(capture, this.#requests.parse);
       return this.db.transaction(() => {
         const { conversation, previous } = this.threader.link(id, decoded);
         const subject = open ? null : { ...decoded, previous };
@@ -152,6 +154,7 @@ export class Archive {
   /** Drops whatever is cached, after rows have gone. */
   forget(): void {
     this.#inspected = null;
+    this.#requests.clear();
     this.threader.forget();
   }
 }

@@ -1,7 +1,7 @@
 import type { Content } from '../model/block';
 import type { Subject } from '../model/decoded';
 import { parseJson } from '../model/json';
-import type { Prompt } from '../model/prompt';
+import { countShared, type Prompt } from '../model/prompt';
 
 /** Of one exchange. Past it, text is kept but cannot be found. */
 const MAX_CHARACTERS = 4_000_000;
@@ -16,13 +16,14 @@ function textOf(content: Content): string {
   return `${content.name} ${unescaped}`;
 }
 
-const textsOf = (prompt: Prompt | null | undefined): string[] =>
-  prompt ? [...prompt.system, ...prompt.messages.flatMap(({ parts }) => parts)].map(textOf) : [];
+const textsOf = (prompt: Prompt | null | undefined, from: number): string[] =>
+  prompt ? [...prompt.system, ...prompt.messages.slice(from).flatMap(({ parts }) => parts)].map(textOf) : [];
 
 /** The text that this turn adds to its conversation, so that a word is found where it was said and indexed once. */
 export function searchableText({ api, capture, sent, response, previous }: Subject): string {
-  const before = textsOf(previous?.sent);
-  const now = textsOf(sent.prompt);
+  const from = countShared(previous?.sent.messages ?? [], sent.prompt?.messages ?? []);
+  const before = textsOf(previous?.sent, from);
+  const now = textsOf(sent.prompt, from);
   let shared = 0;
   while (shared < now.length && now[shared] === before[shared]) shared++;
   const repeated = new Set([...before.slice(shared), ...(previous?.reply.choices[0].blocks.map(textOf) ?? [])]);

@@ -12,7 +12,11 @@ for (let byte = 0, state = 0x2545f491; byte < GEAR.length; byte++) {
   GEAR[byte] = state;
 }
 
-function nextCut(bytes: Uint8Array, start: number): number {
+/**
+ * Where the leaf that begins at `start` ends: where a rolling hash of the last 32 bytes says so. The cuts follow the
+ * content and not its position, so a history gives the same pieces whatever was added before or after it.
+ */
+export function nextCut(bytes: Uint8Array, start: number): number {
   const end = Math.min(start + MAX_BYTES, bytes.length);
   let hash = 0;
   for (let at = start + MIN_BYTES; at < end; at++) {
@@ -20,18 +24,4 @@ function nextCut(bytes: Uint8Array, start: number): number {
     if ((hash & CUT_BITS) === 0) return at + 1;
   }
   return end;
-}
-
-/**
- * Cuts bytes where a rolling hash of the last 32 says so. The cuts follow the content and not its position, so a
- * history gives the same pieces whatever was added before or after it.
- */
-export function cut(bytes: Uint8Array): Uint8Array[] {
-  const pieces: Uint8Array[] = [];
-  for (let start = 0; start < bytes.length; ) {
-    const end = nextCut(bytes, start);
-    pieces.push(bytes.subarray(start, end));
-    start = end;
-  }
-  return pieces;
 }

@@ -32,7 +32,9 @@ export function appendSegment(db: Database, id: number, news: Capture): number {
   return db.transaction(() => {
     const segment = db.run('INSERT INTO segments (exchange, outline) VALUES (?, ?)', id, outline).id;
     for (const [side, bytes] of Object.entries(bodies)) {
-      if (bytes?.length) db.run('INSERT INTO bodies VALUES (?, ?, ?)', segment, side, saveBytes(db, bytes));
+      if (!bytes?.length) continue;
+      const root = saveBytes(db, bytes, side === 'request' || side === 'forwarded');
+      db.run('INSERT INTO bodies VALUES (?, ?, ?)', segment, side, root);
     }
     return segment;
   });

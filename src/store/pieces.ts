@@ -1,20 +1,18 @@
 import { createHash } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
-import { cut } from './cutting';
 import type { Database } from './database';
+import { type Leaf, Leaves, leafOf } from './leaves';
 
 /**
  * A body is a tree of pieces, each stored once under its hash. The lists of children are cut by content as the bytes
  * are, so a body that repeats another adds its new leaves and one path of branches, however long it is.
  */
-type Piece = { hash: Buffer } & ({ bytes: Uint8Array } | { children: Piece[] });
+type Piece = Leaf | { hash: Buffer; children: Piece[] };
 
 const USUAL_CHILDREN = 16;
 const MAX_CHILDREN = 64;
 
-function leaf(bytes: Uint8Array): Piece {
-  return { hash: createHash('sha256').update('leaf').update(bytes).digest(), bytes };
-}
+const leaves = new Leaves();
 
 function branch(children: Piece[]): Piece {
   const hashes = Buffer.concat(children.map((child) => child.hash));
@@ -22,7 +20,7 @@ function branch(children: Piece[]): Piece {
 }
 
 function rootOf(level: Piece[]): Piece {
-  if (level.length <= 1) return level[0] ?? leaf(new Uint8Array());
+  if (level.length <= 1) return level[0] ?? leafOf(new Uint8Array());
   const parents: Piece[] = [];
   let children: Piece[] = [];
   for (const piece of level) {
@@ -48,8 +46,8 @@ function save(db: Database, piece: Piece): number {
 }
 
 /** Gives the id of the root. Pieces go when the last row of `bodies` that reaches them goes. */
-export function saveBytes(db: Database, bytes: Uint8Array): number {
-  return save(db, rootOf(cut(bytes).map(leaf)));
+export function saveBytes(db: Database, bytes: Uint8Array, recurs: boolean): number {
+  return save(db, rootOf(leaves.of(bytes, recurs)));
 }
 
 function* leavesOf(db: Database, id: number): Generator<Buffer> {

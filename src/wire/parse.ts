@@ -1,6 +1,7 @@
 import { messageOf } from '../model/errors';
 import { type Json, parseJson } from '../model/json';
 import { LIMITS } from '../model/limits';
+import { utf8 } from './text';
 
 export const TOO_DEEP = `the JSON is nested more than ${LIMITS.jsonDepth} levels deep`;
 
@@ -16,6 +17,11 @@ export function parseCaptured(text: string): { json: Json | undefined; problem?:
   const tooDeep = text.length > 2 * LIMITS.jsonDepth && deeperThan(json, LIMITS.jsonDepth);
   return tooDeep ? { json: undefined, problem: TOO_DEEP } : { json };
 }
+
+/** Undefined for bytes that are not JSON, or are too deep. */
+export type BodyParser = (bytes: Uint8Array) => Json | undefined;
+
+export const parseBytes: BodyParser = (bytes) => parseCaptured(utf8(bytes)).json;
 
 /** Why `text` is not JSON, in the parser's words. */
 export function whyNotJson(text: string): string {

@@ -1,6 +1,7 @@
 import { formatPath, type Json, type JsonPath } from '../model/json';
 import { Copy, type Edit, type EditValue } from './edit';
-import { type Member, OPEN_ARRAY, OPEN_OBJECT, type Span, Spans } from './splice-spans';
+import { OPEN_ARRAY, OPEN_OBJECT } from './json-bytes';
+import { type Member, type Span, Spans } from './splice-spans';
 import { asBuffer } from './text';
 
 /** The edits at one place of the document, and those inside it. */

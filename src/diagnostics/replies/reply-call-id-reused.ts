@@ -11,15 +11,16 @@ export const replyCallIdReused: Check = {
   affects: 'Agents that key results by id mix them up, and Anthropic refuses the history.',
   apis: ['chat', 'anthropic'],
   run(subject) {
-    const history = subject.request.prompt?.messages.flatMap((message) => message.parts) ?? [];
-    const earlier = new Set(history.map((part) => (part.kind === 'tool_call' ? part.callId : undefined)));
+    const history = subject.request.prompt?.messages ?? [];
+    const usedEarlier = (id: string): boolean =>
+      history.some(({ parts }) => parts.some((part) => part.kind === 'tool_call' && part.callId === id));
     return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
       const here = new Set<string>();
       return blocks.flatMap((block) => {
         if (block.kind !== 'tool_call' || block.style === 'server' || !block.callId) return [];
         const other = here.has(block.callId)
           ? 'another call in this reply'
-          : earlier.has(block.callId) && 'an earlier turn';
+          : usedEarlier(block.callId) && 'an earlier turn';
         here.add(block.callId);
         if (!other) return [];
         const message = `The call of ${quoted(block.name)} has the id ${quoted(block.callId)}, which ${other} already used.`;

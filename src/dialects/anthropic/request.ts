@@ -1,16 +1,18 @@
 import { asString, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
-import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { partsOf, promptOf, readEach, readingOnce, roleOf, toolSpec } from '../prompt';
 import { readAnthropicBlock } from './content';
+
+const readMessage = readingOnce((message, path) => ({
+  role: roleOf(message.role),
+  parts: partsOf(message.content, [...path, 'content'], readAnthropicBlock),
+  path,
+}));
 
 export function readAnthropicPrompt(body: JsonObject): Prompt {
   return promptOf(body, ['system', 'messages', 'tools'], {
     system: partsOf(body.system, ['system'], readAnthropicBlock),
-    messages: readEach(body.messages, ['messages'], (message, path) => ({
-      role: roleOf(message.role),
-      parts: partsOf(message.content, [...path, 'content'], readAnthropicBlock),
-      path,
-    })),
+    messages: readEach(body.messages, ['messages'], readMessage),
     tools: readEach(body.tools, ['tools'], (tool, path) => {
       const type = asString(tool.type) ?? 'custom';
       return toolSpec(type === 'custom' ? 'function' : type, tool, tool.input_schema, path);

@@ -4,7 +4,7 @@ import { readAnthropicPrompt } from '../anthropic/request';
 import { readChatPrompt } from '../chat/request';
 import { asText, memberName } from '../content';
 import { apiOfRequest } from '../detect';
-import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { partsOf, promptOf, readEach, readingOnce, roleOf, toolSpec } from '../prompt';
 import { readConverseBlock } from './content';
 
 function readTool(tool: JsonObject, path: JsonPath): ToolSpec[] {
@@ -14,15 +14,17 @@ function readTool(tool: JsonObject, path: JsonPath): ToolSpec[] {
   return [toolSpec(type === 'toolSpec' ? 'function' : type, spec, asObject(spec.inputSchema).json, path)];
 }
 
+const readMessage = readingOnce((message, path) => ({
+  role: roleOf(message.role),
+  parts: partsOf(message.content, [...path, 'content'], readConverseBlock),
+  path,
+}));
+
 function readConversePrompt(body: JsonObject): Prompt {
   return promptOf(body, ['system', 'messages', 'toolConfig'], {
     system: partsOf(body.system, ['system'], readConverseBlock),
     tools: readEach(asObject(body.toolConfig).tools, ['toolConfig', 'tools'], readTool),
-    messages: readEach(body.messages, ['messages'], (message, path) => ({
-      role: roleOf(message.role),
-      parts: partsOf(message.content, [...path, 'content'], readConverseBlock),
-      path,
-    })),
+    messages: readEach(body.messages, ['messages'], readMessage),
   });
 }
 

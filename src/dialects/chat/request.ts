@@ -2,8 +2,8 @@ import type { Block } from '../../model/block';
 import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
 import type { Message, Part, Prompt, ToolSpec } from '../../model/prompt';
 import { BlockList } from '../blocks';
-import { defined, filled, other, resultText } from '../content';
-import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { defined, extended, filled, other, resultText } from '../content';
+import { partsOf, promptOf, readEach, readingOnce, roleOf, toolSpec } from '../prompt';
 import { ChatMessage, readChatPart } from './message';
 import { sinkInto } from './sink';
 
@@ -14,7 +14,7 @@ function assistantParts(message: JsonObject, path: JsonPath): Part[] {
   new ChatMessage(sinkInto(blocks, (block, within) => paths.set(block, within))).read(message, true);
   return blocks.choice.blocks.map((block) => {
     const { index, frames, firstAt, lastAt, closed, ...content } = block;
-    return { ...content, path: [...path, ...(paths.get(block) ?? [])] };
+    return extended(content, { path: [...path, ...(paths.get(block) ?? [])] });
   });
 }
 
@@ -38,13 +38,13 @@ export function imageParts(holder: JsonObject, path: JsonPath): Part[] {
   }));
 }
 
-export function readChatMessage(message: JsonObject, path: JsonPath): Message {
+export const readChatMessage = readingOnce((message, path) => {
   const role = roleOf(message.role);
   if (role === 'assistant') return { role, path, parts: assistantParts(message, path) };
   if (role === 'tool') return { role, path, parts: [toolResult(message, path)] };
   const parts = partsOf(message.content, [...path, 'content'], readChatPart);
   return { role, path, parts: parts.concat(imageParts(message, path)) };
-}
+});
 
 export function readChatTool(tool: JsonObject, path: JsonPath): ToolSpec {
   const type = asString(tool.type) ?? 'function';

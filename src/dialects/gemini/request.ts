@@ -1,6 +1,7 @@
 import { asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
-import type { Message, Part, Prompt, ToolSpec } from '../../model/prompt';
-import { partsOf, promptOf, roleOf, toolSpec } from '../prompt';
+import type { Part, Prompt, ToolSpec } from '../../model/prompt';
+import { extended } from '../content';
+import { partsOf, promptOf, readingOnce, roleOf, toolSpec } from '../prompt';
 import { field, keyOf, readGeminiPart } from './parts';
 
 /** The API takes a single object wherever it takes a list. */
@@ -10,8 +11,14 @@ function readAll<T>(value: Json | undefined, path: JsonPath, read: (item: JsonOb
 }
 
 function readParts(content: JsonObject, at: JsonPath): Part[] {
-  return readAll(content.parts, [...at, 'parts'], (part, path) => [{ ...readGeminiPart(part), path }]);
+  return readAll(content.parts, [...at, 'parts'], (part, path) => [extended(readGeminiPart(part), { path })]);
 }
+
+const readContent = readingOnce((content, path) => ({
+  role: roleOf(content.role),
+  parts: readParts(content, path),
+  path,
+}));
 
 function readTool(tool: JsonObject, at: JsonPath): ToolSpec[] {
   const functions = keyOf(tool, 'functionDeclarations');
@@ -34,8 +41,6 @@ export function readGeminiPrompt(outer: JsonObject, url: string): Prompt {
     stream: /streamGenerateContent/i.test(url),
     system: isObject(system) ? readParts(system, systemPath) : partsOf(system, systemPath, readGeminiPart),
     tools: readAll(body.tools, [...root, 'tools'], readTool),
-    messages: readAll(body.contents, [...root, 'contents'], (content, path): Message[] => [
-      { role: roleOf(content.role), parts: readParts(content, path), path },
-    ]),
+    messages: readAll(body.contents, [...root, 'contents'], (content, path) => [readContent(content, path)]),
   });
 }

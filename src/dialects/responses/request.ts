@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
 import type { Message, Part, Prompt, ToolSpec } from '../../model/prompt';
-import { defined, filled } from '../content';
-import { partsOf, promptOf, readEach, roleOf, toolSpec } from '../prompt';
+import { defined, extended, filled } from '../content';
+import { partsOf, promptOf, readEach, readingOnce, roleOf, toolSpec } from '../prompt';
 import { readItem, readMessagePart, typeOfItem } from './items';
 
 function readTools(tools: unknown, at: JsonPath): ToolSpec[] {
@@ -23,14 +23,14 @@ function roleOfItem(item: JsonObject, { kind, sources }: Part): Message['role'] 
   return fromModel || item.type === 'item_reference' ? 'assistant' : 'user';
 }
 
-function readInputItem(item: JsonObject, path: JsonPath): Message {
+const readInputItem = readingOnce((item, path) => {
   if (typeOfItem(item) !== 'message') {
-    const part = { ...readItem(item), path };
+    const part = extended(readItem(item), { path });
     return { role: roleOfItem(item, part), parts: [part], path };
   }
   const parts = partsOf(item.content, [...path, 'content'], readMessagePart);
   return { role: roleOf(item.role), parts: parts.map((part) => defined({ ...part, itemId: filled(item.id) })), path };
-}
+});
 
 function readInput({ input }: JsonObject): Message[] {
   const path = ['input'];
@@ -38,7 +38,9 @@ function readInput({ input }: JsonObject): Message[] {
   const messages: Message[] = [];
   for (const message of readEach(input, path, readInputItem)) {
     const last = messages.at(-1);
-    if (last?.role !== 'assistant' || message.role !== 'assistant') messages.push(message);
+    if (message.role !== 'assistant') messages.push(message);
+    // A copy, since the parts of its neighbours are added to it.
+    else if (last?.role !== 'assistant') messages.push({ ...message, parts: [...message.parts] });
     else for (const part of message.parts) last.parts.push(part);
   }
   return messages;

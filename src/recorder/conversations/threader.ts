@@ -10,8 +10,7 @@ import { type Decoded, NO_RECALL, type PreviousTurn, type Recall, type RecalledR
 import type { Prompt } from '../../model/prompt';
 import type { Database } from '../../store/database';
 import { ThreadStore } from '../../store/threads';
-import { parseCaptured } from '../../wire/parse';
-import { utf8 } from '../../wire/text';
+import { type BodyParser, parseBytes } from '../../wire/parse';
 import { Recent } from './recent';
 import { hasFailed, keptReplyOf } from './turn';
 import { TurnMemory } from './turn-memory';
@@ -29,8 +28,14 @@ export interface Threader {
   forget(): void;
 }
 
-/** `load` gives the record so far, of an open exchange too. */
-export function createThreader({ db, load }: { db: Database; load(id: number): Capture }): Threader {
+interface Sources {
+  db: Database;
+  /** Gives the record so far, of an open exchange too. */
+  load(id: number): Capture;
+  parse?: BodyParser;
+}
+
+export function createThreader({ db, load, parse = parseBytes }: Sources): Threader {
   const threads = new ThreadStore(db);
   const memory = new TurnMemory(load);
   const recalls = new Recent<string, RecalledReply[]>(RECALLS_KEPT);
@@ -153,7 +158,7 @@ export function createThreader({ db, load }: { db: Database; load(id: number): C
     },
     previousOf: (id) => previousOf(threads.get(id)),
     recall(head, body) {
-      const { json } = parseCaptured(utf8(body));
+      const json = parse(body);
       const prompt = json === undefined ? null : readPrompt(detectApi(head, json), json, head.url);
       const session = threads.newestSession();
       return prompt && session !== undefined ? recall(head, prompt, session) : NO_RECALL;

@@ -7,8 +7,11 @@ import { answerOf } from './subject';
 
 /** The fields in which the client passes reasoning back, and which it must therefore read. */
 export function fieldsOfClient({ api, sent }: Subject): Set<string> {
-  const parts = api === 'chat' ? (sent.prompt?.messages.flatMap((message) => message.parts) ?? []) : [];
-  return new Set(parts.flatMap((part) => (part.kind === 'reasoning' ? part.sources : [])));
+  const fields = new Set<string>();
+  for (const { parts } of api === 'chat' ? (sent.prompt?.messages ?? []) : []) {
+    for (const part of parts) if (part.kind === 'reasoning') for (const field of part.sources) fields.add(field);
+  }
+  return fields;
 }
 
 /** The field that rules should write for this client, if its history shows one. */

@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { asBuffer } from '../wire/text';
+import { nextCut } from './cutting';
+
+export interface Leaf {
+  hash: Buffer;
+  bytes: Uint8Array;
+}
+
+/** A remembered leaf is looked up by this many of its first bytes. */
+const KEY_BYTES = 48;
+const REMEMBERED_BYTES = 16 * 1024 * 1024;
+
+export const leafOf = (bytes: Uint8Array): Leaf => ({
+  hash: createHash('sha256').update('leaf').update(bytes).digest(),
+  bytes,
+});
+
+/** Cuts bodies into hashed leaves. One that it has met lately is only compared, which is many times quicker. */
+export class Leaves {
+  readonly #known = new Map<string, Leaf>();
+  #size = 0;
+
+  /** With `recurs`, the next body is likely to repeat this one. The result never depends on what is remembered. */
+  of(body: Uint8Array, recurs: boolean): Leaf[] {
+    const bytes = asBuffer(body);
+    const leaves: Leaf[] = [];
+    for (let start = 0; start < bytes.length; ) {
+      const key = bytes.toString('latin1', start, start + KEY_BYTES);
+      let leaf = this.#known.get(key);
+      if (!leaf || !bytes.subarray(start, start + leaf.bytes.length).equals(leaf.bytes)) {
+        const end = nextCut(bytes, start);
+        leaf = leafOf(bytes.subarray(start, end));
+        // The last one ends where the body does, and would go on in a longer one.
+        if (recurs && end < bytes.length) this.#remember(key, leaf);
+      }
+      leaves.push(leaf);
+      start += leaf.bytes.length;
+    }
+    return leaves;
+  }
+
+  #remember(key: string, { hash, bytes }: Leaf): void {
+    if (this.#size > REMEMBERED_BYTES) {
+      this.#known.clear();
+      this.#size = 0;
+    }
+    // A copy, since a view would keep its whole body alive.
+    this.#known.set(key, { hash, bytes: new Uint8Array(bytes) });
+    this.#size += bytes.length;
+  }
+}
