@@ -129,6 +129,7 @@ it.each(Object.entries(CASES))(
     );
     onTestFinished(server.close);
     const engine = await serve({ upstream: server.url });
+    onTestFinished(() => engine.stop());
     const send = (...history) => post(engine.proxy + path, { model: 'm', [field]: history });
     await send(ask);
     await send(ask, ...lossy, after);
