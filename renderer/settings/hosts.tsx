@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import type { ConnectionRow, EngineState } from '../../src/service/engine';
 import { ActionButton } from '../ui/action-button';
 import { Badge, type Tone } from '../ui/badge';
-import { CopyButton } from '../ui/copy';
 import { Items, Section } from '../ui/form';
 import { formatClock, plural } from '../ui/format';
 import { byHost, intercept, nameOf, stopIntercepting } from './connections';
+import { PathLine } from './path-line';
 import { WordList } from './word-list';
 
 const KINDS: Record<ConnectionRow['kind'], { word: string; tone: Tone }> = {
@@ -73,12 +73,7 @@ export function Hosts({ state: { settings, connections, ca } }: { state: EngineS
             </>
           }
         >
-          <div className="row">
-            <code className="truncate" title={ca}>
-              {ca}
-            </code>
-            <CopyButton text={ca} label="Copy the certificate’s path" />
-          </div>
+          <PathLine path={ca} of="the certificate" />
         </Section>
       )}
     </>

@@ -2,12 +2,12 @@ import { type ReactNode, useState } from 'react';
 import type { Settings } from '../../src/model/settings';
 import type { EngineState } from '../../src/service/engine';
 import { changeSettings } from '../state/settings';
-import { CopyButton } from '../ui/copy';
 import { confirm } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
 import { InlineForm, Section } from '../ui/form';
 import { formatBytes } from '../ui/format';
 import { toast } from '../ui/toast';
+import { PathLine } from './path-line';
 
 type Retention = Settings['retention'];
 
@@ -53,12 +53,7 @@ export function Storage({ state }: { state: EngineState }): ReactNode {
             </>
           )}
         </div>
-        <div className="row">
-          <code className="truncate faint" title={dataDir}>
-            {dataDir}
-          </code>
-          <CopyButton text={dataDir} label="Copy the folder’s path" />
-        </div>
+        <PathLine path={dataDir} of="the data folder" />
       </Section>
       <Section
         title="Retention"
