@@ -11,9 +11,12 @@ import { remoteService } from '../../src/service/service';
 export const BIN = resolve(process.env.MIDSTREAM_BIN ?? 'out/main/cli.js');
 
 const leftovers: (() => void)[] = [];
-process.on('exit', () => {
-  for (const clean of leftovers.reverse()) clean();
-});
+
+/** Ends the processes that these helpers started, and removes their folders. */
+export function cleanUp() {
+  for (const clean of leftovers.splice(0).reverse()) clean();
+}
+process.on('exit', cleanUp);
 
 /** A new folder that goes when the tests end. */
 export function scratch(): string {
