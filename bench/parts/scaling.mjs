@@ -17,7 +17,7 @@ async function recorded(server, work) {
   const emptyMb = diskMb(dataDir);
   const engine = await startMidstream(server.url, { dataDir });
   const client = new Client(engine.url);
-  const cpuSoFar = () => engine.call('listSessions').then(() => recorderCpuMs(engine.pid));
+  const cpuSoFar = () => engine.caughtUp().then(() => recorderCpuMs(engine.pid));
   const result = await work(client, cpuSoFar);
   client.close();
   await engine.stop();

@@ -20,7 +20,7 @@ export async function startMidstream(upstream, { flags = [], dataDir = scratch()
     if (error) throw new Error(`${method}: ${error.message}`);
     return result;
   }
-  return { ...engine, url: proxy, ui, ca, dataDir, call };
+  return { ...engine, url: proxy, ui, ca, dataDir, call, caughtUp: () => call('listSessions') };
 }
 
 /** Opens a stopped engine's store again, and throws unless it holds every exchange, request byte and event. */

@@ -1,6 +1,6 @@
 import { Client } from '../support/client.mjs';
 import { Conversation } from '../support/conversation.mjs';
-import { startMidstream } from '../support/midstream.mjs';
+import { startMidstream, verifyCapture } from '../support/midstream.mjs';
 import { quantile } from '../support/stats.mjs';
 import { withPage } from './page.mjs';
 
@@ -15,9 +15,13 @@ export async function recordLarge(server) {
   await client.chat({ events: 1000, padding: 10_000, plain: true });
   await client.chat({ events: 100_000 });
   const conversation = new Conversation(30_000);
-  for (let turn = 0; turn < TURNS; turn++) await client.chat({ events: 20 }, conversation.grow(1200).request);
+  for (let turn = 0; turn < TURNS; turn++) {
+    await client.chat({ events: 20 }, conversation.grow(1200).request);
+    await engine.caughtUp();
+  }
   client.close();
   await engine.stop();
+  await verifyCapture(engine.dataDir, client.sent);
   return engine.dataDir;
 }
 
