@@ -32,7 +32,17 @@ export function childrenOf(parent: Pick<Entry, 'path' | 'value'>, field: string)
 }
 
 export const listOf = (body: JsonObject, field: string): Entry[] => childrenOf({ path: [], value: body }, field);
-export const historyOf = ({ api, body }: RequestBody): Entry[] => listOf(body, historyField(api));
+
+/** Most rules and checks go through the history of one body, which is never mutated. */
+const histories = new WeakMap<Json[], Entry[]>();
+
+export function historyOf({ api, body }: RequestBody): Entry[] {
+  const list = asArray(body[historyField(api)]);
+  const history = histories.get(list) ?? listOf(body, historyField(api));
+  histories.set(list, history);
+  return history.slice();
+}
+
 export const partsOf = (api: Api, message: Entry): Entry[] => childrenOf(message, partsField(api));
 
 /** The path at which an insertion lands directly behind `entry`. */

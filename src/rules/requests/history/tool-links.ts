@@ -103,7 +103,7 @@ function pairCalls(request: RequestBody): Linked {
 
 function toolPart(entry: Entry, message: Entry, shape: Shape): ToolPart {
   const [id, name] = [shape.id, shape.name].map((path) => asString(valueAt(entry.value, path)));
-  return { ...entry, message, id, idPath: [...entry.path, ...shape.id], name };
+  return { message, id, idPath: entry.path.concat(shape.id), name, ...entry };
 }
 
 function takeCall(queue: ToolLink[], result: ToolPart): ToolLink | undefined {
