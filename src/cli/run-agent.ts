@@ -103,7 +103,11 @@ async function capture(host: Host, folder: RunFolder, argv: string[], flags: Run
   const own = host.stop
     ? {}
     : { upstream: flags.upstream, rules: await chosenRules(flags), intercept: flags.intercept };
-  const { session, proxy, ca } = await service.openRun({ name: flags.name ?? programName(command), ...own });
+  const { session, proxy, ca } = await service.openRun({
+    name: flags.name ?? programName(command),
+    owner: process.pid,
+    ...own,
+  });
   if (flags.json) printJson({ proxy, ui: host.ui, ca });
   else say(`${host.stop ? 'watch' : 'joined the running app'} at ${host.ui}`);
   const inherited = process.env.HTTPS_PROXY ?? process.env.https_proxy;

@@ -9,6 +9,8 @@ export interface RunListener {
   upstream: string | null;
   rules: RuleSetting[];
   intercept: string[];
+  /** The listener closes when this process has gone, in case it is killed before it can say so. */
+  owner?: number;
 }
 
 export interface SendOrder {

@@ -1,8 +1,9 @@
-import { type ServerResponse, STATUS_CODES } from 'node:http';
+import { type OutgoingHttpHeaders, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ServerHttp2Stream } from 'node:http2';
 import type { Socket } from 'node:net';
 import { errorBody } from '../dialects';
 import type { Api } from '../model/capture';
+import type { HeaderList } from '../model/headers';
 import { endToEnd, groupHeaders, serializeHead } from './headers';
 import type { Head, Recording } from './recording';
 import type { Refusal } from './refusal';
@@ -12,7 +13,8 @@ export interface Downstream {
   head(head: Head): void;
   /** False asks for a pause until the client has caught up. */
   write(bytes: Uint8Array): boolean;
-  end(): void;
+  /** Trailers are dropped where the reply's framing has no place for them. */
+  end(trailers?: HeaderList): void;
   /** Sends what was written and then breaks the reply off, so that it cannot pass for whole. */
   cut(): void;
   onDrain(listener: () => void): void;
@@ -44,8 +46,9 @@ export function http1Downstream(response: ServerResponse): Downstream {
       headPending = false;
       return response.write(bytes);
     },
-    end() {
+    end(trailers) {
       headPending = false;
+      if (trailers?.length) response.addTrailers(trailers);
       response.end();
     },
     cut() {
@@ -58,21 +61,29 @@ export function http1Downstream(response: ServerResponse): Downstream {
   };
 }
 
+/** Node refuses repeats of most standard headers, and only cookies lose their meaning when joined. */
+function forHttp2(headers: HeaderList): OutgoingHttpHeaders {
+  const joined = Object.entries(groupHeaders(endToEnd(headers))).map(([name, value]) => [
+    name.toLowerCase(),
+    /^set-cookie$/i.test(name) ? value : [value].flat().join(', '),
+  ]);
+  return Object.fromEntries(joined);
+}
+
 export function http2Downstream(stream: ServerHttp2Stream): Downstream {
   const gone = (): boolean => stream.destroyed || stream.closed;
   const reset = (): void => void stream.destroy(new Error('The server broke the reply off.'));
   return {
     head({ status, headers }) {
       if (gone()) return;
-      // Node refuses repeats of most standard headers, and only cookies lose their meaning when joined.
-      const joined = Object.entries(groupHeaders(endToEnd(headers))).map(([name, value]) => [
-        name.toLowerCase(),
-        /^set-cookie$/i.test(name) ? value : [value].flat().join(', '),
-      ]);
-      stream.respond({ ...Object.fromEntries(joined), ':status': status });
+      stream.respond({ ...forHttp2(headers), ':status': status }, { waitForTrailers: true });
     },
     write: (bytes) => gone() || stream.writableEnded || stream.write(bytes),
-    end: () => void stream.end(),
+    end(trailers = []) {
+      if (stream.writableEnded) return;
+      stream.once('wantTrailers', () => stream.sendTrailers(forHttp2(trailers)));
+      stream.end();
+    },
     // The ping's answer shows that the client has read all that came before, which a reset would make it drop.
     cut: () => void stream.write(Buffer.alloc(0), () => gone() || stream.session?.ping(reset)),
     onDrain: (listener) => stream.on('drain', listener),

@@ -78,8 +78,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.parts.recording.chunk('response', chunk);
   }
 
-  onResponseEnd(): void {
-    this.reply?.end();
+  onResponseEnd(_: Dispatcher.DispatchController, trailers: IncomingHttpHeaders): void {
+    this.reply?.end(listHeaders(trailers));
     this.close('complete');
   }
 

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
@@ -30,6 +31,17 @@ describe('a plain path', () => {
     expect(capture).toMatchObject({ outcome: 'complete', forwarded: null, delivered: null, transport: 'http/1.1' });
     expect([capture.request.url, textOf(capture.request)]).toEqual([`${server.url}/v1/a/../b%2f?q=%7e`, body]);
     expect(capture.response.body.bytes).toEqual(zipped);
+  });
+
+  it('gets the trailers of its reply', async () => {
+    const server = await startServer((response) => {
+      response.write('body');
+      response.addTrailers({ 'x-sum': '7' });
+      response.end();
+    });
+    const rig = await startRig({ upstream: server.url });
+    const answer = await rawCall(rig.port, `GET / HTTP/1.1\r\nhost: 127.0.0.1\r\nconnection: close\r\n\r\n`);
+    expect(answer).toMatch(/body\r\n0\r\nx-sum: 7\r\n\r\n$/);
   });
 
   it('goes to a named route, which can be added while running', async () => {
@@ -177,6 +189,16 @@ describe('a run', () => {
       { session: null, request: { url: `${shared.url}/` } },
     ]);
     await expect(call(proxy)).rejects.toThrow('ECONNREFUSED');
+  });
+
+  it('closes when the process that opened it is killed', async () => {
+    const rig = await startRig({ upstream: (await startServer()).url });
+    const owner = spawn(process.execPath, ['-e', 'process.stdin.resume()']);
+    const run = { session: 1, upstream: null, rules: [], intercept: [], owner: owner.pid };
+    const { proxy } = await rig.control.openRun(run);
+    expect((await call(proxy)).status).toBe(200);
+    owner.kill('SIGKILL');
+    await expect.poll(() => call(proxy).catch(({ code }) => code), { timeout: 10_000 }).toBe('ECONNREFUSED');
   });
 });
 

@@ -2,6 +2,7 @@ import { parseBaseUrl } from '../model/base-url';
 import { UserError } from '../model/errors';
 import type { ProxyControl, RecorderLink } from '../model/proxy-control';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
+import { whenGone } from '../threads/processes';
 import type { ProxyBoot } from '../threads/proxy-thread';
 import { isLoopback, type OwnPorts } from './addresses';
 import { HeldRequests } from './breakpoints';
@@ -81,6 +82,7 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
       if (run.upstream) parseBaseUrl(run.upstream, 'The upstream');
       const listener = await new Listener({ context, run }, { host: LOOPBACK, port: 0 }).listen();
       runs.set(run.session, listener);
+      if (run.owner) whenGone(run.owner, () => void control.closeRun(run.session));
       return { proxy: listener.url };
     },
     async closeRun(session) {

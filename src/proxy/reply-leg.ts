@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { messageOf } from '../model/errors';
-import { headerValue, withHeader, withoutHeaders } from '../model/headers';
+import { type HeaderList, headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { LIMITS } from '../model/limits';
 import type { ReplyPipe } from '../rules/reply-pipe';
 import type { Rewrite } from '../rules/rewrite';
@@ -79,9 +79,10 @@ class RewrittenReply implements ReplyLeg {
     );
   }
 
-  end(): void {
+  end(trailers?: HeaderList): void {
     this.finish(true);
-    if (this.state !== 'broken') this.client.end();
+    // A trailer may be a digest of the server's own bytes.
+    if (this.state !== 'broken') this.client.end(this.state === 'passing' ? trailers : undefined);
   }
 
   cut(): void {
@@ -107,6 +108,7 @@ class RewrittenReply implements ReplyLeg {
   }
 
   private deliver(pieces: Uint8Array[], last: boolean): boolean {
+    if (this.state === 'holding' && this.pipe.untouched) this.pass();
     if (this.state === 'holding' && this.pipe.head) {
       const { status } = this.pipe.head;
       const statusText = status === this.original.status ? this.original.statusText : (STATUS_CODES[status] ?? '');

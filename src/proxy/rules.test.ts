@@ -135,6 +135,13 @@ describe('a reply rule', () => {
     expect([answer.text, answer.headers['content-encoding']]).toEqual([say('PSST!'), undefined]);
   });
 
+  it('that only reads whole replies leaves a stream compressed', async () => {
+    const headers = { ...SSE, 'content-encoding': 'gzip' };
+    const body = gzipSync(say('psst'));
+    const { post } = await setUp(['whole-only'], (response) => response.writeHead(200, headers).end(body));
+    expect(await post()).toMatchObject({ body, headers });
+  });
+
   it('gives an edited whole reply its new length, and passes an untouched or unreadable one as it came', async () => {
     const bodies = [gzipSync('{"say":"psst"}'), gzipSync('{"say":"hi"}'), Buffer.from('not gzip')];
     const headers = { 'content-type': 'application/json', 'content-encoding': 'gzip' };

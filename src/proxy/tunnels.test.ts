@@ -157,6 +157,16 @@ describe('HTTP/2', () => {
     expect(await rig.ended()).toMatchObject({ transport: 'h2', outcome: 'complete' });
   });
 
+  it('clients get trailers', async () => {
+    const { client } = await session((response) => {
+      response.write('body');
+      response.addTrailers({ 'X-Sum': '7' });
+      response.end();
+    });
+    const [trailers] = await once(client.request({ ':path': '/' }).resume(), 'trailers');
+    expect(trailers['x-sum']).toBe('7');
+  });
+
   it('clients get what came before a cut, and then an error', async () => {
     const { client } = await session((response) => response.write('half', () => response.destroy()));
     let received = '';

@@ -46,6 +46,11 @@ export class ReplyPipe {
     return this.ledger.changes.some((change) => change.leg === 'reply');
   }
 
+  /** Whether it is settled that no rule will change anything. */
+  get untouched(): boolean {
+    return this.mode === 'untouched' && !this.changed;
+  }
+
   push(chunk: Uint8Array): Uint8Array[] {
     if (this.mode instanceof StreamRewriter) return this.mode.push(chunk);
     if (this.mode === 'untouched') return [chunk];

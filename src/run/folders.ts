@@ -1,13 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+import { isAlive } from '../threads/processes';
 
 /** Each run keeps its CA bundles in a folder named by its process, which also tells other runs that it is alive. */
 export class RunFolder {

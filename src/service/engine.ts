@@ -48,7 +48,13 @@ export interface EngineService {
 
 /** These need a running engine. */
 export interface TrafficService {
-  openRun(order: { name: string; upstream?: string; rules?: RuleChoice[]; intercept?: string[] }): Promise<{
+  openRun(order: {
+    name: string;
+    upstream?: string;
+    rules?: RuleChoice[];
+    intercept?: string[];
+    owner?: number;
+  }): Promise<{
     session: Session;
     proxy: string;
     ca: string;

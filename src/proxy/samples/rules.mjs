@@ -9,6 +9,7 @@ export default ({ set, edited }) => [
       return { body: edits, event: (event) => (edits(event.json).length ? [edited(event, edits(event.json))] : undefined) };
     },
   },
+  { id: 'whole-only', reply: () => ({ body: () => [] }) },
   {
     id: 'broken',
     request() {

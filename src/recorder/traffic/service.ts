@@ -16,7 +16,7 @@ export function createTrafficService(
   sources: TrafficSources,
 ): Omit<TrafficService, 'runDemo'> {
   return {
-    async openRun({ name, upstream, rules = [], intercept = [] }) {
+    async openRun({ name, upstream, rules = [], intercept = [], owner }) {
       // What can be refused is refused before a session is made for it.
       const control = context.proxy();
       if (upstream) parseBaseUrl(upstream, 'The upstream');
@@ -26,6 +26,7 @@ export function createTrafficService(
         upstream: upstream ?? null,
         rules: rules.map((choice) => ({ ...choice, upstream: null })),
         intercept,
+        owner,
       });
       return { session, proxy, ca: sources.ca() };
     },
