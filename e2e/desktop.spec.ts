@@ -26,8 +26,8 @@ function savedReply(text) {
 }
 
 test('does the main job in the desktop window', async () => {
-  const { app, page, engine } = await openDesktop();
-  await mainJob(page, engine);
+  const { app, page, engine, save } = await openDesktop();
+  await mainJob(page, engine, save);
   await app.close();
 });
 
@@ -41,8 +41,10 @@ test('does the main job when packed, with its workers and SQLite in an archive',
   execFileSync(process.execPath, ['node_modules/electron-builder/cli.js', '--linux', 'dir', '--x64', ...options], {
     stdio: 'inherit',
   });
-  const { app, page, engine } = await openDesktop({ appPath: join(output, 'linux-unpacked', 'resources', 'app.asar') });
-  await mainJob(page, engine);
+  const { app, page, engine, save } = await openDesktop({
+    appPath: join(output, 'linux-unpacked', 'resources', 'app.asar'),
+  });
+  await mainJob(page, engine, save);
   await app.close();
 });
 
@@ -107,12 +109,14 @@ test('opens files from its arguments, its menu and a second instance', async () 
   ]);
   expect(second.stderr).toContain('already open');
   await expect(blocks(page)).toHaveText([/from a second start/]);
-  for (const id of ['export', 'settings', 'palette', 'connect-agent', 'help']) {
+  for (const id of ['export', 'settings', 'palette', 'connect', 'help']) {
     await clickMenu(app, id);
     await expect(page.getByRole('dialog'), id).toBeVisible();
     await page.keyboard.press('Escape');
     await expect(page.getByRole('dialog')).toBeHidden();
   }
+  await clickMenu(app, 'search');
+  await expect(page.getByRole('searchbox', { name: 'Search captures' })).toBeFocused();
   await app.close();
 });
 

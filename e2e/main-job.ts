@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, type Page } from '@playwright/test';
 import OpenAI from 'openai';
 import { remoteService } from '../src/service/service';
-import { commandsIn, scratch } from './support/midstream';
+import { openByKey, saved } from './support/dialogs';
+import { commandsIn } from './support/midstream';
 import { chatStream, modelServer } from './support/model-server';
-import { blocks, gate, rows, ruleSwitch, showView } from './support/window';
+import { blocks, button, gate, rows, ruleSwitch, showView } from './support/window';
 
 const call = {
   index: 0,
@@ -16,9 +15,10 @@ const call = {
 
 /**
  * What Midstream is for, from an empty window to an export: the official SDK streams through the proxy, a rule is
- * switched on by a click, and the next request arrives changed. `page` already shows the engine's window.
+ * switched on by a click, and the next request arrives changed. `page` already shows the engine's window, and
+ * `save` presses a button and gives the file that it saved.
  */
-export async function mainJob(page: Page, engine: { proxy: string; ui: string; dataDir: string }) {
+export async function mainJob(page: Page, engine: { proxy: string; ui: string }, save = saved) {
   const ending = gate();
   const server = await modelServer(async function* (body) {
     if (body.includes('Buy milk')) return yield* chatStream({ content: 'They say to buy milk.' });
@@ -63,9 +63,7 @@ export async function mainJob(page: Page, engine: { proxy: string; ui: string; d
   await expect(page.locator('.diff-removed')).toContainText('"reasoning":');
   await expect(page.locator('.diff-added')).toContainText('"reasoning_content":');
 
-  const file = join(scratch(), 'session.json');
-  await commandsIn(engine.dataDir).json('export', '-o', file);
-  const exported = readFileSync(file, 'utf8');
+  const { path: file, text: exported } = await save(button(await openByKey(page, 'e', 'Export'), 'Save'));
   expect(exported).not.toContain('sk-dummy-main-job');
   const copy = commandsIn();
   await copy.json('import', file);

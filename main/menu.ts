@@ -34,7 +34,7 @@ export function installMenu(window: BrowserWindow, files: FileOpener): void {
       label: '&View',
       submenu: [
         command('palette', 'Command Palette…', 'CmdOrCtrl+Shift+P'),
-        command('find', 'Search Exchanges', 'CmdOrCtrl+Shift+F'),
+        command('search', 'Search Exchanges', 'CmdOrCtrl+Shift+F'),
         command('toggle-rules', 'Rules'),
         SEPARATOR,
         { role: 'resetZoom' },
@@ -50,7 +50,7 @@ export function installMenu(window: BrowserWindow, files: FileOpener): void {
     {
       role: 'help',
       submenu: [
-        command('connect-agent', 'Connect an Agent'),
+        command('connect', 'Connect an Agent'),
         command('demo', 'Play the Demo'),
         command('help', 'Keyboard Shortcuts'),
         SEPARATOR,

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { _electron } from '@playwright/test';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { _electron, expect, type Locator } from '@playwright/test';
 import { findEngine } from '../../src/connect';
 import { scratch } from './midstream';
 
@@ -19,5 +19,16 @@ export async function openDesktop({ appPath = resolve('.'), dataDir = scratch(),
   });
   const page = await app.firstWindow();
   await page.waitForURL(/token=/);
-  return { app, page, engine: { ...(await findEngine(dataDir)), dataDir } };
+  // The native save dialog cannot be driven, so the download is given its path.
+  const save = async (button: Locator) => {
+    const path = join(scratch(), 'saved');
+    await app.evaluate(
+      ({ session }, path) => void session.defaultSession.once('will-download', (_, item) => item.setSavePath(path)),
+      path,
+    );
+    await button.click();
+    await expect.poll(() => existsSync(path)).toBe(true);
+    return { name: 'saved', path, text: readFileSync(path, 'utf8') };
+  };
+  return { app, page, save, engine: { ...(await findEngine(dataDir)), dataDir } };
 }

@@ -1,6 +1,7 @@
 import { Inbox } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Block } from '../../src/model/block';
+import { useEngine } from '../state/engine';
 import { selectBlock, showTab, useSelection } from '../state/selection';
 import { Button } from '../ui/button';
 import { ContentCard } from '../ui/content-card';
@@ -46,7 +47,10 @@ const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: Blo
 });
 
 function NoBlocks({ exchange }: TabProps): ReactNode {
-  const { outcome, error, status } = exchange;
+  const { outcome, error, status, url } = exchange;
+  const held = useEngine(({ state }) => state?.held.some((request) => request.url === url));
+  if (outcome === 'open' && status === null && held)
+    return <LoadingState text="A breakpoint is holding a request to this URL." />;
   if (outcome === 'open')
     return <LoadingState text={status === null ? 'Waiting for the server…' : 'Waiting for the first token…'} />;
   if (error) {

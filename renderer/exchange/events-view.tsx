@@ -50,10 +50,11 @@ export function EventsView({ exchange }: TabProps): ReactNode {
   const blocks = original ? [] : exchange.blocks;
   const litBlock = lit === null ? undefined : blocks[lit];
   const selected = original ? original.selected : place?.leg === 'reply' ? place.frame : null;
+  // Findings come gravest first, and of two on one event the later wins.
   const flagged = new Map(
-    exchange.findings.flatMap((finding) =>
-      !original && finding.place?.leg === 'reply' ? [[finding.place.frame, finding]] : [],
-    ),
+    exchange.findings
+      .toReversed()
+      .flatMap((finding) => (!original && finding.place?.leg === 'reply' ? [[finding.place.frame, finding]] : [])),
   );
   const select = (frame: number): void => {
     if (original) setOriginal({ selected: frame });

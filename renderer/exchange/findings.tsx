@@ -42,8 +42,7 @@ function FindingRow({ exchange, finding, primary, open, onToggle }: FindingRowPr
       <p className={open ? undefined : 'truncate'} title={open ? id : message}>
         <Sentence text={message} />
         {open && affects && (
-          <span className="soft">
-            {' '}
+          <span className="soft finding-affects">
             Affects: <Sentence text={affects} />
           </span>
         )}
