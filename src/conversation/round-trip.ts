@@ -119,13 +119,17 @@ function sealMishaps(
   { api, otherSeals = [] }: TripContext,
 ): Mishap[] {
   if (api === null || part.kind === 'other') return [];
+  // Gemini reads a signature as bytes, in either base64 alphabet, and Google's Python SDK sends the URL-safe one.
+  const spelling = (seal: string): string =>
+    api === 'gemini' ? seal.replaceAll('-', '+').replaceAll('_', '/').replaceAll('=', '') : seal;
+  const seals = (content: Block | Part): string[] => sealsOf(content).map(spelling);
   // Gemini signs an empty last part, which clients fold into the text. A call's signature must stay on that call.
-  const returned = (isCall(block) ? [part] : echo).flatMap(sealsOf);
-  if (sealsOf(block).every((seal) => returned.includes(seal))) return [];
-  const given = reply.flatMap(sealsOf);
-  const foreign = sealsOf(part).filter((seal) => !given.includes(seal));
+  const returned = (isCall(block) ? [part] : echo).flatMap(seals);
+  if (seals(block).every((seal) => returned.includes(seal))) return [];
+  const given = reply.flatMap(seals);
+  const foreign = seals(part).filter((seal) => !given.includes(seal));
   if (foreign.length === 0) return ['signature-lost'];
-  return foreign.every((seal) => otherSeals.includes(seal)) ? [] : ['signature-changed'];
+  return foreign.every((seal) => otherSeals.map(spelling).includes(seal)) ? [] : ['signature-changed'];
 }
 
 /** Marks each block that came back ahead of one that it followed. */

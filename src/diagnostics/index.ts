@@ -12,6 +12,8 @@ export const checks: Check[] = [...requestChecks, ...toolChecks, ...replyChecks,
 
 /** Repeats what the server said, so it gives way to any finding that names the cause. */
 const LAST_RESORT = 'server-refused';
+/** Only guesses, so `fix` should not switch its rules on beside those of a known fault. */
+const GUESS = 'stricter-servers-refuse';
 const MOST_OF_ONE_KIND = 5;
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 
@@ -19,8 +21,9 @@ const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 export function diagnose(subject: Subject): Finding[] {
   const findings = checks.filter((check) => check.apis.includes(subject.api)).flatMap((check) => run(check, subject));
   const explained = findings.some(({ id, severity }) => severity === 'error' && id !== LAST_RESORT);
+  const known = explained || findings.some(({ id, fix }) => fix && id !== GUESS);
   return findings
-    .filter(({ id }) => !explained || id !== LAST_RESORT)
+    .filter(({ id }) => !(explained && id === LAST_RESORT) && !(known && id === GUESS))
     .sort((a, b) => RANK[a.severity] - RANK[b.severity]);
 }
 

@@ -45,7 +45,10 @@ export const anthropicEventOrder: Check = {
     let type = '';
     const repair = new AnthropicRepair(
       () => ({}),
-      (fault) => seen.note(fault, frame, type),
+      (fault) => {
+        // A block that the repair itself opened moves every later index, through no fault of the server's.
+        if (fault !== 'index-wrong' || !seen.has('wrong-block-type')) seen.note(fault, frame, type);
+      },
     );
     for (const { json, name, index } of answer.frames) {
       if (!isObject(json)) continue;

@@ -4,16 +4,15 @@ import { changes } from '../../rules/replies/support/changes';
 import { MESSAGE, MESSAGE_END, MESSAGE_START } from '../../rules/replies/support/example-parts';
 import type { Check } from '../check';
 import { Sightings } from './support/sightings';
-import { answerOf, atFrame, endedAnswerOf } from './support/subject';
+import { answerOf } from './support/subject';
 
 const content = [{ type: 'text', text: 'Yes.' }];
 
 export const anthropicUsageMissing: Check = {
   id: 'anthropic-usage-missing',
-  title: 'Messages usage that is missing or zero',
-  description: 'Clients read the token counts without checking, and decide from them when to compact.',
-  affects:
-    'Claude Code and the Anthropic SDKs crash on a missing count. With a count of 0, Claude Code never compacts.',
+  title: 'Messages usage that is missing',
+  description: 'Clients read the token counts without checking.',
+  affects: 'Claude Code and the Anthropic SDKs crash on a missing count.',
   apis: ['anthropic'],
   run(subject) {
     const seen = new Sightings<'missing'>();
@@ -21,14 +20,8 @@ export const anthropicUsageMissing: Check = {
       const payload = asObject(json);
       if (changes(payload, withUsage(payload)).length > 0) seen.note('missing', index, String(payload.type));
     }
-    if (seen.size > 0) {
-      const wording = (type: string): string => `\`${type}\` lacks its \`usage\`, or a token count in it.`;
-      return seen.reports({ missing: ['error', wording] }, { rule: 'fill-anthropic-usage' });
-    }
-    const reply = endedAnswerOf(subject)?.reply;
-    if (!reply?.terminated || reply.usage?.input !== 0) return [];
-    const message = 'The server counts 0 input tokens, so the client cannot tell how full the context is.';
-    return [{ severity: 'warning', message, place: atFrame(0) }];
+    const wording = (type: string): string => `\`${type}\` lacks its \`usage\`, or a token count in it.`;
+    return seen.reports({ missing: ['error', wording] }, { rule: 'fill-anthropic-usage' });
   },
   examples: [
     {
@@ -42,13 +35,6 @@ export const anthropicUsageMissing: Check = {
       api: 'anthropic',
       reply: { body: { ...MESSAGE, content } },
       finds: 'error',
-    },
-    {
-      title: 'A count of 0',
-      api: 'anthropic',
-      reply: { body: { ...MESSAGE, content, usage: { input_tokens: 0, output_tokens: 2 } } },
-      finds: 'warning',
-      unrepairable: true,
     },
     { title: 'Real counts', api: 'anthropic', reply: { events: [MESSAGE_START, ...MESSAGE_END] }, finds: null },
   ],

@@ -1,3 +1,4 @@
+import type { Subject } from '../../model/decoded';
 import { markContextOverflow } from '../../rules/replies/mark-context-overflow';
 import { isMarkedOverflow, saysOverflow } from '../../rules/replies/support/context-overflow';
 import { CREATED, refusal } from '../../rules/replies/support/example-parts';
@@ -24,45 +25,40 @@ function outputTooLarge(text: string): Report[] {
   ];
 }
 
+/** The overflow that the server reported, with a fix when its words are not those that clients look for. */
+function overflowOf(subject: Subject): Report | null {
+  const { api, response } = subject;
+  const refused = refusalOf(subject);
+  if (!refused || refused.status === 429) return null;
+  if (!saysOverflow(refused.message) && !/context_length_exceeded/.test(refused.text)) return null;
+  const frame = response?.frames[response.reply.error?.frame ?? 0];
+  const error = carriedError(frame?.json, frame?.name);
+  const canMark =
+    error && saysOverflow(error.message) && markContextOverflow.apis.includes(api) && !isMarkedOverflow(api, error);
+  return {
+    severity: 'error',
+    message: `The request does not fit the model's context${canMark ? ', in words that clients do not recognise' : ''}: ${quoted(refused.message, 300)}.`,
+    place: frame && atFrame(frame.index),
+    fix: canMark ? [{ rule: markContextOverflow.id }] : undefined,
+  };
+}
+
 const tooLong = 'request (5012 tokens) exceeds the available context size (4096 tokens)';
+const anthropicTooLong = refusal('prompt is too long: 201000 tokens > 200000 maximum');
 
 export const contextOverflow: Check = {
   id: 'context-overflow',
   title: 'The request does not fit the context',
-  description:
-    'Agents compact their history when they recognise this error, but each knows only its own wording for it.',
-  affects: 'An agent that does not recognise the error sends the same request again and again.',
+  description: 'The prompt, or the prompt and the room asked for the output, is more than the model takes.',
+  affects: 'The request fails until the agent compacts its history or asks for less output.',
   apis: MODEL_APIS,
   run(subject) {
-    const { api, response } = subject;
-    const refused = refusalOf(subject);
-    if (
-      !refused ||
-      refused.status === 429 ||
-      !(saysOverflow(refused.message) || /context_length_exceeded/.test(refused.text))
-    )
-      return [];
-    const frame = response?.frames[response.reply.error?.frame ?? 0];
-    const error = carriedError(frame?.json, frame?.name);
-    const canMark =
-      error && saysOverflow(error.message) && markContextOverflow.apis.includes(api) && !isMarkedOverflow(api, error);
-    const overflow: Report = {
-      severity: 'error',
-      message: `The request does not fit the model's context${canMark ? ', in words that clients do not recognise' : ''}: ${quoted(refused.message, 300)}.`,
-      place: frame && atFrame(frame.index),
-      fix: canMark ? [{ rule: markContextOverflow.id }] : undefined,
-    };
-    return [overflow, ...outputTooLarge(refused.message)];
+    const overflow = overflowOf(subject);
+    if (!overflow) return [];
+    const output = outputTooLarge(refusalOf(subject)?.message ?? '');
+    return output.length > 0 || overflow.fix ? output : [overflow];
   },
   examples: [
-    { title: 'llama.cpp', api: 'chat', reply: refusal(tooLong), finds: 'error', says: 'do not recognise' },
-    { title: 'On Messages', api: 'anthropic', reply: refusal(tooLong), finds: 'error' },
-    {
-      title: 'Inside a stream',
-      api: 'responses',
-      reply: { events: [CREATED, { error: { message: tooLong } }] },
-      finds: 'error',
-    },
     {
       title: 'Only the output allowance is too large',
       api: 'chat',
@@ -76,9 +72,33 @@ export const contextOverflow: Check = {
     {
       title: "In Anthropic's own words",
       api: 'anthropic',
-      reply: refusal('prompt is too long: 201000 tokens > 200000 maximum'),
+      reply: anthropicTooLong,
       finds: 'error',
       unrepairable: true,
     },
+  ],
+};
+
+export const overflowUnrecognised: Check = {
+  id: 'overflow-unrecognised',
+  title: 'A context overflow in words that clients do not know',
+  description:
+    'Agents compact their history when they recognise this error, but each knows only its own wording for it.',
+  affects: 'An agent that does not recognise the error sends the same request again and again.',
+  apis: markContextOverflow.apis,
+  run(subject) {
+    const overflow = overflowOf(subject);
+    return overflow?.fix ? [overflow] : [];
+  },
+  examples: [
+    { title: 'llama.cpp', api: 'chat', reply: refusal(tooLong), finds: 'error', says: 'do not recognise' },
+    { title: 'On Messages', api: 'anthropic', reply: refusal(tooLong), finds: 'error' },
+    {
+      title: 'Inside a stream',
+      api: 'responses',
+      reply: { events: [CREATED, { error: { message: tooLong } }] },
+      finds: 'error',
+    },
+    { title: "In Anthropic's own words", api: 'anthropic', reply: anthropicTooLong, finds: null },
   ],
 };

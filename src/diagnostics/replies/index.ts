@@ -1,8 +1,9 @@
 import type { Check } from '../check';
 import { anthropicEventOrder } from './anthropic-event-order';
 import { anthropicUsageMissing } from './anthropic-usage-missing';
+import { anthropicUsageZero } from './anthropic-usage-zero';
 import { contentIsArray } from './content-is-array';
-import { contextOverflow } from './context-overflow';
+import { contextOverflow, overflowUnrecognised } from './context-overflow';
 import { countTokensMissing } from './count-tokens-missing';
 import { deltaRoleMissing } from './delta-role-missing';
 import { emptyReply } from './empty-reply';
@@ -38,7 +39,9 @@ import { websocketUnsupported } from './websocket-unsupported';
 export const replyChecks: Check[] = [
   anthropicEventOrder,
   anthropicUsageMissing,
+  anthropicUsageZero,
   contentIsArray,
+  overflowUnrecognised,
   contextOverflow,
   countTokensMissing,
   deltaRoleMissing,

@@ -24,6 +24,7 @@ import { responsesLaxShape } from './responses-lax-shape';
 import { roleOrder } from './role-order';
 import { serverRefused } from './server-refused';
 import { storedResponseUnknown } from './stored-response-unknown';
+import { stricterServersRefuse } from './stricter-servers-refuse';
 import { systemMessageNotFirst } from './system-message-not-first';
 import { thinkingBlockLost } from './thinking-block-lost';
 import { thinkingBoundToPrefix } from './thinking-bound-to-prefix';
@@ -69,4 +70,5 @@ export const requestChecks: Check[] = [
   compressedRequest,
   errorInArray,
   serverRefused,
+  stricterServersRefuse,
 ];

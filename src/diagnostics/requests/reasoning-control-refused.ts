@@ -29,7 +29,11 @@ function thinkingMode({ said, body }: Seen): Remedy {
   if (refusesMode && (refusesMode.test(said) || /thinking\.type\W+(Input should|Invalid|must)/i.test(said))) {
     const other = mode === 'adaptive' ? 'enabled' : mode === 'enabled' && /adaptive/.test(said) ? 'adaptive' : 'off';
     const drop = other === 'off' ? [] : fixedSampling(body);
-    return { path, problem: `has no ${mode} thinking`, limits: { thinking: other, ...(drop.length > 0 && { drop }) } };
+    return {
+      path,
+      problem: `does not take thinking of type "${mode}"`,
+      limits: { thinking: other, ...(drop.length > 0 && { drop }) },
+    };
   }
   if (mode === 'enabled' && /budget_tokens/.test(said) && /greater than|less than|at least/.test(said)) {
     return {
@@ -105,7 +109,7 @@ export const reasoningControlRefused = defineFault({
       request: { model: 'small', max_tokens: 6000, thinking: { type: 'adaptive' }, messages: [ASK] },
       reply: refusing('adaptive thinking is not supported on this model'),
       finds: 'error',
-      says: 'small has no adaptive thinking',
+      says: 'small does not take thinking of type "adaptive"',
     },
     {
       title: 'A budget on a newer model',
@@ -113,7 +117,7 @@ export const reasoningControlRefused = defineFault({
       request: { thinking: { type: 'enabled', budget_tokens: 2000 }, messages: [ASK] },
       reply: refusing('"thinking.type.enabled" is not supported for this model. Use "thinking.type.adaptive".'),
       finds: 'error',
-      says: 'has no enabled thinking',
+      says: 'does not take thinking of type "enabled"',
     },
     {
       title: 'An effort that is not on the list',

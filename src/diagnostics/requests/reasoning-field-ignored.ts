@@ -20,6 +20,22 @@ const READS = new Map([
   ['openrouter', NAMES],
 ]);
 
+/** With no sign of what the server reads, both names serve. */
+function mayBeIgnored(subject: Subject): Report[] {
+  const turn = listOf(asObject(subject.request.json), 'messages').find(
+    ({ value }) => value.tool_calls && isFilled(value.reasoning) && !isFilled(value.reasoning_content),
+  );
+  if (!turn || subject.capture.forwarded || identifyServer(subject)) return [];
+  return [
+    {
+      severity: 'info',
+      message: `${formatPath(turn.path)} carries its reasoning in reasoning, which some servers ignore without an error.`,
+      place: { leg: 'request', path: [...turn.path, 'reasoning'] },
+      fix: [{ rule: 'rename-history-reasoning', options: { to: 'reasoning_content', keep: true } }],
+    },
+  ];
+}
+
 function run(subject: Subject): Report[] {
   const { previous, request, response } = subject;
   if (!wasAccepted(subject)) return [];
@@ -29,7 +45,7 @@ function run(subject: Subject): Report[] {
   const own = NAMES.filter((name) => written.some(({ sources }) => sources.includes(name)));
   const reads = READS.get(identifyServer(subject)?.profile ?? '') ?? own;
   const [to] = reads;
-  if (!to) return [];
+  if (!to) return previous || written.length ? [] : mayBeIgnored(subject);
   for (const { path, value } of listOf(asObject(request.json), 'messages')) {
     const field = NAMES.slice(0, 3).find((name) => isFilled(value[name]));
     if (!field || reads.some((name) => isFilled(value[name]))) continue;
@@ -70,6 +86,7 @@ export const reasoningFieldIgnored: Check = {
       reply: { body: answer({ reasoning_content: 'All green.' }) },
       finds: 'warning',
     },
+    { title: 'A server that shows no name', api: 'chat', request: REQUEST, reply: { body: answer({}) }, finds: 'info' },
     {
       title: 'A server that answers under the same name',
       api: 'chat',

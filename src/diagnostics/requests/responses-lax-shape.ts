@@ -3,6 +3,7 @@ import { formatPath, type JsonPath } from '../../model/json';
 import { identifyServer } from '../../rules/profiles/identify';
 import { childrenOf, type Entry, historyOf, isAssistant } from '../../rules/requests/history/entries';
 import { ASK, assistant, NEXT, text, user } from '../../rules/requests/history/examples';
+import { wasAccepted } from '../refusals';
 import { anyOf, defineFault, firstEdited, needed, refusing, type Seen } from './support/fault';
 
 interface Shape {
@@ -50,7 +51,7 @@ const SHAPES: Shape[] = [
     find: itemWhere((item) => childrenOf(item, 'output').some(({ value }) => value.type === 'text')),
   },
   {
-    what: 'null or incomplete',
+    what: 'missing a field that this server requires, or has null for it',
     wording: /but is null|text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
     find: (seen) => firstEdited(seen, 'responses-required-fields'),
   },
@@ -58,7 +59,8 @@ const SHAPES: Shape[] = [
 
 function repairs(seen: Seen): RuleChoice[] {
   const plain = ['responses-text-parts', 'responses-flat-tools'];
-  if (!seen.said) return needed(seen, ...plain);
+  // OpenAI refuses the first two shapes, so a server that took them does not look ids up.
+  if (!seen.said) return needed(seen, ...plain, ...(wasAccepted(seen.subject) ? ['responses-assistant-items'] : []));
   const toOpenAi = /Invalid value: '/.test(seen.said) || identifyServer(seen.subject)?.profile === 'openai';
   if (toOpenAi) return needed(seen, ...plain, { rule: 'responses-assistant-items', options: { ids: false } });
   // The next turn will hold an assistant message, if this one does not.

@@ -22,7 +22,7 @@ export const roleOrder = defineFault({
     const notes = /alternate/.test(seen.said) ? laterSystem(seen) : [];
     const path = firstEdited(seen, 'alternate-roles')?.slice(0, 2) ?? notes[0]?.path;
     if (!path) return null;
-    const message = `The roles stop alternating between the user and the assistant at ${formatPath(path)}.`;
+    const message = `The roles do not alternate between the user and the assistant, from ${formatPath(path)} on.`;
     return { path, message, fix: [{ rule: 'alternate-roles' }] };
   },
   examples: [

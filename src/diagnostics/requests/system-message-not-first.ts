@@ -21,6 +21,7 @@ export const systemMessageNotFirst = defineFault({
     const [first] = misplaced;
     // A server that refuses the developer role says "role" too.
     if (!first || (api !== 'anthropic' && /variant\W+developer|\.role\b/.test(seen.said))) return null;
+    if (/Unexpected (message )?role/.test(seen.said) && first.value.role === 'developer') return null;
     const allowed =
       api === 'anthropic' ? 'system text only in the system field' : 'one system prompt, at the beginning';
     return {

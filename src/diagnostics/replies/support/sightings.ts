@@ -11,6 +11,8 @@ export interface Sighting {
 
 export type Wording = [Severity, (about: string) => string];
 
+const GRAVEST_FIRST: Severity[] = ['error', 'warning', 'info'];
+
 /** The first place at which a walk met each fault, and how often it did. */
 export class Sightings<Fault extends string> extends Map<Fault, Sighting> {
   note(fault: Fault, frame: number, about = ''): void {
@@ -19,13 +21,21 @@ export class Sightings<Fault extends string> extends Map<Fault, Sighting> {
     this.set(fault, sighting);
   }
 
-  /** One report for each of these faults that was seen. */
+  /** One report for each event at which these faults first showed, since what shows together has one cause. */
   reports(wordings: Partial<Record<Fault, Wording>>, fix?: RuleChoice): Report[] {
-    return [...this].flatMap(([fault, { frame, about, count }]) => {
+    const byFrame = new Map<number, Report>();
+    for (const [fault, { frame, about, count }] of this) {
       const wording = wordings[fault];
-      if (!wording) return [];
+      if (!wording) continue;
       const message = count > 1 ? wording[1](about).replace(/\.$/, ` (${count} times).`) : wording[1](about);
-      return [{ severity: wording[0], message, place: atFrame(frame), fix: fix && [fix] }];
-    });
+      const earlier = byFrame.get(frame);
+      byFrame.set(frame, {
+        severity: GRAVEST_FIRST.find((severity) => severity === earlier?.severity || severity === wording[0]) ?? 'info',
+        message: earlier ? `${earlier.message} ${message}` : message,
+        place: atFrame(frame),
+        fix: fix && [fix],
+      });
+    }
+    return [...byFrame.values()];
   }
 }

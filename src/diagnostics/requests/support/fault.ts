@@ -34,16 +34,21 @@ export interface Fault extends Omit<Check, 'run'> {
 }
 
 /** Local servers answer 500 when their template cannot render a request. */
-const BAD_REQUEST = [400, 422, 500];
+export const BAD_REQUEST = [400, 422, 500];
+
+/** Null when the body is not a JSON object. */
+export function seenOf(subject: Subject, said: string): Seen | null {
+  const body = subject.request.json;
+  const { url, headers } = serverSaw(subject.capture);
+  return isObject(body) ? { api: subject.api, url, headers, body, recall: NO_RECALL, subject, said } : null;
+}
 
 export function defineFault({ wording, unprompted, fix, find, ...check }: Fault): Check {
   function run(subject: Subject): Report[] {
     const refusal = refusalOf(subject);
     const said = refusal && wording.test(refusal.ownWords) ? refusal.ownWords : '';
-    const body = subject.request.json;
-    if (!isObject(body) || !(said || unprompted)) return [];
-    const { url, headers } = serverSaw(subject.capture);
-    const found = find({ api: subject.api, url, headers, body, recall: NO_RECALL, subject, said });
+    const seen = (said || unprompted) && seenOf(subject, said);
+    const found = seen && find(seen);
     if (!found) return [];
     // A server stops at the first fault that it meets, so this one may be next.
     const suspect = refusal !== null && BAD_REQUEST.includes(refusal.status);

@@ -108,7 +108,11 @@ export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice
   if (server === 'openai') return [];
   if (refused.length > 0) return report('warning', own, (listed) => `The server will probably refuse ${listed} too.`);
   if (server && DROPPED_BY[kind].includes(server)) {
-    return report('warning', own, (listed) => `${server} silently drops ${listed} before the model sees the request.`);
+    return report(
+      'warning',
+      own,
+      (listed) => `This server (${server}) silently drops ${listed} before the model sees the request.`,
+    );
   }
   if (text && !/item|input/i.test(text)) return [];
   const unsure = own.filter((tool) => !isAcknowledged(subject, tool));

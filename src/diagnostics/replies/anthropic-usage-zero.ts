@@ -1,0 +1,26 @@
+import { MESSAGE } from '../../rules/replies/support/example-parts';
+import type { ExampleReply } from '../../rules/rule';
+import type { Check } from '../check';
+import { atFrame, endedAnswerOf } from './support/subject';
+
+const counting = (input_tokens: number): ExampleReply => ({
+  body: { ...MESSAGE, content: [{ type: 'text', text: 'Yes.' }], usage: { input_tokens, output_tokens: 2 } },
+});
+
+export const anthropicUsageZero: Check = {
+  id: 'anthropic-usage-zero',
+  title: 'Messages usage that counts no input',
+  description: 'Clients decide from the count of input tokens when to compact.',
+  affects: 'Claude Code never compacts.',
+  apis: ['anthropic'],
+  run(subject) {
+    const reply = endedAnswerOf(subject)?.reply;
+    if (!reply?.terminated || reply.usage?.input !== 0) return [];
+    const message = 'The reply counts 0 input tokens, so the client cannot tell how full the context is.';
+    return [{ severity: 'warning', message, place: atFrame(0) }];
+  },
+  examples: [
+    { title: 'A count of 0', api: 'anthropic', reply: counting(0), finds: 'warning', unrepairable: true },
+    { title: 'A real count', api: 'anthropic', reply: counting(12), finds: null },
+  ],
+};

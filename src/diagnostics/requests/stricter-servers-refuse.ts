@@ -1,0 +1,75 @@
+import { formatPath } from '../../model/json';
+import { identifyServer } from '../../rules/profiles/identify';
+import { ASK, assistant, calling, developer, NEXT, toolMessage } from '../../rules/requests/history/examples';
+import type { Check, Report } from '../check';
+import { refusalOf } from '../refusals';
+import { BAD_REQUEST, refusing, seenOf } from './support/fault';
+import { RISKS } from './support/risks';
+
+const request = { messages: [developer('Use tabs.'), ASK] };
+const answer = { body: { choices: [{ message: assistant('Done'), finish_reason: 'stop' }] } };
+
+export const stricterServersRefuse: Check = {
+  id: 'stricter-servers-refuse',
+  title: 'The request has something that stricter servers refuse',
+  description:
+    'A likely cause, when the server refuses in words that no other check knows. When an unknown server accepts, ' +
+    'it is mentioned once a conversation. It gives way to every other finding that names a fix.',
+  affects: 'The servers that the finding names',
+  apis: ['chat', 'responses', 'anthropic', 'gemini'],
+  run(subject) {
+    const refusal = refusalOf(subject);
+    const { capture, previous } = subject;
+    const isNews = capture.response && !capture.forwarded && !previous && !identifyServer(subject);
+    const seen = (refusal ? BAD_REQUEST.includes(refusal.status) : isNews) && seenOf(subject, '');
+    if (!seen) return [];
+    return RISKS.flatMap(({ what, refusedBy, hint, find }): Report[] => {
+      const found = (!refusal || hint.test(refusal.ownWords)) && find(seen);
+      if (!found) return [];
+      const verdict = refusal ? 'That may be what this server refused' : 'This server took it, but others do not';
+      return [
+        {
+          severity: refusal ? 'warning' : 'info',
+          message: `${formatPath(found.path)} ${what}. ${verdict}.`,
+          affects: refusedBy,
+          place: { leg: 'request', path: found.path },
+          fix: found.fix,
+        },
+      ];
+    });
+  },
+  examples: [
+    {
+      title: 'A refusal in unknown words',
+      api: 'chat',
+      request,
+      reply: refusing('We cannot render a message from "developer".'),
+      finds: 'warning',
+      says: 'messages[0].role is developer. That may be what this server refused.',
+    },
+    { title: 'A refusal of something else', api: 'chat', request, reply: refusing('No model is loaded.'), finds: null },
+    { title: 'An unknown server that accepts', api: 'chat', request, reply: answer, finds: 'info' },
+    {
+      title: 'A known server that accepts',
+      api: 'chat',
+      request,
+      reply: { ...answer, headers: [['Server', 'llama.cpp']] },
+      finds: null,
+    },
+    {
+      title: 'A later turn',
+      api: 'chat',
+      previous: { request, reply: answer },
+      request: { messages: [...request.messages, assistant('Done'), NEXT] },
+      reply: answer,
+      finds: null,
+    },
+    {
+      title: 'A plain tool loop',
+      api: 'chat',
+      request: { messages: [ASK, calling('a'), toolMessage('a')], max_tokens: 800 },
+      reply: answer,
+      finds: null,
+    },
+  ],
+};
