@@ -69,6 +69,7 @@ export async function startRecorder(
   receiveTap(boot.tap, intake, () => {
     if (feed.hasPages) intake.describe();
     feed.wake();
+    return feed.hasPages;
   });
 
   const call = createService(core);

@@ -11,6 +11,13 @@ export interface Page {
   calls: { offset: number; call: TapCall }[];
 }
 
+/** The receiver's answer to a batch. */
+export interface Receipt {
+  buffers: ArrayBuffer[];
+  /** Somebody is watching live, so the next batch should come soon. */
+  watched: boolean;
+}
+
 export const SIDES: readonly Side[] = ['request', 'forwarded', 'response', 'delivered'];
 
 /** Where each field lies in the header that precedes a chunk's bytes. */

@@ -1,12 +1,13 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { Tap } from '../model/tap';
-import { FIELD, HEADER_BYTES, type Page, SIDES, type TapCall } from './tap-format';
+import { FIELD, HEADER_BYTES, type Page, type Receipt, SIDES, type TapCall } from './tap-format';
 
 /**
  * Plays the calls that a TapSender makes into `sink`, in order. Exchanges that began under an earlier receiver are
- * left out. `afterBatch` runs when a batch has been played, before the sender learns of it.
+ * left out. `afterBatch` runs when a batch has been played, before the sender learns of it, and says whether
+ * somebody is watching live.
  */
-export function receiveTap(port: MessagePort, sink: Tap, afterBatch?: () => void): void {
+export function receiveTap(port: MessagePort, sink: Tap, afterBatch?: () => boolean): void {
   const open = new Set<number>();
 
   function playCall(call: TapCall): void {
@@ -38,12 +39,13 @@ export function receiveTap(port: MessagePort, sink: Tap, afterBatch?: () => void
   }
 
   port.on('message', (pages: Page[]) => {
+    let watched = false;
     try {
       for (const page of pages) playPage(page);
-      afterBatch?.();
+      watched = afterBatch?.() ?? false;
     } finally {
       const buffers = pages.map((page) => page.buffer);
-      port.postMessage(buffers, buffers);
+      port.postMessage({ buffers, watched } satisfies Receipt, buffers);
     }
   });
 }

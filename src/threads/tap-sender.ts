@@ -1,11 +1,12 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { RequestHead, ResponseHead, Side, SocketMessage } from '../model/capture';
 import type { ConnectionEvent, ExchangeEnd, ExchangeStart, Tap } from '../model/tap';
-import { FIELD, HEADER_BYTES, type Page, SIDES, type TapCall } from './tap-format';
+import { FIELD, HEADER_BYTES, type Page, type Receipt, SIDES, type TapCall } from './tap-format';
 
 const PAGE_BYTES = 256 * 1024;
 const SPARE_PAGES = 16;
-const BATCH_MS = 10;
+/** Each batch wakes the recorder, which then competes with forwarding, so they are frequent only for a live page. */
+const BATCH_MS = { watched: 10, unwatched: 100 };
 const BUDGET_BYTES = 80 * 1024 * 1024;
 /** What a call that is not a chunk counts for in the budget. */
 const CALL_BYTES = 2048;
@@ -31,6 +32,7 @@ export class TapSender implements Tap {
   private readonly growingGaps = new Map<string, ['gap', number, Side, number]>();
   private readonly unrecorded = new Set<number>();
   private missed = 0;
+  private watched = false;
 
   constructor(private readonly budget = BUDGET_BYTES) {}
 
@@ -39,8 +41,10 @@ export class TapSender implements Tap {
     const previous = this.port;
     this.port = port;
     previous?.close();
-    port.on('message', (buffers: ArrayBuffer[]) => {
-      if (this.port === port) this.acknowledge(buffers);
+    port.on('message', ({ buffers, watched }: Receipt) => {
+      if (this.port !== port) return;
+      this.watched = watched;
+      this.acknowledge(buffers);
     });
     port.once('close', () => {
       if (this.port !== port) return;
@@ -112,6 +116,8 @@ export class TapSender implements Tap {
 
   close(key: number, end: ExchangeEnd): void {
     if (!this.unrecorded.delete(key)) this.add(['close', key, end]);
+    // The client is now busy with its reply, so the recorder's heaviest work is least in the way.
+    this.post();
   }
 
   connection(event: ConnectionEvent): void {
@@ -147,13 +153,12 @@ export class TapSender implements Tap {
   }
 
   private schedule(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = null;
-      this.post();
-    }, BATCH_MS);
+    this.timer ??= setTimeout(() => this.post(), this.watched ? BATCH_MS.watched : BATCH_MS.unwatched);
   }
 
   private post(): void {
+    if (this.timer) clearTimeout(this.timer);
+    this.timer = null;
     if (this.postedFlushes) return;
     const { port, queuedFlushes } = this;
     this.queuedFlushes = [];
