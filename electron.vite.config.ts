@@ -16,6 +16,8 @@ export default defineConfig({
   main: {
     build: {
       target: 'node18',
+      // Each is dozens of files, and every thread would spend a tenth of a second on finding them.
+      externalizeDeps: { exclude: ['zod', '@smithy/eventstream-codec'] },
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
         output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: 'chunk-[name]-[hash].js' },
