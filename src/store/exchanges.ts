@@ -33,7 +33,7 @@ export function appendSegment(db: Database, id: number, news: Capture): number {
     const segment = db.run('INSERT INTO segments (exchange, outline) VALUES (?, ?)', id, outline).id;
     for (const [side, bytes] of Object.entries(bodies)) {
       if (!bytes?.length) continue;
-      const root = saveBytes(db, bytes, side === 'request' || side === 'forwarded');
+      const root = saveBytes(db, bytes, side !== 'response' && side !== 'delivered');
       db.run('INSERT INTO bodies VALUES (?, ?, ?)', segment, side, root);
     }
     return segment;

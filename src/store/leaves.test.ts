@@ -15,9 +15,9 @@ it('gives the same leaves whatever it remembers', () => {
         const body = Buffer.from(NOISE)
           .fill(0, flipped, flipped + 1)
           .subarray(0, length);
-        const leaves = remembering.of(body, true);
+        const leaves = remembering.of(body);
         expect(Buffer.concat(leaves.map(({ bytes }) => bytes)).equals(body)).toBe(true);
-        expect(hashes(leaves)).toEqual(hashes(new Leaves().of(body, false)));
+        expect(hashes(leaves)).toEqual(hashes(new Leaves().of(body)));
       }
     }),
     { numRuns: 30 },
@@ -26,8 +26,8 @@ it('gives the same leaves whatever it remembers', () => {
 
 it('does not hash again what a body repeats, after an edit at its start too', () => {
   const leaves = new Leaves();
-  const first = leaves.of(NOISE, true);
-  const second = leaves.of(Buffer.concat([Buffer.from('new'), NOISE]), true);
+  const first = leaves.of(NOISE);
+  const second = leaves.of(Buffer.concat([Buffer.from('new'), NOISE]));
   const hashedAgain = second.filter(({ hash }) => !first.some((leaf) => leaf.hash === hash));
   expect([second.length > 10, hashedAgain.length]).toEqual([true, 2]);
 });

@@ -10,19 +10,26 @@ export interface Leaf {
 /** A remembered leaf is looked up by this many of its first bytes. */
 const KEY_BYTES = 48;
 const REMEMBERED_BYTES = 16 * 1024 * 1024;
+const LARGE_BYTES = 256 * 1024;
 
 export const leafOf = (bytes: Uint8Array): Leaf => ({
   hash: createHash('sha256').update('leaf').update(bytes).digest(),
   bytes,
 });
 
-/** Cuts bodies into hashed leaves. One that it has met lately is only compared, which is many times quicker. */
+/** For a body that no other will repeat. Large leaves compress better, and are quicker to write and read. */
+export function largeLeaves(bytes: Uint8Array): Leaf[] {
+  const count = Math.ceil(bytes.length / LARGE_BYTES);
+  return Array.from({ length: count }, (_, at) => leafOf(bytes.subarray(at * LARGE_BYTES, (at + 1) * LARGE_BYTES)));
+}
+
+/** Cuts bodies by content into hashed leaves. One that it has met lately is only compared, which is many times quicker. */
 export class Leaves {
   readonly #known = new Map<string, Leaf>();
   #size = 0;
 
-  /** With `recurs`, the next body is likely to repeat this one. The result never depends on what is remembered. */
-  of(body: Uint8Array, recurs: boolean): Leaf[] {
+  /** The result never depends on what is remembered. */
+  of(body: Uint8Array): Leaf[] {
     const bytes = asBuffer(body);
     const leaves: Leaf[] = [];
     for (let start = 0; start < bytes.length; ) {
@@ -32,7 +39,7 @@ export class Leaves {
         const end = nextCut(bytes, start);
         leaf = leafOf(bytes.subarray(start, end));
         // The last one ends where the body does, and would go on in a longer one.
-        if (recurs && end < bytes.length) this.#remember(key, leaf);
+        if (end < bytes.length) this.#remember(key, leaf);
       }
       leaves.push(leaf);
       start += leaf.bytes.length;

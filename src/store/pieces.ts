@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from './database';
-import { type Leaf, Leaves, leafOf } from './leaves';
+import { type Leaf, Leaves, largeLeaves, leafOf } from './leaves';
 
 /**
  * A body is a tree of pieces, each stored once under its hash. The lists of children are cut by content as the bytes
@@ -45,9 +45,12 @@ function save(db: Database, piece: Piece): number {
   return db.run('INSERT INTO pieces (hash, children) VALUES (?, ?)', piece.hash, children).id;
 }
 
-/** Gives the id of the root. Pieces go when the last row of `bodies` that reaches them goes. */
+/**
+ * Gives the id of the root. `recurs` says that later bodies may repeat parts of this one. Pieces go when the last row
+ * of `bodies` that reaches them goes.
+ */
 export function saveBytes(db: Database, bytes: Uint8Array, recurs: boolean): number {
-  return save(db, rootOf(leaves.of(bytes, recurs)));
+  return save(db, rootOf(recurs ? leaves.of(bytes) : largeLeaves(bytes)));
 }
 
 function* leavesOf(db: Database, id: number): Generator<Buffer> {

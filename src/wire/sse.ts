@@ -31,8 +31,11 @@ export function sseSyntax(): Syntax {
         }
         afterCr = byte === CR;
         if (secondHalf) continue;
-        if (byte !== LF && byte !== CR) lineIsEmpty = false;
-        else if (!lineIsEmpty) lineIsEmpty = true;
+        if (byte !== LF && byte !== CR) {
+          lineIsEmpty = false;
+          // The rest of the line changes no state.
+          while (at + 1 < chunk.length && (chunk[at + 1] as number) > CR) at++;
+        } else if (!lineIsEmpty) lineIsEmpty = true;
         else if (afterCr) closing = true;
         else return at + 1;
       }

@@ -48,7 +48,9 @@ const answerTo = (api: Api, { call, result }: ToolLink): Json => result?.value ?
 function reaches(api: Api, history: Entry[]): Map<number, Entry> {
   const spoken = (entry: Entry): boolean => isUser(entry) || isSystem(entry);
   const runs = runsOf(history, (_, later) => (api === 'chat' ? isResult(api, later) : !spoken(later)));
-  return new Map(runs.flatMap((run) => run.map((entry) => [entry.at, run.at(-1) ?? entry])));
+  const reach = new Map<number, Entry>();
+  for (const run of runs) for (const entry of run) reach.set(entry.at, run.at(-1) ?? entry);
+  return reach;
 }
 
 /** The calls whose result is missing, or is not where the API wants it. */
