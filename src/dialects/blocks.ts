@@ -10,6 +10,8 @@ export interface Cursor {
 export type Opened<C extends Content> = C & Omit<Block, keyof Content>;
 export type BlockOf<Kind extends Block['kind']> = Extract<Block, { kind: Kind }>;
 
+const isCall = (block: Block): boolean => block.kind === 'tool_call';
+
 /** The blocks of one choice. Dialects open, extend and close them; the numbering is done here alone. */
 export class BlockList {
   finishReason: string | null = null;
@@ -19,6 +21,8 @@ export class BlockList {
   private readonly unplaced: Block[] = [];
   private readonly unclosed = new Set<Block>();
   private readonly deferred = new Map<Block, () => void>();
+  private previous: Block | undefined;
+  private floating: Block | undefined;
   private ordered: Block[] | null = [];
   private base = 0;
   private highest = -1;
@@ -38,9 +42,10 @@ export class BlockList {
       this.placed.push({ block, position: this.base + position });
       this.highest = Math.max(this.highest, this.base + position);
     }
-    if (goesLast && this.ordered) block.index = this.ordered.push(block) - 1;
+    if (goesLast && this.ordered && !this.floating) block.index = this.ordered.push(block) - 1;
     else this.ordered = null;
     this.unclosed.add(block);
+    this.previous = this.latest;
     this.latest = block;
     return block;
   }
@@ -50,6 +55,31 @@ export class BlockList {
     const block = this.open(content, position);
     this.close(block);
     return block;
+  }
+
+  /** Withdraws a numbered block that the server has since restated as something else. */
+  remove(block: Block): void {
+    const at = this.placed.findLastIndex((entry) => entry.block === block);
+    if (at >= 0) this.placed.splice(at, 1);
+    this.unclosed.delete(block);
+    this.ordered = null;
+  }
+
+  /** Takes the place from the block opened last. Until it settles, it stands before the first call, or else last. */
+  float(): void {
+    this.floating = this.unplaced.pop();
+    this.latest = this.previous;
+    this.ordered = null;
+  }
+
+  /** The floating block takes its place as if it opened now, unless a call has overtaken it. */
+  settle(): void {
+    if (!this.floating || this.unplaced.some(isCall)) return;
+    this.close(this.latest);
+    this.unplaced.push(this.floating);
+    this.latest = this.floating;
+    this.floating = undefined;
+    this.ordered = null;
   }
 
   /** The server is using `position` again: from here on, its numbers follow all earlier blocks. */
@@ -89,6 +119,10 @@ export class BlockList {
     for (const block of this.unclosed) this.close(block);
   }
 
+  get size(): number {
+    return this.placed.length + this.unplaced.length + (this.floating ? 1 : 0);
+  }
+
   get choice(): Choice {
     for (const refresh of this.deferred.values()) refresh();
     this.deferred.clear();
@@ -99,9 +133,12 @@ export class BlockList {
   /** Numbered blocks take their places, and the others fill the places between. */
   private inOrder(): Block[] {
     const blocks: Block[] = [];
+    const unplaced = [...this.unplaced];
+    const firstCall = unplaced.findIndex(isCall);
+    if (this.floating) unplaced.splice(firstCall < 0 ? unplaced.length : firstCall, 0, this.floating);
     let next = 0;
     const fillTo = (length: number): void => {
-      for (; blocks.length < length && next < this.unplaced.length; next++) blocks.push(this.unplaced[next] as Block);
+      for (; blocks.length < length && next < unplaced.length; next++) blocks.push(unplaced[next] as Block);
     };
     for (const { block, position } of this.placed.sort((a, b) => a.position - b.position)) {
       fillTo(position);

@@ -20,12 +20,16 @@ it.each([
   ['/v1beta/models/g:countTokens', 'http'],
   ['/v1/responses/input_tokens', 'http'],
   ['/v1/embeddings', 'http'],
+  ['/v1/responses/0b1c-77aa', 'responses'],
+  ['/v1beta/interactions', 'http'],
+  ['/v2/chat', 'http'],
 ])('knows %s as %s', (path, api) => expect(detect(path, { model: 'm', messages })).toBe(api));
 
 it.each([
   [{ model: 'm', messages }, 'chat'],
   [{ system: 'Be brief', messages }, 'anthropic'],
   [{ model: 'm', input: messages }, 'responses'],
+  [{ preset: 'fast', input: 'Hi' }, 'responses'],
   [{ contents: [{ parts: [] }] }, 'gemini'],
   [{ model: 'm', input: 'to embed' }, 'http'],
   [{ jsonrpc: '2.0', method: 'tools/list' }, 'http'],

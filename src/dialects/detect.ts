@@ -7,8 +7,10 @@ const PATHS: [RegExp, Api][] = [
   [/count[-_]?tokens|input_tokens$|\/(de)?tokenize$|\/apply-template$/i, 'http'],
   [/\/(embed|embeddings?|models|moderations|rerank|batches|cachedContents)$|embedContents?$/i, 'http'],
   [/\/(audio|images)\/\w+$|\/api\/(show|tags|create)$/, 'http'],
+  // Gemini's Interactions API and Cohere's own take requests like those of Responses and Chat, but answer otherwise.
+  [/\/v1(alpha|beta)?\d?\/interactions$|\/v2\/chat$/, 'http'],
   [/\/completions$/, 'chat'],
-  [/\/responses(\/compact|\/resp_[\w-]+(\/cancel)?)?$/, 'responses'],
+  [/\/responses(\/compact|\/resp_[\w-]+(\/cancel)?)?$|\/v1\/responses\/[\w-]+$/, 'responses'],
   [/\/(v1|anthropic)\/messages$|\/anthropic\/models\/[^/]+:(stream)?rawPredict$/i, 'anthropic'],
   [/:(stream)?generateContent$/i, 'gemini'],
   [/\/api\/(chat|generate)$/, 'ollama'],
@@ -43,8 +45,10 @@ export function apiOfRequest(json: Json | undefined): Api | null {
   if (hasRoles(body.messages)) return apiOfMessages(body);
   if (body.type === 'response.create' || hasRoles(body.input)) return 'responses';
   // Embedding and speech requests have a model and an input too.
-  const generates = ['instructions', 'tools', 'stream', 'max_output_tokens', 'previous_response_id'];
-  return body.model && body.input && !body.voice && generates.some((key) => key in body) ? 'responses' : null;
+  const generates = ['instructions', 'tools', 'stream', 'max_output_tokens', 'previous_response_id', 'preset'];
+  return (body.model || body.preset) && body.input && !body.voice && generates.some((key) => key in body)
+    ? 'responses'
+    : null;
 }
 
 export function detectApi(head: RequestHead, json?: Json): Api {

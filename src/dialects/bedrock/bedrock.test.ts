@@ -44,6 +44,16 @@ it.each([
   expect(reply.terminated).toBe(true);
 });
 
+it('joins the tokens that Nova numbers one by one', () => {
+  const token = (text, contentBlockIndex) => [
+    invoked({ contentBlockDelta: { contentBlockIndex, delta: { text } } }),
+    invoked({ contentBlockStop: { contentBlockIndex } }),
+  ];
+  const start = invoked({ contentBlockStart: { contentBlockIndex: 4, start: { toolUse: { name: 'get' } } } });
+  const reply = read(...['One', '', ' by', ' one'].flatMap(token), start, ...token('Done', 5));
+  expect(outline(reply.choices[0].blocks)).toEqual(['text: One by one', 'tool_call: get ', 'text: Done']);
+});
+
 it.each([
   ['converse-stream', { messages: [{ role: 'user', content: [{ text: 'Hi' }] }] }, true],
   ['invoke', { anthropic_version: 'v', messages: [{ role: 'user', content: [{ type: 'text', text: 'Hi' }] }] }, false],

@@ -25,6 +25,7 @@ function usageOf(usage: JsonObject): Usage {
 export function readBedrockReply(reply: Assembler): EventReader {
   const blocks = reply.choice();
   const byIndex = new Map<number, Block>();
+  let lastWasToken = false;
 
   function start(index: number, wire: JsonObject): Block {
     const block = blocks.open(readConverseBlock(wire), index);
@@ -59,6 +60,14 @@ export function readBedrockReply(reply: Assembler): EventReader {
     blocks.append(block, words);
   }
 
+  /** Nova under InvokeModel gives each token an index of its own. Those indexes all name one text. */
+  function joinToken(index: number, delta: JsonObject): void {
+    const earlier = byIndex.get(index - 1);
+    const isNew = !byIndex.has(index);
+    if (isNew && lastWasToken && earlier?.kind === 'text' && 'text' in delta) byIndex.set(index, earlier);
+    lastWasToken = isNew && 'text' in delta;
+  }
+
   function stop(block: Block | undefined): void {
     if (!block) return;
     if (block.kind === 'tool_call') block.arguments ||= '{}';
@@ -78,6 +87,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
     const [name, event] = key && !frameName ? [key, asObject(outer[key])] : [frameName, outer];
     const index = numeric(event.contentBlockIndex) ?? 0;
     if (isObject(event.usage)) reply.count(usageOf(event.usage));
+    if (key === 'contentBlockDelta') joinToken(index, asObject(event.delta));
     if (name === 'contentBlockStart' && memberName(asObject(event.start))) start(index, asObject(event.start));
     else if (name === 'contentBlockDelta') extend(index, asObject(event.delta));
     else if (name === 'contentBlockStop') stop(byIndex.get(index));

@@ -44,6 +44,11 @@ describe('tool calls', () => {
     ['with a changing id', one, call(0, 'a', 'get', '{"k"'), call(0, 'b', 'get', ':1}')],
     ['with an object for arguments', one, call(0, 'a', 'get', { k: 1 })],
     ['in the legacy field', one, { function_call: { name: 'get' } }, { function_call: { arguments: '{"k":1}' } }],
+    [
+      'in the list and the legacy field',
+      one,
+      { ...call(0, 'a', 'get', '{"k":1}'), function_call: { name: 'get', arguments: '{"k":1}' } },
+    ],
   ])('%s', (_, expected, ...deltas) => expect(outline(streamed(...deltas))).toEqual(expected));
 
   it('is not misled by a brace inside a string', () => {
@@ -165,6 +170,40 @@ describe.each([
 it('treats white space between calls as the tail of the text', () => {
   const blocks = streamed({ content: 'Hi' }, call(0, 'a', 'get', '{}'), { content: '\n' }, call(1, 'b', 'put', '{}'));
   expect(outline(blocks)).toEqual(['text: Hi\n', 'tool_call: get {}', 'tool_call: put {}']);
+});
+
+describe('white space that is all the text so far', () => {
+  const [space, get] = [{ content: ' ' }, call(0, 'a', 'get', '{}')];
+  const thinks = (reasoning) => ({ reasoning });
+  it.each([
+    ['before reasoning', ['reasoning: hm', 'text:  Hi'], space, thinks('hm'), { content: 'Hi' }],
+    ['inside reasoning', ['reasoning: hm', 'text:   Hi'], thinks('h'), space, thinks('m'), space, { content: 'Hi' }],
+    ['after a call', ['reasoning: hm', 'text:  ', 'tool_call: get {}'], thinks('hm'), get, space],
+    ['before a call and more text', ['text:  ', 'tool_call: get {}', 'text: Hi'], space, get, { content: 'Hi' }],
+    ['alone', ['text:  '], space],
+  ])('%s', (_, expected, ...deltas) => {
+    const blocks = streamed(...deltas);
+    expect(outline(blocks)).toEqual(expected);
+    expect(blocks.map(({ index }) => index)).toEqual([...expected.keys()]);
+  });
+});
+
+it.each([
+  ['whole', (messages) => blocksOf('chat', { choices: [{ messages }] })],
+  ['streamed', (messages) => streamed(...messages.map((message, index) => ({ ...message, index })))],
+])('reads a tool loop that the server ran, %s', (_, read) => {
+  expect(
+    read([
+      { role: 'assistant', ...call(0, 'a', 'draw', '{}') },
+      { role: 'tool', tool_call_id: 'a', content: 'drawn' },
+      { role: 'assistant', content: 'Saving.', ...call(0, 'b', 'save', '{}') },
+    ]).map(({ kind, text, callId, style }) => [kind, text, callId, style]),
+  ).toEqual([
+    ['tool_call', none, 'a', 'server'],
+    ['tool_result', 'drawn', 'a', none],
+    ['text', 'Saving.', none, none],
+    ['tool_call', none, 'b', none],
+  ]);
 });
 
 it('reads refusals, citations and images', () => {

@@ -22,6 +22,8 @@ export class ChatMessage {
   private readonly reasoning: ChatReasoning;
   private readonly calls: ChatCalls;
   private prose: BlockOf<'text'> | undefined;
+  /** The deltas have brought text, but only white space. */
+  private blank = false;
   private audio: BlockOf<'other'> | undefined;
 
   constructor(private readonly sink: Sink) {
@@ -36,10 +38,10 @@ export class ChatMessage {
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
-    for (const [at, call] of asArray(delta.tool_calls).entries()) {
-      this.calls.read(asObject(call), ['tool_calls', at], whole);
-    }
-    const legacy = asObject(delta.function_call);
+    const calls = asArray(delta.tool_calls);
+    for (const [at, call] of calls.entries()) this.calls.read(asObject(call), ['tool_calls', at], whole);
+    // Servers that fill the legacy field beside the list only repeat the call there.
+    const legacy = asObject(calls.length ? undefined : delta.function_call);
     if (legacy.name || legacy.arguments) this.calls.read({ function: legacy }, ['function_call'], whole);
     const signature = thoughtSignatureIn(delta);
     if (signature && this.sink.blocks.latest) this.sink.blocks.latest.signature ??= signature;
@@ -57,9 +59,24 @@ export class ChatMessage {
     blocks.append(this.prose, words);
   }
 
+  /** White space alone does not begin the answer: it neither splits the reasoning nor comes after the calls. */
+  private writeDelta(words: string): void {
+    const opensBlank = !this.prose && !words.trim();
+    if (this.blank && words.trim()) {
+      this.blank = false;
+      this.sink.blocks.settle();
+    }
+    this.write(words, 'content');
+    if (!opensBlank) return;
+    this.blank = true;
+    this.sink.blocks.float();
+  }
+
   private readContent(content: Json | undefined, whole: boolean): void {
     if (!Array.isArray(content)) {
-      this.write(filled(content), 'content');
+      const words = filled(content);
+      if (words && !whole) this.writeDelta(words);
+      else this.write(words, 'content');
       return;
     }
     for (const [at, item] of content.entries()) {
@@ -73,8 +90,9 @@ export class ChatMessage {
   }
 
   private readPart(content: Content, path: JsonPath, whole: boolean): void {
-    if (content.kind === 'text') this.write(content.text, content.refusal ? 'refusal' : 'content', path, whole);
-    else this.sink.open(content, path);
+    if (content.kind !== 'text') this.sink.open(content, path);
+    else if (whole || content.refusal) this.write(content.text, content.refusal ? 'refusal' : 'content', path, whole);
+    else if (content.text) this.writeDelta(content.text);
   }
 
   private cite(citations: Json[]): void {

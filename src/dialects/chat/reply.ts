@@ -4,8 +4,7 @@ import type { Assembler } from '../assembler';
 import { filled, numeric } from '../content';
 import type { EventReader } from '../dialect';
 import { errorIn } from '../errors';
-import { ChatMessage } from './message';
-import { sinkInto } from './sink';
+import { ChatTurn } from './turn';
 
 function usageOf(usage: JsonObject): Usage {
   const prompt = asObject(usage.prompt_tokens_details);
@@ -25,18 +24,13 @@ function usageOf(usage: JsonObject): Usage {
 }
 
 export function readChatReply(reply: Assembler): EventReader {
-  const messages = new Map<number, ChatMessage>();
-  let hasDeltas = false;
+  const turns = new Map<number, ChatTurn>();
 
   function readChoice(choice: JsonObject, index: number): void {
     const blocks = reply.choice(index);
-    const message = messages.get(index) ?? new ChatMessage(sinkInto(blocks));
-    messages.set(index, message);
-    if (isObject(choice.delta)) message.read(choice.delta, false);
-    hasDeltas ||= isObject(choice.delta);
-    // After deltas, `message` only repeats them.
-    if (isObject(choice.message) && !(hasDeltas && blocks.latest)) message.read(choice.message, true);
-    if (!choice.delta && !choice.message) message.write(filled(choice.text), 'text');
+    const turn = turns.get(index) ?? new ChatTurn(blocks);
+    turns.set(index, turn);
+    turn.read(choice);
     reply.fail(errorIn({ error: choice.error }));
     if (isObject(choice.usage)) reply.count(usageOf(choice.usage));
     const reason = filled(choice.finish_reason);

@@ -50,6 +50,10 @@ export class OutputItem {
     return block?.kind === 'tool_call' ? block.callId : undefined;
   }
 
+  get onlyAnnounced(): boolean {
+    return !this.done && this.partsWithText.size === 0;
+  }
+
   /** Takes the server's own statement of the item. What it leaves blank stays as the deltas made it. */
   update(item: JsonObject): void {
     this.stated = true;
@@ -65,6 +69,11 @@ export class OutputItem {
     if (this.slots.size === 0) this.blockFor('text');
     this.done = true;
     for (const block of this.slots.values()) this.blocks.close(block);
+  }
+
+  withdraw(): void {
+    this.done = true;
+    for (const block of this.slots.values()) this.blocks.remove(block);
   }
 
   /** Whether the item still lacks something that the final response could supply. */

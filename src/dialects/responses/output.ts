@@ -9,7 +9,7 @@ export class Output {
   private readonly byIndex = new Map<number, OutputItem>();
   private readonly byId = new Map<string, OutputItem>();
   private readonly lastOfType = new Map<string, OutputItem>();
-  private readonly unreconciled: OutputItem[] = [];
+  private readonly unreconciled = new Set<OutputItem>();
 
   constructor(private readonly blocks: BlockList) {}
 
@@ -31,7 +31,7 @@ export class Output {
     if (index !== undefined) this.byIndex.set(index, item);
     if (id) this.byId.set(id, item);
     this.lastOfType.set(type, item);
-    this.unreconciled.push(item);
+    this.unreconciled.add(item);
     return item;
   }
 
@@ -42,6 +42,7 @@ export class Output {
     const sameCall = !callId || !found?.callId || callId === found.callId;
     const sameItem = found?.id === id && sameCall;
     const index = numeric(event.output_index);
+    if (done && !found && index !== undefined) this.withdraw(index, id);
     const samePlace = index === undefined || this.byIndex.has(index);
     const continues = done ? sameItem || !found?.done : samePlace && !found?.done && (sameItem || !found?.stated);
     const item = found && continues ? found : this.open(type, id, index);
@@ -49,17 +50,27 @@ export class Output {
     if (done) item.finish();
   }
 
+  /** An item may finish as another type than it was announced with: Perplexity's searches begin as function calls. */
+  private withdraw(index: number, finishedId: string | undefined): void {
+    const item = this.byIndex.get(index);
+    if (!item?.onlyAnnounced || (finishedId !== undefined && finishedId !== item.id)) return;
+    item.withdraw();
+    this.byIndex.delete(index);
+    this.unreconciled.delete(item);
+  }
+
   /** Reads the output of a whole or final response, which may hold what the stream left out. */
   reconcile(output: JsonObject[]): void {
     const ids = new Set(output.map((wire) => wire.id));
     // Items pair up by id. Those whose ids have changed pair up in order, type by type.
     const waiting = new Map<string, OutputItem[]>();
-    for (const item of this.unreconciled.splice(0).reverse()) {
+    for (const item of [...this.unreconciled].reverse()) {
       const key = `${item.type} ${item.id && ids.has(item.id) ? item.id : ''}`;
       const queue = waiting.get(key) ?? [];
       queue.push(item);
       waiting.set(key, queue);
     }
+    this.unreconciled.clear();
     for (const [index, wire] of output.entries()) {
       const [type, id] = [typeOfItem(wire), filled(wire.id)];
       // An item that the stream left out goes before the one that took its index.

@@ -165,3 +165,18 @@ it("groups the model's neighbouring items in a request, and finds every tool", (
     ],
   });
 });
+
+it('shows an item as the type that it finishes with', () => {
+  const search = { type: 'function_call', id: 'fc', call_id: 'c', name: 'find', arguments: '{}' };
+  const hits = { type: 'search_results', results: [] };
+  const events = [added(0, search), done(0, hits), added(1, message('m')), done(1, ANSWER), completed(hits, ANSWER)];
+  expect(outline(blocksOf('responses', sse(...events)))).toEqual(['other: search_results', 'text: Hi']);
+});
+
+it('keeps an unclosed call when another item finishes under its index', () => {
+  const call = { type: 'function_call', id: 'fc', call_id: 'c', name: 'find', arguments: '{}' };
+  expect(outline(blocksOf('responses', sse(added(0, call), done(0, ANSWER))))).toEqual([
+    'tool_call: find {}',
+    'text: Hi',
+  ]);
+});

@@ -1,0 +1,70 @@
+import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
+import type { BlockList, BlockOf } from '../blocks';
+import { type ContentOf, defined, filled, numeric, resultText } from '../content';
+import { ChatMessage } from './message';
+import { type Sink, sinkInto } from './sink';
+
+/**
+ * The messages of one choice. There is one as a rule, but a server that runs tools itself, as Mistral does, gives the
+ * whole loop: in `messages`, or in deltas that carry their message's index.
+ */
+export class ChatTurn {
+  private readonly sink: Sink;
+  private readonly calls: BlockOf<'tool_call'>[] = [];
+  private message: ChatMessage;
+  private result: BlockOf<'tool_result'> | undefined;
+  private messageIndex = 0;
+  private hasDeltas = false;
+
+  constructor(private readonly blocks: BlockList) {
+    this.sink = sinkInto(blocks, (block) => block.kind === 'tool_call' && this.calls.push(block));
+    this.message = new ChatMessage(this.sink);
+  }
+
+  read({ delta, message, messages, text }: JsonObject): void {
+    if (isObject(delta)) this.readDelta(delta);
+    // After deltas, `message` only repeats them.
+    if (isObject(message) && !(this.hasDeltas && this.blocks.size)) this.message.read(message, true);
+    if (delta || message) return;
+    this.message.write(filled(text), 'text');
+    for (const entry of asArray(messages)) {
+      this.beginMessage();
+      this.readMessage(asObject(entry), true);
+    }
+  }
+
+  private readDelta(delta: JsonObject): void {
+    this.hasDeltas = true;
+    const index = numeric(delta.index) ?? this.messageIndex;
+    // An index alone proves no new message, so the loop is followed from one tool result to the next.
+    if (index !== this.messageIndex && (this.result || delta.role === 'tool')) this.beginMessage();
+    this.messageIndex = index;
+    this.readMessage(delta, false);
+  }
+
+  private beginMessage(): void {
+    this.message = new ChatMessage(this.sink);
+    this.result = undefined;
+  }
+
+  private readMessage(message: JsonObject, whole: boolean): void {
+    if (message.role === 'assistant' && this.result) this.beginMessage();
+    if (message.role === 'tool') this.result ??= this.openResult(filled(message.tool_call_id));
+    if (this.result) this.blocks.append(this.result, resultText(message.content));
+    else this.message.read(message, whole);
+  }
+
+  /** A call that is answered within the reply was the server's to run. */
+  private openResult(callId: string | undefined): BlockOf<'tool_result'> {
+    const call = this.calls.findLast((block) => block.callId === callId);
+    if (call) call.style = 'server';
+    const result: ContentOf<'tool_result'> = {
+      kind: 'tool_result',
+      type: 'tool',
+      text: '',
+      callId,
+      sources: ['content'],
+    };
+    return this.sink.open(defined(result), ['content']);
+  }
+}
