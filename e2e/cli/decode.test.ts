@@ -33,7 +33,7 @@ it('keeps captured text from driving the terminal', async () => {
 });
 
 it('exits 1 with the cause and its place', async () => {
-  const { code, stderr } = await run('decode', saved('{\n "choices": [\n  {"message": {"content": "Hel'));
+  const { code, stderr } = await run('decode', saved('{\n "id": "a",\n "obj'));
   expect(code).toBe(1);
   expect(stderr).toMatch(/reply\.txt\. The body is cut off at line 3/);
 });

@@ -4,6 +4,7 @@ import type { Frame, Framing } from '../model/frame';
 import { isObject } from '../model/json';
 import { jsonFault } from '../wire/parse';
 import { Assembler } from './assembler';
+import { readCutBody } from './cut-body';
 import { apiOfEvent } from './detect';
 import type { EventReader } from './dialect';
 import { DIALECTS } from './dialects';
@@ -23,6 +24,7 @@ export class Interpreter {
   private readonly assembler = new Assembler();
   private readonly readers = new Map<Api, EventReader>();
   private spoken: Api | null = null;
+  private isCut = false;
 
   constructor(
     private readonly api: Api,
@@ -33,6 +35,7 @@ export class Interpreter {
     const reply = this.assembler.reply;
     const { status, statusText } = this.head;
     if (status >= 400 && !reply.error?.message) reply.error = { message: `HTTP ${status} ${statusText}`.trim() };
+    if (this.isCut) reply.terminated = false;
     return reply;
   }
 
@@ -52,8 +55,15 @@ export class Interpreter {
         const fault = this.readEvent(event);
         if (fault) this.problem ??= frame.complete ? `${place} ${fault}` : `${place} is cut off.`;
       }
+      if (framing === 'whole' && frame.json === undefined && !this.spoken) this.readUpToCut(frame.data ?? '');
     }
     if (framing === 'whole' && (frame.json !== undefined || this.api === 'http')) assembler.terminate();
+  }
+
+  private readUpToCut(data: string): void {
+    const json = readCutBody(data);
+    this.isCut = json !== undefined;
+    if (json) this.readEvent({ name: null, data, json });
   }
 
   /** Returns what is wrong with an event that cannot be read. */

@@ -67,6 +67,12 @@ it('reads a stream up to a cut inside a character', () => {
   expect(problem).toMatch(/^Event 5 .* is cut off/);
 });
 
+it('reads a whole body up to a cut, and names the place', () => {
+  const saved = '{\n"choices": [\n{"message": {"content": "Hel';
+  expect([shown(saved), shown(`${saved}\r\n`)]).toEqual([['text: Hel'], ['text: Hel']]);
+  expect(read(saved).response.problem).toMatch(/cut off at line 3/);
+});
+
 it.each([
   ['{"type":"error","error":{"message":"busy"}}', 'anthropic', 400],
   ['[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","message":"busy"}}]', 'gemini', 429],
@@ -91,7 +97,7 @@ it.each([
   ['<html><title>Sign in</title>', /a web page: Sign in/],
   ['Dear diary', /not JSON or an event stream. It begins: Dear diary/],
   ['{\n"choices": [\n{"message": oops}]}', /not JSON/],
-  ['{\n"choices": [\n{"message": {"content": "Hel', /cut off at line 3/],
+  ['{\n"id": "a",\n"obj', /cut off at line 3/],
   ['{"messages":[{"role":"user"}]}', /a request/],
   ['{"total":3}', /fields are: total/],
   [Buffer.from([0x89, 0x50, 0, 0, 0xff]), /binary/],

@@ -12,6 +12,7 @@ import { createFramer, framingOf } from '../wire/framers';
 import { jsonFault } from '../wire/parse';
 import { asBuffer, decodeTextFile, isUtf16, utf8 } from '../wire/text';
 import { asText } from './content';
+import { readCutBody } from './cut-body';
 import { apiOfEvent, apiOfRequest } from './detect';
 import { errorIn, excerptOf, isHtml } from './errors';
 import { eventsOf } from './events';
@@ -114,7 +115,7 @@ export function readSavedBody(saved: Uint8Array): Capture {
   const frames = framer.push(bytes).concat(framer.end());
   const { api, error } = apiOfFrames(frames);
   const status = head?.status ?? impliedStatus(text, error, framing);
-  const known = binary && frames[0]?.data ? 'bedrock' : api;
+  const known = binary && frames[0]?.data ? 'bedrock' : (api ?? apiOfEvent(readCutBody(text) ?? {}, null));
   if (!known && status < 400) throw new UserError(whyUnreadable(binary ? 'events' : text, frames));
 
   const headers = maskHeaders(head?.headers ?? []);

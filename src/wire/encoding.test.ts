@@ -66,3 +66,15 @@ it('keeps the time at which each piece became readable', () => {
     { size: 5, at: 9 },
   ]);
 });
+
+it('decodes compressed zstd blocks as each arrives', () => {
+  // Node 24's encoder wrote these, with a checksum and a flush after the first thirty events.
+  const pieces = [
+    'KLUv/QRYdAQA8sQRG8AlHb/rXRtBr6RBK0ur5W0pZZJpy0RF9voZAlbNy/wTD9W27cd3VvHuu7fPmKm//sG7ra0UpBLAoFAFBDUYVEUdAkpGIgIeAKDDwMbAxsBGEDJgN2A3YDew28YKBVgGWAZY8NYQL1bIwNKA3YDdtobiYYUYLBgsGCwYLNhnwSxeECwMLALWtY05Bg==',
+    'rQMAI8QI6vNzfOfYObZn9Eye+eEZnzln7szO3Jpa3o4+dmZmxox9lwgfAKAbwB7AHsAewFxgD2APYA9gDxBiYA9gD2APsEfJCnENOcT9RYjFRcgaC6bxEKFsFMyJEwxLJZgGR4TthjDCf0NcvCFmXCEGNoLAYCAEyrnreA==',
+  ];
+  const events = TEXT.split(/(?<=\n\n)/);
+  const decoder = createContentDecoder('zstd');
+  const [first, second] = pieces.map((piece) => utf8(decoder.push(Buffer.from(piece, 'base64'))));
+  expect([first, second + utf8(decoder.end())]).toEqual([events.slice(0, 30).join(''), events.slice(30, 60).join('')]);
+});

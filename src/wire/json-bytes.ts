@@ -1,6 +1,6 @@
 // Steps over the bytes of JSON without checking them. Each `skip` gives the offset after what it is named for.
 
-const QUOTE = 0x22;
+export const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
