@@ -1,10 +1,12 @@
 import type { Block, Choice, Content } from '../model/block';
 import { extended } from './content';
+import type { ExactIntegers } from './integers';
 
 /** The frame being read, and when it arrived. */
 export interface Cursor {
   frame: number;
   at: number;
+  integers?: ExactIntegers;
 }
 
 export type Opened<C extends Content> = C & Omit<Block, keyof Content>;
@@ -34,6 +36,8 @@ export class BlockList {
     const { frame, at } = this.cursor;
     const frames: Block['frames'] = [[frame, frame]];
     const block = extended(content, { index: 0, frames, firstAt: at, lastAt: at, closed: false });
+    const opened: Block = block;
+    if (opened.kind === 'tool_call') opened.arguments = this.exact(opened.arguments);
     const goesLast =
       position === undefined ? this.placed.length === 0 : !this.unplaced.length && this.base + position >= this.highest;
     if (position === undefined) {
@@ -85,6 +89,11 @@ export class BlockList {
   /** The server is using `position` again: from here on, its numbers follow all earlier blocks. */
   restartAt(position: number): void {
     this.base = this.highest + 1 - position;
+  }
+
+  /** JSON that was printed from the current event, with its long integers as they were sent. */
+  exact(printed: string): string {
+    return this.cursor.integers?.restore(printed) ?? printed;
   }
 
   append(block: Block, text: string): void {

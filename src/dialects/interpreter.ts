@@ -10,6 +10,7 @@ import type { EventReader } from './dialect';
 import { DIALECTS } from './dialects';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
 import { eventsOf, type WireEvent } from './events';
+import { ExactIntegers } from './integers';
 
 /** Blank data, or a comment that a gateway wrapped in `data:`. */
 const KEEP_ALIVE = /^\s*(:|$)/;
@@ -69,6 +70,7 @@ export class Interpreter {
   /** Returns what is wrong with an event that cannot be read. */
   private readEvent({ name, data, json }: WireEvent): string | null {
     if (isObject(json)) {
+      this.assembler.cursor.integers = new ExactIntegers(data);
       this.assembler.fail(errorIn(json, name));
       // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
       this.spoken ??= apiOfEvent(json, name);

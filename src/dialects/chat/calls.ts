@@ -67,7 +67,7 @@ export class ChatCalls {
     // A name may be repeated, late, in growing form, or in pieces before the arguments.
     if (name?.startsWith(block.name)) block.name = name;
     else if (name && !block.arguments) block.name += name;
-    this.sink.blocks.append(block, text);
+    this.sink.blocks.append(block, isObject(body.arguments) ? this.sink.blocks.exact(text) : text);
     if (!whole) call.nesting.read(text);
     this.sign(block, entry);
   }
