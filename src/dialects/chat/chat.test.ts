@@ -206,6 +206,11 @@ it.each([
   ]);
 });
 
+it('reads a part that is not in a list', () => {
+  const parts = ['H', 'i'].map((text) => ({ content: { type: 'text', text } }));
+  expect(outline(streamed(...parts))).toEqual(['text: Hi']);
+});
+
 it('reads refusals, citations and images', () => {
   const images = [{ type: 'image_url', image_url: { url: 'data:image/png;base64,QUJD' } }];
   expect(streamed({ content: 'a' }, { annotations: [{ url: 'u' }] }, { refusal: 'No' }, { images })).toMatchObject([

@@ -34,7 +34,7 @@ export class ChatMessage {
   read(delta: JsonObject, whole: boolean): void {
     this.reasoning.read(delta, whole);
     this.readUnknownBlocks(delta);
-    this.readContent(delta.content, whole);
+    this.readContent(isObject(delta.content) ? [delta.content] : delta.content, whole);
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
