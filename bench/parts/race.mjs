@@ -53,7 +53,7 @@ async function measure(name, server) {
   client.close();
   await stop();
   const disk = dataDir && diskMb(dataDir);
-  if (name === 'Midstream') await verifyCapture(dataDir, client.sent);
+  if (name.startsWith('Midstream')) await verifyCapture(dataDir, client.sent);
   return { ...speeds, memory, disk };
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'ws';
 import { startMidstream } from './midstream.mjs';
 import { MITMDUMP, PEERS } from './peers.mjs';
 import { launch, scratch, startProgram } from './processes.mjs';
@@ -46,6 +47,14 @@ async function startMitmproxy(upstream) {
   return { ...program, url: `http://127.0.0.1:${port}`, dataDir };
 }
 
+/** While a page listens, the engine decodes each exchange at once, and not at the next lull. */
+async function startWatched(upstream) {
+  const engine = await startMidstream(upstream);
+  const { origin, search } = new URL(engine.ui);
+  await once(new WebSocket(`${origin}/api/live${search}`, { origin }), 'open');
+  return engine;
+}
+
 /** Each takes the server's URL, and gives `{url, stop}`, with `pid` and `dataDir` where it has them. */
 export const CONTENDERS = {
   direct: async (upstream) => ({ url: upstream, stop() {} }),
@@ -53,4 +62,5 @@ export const CONTENDERS = {
   mockttp: (upstream) => startProgram('mockttp', upstream, PEERS),
   mitmproxy: startMitmproxy,
   Midstream: startMidstream,
+  'Midstream, page open': startWatched,
 };

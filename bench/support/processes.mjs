@@ -53,8 +53,8 @@ export function cpuMs(pid, counts = () => true) {
   return threads.reduce((sum, thread) => sum + Number.parseInt(proc(pid, 'task', thread, 'schedstat'), 10) / 1e6, 0);
 }
 
-/** The recorder is the one thread that lowers its own priority. */
-export const recorderCpuMs = (pid) => cpuMs(pid, (thread) => nicenessOf(pid, thread) > nicenessOf(pid, pid));
+/** The recorder is the one thread whose priority is five steps below the process's. */
+export const recorderCpuMs = (pid) => cpuMs(pid, (thread) => nicenessOf(pid, thread) === nicenessOf(pid, pid) + 5);
 
 const statusMb = (pid, field) => (Number(proc(pid, 'status').split(`${field}:`)[1].split('kB')[0]) * 1024) / 1e6;
 export const peakMemoryMb = (pid) => statusMb(pid, 'VmHWM');

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { errorBody } from '../dialects';
 import type { Api } from '../model/capture';
 import type { HeaderList } from '../model/headers';
+import { ChunkWriter } from './chunk-writer';
 import { endToEnd, groupHeaders, serializeHead } from './headers';
 import type { Head, Recording } from './recording';
 import type { Refusal } from './refusal';
@@ -30,6 +31,8 @@ const reasonOf = (head: Head): string =>
 
 export function http1Downstream(response: ServerResponse): Downstream {
   let headPending = false;
+  let chunks: ChunkWriter | undefined;
+  let drained = (): void => {};
   const flushHead = (): void => {
     if (headPending) response.flushHeaders();
     headPending = false;
@@ -43,20 +46,34 @@ export function http1Downstream(response: ServerResponse): Downstream {
       process.nextTick(flushHead);
     },
     write(bytes) {
+      if (chunks) return chunks.write(bytes);
       headPending = false;
-      return response.write(bytes);
+      const ready = response.write(bytes);
+      // The head has now gone to the socket. A response that waits behind another has none yet.
+      const { socket } = response;
+      if (response.chunkedEncoding && socket && bytes.length > 0) {
+        chunks = new ChunkWriter(socket);
+        socket.on('drain', drained);
+        response.once('close', () => socket.off('drain', drained));
+      }
+      return ready;
     },
     end(trailers) {
       headPending = false;
+      chunks?.flush();
       if (trailers?.length) response.addTrailers(trailers);
       response.end();
     },
     cut() {
       flushHead();
+      chunks?.flush();
       if (response.socket) response.socket.destroySoon();
       else response.destroy();
     },
-    onDrain: (listener) => response.on('drain', listener),
+    onDrain(listener) {
+      drained = listener;
+      response.on('drain', listener);
+    },
     onClose: (listener) => response.once('close', listener),
   };
 }

@@ -84,6 +84,7 @@ export class Core {
 
   close(): void {
     this.intake.save();
+    this.intake.describe();
     this.intake.stop();
     closeStore(this.db);
   }

@@ -17,8 +17,7 @@ const STORE_FAULTS = {
 
 /** Waits for everything that the proxy has already forwarded. */
 export async function catchUp({ options, intake }: Core): Promise<void> {
-  if (!options.proxy) return;
-  const flushed = options.proxy.control.flush();
+  const flushed = options.proxy?.control.flush() ?? Promise.resolve();
   await new Promise<void>((resolve) => {
     const timer = setTimeout(resolve, FLUSH_PATIENCE_MS);
     void flushed.then(resolve, () => resolve()).finally(() => clearTimeout(timer));

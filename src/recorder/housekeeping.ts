@@ -20,8 +20,8 @@ export function applyRetention(core: Core): boolean {
   return false;
 }
 
-function refresh({ archive, feed }: Core): boolean {
-  if (!archive.refresh(REFRESH_SLICE_MS)) return false;
+function refresh({ archive, feed, intake }: Core): boolean {
+  if (intake.isBehind || !archive.refresh(REFRESH_SLICE_MS)) return false;
   feed.staleSoon('exchanges');
   return true;
 }

@@ -4,6 +4,7 @@ import type { ExchangeSummary } from '../service/captures';
 import type { Database } from '../store/database';
 import { appendSegment, createExchange, type Filing, findFiling } from '../store/exchanges';
 import type { Archive } from './archive';
+import { Backlog, type Waiting } from './backlog';
 import { ConnectionLog } from './connections';
 import type { CurrentSession } from './current-session';
 import type { LiveFeed } from './live-feed';
@@ -41,6 +42,7 @@ export class Intake implements Tap {
   readonly ruleFailures = new Map<string, string>();
   readonly #entries = new Map<number, Entry>();
   readonly #ids = new Map<number, number>();
+  readonly #backlog = new Backlog((waiting) => this.#attempt(() => this.#derive(waiting)));
   #timer: NodeJS.Timeout | null = null;
   #failedAt = 0;
 
@@ -48,6 +50,11 @@ export class Intake implements Tap {
 
   get openCount(): number {
     return this.#entries.size;
+  }
+
+  /** Whether ended exchanges are waiting for a lull in which to be derived. */
+  get isBehind(): boolean {
+    return !this.#backlog.isEmpty;
   }
 
   idOf(key: number): number | null {
@@ -121,17 +128,16 @@ export class Intake implements Tap {
     this.parts.feed.staleSoon('state');
   }
 
-  /** Gives each open exchange whose request has arrived its model and conversation. */
+  /** Derives the ended exchanges, and describes the open ones. */
   describe(): void {
-    for (const entry of this.#entries.values()) {
-      if (entry.described || !entry.recording.hasWholeRequest) continue;
-      entry.described = true;
-      const request: Capture = { ...entry.recording.capture(), response: null, delivered: null, outcome: 'open' };
-      this.#attempt(() => {
-        entry.summary = this.parts.archive.derive(entry.filing, request);
-        this.#showProgress(entry);
-      });
-    }
+    this.#backlog.clear();
+    this.#describeOpen(Number.POSITIVE_INFINITY);
+  }
+
+  /** After each batch from the proxy. With no page open, deriving waits for a lull, or until somebody asks. */
+  afterBatch(): void {
+    if (this.parts.feed.hasPages) this.describe();
+    else this.#backlog.postpone();
   }
 
   /** Writes what has arrived, and tries again any ended exchange that the store refused. */
@@ -143,7 +149,7 @@ export class Intake implements Tap {
       ({ recording, saved }) => !recording.ended && recording.events > saved.events,
     );
     if (grown.length) this.#attempt(() => this.#append(grown));
-    this.describe();
+    if (this.#backlog.isEmpty) this.describe();
     if (!this.#entries.size) this.stop();
   }
 
@@ -165,6 +171,19 @@ export class Intake implements Tap {
     this.#timer = null;
   }
 
+  /** Gives each open exchange whose request has arrived its model and conversation. */
+  #describeOpen(before: number): void {
+    for (const entry of this.#entries.values()) {
+      if (entry.described || entry.filing.id >= before || !entry.recording.hasWholeRequest) continue;
+      entry.described = true;
+      const request: Capture = { ...entry.recording.capture(), response: null, delivered: null, outcome: 'open' };
+      this.#attempt(() => {
+        entry.summary = this.parts.archive.derive(entry.filing, request);
+        this.#showProgress(entry);
+      });
+    }
+  }
+
   #entryOf(id: number): Entry | undefined {
     return [...this.#entries.values()].find(({ filing }) => filing.id === id);
   }
@@ -184,12 +203,17 @@ export class Intake implements Tap {
     const { archive, feed } = this.parts;
     const capture = entry.recording.capture();
     archive.finish(entry.filing, capture);
-    try {
-      feed.publish({ type: 'exchange', summary: archive.derive(entry.filing, capture) });
-    } finally {
-      this.#drop(key, entry.filing);
-      feed.staleSoon('state');
-    }
+    this.#drop(key, entry.filing);
+    this.#backlog.add(entry.filing, capture);
+    feed.staleSoon('state');
+  }
+
+  #derive({ filing, capture }: Waiting): void {
+    const { db, archive, feed } = this.parts;
+    if (!findFiling(db, filing.id)) return;
+    // It may continue one whose reply has arrived, but which has not closed.
+    this.#describeOpen(filing.id);
+    feed.publish({ type: 'exchange', summary: archive.derive(filing, capture ?? archive.load(filing.id)) });
   }
 
   #summaryNow({ recording, summary }: Entry): ExchangeSummary {

@@ -67,7 +67,7 @@ export async function startRecorder(
   archive.recover();
   archive.refresh(RECOVERY_MS);
   receiveTap(boot.tap, intake, () => {
-    if (feed.hasPages) intake.describe();
+    intake.afterBatch();
     feed.wake();
     return feed.hasPages;
   });

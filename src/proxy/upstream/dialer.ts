@@ -10,6 +10,8 @@ import { Refusal } from '../refusal';
 import { causeOf } from './failures';
 
 const CONNECT_TIMEOUT_MS = 30_000;
+/** With Node's default, every read of a large request would pause and resume the upload. */
+const UPLOAD_BUFFER = { writableHighWaterMark: 1024 * 1024 };
 
 export interface DialerOptions {
   /** A corporate proxy. */
@@ -99,6 +101,7 @@ export class Dialer {
   private async direct(endpoint: Endpoint): Promise<Socket> {
     const socket = connect({
       ...endpoint,
+      ...UPLOAD_BUFFER,
       noDelay: true,
       keepAlive: true,
       keepAliveInitialDelay: 60_000,
