@@ -3,11 +3,15 @@ import type { Recording } from './recording';
 
 /** Room for a typical request, so that it is read without a pause while the server is being dialled. */
 const STREAM_BUFFER_BYTES = 1024 * 1024;
+/** A large request gives way after this much, or every other stream would wait until all of it had passed. */
+const TURN_BYTES = 128 * 1024;
 
 /** A request's body on its way in. All of it is recorded, whether or not the server takes it. */
 export class Upload {
   private ended = false;
   private readonly waiting: (() => void)[] = [];
+  private inThisTurn = 0;
+  private serverIsBehind = false;
   private held: Buffer[] = [];
   private take: ((chunk: Buffer) => void) | null = null;
 
@@ -20,6 +24,8 @@ export class Upload {
     source.on('data', (chunk: Buffer) => {
       this.take?.(chunk);
       recording.chunk('request', chunk);
+      this.inThisTurn += chunk.length;
+      if (this.inThisTurn >= TURN_BYTES) this.giveWay();
     });
     source.once('end', this.finish);
     connection.once('close', this.finish);
@@ -28,7 +34,7 @@ export class Upload {
   /** For a server that will take no more: the rest is only recorded, and then `listener` is called. */
   drain(listener: () => void): void {
     this.take = null;
-    this.source.resume();
+    this.readOn();
     this.whenOver(listener);
   }
 
@@ -47,16 +53,29 @@ export class Upload {
 
   /** The body as it arrives. undici destroys the stream that it is given, so it never gets the client's own. */
   stream(): Readable {
-    const { source } = this;
-    const body = new Readable({ highWaterMark: STREAM_BUFFER_BYTES, read: () => source.resume() });
+    const body = new Readable({ highWaterMark: STREAM_BUFFER_BYTES, read: () => this.readOn() });
     for (const chunk of this.held.splice(0)) body.push(chunk);
     this.take = (chunk) => {
-      if (!body.push(chunk)) source.pause();
+      this.serverIsBehind = !body.push(chunk);
+      if (this.serverIsBehind) this.source.pause();
     };
     // Its errors are the request's, which the exchange hears of.
     body.on('error', () => {});
     this.whenOver(() => (this.whole ? body.push(null) : body.destroy()));
     return body;
+  }
+
+  private giveWay(): void {
+    this.source.pause();
+    setImmediate(() => {
+      this.inThisTurn = 0;
+      if (!this.serverIsBehind) this.source.resume();
+    });
+  }
+
+  private readOn(): void {
+    this.serverIsBehind = false;
+    if (this.inThisTurn < TURN_BYTES) this.source.resume();
   }
 
   private whenOver(listener: () => void): void {
