@@ -205,6 +205,7 @@ export class Intake implements Tap {
     archive.finish(entry.filing, capture);
     this.#drop(key, entry.filing);
     this.#backlog.add(entry.filing, capture);
+    if (feed.hasPages) this.#backlog.clear();
     feed.staleSoon('state');
   }
 
