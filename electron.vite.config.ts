@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 
@@ -11,15 +11,21 @@ const entries = {
   'recorder-worker': 'src/recorder/worker.ts',
 };
 
+/** The notices of the libraries that are bundled. */
+const license = { fileName: 'licenses.md' };
+
 export default defineConfig({
   // CommonJS, with every chunk in one folder, so that workers are found beside any of them, in an asar too.
   main: {
+    // npm sets this bit when it links the command, and a later build would lose it.
+    plugins: [{ name: 'executable-command', writeBundle: () => chmodSync('out/main/cli.js', 0o755) }],
     build: {
+      license,
       target: 'node18',
       // Each is dozens of files, and every thread would spend a tenth of a second on finding them.
       externalizeDeps: { exclude: ['zod', '@smithy/eventstream-codec'] },
       rolldownOptions: {
-        input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+        input: entries,
         output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: 'chunk-[name]-[hash].js' },
       },
     },
@@ -30,6 +36,7 @@ export default defineConfig({
     plugins: [react()],
     css: { transformer: 'lightningcss' },
     build: {
+      license,
       target: 'chrome114',
       cssTarget: 'chrome114',
       minify: true,

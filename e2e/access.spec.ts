@@ -1,5 +1,6 @@
 import { expect } from '@playwright/test';
 import { expectAccessible } from './support/axe';
+import { serve } from './support/midstream';
 import { chatStream } from './support/model-server';
 import { blocks, button, rows, ruleSwitch, test } from './support/window';
 
@@ -90,3 +91,14 @@ for (const colorScheme of ['light', 'dark'] as const) {
     }
   });
 }
+
+test('the theme is remembered when the next start has another port', async ({ page, app }) => {
+  await page.goto(app.ui);
+  await expect(page.getByText('Waiting for traffic')).toBeVisible();
+  await page.keyboard.press('t');
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'light');
+  const next = await serve();
+  await page.goto(next.ui);
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'light');
+  await next.stop();
+});

@@ -1,5 +1,5 @@
 import type { Finding, Fix } from '../../src/model/finding';
-import { upstreamOf } from '../../src/model/settings';
+import { type RuleSetting, upstreamOf } from '../../src/model/settings';
 import type { ExchangeSummary } from '../../src/service/captures';
 import type { ResendOrder } from '../../src/service/engine';
 import { acceptsRisks } from '../rules/actions';
@@ -21,15 +21,17 @@ export const isLossy = (fixes: Fix[] | null): boolean => fixes?.some(({ lossy })
 
 /** Switches on the rules that these findings name, for this exchange's server. False when the user backs out. */
 export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promise<boolean> {
-  const upstream = exchange.route ?? upstreamOf(exchange.url);
+  const upstream = upstreamOf(exchange.url);
   const fixes = findings.flatMap((finding) => finding.fix ?? []);
   const toggles = fixes.map(({ rule, options }) => ({ rule, options, upstream, enabled: true }));
   const lossy = fixes.filter((each) => each.lossy).map(({ rule }) => rule);
   if (!(await acceptsRisks(toggles, lossy))) return false;
+  const enabled: RuleSetting[] = [];
   for (const finding of new Set(findings.map(({ id }) => id)))
-    await service.fix({ id: exchange.id, finding, lossy: true });
+    enabled.push(...(await service.fix({ id: exchange.id, finding, lossy: true })).enabled);
   await refresh.rules();
-  toast(`${plural(new Set(fixes.map(({ rule }) => rule)).size, 'rule')} on for ${upstream}, from the next request`);
+  const where = enabled.some((setting) => setting.upstream) ? upstream : 'every server';
+  toast(`${plural(new Set(enabled.map(({ rule }) => rule)).size, 'rule')} on for ${where}, from the next request`);
   return true;
 }
 

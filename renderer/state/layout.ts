@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { persist } from 'zustand/middleware';
+import { createJSONStorage, persist, type StateStorage } from 'zustand/middleware';
 
 export const THEMES = ['system', 'light', 'dark'] as const;
 
@@ -13,6 +13,23 @@ interface Layout {
   narrow: boolean;
 }
 
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
+
+function setCookie(name: string, value: string, seconds: number): void {
+  // biome-ignore lint/suspicious/noDocumentCookie: the first paint needs the value, and the Cookie Store API is asynchronous.
+  document.cookie = `${name}=${encodeURIComponent(value)}; max-age=${seconds}; samesite=strict`;
+}
+
+/** The page's port is new at each start. Local storage belongs to one port, and a cookie to all of them. */
+const cookies: StateStorage = {
+  getItem(name) {
+    const pair = document.cookie.split('; ').find((each) => each.startsWith(`${name}=`));
+    return pair ? decodeURIComponent(pair.slice(name.length + 1)) : null;
+  },
+  setItem: (name, value) => setCookie(name, value, YEAR_SECONDS),
+  removeItem: (name) => setCookie(name, '', 0),
+};
+
 const narrowWindow = matchMedia('(max-width: 1040px)');
 
 export const useLayout = create<Layout>()(
@@ -25,7 +42,11 @@ export const useLayout = create<Layout>()(
       rulesDrawer: false,
       narrow: narrowWindow.matches,
     }),
-    { name: 'midstream.layout', partialize: ({ narrow: _narrow, rulesDrawer: _drawer, ...remembered }) => remembered },
+    {
+      name: 'midstream.layout',
+      storage: createJSONStorage(() => cookies),
+      partialize: ({ narrow: _narrow, rulesDrawer: _drawer, ...remembered }) => remembered,
+    },
   ),
 );
 

@@ -44,7 +44,7 @@ for (const [language, program, ...args] of RUNNERS) {
       received = null;
       const snippet = LANGUAGES[language].write(request);
       expect(snippet.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}\p{Zl}]/u);
-      const env = { ...process.env, no_proxy: '*', MIDSTREAM_API_KEY: KEY, MIDSTREAM_SIG: 'signed' };
+      const env = { ...process.env, no_proxy: '*', MIDSTREAM_API_KEY: KEY, MIDSTREAM_SECRET_SIG: 'signed' };
       const child = spawn(program, args, { cwd: folder, env });
       child.stdin.end(snippet);
       expect(await Promise.all([text(child.stdout), text(child.stderr)])).toEqual(['the reply\n', '']);
@@ -106,8 +106,14 @@ test('a provider’s usual variable is read only for that provider', () => {
     ['openai-api-key', 'REDACTED'],
   ];
   const variablesFor = (url) => snippetRequest({ method: 'POST', url, headers }, plain('')).variables;
-  expect(variablesFor('https://api.anthropic.com/v1')).toEqual(['ANTHROPIC_API_KEY', 'MIDSTREAM_OPENAI_API_KEY']);
-  expect(variablesFor('https://api.anthropic.com.test/v1')).toEqual(['MIDSTREAM_API_KEY', 'MIDSTREAM_OPENAI_API_KEY']);
+  expect(variablesFor('https://api.anthropic.com/v1')).toEqual([
+    'ANTHROPIC_API_KEY',
+    'MIDSTREAM_SECRET_OPENAI_API_KEY',
+  ]);
+  expect(variablesFor('https://api.anthropic.com.test/v1')).toEqual([
+    'MIDSTREAM_API_KEY',
+    'MIDSTREAM_SECRET_OPENAI_API_KEY',
+  ]);
 });
 
 test('refuses a URL that is not HTTP', () => {

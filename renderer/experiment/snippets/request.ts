@@ -52,7 +52,7 @@ export function snippetRequest(head: RequestHead, body: SnippetRequest['body']):
   // A capture may come from anyone, so it never chooses a variable that could hold the user's key for another host.
   const withVariable = (name: string, text: string): Template => {
     const isKey = name === 'key' || KEY_HEADERS.includes(name);
-    const own = `MIDSTREAM_${isKey ? 'API_KEY' : name.toUpperCase().replace(/\W/g, '_')}`;
+    const own = `MIDSTREAM_${isKey ? 'API_KEY' : `SECRET_${name.toUpperCase().replace(/\W/g, '_')}`}`;
     const variable = (isKey && KEY_VARIABLES.get(origin)) || own;
     const [start = '', ...rest] = text.split(SECRET);
     if (rest.length > 0) variables.add(variable);
