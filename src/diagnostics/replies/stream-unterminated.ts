@@ -45,7 +45,8 @@ export const streamUnterminated: Check = {
         : answer.reply.terminated;
     const isFinished = answer.reply.choices.every(({ finishReason }) => finishReason);
     // A stream that was saved as JSON lines has lost its `[DONE]`.
-    if (isClosed || (api === 'chat' && answer.framing !== 'sse' && isFinished)) return [];
+    const lostItsEnd = api === 'chat' && answer.framing !== 'sse';
+    if (isClosed || (lostItsEnd && isFinished)) return [];
     const place = atEnd(answer);
     const [event, rule] = LAST_EVENT[api] ?? [];
     const isCut =
@@ -57,7 +58,10 @@ export const streamUnterminated: Check = {
       ];
     }
     const message = `The ${isCut ? 'connection was cut' : 'stream closes'} before ${CLOSING[api]}, so the reply may be cut off.`;
-    return [{ severity: 'error', message, place, fix: api === 'chat' && rule && !isFinished ? [{ rule }] : undefined }];
+    const severity = lostItsEnd && !isCut ? 'warning' : 'error';
+    return [
+      { severity, message, place, fix: api === 'chat' && rule && !isFinished && !lostItsEnd ? [{ rule }] : undefined },
+    ];
   },
   examples: [
     { title: 'No [DONE]', api: 'chat', reply: { events: [text, chunk({}, 'stop')] }, finds: 'warning' },
@@ -69,6 +73,16 @@ export const streamUnterminated: Check = {
       says: 'was cut',
     },
     { title: 'No finish reason either', api: 'chat', reply: { events: [text] }, finds: 'error' },
+    {
+      title: 'Saved as JSON lines, with no finish reason',
+      api: 'chat',
+      reply: {
+        headers: [['content-type', 'application/x-ndjson']],
+        events: [text, text].map((event) => `${JSON.stringify(event)}\n`),
+      },
+      finds: 'warning',
+      unrepairable: true,
+    },
     {
       title: 'No message_stop',
       api: 'anthropic',

@@ -4,7 +4,6 @@ import { defineRule } from '../rule';
 import { mapSchemas, resolveRef, withNote } from './support/schemas';
 
 export const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
-const MOST_LEVELS = 8;
 
 const distinct = (values: Json[]): Json[] => [
   ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
@@ -42,14 +41,19 @@ function foldOne(schema: JsonObject, combiner: string, branches: JsonObject[]): 
   return isAll ? folded : withNote(folded, `Give ${howMany} one of: ${branches.map(describe).join(', ')}.`);
 }
 
-function fold(schema: JsonObject, root: JsonObject, level: number): JsonObject {
-  if (level > MOST_LEVELS) return schema;
+/** `folded` has each schema once. One that is still being folded stands for nothing, which ends a cycle of references. */
+function fold(schema: JsonObject, root: JsonObject, folded = new Map<JsonObject, JsonObject>()): JsonObject {
+  const known = folded.get(schema);
+  if (known) return known;
+  folded.set(schema, {});
   const open = (branch: Json): JsonObject =>
-    fold(resolveRef(root, asString(asObject(branch).$ref) ?? '') ?? asObject(branch), root, level + 1);
-  return COMBINERS.filter((combiner) => Array.isArray(schema[combiner])).reduce(
+    fold(resolveRef(root, asString(asObject(branch).$ref) ?? '') ?? asObject(branch), root, folded);
+  const whole = COMBINERS.filter((combiner) => Array.isArray(schema[combiner])).reduce(
     (result, combiner) => foldOne(result, combiner, asArray(schema[combiner]).map(open)),
     schema,
   );
+  folded.set(schema, whole);
+  return whole;
 }
 
 const text = { type: 'string' };
@@ -66,7 +70,7 @@ export const foldSchemaAlternatives = defineRule({
   request: ({ api, body }) =>
     changes(
       body,
-      mapSchemas(api, body, (schema) => fold(schema, schema, 0)),
+      mapSchemas(api, body, (schema) => fold(schema, schema)),
     ),
   examples: [
     {
