@@ -4,15 +4,16 @@ import { clock, quantile } from '../support/stats.mjs';
 import { withPage } from './page.mjs';
 
 const EVENTS = 500;
-/** The first of these come before the page has opened the stream, and the last after it has moved on. */
+/** The last of them may come after the page has moved on to another stream. */
 const LEAST_SEEN = EVENTS * 0.8;
 
-/** Runs in the page. Notes when each event of the first stream that it opens is first painted. */
+/** Runs in the page. Notes when each event of the next stream that it opens is first painted. */
 async function watchStamps() {
   const since = performance.now();
   const seen = new Map();
   const blocks = () => document.querySelector('[aria-label="Blocks"]');
-  await bench.when(blocks);
+  const earlier = blocks();
+  await bench.when(() => blocks() && blocks() !== earlier);
   const first = blocks();
   while (first.isConnected && !window.streamsEnded) {
     await bench.painted();
@@ -27,6 +28,10 @@ export async function live(browser, server) {
   const engine = await startMidstream(server.url);
   const client = new Client(engine.url);
   const { seen, longestTask } = await withPage(browser, engine.ui, '.welcome', async (page) => {
+    // The first exchange that a page shows also pays for compiling its views.
+    await client.chat({ events: 50, pause: 10 });
+    await page.waitForSelector('[aria-label="Blocks"]');
+    await page.waitForTimeout(1000);
     const watching = page.evaluate(watchStamps);
     await client.liveStreams(EVENTS);
     await page.evaluate(() => Object.assign(window, { streamsEnded: true }) && null);

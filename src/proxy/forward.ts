@@ -25,7 +25,7 @@ export function forward({ context, run }: Entrance, target: Target, incoming: In
   const rules = rulesFor(context.setup, run, target);
   const session = run?.session ?? null;
   const recording = context.recordings.begin({ transport, route: target.route, session, resendOf: null, request });
-  const upload = body && new Upload(body, connection, recording);
+  const upload = body && new Upload(body, connection, recording, () => context.recordings.openCount === 1);
   const { breakpoints } = context.setup.settings;
   new Exchange({ context, target, request, upload, client, recording, rules, breakpoints }).start();
 }

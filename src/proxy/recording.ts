@@ -110,6 +110,10 @@ export class Recordings {
     private readonly onClose: (key: number) => void,
   ) {}
 
+  get openCount(): number {
+    return this.open.size;
+  }
+
   /** With `recorded` false, the tap hears nothing of the exchange. */
   begin(beginning: Beginning, recorded = true): Recording {
     const key = ++this.lastKey;

@@ -20,11 +20,12 @@ export class Upload {
     private readonly source: Readable,
     private readonly connection: NodeJS.EventEmitter,
     recording: Recording,
+    isAlone: () => boolean,
   ) {
     source.on('data', (chunk: Buffer) => {
       this.take?.(chunk);
       recording.chunk('request', chunk);
-      this.inThisTurn += chunk.length;
+      if (!isAlone()) this.inThisTurn += chunk.length;
       if (this.inThisTurn >= TURN_BYTES) this.giveWay();
     });
     source.once('end', this.finish);

@@ -4,7 +4,8 @@ import type { LiveReply } from './recording';
 
 type Stale = Extract<Patch, { type: 'stale' }>['what'];
 
-const FRAME_MS = 16;
+/** Half of a usual frame, since the page then waits for its own next one. */
+const FRAME_MS = 8;
 /** For counts that change with every exchange, and that cost the page a call each time. */
 const SOON_MS = 250;
 /** With more than this waiting, the page is told to list the exchanges again. */

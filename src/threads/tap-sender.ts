@@ -6,7 +6,7 @@ import { FIELD, HEADER_BYTES, type Page, type Receipt, SIDES, type TapCall } fro
 const PAGE_BYTES = 256 * 1024;
 const SPARE_PAGES = 16;
 /** Each batch wakes the recorder, which then competes with forwarding, so they are frequent only for a live page. */
-const BATCH_MS = { watched: 10, unwatched: 100 };
+const BATCH_MS = { watched: 8, unwatched: 100 };
 const BUDGET_BYTES = 80 * 1024 * 1024;
 /** What a call that is not a chunk counts for in the budget. */
 const CALL_BYTES = 2048;
