@@ -40,7 +40,7 @@ function keyOf(patch: Patch): string {
   return patch.type === 'progress' ? `progress ${patch.task}` : `blocks ${patch.id}`;
 }
 
-/** Sends each page what has changed, at most once a frame. With no page it does nothing. */
+/** Sends each page what has changed, merged into batches. With no page it does nothing. */
 export class LiveFeed {
   readonly #pages = new Set<Page>();
   readonly #staleSoon = new Set<Stale>();

@@ -15,7 +15,7 @@ export type Patch =
   | { type: 'stale'; what: 'state' | 'sessions' | 'rules' | 'exchanges' }
   | { type: 'progress'; task: string; done: number; total: number };
 
-/** Sent on the WebSocket at `/api/live`, at most once a frame. `seq` counts from 0 on each connection. */
+/** Sent on the WebSocket at `/api/live`, at most once in 8 ms. `seq` counts from 0 on each connection. */
 export interface PatchBatch {
   seq: number;
   patches: Patch[];
