@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
@@ -105,4 +106,18 @@ it('exports a rule set that another engine loads without remembering it', async 
   await other.stop();
   expect(lastBody()).not.toHaveProperty('user');
   expect(await enabled(commandsIn(other.dataDir))).toEqual([]);
+});
+
+it('stops with its captures saved when a rule ends the proxy thread', async () => {
+  const file = join(scratch(), 'exit.mjs');
+  writeFileSync(file, `export default () => ({ id: 'exit', request: () => process.exit() });`);
+  const doomed = await serve({ upstream: server.url });
+  const exited = once(doomed.child, 'exit');
+  const send = () => post(`${doomed.proxy}/v1/chat/completions`, { model: 'm', messages: [] });
+  await send();
+  await doomed.json('rules', 'module', file);
+  await doomed.json('rules', 'enable', 'exit');
+  void send().catch(() => {});
+  expect((await exited)[0]).toBe(1);
+  expect((await doomed.json('list'))[0].outcome).toBe('complete');
 });

@@ -18,8 +18,16 @@ export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => voi
   const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot, resourceLimits: THREAD_LIMITS });
   const post = (message: ToProxy, ports: MessagePort[] = []): void => worker.postMessage(message, ports);
   let listening = false;
+  let stopping = false;
+  let failure = new Error('The proxy thread exited. A rule may have called process.exit().');
   const ready = new Promise<{ proxy: string; ca: string }>((resolve, reject) => {
-    worker.on('error', (error) => (listening ? crashed(error) : reject(error)));
+    worker.on('error', (error) => {
+      failure = error;
+    });
+    worker.once('exit', () => {
+      if (!listening) reject(failure);
+      else if (!stopping) crashed(failure);
+    });
     worker.on('message', (message: FromProxy) => {
       if (message.type === 'failed') reject(new UserError(message.message));
       if (message.type !== 'ready') return;
@@ -35,6 +43,7 @@ export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => voi
     ready,
     connect: (control, tap) => post({ type: 'connect', control, tap }, [control, tap]),
     async stop() {
+      stopping = true;
       const timer = setTimeout(() => void worker.terminate(), listening ? STOP_PATIENCE_MS : 0);
       if (listening) post({ type: 'stop' });
       await stopped;

@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { BlockList, isIP } from 'node:net';
 
 /** Where a connection goes. `host` is lower case, and an IPv6 address has no brackets. */
 export interface Endpoint {
@@ -50,4 +50,15 @@ export function matchesHost(pattern: string, endpoint: Endpoint): boolean {
   const glob = new RegExp(`^${wanted.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`);
   const host = endpoint.host.replace(/\.$/, '');
   return [host, bracketed(host), authorityOf({ host, port: endpoint.port })].some((name) => glob.test(name));
+}
+
+/** Whether a host is an address within a range such as `10.0.0.0/8`. False for anything that is not a range. */
+export function isInRange(range: string, host: string): boolean {
+  const [, network = '', bits] = /^(.+)\/(\d+)$/.exec(range) ?? [];
+  const version = isIP(network);
+  if (!version || version !== isIP(host) || Number(bits) > (version === 4 ? 32 : 128)) return false;
+  const family = version === 4 ? 'ipv4' : 'ipv6';
+  const list = new BlockList();
+  list.addSubnet(network, Number(bits), family);
+  return list.check(host, family);
 }

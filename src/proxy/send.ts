@@ -70,7 +70,9 @@ export async function send(context: ProxyContext, order: SendOrder): Promise<Sen
   const { session, resendOf } = order.record ?? { session: null, resendOf: null };
   const beginning = { transport: 'http/1.1', route: target.route, session, resendOf, request } as const;
   const recording = recordings.begin(beginning, order.record !== null);
-  const upload = length ? new Upload(Readable.from([Buffer.from(order.body)]), new EventEmitter(), recording, () => true) : null;
+  const upload = length
+    ? new Upload(Readable.from([Buffer.from(order.body)]), new EventEmitter(), recording, () => true)
+    : null;
   const client = new Collector();
   new Exchange({ context, target, request, upload, client, recording, rules, breakpoints: [] }).start();
   let { failure } = await recording.ended;

@@ -4,7 +4,15 @@ import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { connect as connectTls, type SecureContext } from 'node:tls';
-import { authorityOf, type Endpoint, endpointOf, isThisMachine, matchesHost, type OwnPorts } from '../addresses';
+import {
+  authorityOf,
+  type Endpoint,
+  endpointOf,
+  isInRange,
+  isThisMachine,
+  matchesHost,
+  type OwnPorts,
+} from '../addresses';
 import { basicAuthOf } from '../headers';
 import { Refusal } from '../refusal';
 import { causeOf } from './failures';
@@ -52,6 +60,7 @@ export class Dialer {
   proxyFor(endpoint: Endpoint): URL | null {
     if (!this.options.proxy || isThisMachine(endpoint.host)) return null;
     const exempt = (process.env.no_proxy ?? process.env.NO_PROXY ?? '').split(/[\s,]+/).filter(Boolean);
+    if (exempt.some((entry) => isInRange(entry, endpoint.host))) return null;
     const patterns = exempt.map((entry) => entry.replace(/^\*?\./, '')).flatMap((host) => [host, `*.${host}`]);
     return patterns.some((pattern) => matchesHost(pattern, endpoint)) ? null : this.options.proxy;
   }
