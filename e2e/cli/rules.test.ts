@@ -110,14 +110,14 @@ it('exports a rule set that another engine loads without remembering it', async 
 
 it('stops with its captures saved when a rule ends the proxy thread', async () => {
   const file = join(scratch(), 'exit.mjs');
-  writeFileSync(file, `export default () => ({ id: 'exit', request: () => process.exit() });`);
+  writeFileSync(file, `export default () => ({ id: 'exit', request: ({ body }) => body.fatal && process.exit() });`);
   const doomed = await serve({ upstream: server.url });
   const exited = once(doomed.child, 'exit');
-  const send = () => post(`${doomed.proxy}/v1/chat/completions`, { model: 'm', messages: [] });
+  const send = (fatal?) => post(`${doomed.proxy}/v1/chat/completions`, { model: 'm', messages: [], fatal });
   await send();
   await doomed.json('rules', 'module', file);
   await doomed.json('rules', 'enable', 'exit');
-  void send().catch(() => {});
+  void send(true).catch(() => {});
   expect((await exited)[0]).toBe(1);
   expect((await doomed.json('list'))[0].outcome).toBe('complete');
 });
