@@ -34,7 +34,7 @@ export class ChatMessage {
   read(delta: JsonObject, whole: boolean): void {
     this.reasoning.read(delta, whole);
     this.readUnknownBlocks(delta);
-    this.readContent(isObject(delta.content) ? [delta.content] : delta.content, whole);
+    this.readContent(delta.content, whole);
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
@@ -73,14 +73,14 @@ export class ChatMessage {
   }
 
   private readContent(content: Json | undefined, whole: boolean): void {
-    if (!Array.isArray(content)) {
+    if (typeof content !== 'object' || content === null) {
       const words = filled(content);
       if (words && !whole) this.writeDelta(words);
       else this.write(words, 'content');
       return;
     }
-    for (const [at, item] of content.entries()) {
-      const path = ['content', at];
+    for (const [at, item] of (isObject(content) ? [content] : content).entries()) {
+      const path = isObject(content) ? ['content'] : ['content', at];
       const part = isObject(item) ? item : { text: item };
       const thought = thoughtInContent(part, path);
       if (thought) this.reasoning.readThought(thought);
