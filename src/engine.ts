@@ -7,7 +7,7 @@ import { RecorderThread } from './engine/recorder-thread';
 import { reportNotice } from './engine/report';
 import { UserError } from './model/errors';
 import type { RuleChoice } from './model/finding';
-import type { Overrides } from './recorder/settings-layers';
+import type { Overrides } from './recorder/settings/layers';
 import type { Notice } from './service/engine';
 import { type Service, serviceOver } from './service/service';
 import { lockDataDir } from './store/lock';

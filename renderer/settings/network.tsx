@@ -8,7 +8,7 @@ export function Network({ state: { settings } }: { state: EngineState }): ReactN
     <>
       <Section
         title="A corporate proxy"
-        about="Midstream reaches servers through it, except those on this machine or in NO_PROXY. A password in this address is saved in the settings file."
+        about="Midstream reaches servers through it, except those on this machine or in NO_PROXY. A password in this address is never saved, so type it again after a restart."
       >
         <TextSetting
           name="upstreamProxy"

@@ -11,8 +11,6 @@ interface TextSettingProps {
   saved: string | null;
 }
 
-const HAS_PASSWORD = /\/\/[^/]*:[^/]*@/;
-
 /** One setting that is a text, or off when it is empty. */
 export function TextSetting({ name, label, example, saved }: TextSettingProps): ReactNode {
   const [draft, setDraft] = useState<string | null>(null);
@@ -22,10 +20,9 @@ export function TextSetting({ name, label, example, saved }: TextSettingProps): 
     setDraft(null);
     toast(text.trim() ? 'Saved' : 'Cleared');
   };
-  const type = draft === null && HAS_PASSWORD.test(text) ? 'password' : 'text';
   return (
     <InlineForm label={`Set the ${label.toLowerCase()}`} action="Save" submit={save}>
-      <Input className="mono" type={type} aria-label={label} placeholder={example} value={text} onChange={setDraft} />
+      <Input className="mono" aria-label={label} placeholder={example} value={text} onChange={setDraft} />
     </InlineForm>
   );
 }

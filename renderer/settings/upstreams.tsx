@@ -1,6 +1,5 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { maskUrl } from '../../src/model/credentials';
 import type { Route, Settings } from '../../src/model/settings';
 import type { EngineState } from '../../src/service/engine';
 import { changeSettings } from '../state/settings';
@@ -71,7 +70,7 @@ function RouteItem({ route, proxy }: { route: Route; proxy: string }): ReactNode
     <li className="row">
       <div className="grow">
         <code>{base}</code>
-        <p className="faint mono">→ {maskUrl(url)}</p>
+        <p className="faint mono">→ {url}</p>
       </div>
       <CopyButton text={base} label={`Copy the base URL of ${name}`} />
       <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing(true)} />
@@ -94,7 +93,7 @@ export function Upstreams({ state }: { state: EngineState }): ReactNode {
       </Section>
       <Section
         title="Routes"
-        about="Each gives one more server a base URL of its own. A change holds from the next request."
+        about="Each gives one more server a base URL of its own. A password or key in any server's address is never saved, so type it again after a restart."
       >
         <Items empty="There are no routes yet.">
           {routes.map((route) => (

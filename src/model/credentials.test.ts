@@ -37,6 +37,8 @@ it.each([
 
 it.each([
   ['https://a.test/v1?alt=sse&key=hush', 'https://a.test/v1?alt=sse&key=REDACTED'],
+  ['me:hush@proxy.test:3128', 'REDACTED@proxy.test:3128'],
+  ['http://me:hu sh@proxy.test', 'http://REDACTED@proxy.test'],
   ['https://me:hu@sh@a.test/@route', 'https://REDACTED@a.test/@route'],
   [
     'https://a.test/?api%5Fkey=hush&accessToken=hush#id_token=hush',

@@ -16,6 +16,9 @@ const SUFFIX = /(?:-(?:v?\d+|value|header|bin|raw|b64|base64))+$/;
 
 /** OAuth puts these in URLs. */
 const SECRET_PARAMETERS = new Set(['code', 'code-verifier', 'awsaccesskey-id', 'access-key-id']);
+/** As people type it: with spaces in the password, or as `user:password@host` with no scheme. */
+const LEADING_USERINFO = /^(?:(https?:\/\/)[^/?#]*|(?!mailto:)[^\s/:@]+:[^\s/]*)@/i;
+
 const URL_HEADER = /(?:^|-)(?:location|referer|referrer|link|refresh|url|uri|endpoint|base)$/;
 const SECRET_SUBPROTOCOL = /^(.*?(?:key|token|bearer|auth|authorization|secret|password)[.=_-])(.{8,})$/i;
 const SUBPROTOCOL_LABEL = /^(?:bearer|token|access[_-]?token|authorization|auth|api[_-]?key)$/i;
@@ -60,6 +63,7 @@ export function isCredentialParameter(name: string): boolean {
 /** Masks userinfo and secret parameters of the query or fragment, and leaves every other character as it is. */
 export function maskUrl(url: string): string {
   return url
+    .replace(LEADING_USERINFO, (_, scheme = '') => `${scheme}${MASK}@`)
     .replace(/(^|[<\s=,])([a-z][a-z\d+.-]{0,15}:\/\/)[^/?#\s]*@/gi, `$1$2${MASK}@`)
     .replace(/([?&#])([^=?&#\s]+)=([^&#\s>]+)/g, (whole, lead: string, name: string, value: string) => {
       if (isCredentialParameter(name) || KEY_SHAPE.test(value)) return `${lead}${name}=${MASK}`;

@@ -7,8 +7,8 @@ import { CurrentSession } from './current-session';
 import { Intake } from './intake';
 import { LiveFeed, type ReplySource } from './live-feed';
 import { Notices } from './notices';
-import { SettingsKeeper } from './settings';
-import type { Overrides } from './settings-layers';
+import { SettingsKeeper } from './settings/keeper';
+import type { Overrides } from './settings/layers';
 
 /** What a recorder holds only in memory, and hands on to one that replaces it. */
 export interface Memory {

@@ -4,6 +4,7 @@ import type { EngineService } from '../service/engine';
 import { storeBytes } from '../store/open';
 import type { Core } from './core';
 import { applyRetention } from './housekeeping';
+import { masked } from './settings/credentials';
 
 export function createEngineService(core: Core): EngineService {
   const { dataDir, proxy } = core.options;
@@ -16,7 +17,7 @@ export function createEngineService(core: Core): EngineService {
       diskBytes: storeBytes(dataDir),
       session: core.sessions.id,
       openExchanges: core.intake.openCount,
-      settings: core.settings.current,
+      settings: masked(core.settings.current),
       notices: core.notices.list(),
       connections: core.intake.connections.list(),
       held: core.held,
@@ -24,7 +25,7 @@ export function createEngineService(core: Core): EngineService {
     async updateSettings(patch) {
       const settings = await core.settings.update(patch);
       while (patch.retention && applyRetention(core)) await breathe();
-      return settings;
+      return masked(settings);
     },
     dismissNotice: async ({ id }) => core.notices.dismiss(id),
   };

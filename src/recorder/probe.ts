@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { parseBaseUrl } from '../model/base-url';
 import { wholeBody } from '../model/capture';
 import { UserError } from '../model/errors';
 import type { HeaderList } from '../model/headers';
@@ -8,6 +7,7 @@ import { OUTPUT_LIMIT } from '../probe/shapes';
 import { asFix, mergeChoices } from '../rules';
 import type { ProbeService } from '../service/rules';
 import type { ServiceContext } from './context';
+import { serverNamed } from './settings/server-named';
 import { validate } from './validate';
 
 const ORDER = z.object({
@@ -42,8 +42,7 @@ export function createProbeService(context: ServiceContext): ProbeService {
 
     async probe(order) {
       const { server, model, key } = validate(ORDER, order, 'The probe');
-      const route = context.settings().routes.find(({ name }) => name === server.replace(/^@/, ''));
-      const base = parseBaseUrl(route?.url ?? server, 'A server that is not the name of a route');
+      const base = serverNamed(server, context.settings());
       const send = proxySender(context, key);
       let sent = 0;
       const counted: Sender = (request) => send(request).finally(() => advance(++sent));

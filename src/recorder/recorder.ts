@@ -7,8 +7,8 @@ import { receiveTap } from '../threads/tap-receiver';
 import { Core } from './core';
 import { type Call, catchUp } from './dispatch';
 import { startHousekeeping } from './housekeeping';
-import { configureProxy } from './proxy-settings';
 import { createService } from './service';
+import { configureProxy } from './settings/configure-proxy';
 import type { RecorderBoot, RecorderOrder, Supervisor } from './thread';
 
 export interface Recorder {

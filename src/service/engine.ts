@@ -23,6 +23,7 @@ export interface EngineState {
   diskBytes: number;
   session: number | null;
   openExchanges: number;
+  /** Credentials in its addresses are masked. A patch that repeats such an address keeps them. */
   settings: Settings;
   notices: Notice[];
   connections: ConnectionRow[];

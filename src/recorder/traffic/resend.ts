@@ -1,23 +1,22 @@
-import { joinPath, parseBaseUrl } from '../../model/base-url';
+import { joinPath } from '../../model/base-url';
 import type { Capture, RequestHead } from '../../model/capture';
 import { UserError } from '../../model/errors';
 import { type HeaderList, withHeader, withoutHeaders } from '../../model/headers';
 import { isObject, parseJson } from '../../model/json';
-import type { Route } from '../../model/settings';
+import type { Settings } from '../../model/settings';
 import type { ResendOrder } from '../../service/engine';
 import { remove, set } from '../../wire/edit';
 import { decodeBody } from '../../wire/encoding';
 import { applyEdits } from '../../wire/splice';
 import { utf8 } from '../../wire/text';
+import { serverNamed } from '../settings/server-named';
 
 /** The part of a model call's path that is the same on every host, and the version before it. */
 const API_PATH = /(\/v\d\w*)?(\/(?:chat\/completions|responses|messages|models\/[^/]+:\w+)(?:\/\w+)?)$/;
 const HANDSHAKE_HEADER = /^(sec-websocket-.*|upgrade|connection|openai-beta)$/i;
 
 /** The same call on another server, whose API may be mounted under another path. */
-function movedUrl(url: string, upstream: string, routes: Route[]): string {
-  const route = routes.find(({ name }) => name === upstream.replace(/^@/, ''));
-  const base = parseBaseUrl(route?.url ?? upstream, 'An upstream that is not the name of a route');
+function movedUrl(url: string, base: URL): string {
   const { pathname, search } = new URL(url);
   const [, version = '/v1', call] = API_PATH.exec(pathname) ?? [];
   if (!call) return base.origin + joinPath(base, pathname + search);
@@ -47,10 +46,12 @@ function overHttp(head: RequestHead, body: Uint8Array): { request: RequestHead; 
 export function requestToResend(
   capture: Capture,
   order: ResendOrder,
-  routes: Route[],
+  settings: Pick<Settings, 'routes' | 'upstream'>,
 ): { request: RequestHead; body: Uint8Array } {
   const body = order.body === undefined ? capturedBody(capture) : Buffer.from(order.body);
-  const url = order.upstream ? movedUrl(capture.request.url, order.upstream, routes) : capture.request.url;
+  const url = order.upstream
+    ? movedUrl(capture.request.url, serverNamed(order.upstream, settings))
+    : capture.request.url;
   const headers = (order.headers ?? []).reduce(
     (list, [name, value]) => withHeader(list, name.toLowerCase(), value),
     withoutHeaders(capture.request.headers, 'content-encoding', 'transfer-encoding'),

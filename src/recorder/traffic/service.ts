@@ -38,7 +38,7 @@ export function createTrafficService(
 
     async resend(order) {
       const { key, failure } = await context.proxy().send({
-        ...requestToResend(context.load(order.id), order, context.settings().routes),
+        ...requestToResend(context.load(order.id), order, context.settings()),
         credentialsOf: context.keyOf(order.id),
         rules: order.rules ?? 'enabled',
         record: { session: null, resendOf: order.id },

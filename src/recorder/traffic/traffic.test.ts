@@ -51,27 +51,27 @@ describe('a request to resend', () => {
     ['http://a.test/api/chat', 'http://b.test', 'http://b.test/api/chat'],
   ])('moves from %s to %s', (url, upstream, expected) => {
     const routes = [{ name: 'local', url: 'http://route.test/v1' }];
-    expect(requestToResend(captured(url), { id: 1, upstream }, routes).request.url).toBe(expected);
+    expect(requestToResend(captured(url), { id: 1, upstream }, { routes }).request.url).toBe(expected);
   });
 
   it('takes a new body and headers', () => {
     const order = { id: 1, body: '{}', headers: [['Content-Type', 'text/plain']] };
-    const { request, body } = requestToResend(captured('http://a.test/'), order, []);
+    const { request, body } = requestToResend(captured('http://a.test/'), order, { routes: [] });
     expect([String(body), request.headers]).toEqual(['{}', [['content-type', 'text/plain']]]);
   });
 
   it('becomes a streamed POST if it was made on a WebSocket', () => {
     const capture = captured('http://a.test/v1/responses', { type: 'response.create', stream_id: 'a', model: 'm' });
     Object.assign(capture.request, { method: 'GET', headers: [['Upgrade', 'websocket']] });
-    const { request, body } = requestToResend({ ...capture, transport: 'websocket' }, { id: 1 }, []);
+    const { request, body } = requestToResend({ ...capture, transport: 'websocket' }, { id: 1 }, { routes: [] });
     expect(request).toMatchObject({ method: 'POST', headers: [['content-type', 'application/json']] });
     expect(JSON.parse(Buffer.from(body))).toEqual({ model: 'm', stream: true });
   });
 
   it('is refused when part of it is missing, or its upstream is unknown', () => {
     const capture = captured('http://a.test/');
-    expect(() => requestToResend(capture, { id: 1, upstream: 'lokal' }, [])).toThrow('name of a route');
+    expect(() => requestToResend(capture, { id: 1, upstream: 'lokal' }, { routes: [] })).toThrow('name of a route');
     capture.request.body.gaps.push({ offset: 0, size: 1 });
-    expect(() => requestToResend(capture, { id: 1 }, [])).toThrow('was not kept');
+    expect(() => requestToResend(capture, { id: 1 }, { routes: [] })).toThrow('was not kept');
   });
 });

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings } from '../model/settings';
+import type { Settings } from '../../model/settings';
 
-const LISTS = ['rules', 'formRules', 'ruleModules', 'intercept'] as const;
+const LISTS = ['rules', 'formRules', 'ruleModules', 'intercept', 'routes'] as const;
 const SINGLES = ['upstream', 'upstreamProxy', 'upstreamCa'] as const;
 
 type List = (typeof LISTS)[number];
 type Item = Settings[List][number];
 
-/** What the command line asked for. It holds for one process and is never saved. */
+/** What the command line asked for, and addresses with credentials. They hold for one process and are never saved. */
 export type Overrides = Partial<Pick<Settings, List | (typeof SINGLES)[number]>>;
 
 export interface Layers {
@@ -18,6 +18,7 @@ export interface Layers {
 /** An override hides a saved item of the same name. */
 function nameOf(item: Item): string {
   if (typeof item === 'string') return item;
+  if ('name' in item) return item.name;
   return 'id' in item ? item.id : `${item.rule} ${item.upstream}`;
 }
 

@@ -1,9 +1,9 @@
-import { messageOf } from '../model/errors';
-import type { ProxyControl } from '../model/proxy-control';
-import { activate } from '../rules';
-import { loadRules } from '../user-rules';
-import { watchModules } from '../user-rules/watch';
-import type { Core } from './core';
+import { messageOf } from '../../model/errors';
+import type { ProxyControl } from '../../model/proxy-control';
+import { activate } from '../../rules';
+import { loadRules } from '../../user-rules';
+import { watchModules } from '../../user-rules/watch';
+import type { Core } from '../core';
 
 /** Gives the proxy its first settings, and gives them again whenever one of the user's rule modules is saved. */
 export async function configureProxy(

@@ -1,13 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../model/errors';
-import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
-import { setAside, writePrivateFile } from '../store/files';
-import { decodeTextFile } from '../wire/text';
-import type { Notices } from './notices';
-import { effective, type Layers, type Overrides, patched } from './settings-layers';
-import { SETTINGS_FILE, SETTINGS_PATCH } from './settings-schema';
-import { validate } from './validate';
+import { messageOf } from '../../model/errors';
+import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
+import { setAside, writePrivateFile } from '../../store/files';
+import { decodeTextFile } from '../../wire/text';
+import type { Notices } from '../notices';
+import { validate } from '../validate';
+import { keptOffDisk, unmasked } from './credentials';
+import { effective, type Layers, type Overrides, patched } from './layers';
+import { SETTINGS_FILE, SETTINGS_PATCH } from './schema';
 
 function readSettings(path: string, notices: Notices): Settings {
   if (!existsSync(path)) return DEFAULT_SETTINGS;
@@ -55,7 +56,7 @@ export class SettingsKeeper {
   }
 
   async update(patch: Partial<Settings>): Promise<Settings> {
-    const valid = validate(SETTINGS_PATCH, patch, 'The setting');
+    const valid = unmasked(validate(SETTINGS_PATCH, patch, 'The setting'), this.current);
     // In force at once, so that a second toggle made before the proxy answers builds on this one.
     this.#pending.push(valid);
     const update = this.#lastUpdate.then(() => this.#commit(valid)).finally(() => this.#pending.shift());
@@ -65,7 +66,7 @@ export class SettingsKeeper {
   }
 
   async #commit(patch: Partial<Settings>): Promise<void> {
-    const next = patched(this.#layers, patch);
+    const next = keptOffDisk(patched(this.#layers, patch), this.#layers.saved);
     await this.apply(effective(next));
     try {
       writePrivateFile(this.#path, `${JSON.stringify(next.saved, null, 2)}\n`);

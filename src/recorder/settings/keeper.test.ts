@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { DEFAULT_SETTINGS } from '../model/settings';
-import { scratchDir } from '../store/testing/store';
-import { SettingsKeeper } from './settings';
+import { DEFAULT_SETTINGS } from '../../model/settings';
+import { scratchDir } from '../../store/testing/store';
+import { masked } from './credentials';
+import { SettingsKeeper } from './keeper';
 
 const on = (rule, options?) => ({ rule, upstream: null, ...(options && { options }) });
 
@@ -80,4 +81,47 @@ test.each(['{"rules": [', '{"rules": 5}', ''])('a file that holds %j is set asid
   expect(settings.current).toEqual(DEFAULT_SETTINGS);
   expect(readFileSync(join(dataDir, aside), 'utf8')).toBe(text);
   expect(notices.raise).toHaveBeenCalledWith('settings-damaged', 'warning', expect.stringContaining(aside));
+});
+
+const SECRET = {
+  upstream: 'https://one.test/v1?key=s3cret&api-version=1',
+  upstreamProxy: 'http://ann:s3cret word@proxy.test:3128',
+  routes: [
+    { name: 'a', url: 'https://two.test/?key=s3cret-a' },
+    { name: 'b', url: 'https://two.test/?key=s3cret-b' },
+  ],
+};
+
+test('credentials in addresses reach the proxy and a replacing recorder, but neither the disk nor the page', async () => {
+  const { settings, apply, dataDir, remembered } = keeper();
+  await settings.update(SECRET);
+  expect(apply).toHaveBeenLastCalledWith(expect.objectContaining(SECRET));
+  expect(keeper(dataDir, settings.overrides).settings.current).toMatchObject(SECRET);
+  expect(JSON.stringify(masked(settings.current))).not.toContain('s3cret');
+  expect(readFileSync(join(dataDir, 'settings.json'), 'utf8')).not.toContain('s3cret');
+  expect(remembered()).toMatchObject({
+    upstream: 'https://one.test/v1?api-version=1',
+    upstreamProxy: 'http://proxy.test:3128',
+    routes: [{ url: 'https://two.test/' }, { url: 'https://two.test/' }],
+  });
+});
+
+test('a masked address keeps its credential when it is sent back or its route is renamed, and never takes it elsewhere', async () => {
+  const { settings, dataDir } = keeper();
+  await settings.update(SECRET);
+  const shown = masked(settings.current);
+  await settings.update({ ...shown, routes: [shown.routes[0], { ...shown.routes[1], name: 'c' }] });
+  expect(settings.current).toMatchObject({ ...SECRET, routes: [SECRET.routes[0], { ...SECRET.routes[1], name: 'c' }] });
+  expect(readFileSync(join(dataDir, 'settings.json'), 'utf8')).not.toContain('s3cret');
+  await expect(settings.update({ upstreamProxy: 'http://REDACTED@other.test' })).rejects.toThrow('type its password');
+  await settings.update({ routes: [], upstream: null });
+  expect(settings.current).toMatchObject({ routes: [], upstream: null });
+});
+
+test('a credential that the user wrote into the file stays there', async () => {
+  const dataDir = scratchDir();
+  writeFileSync(join(dataDir, 'settings.json'), JSON.stringify(SECRET));
+  const { settings, remembered } = keeper(dataDir);
+  await settings.update({ ...masked(settings.current), intercept: ['x.test'] });
+  expect(remembered()).toMatchObject(SECRET);
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Settings } from '../model/settings';
-import { formRuleSchema, ruleSettingSchema } from '../user-rules/rule-set';
+import type { Settings } from '../../model/settings';
+import { formRuleSchema, ruleSettingSchema } from '../../user-rules/rule-set';
 
 function isPattern(source: string): boolean {
   try {
