@@ -1,15 +1,19 @@
 import { Redactor } from '../fixtures/redaction/redactor';
+import { parseJson } from '../model/json';
 import type { Redaction } from '../model/settings';
 import { exampleCapture } from '../rules/example';
 import { utf8 } from '../wire/text';
 
 /** About 10,000 tokens. */
 export const ANSWER_CHARACTERS = 40_000;
+const LONGEST_TEXT = 4000;
 const SHORTEST_TEXT = 80;
 const MOST_ITEMS = 200;
+/** A preview puts changed headers above the body, where they would hide how it is framed. */
+const HEADER_LINES = /^(?:(?!(?:data|event|id|retry):)[\w-]+: .*\n)*/;
 
 /** Applies `text` to every string and key, and keeps the first `items` of every list. */
-function mapped(value: unknown, text: (value: string) => string, items = Number.POSITIVE_INFINITY): unknown {
+function mapped(value: unknown, text: (value: string) => string, items: number): unknown {
   if (typeof value === 'string') return text(value);
   if (typeof value !== 'object' || value === null) return value;
   if (!Array.isArray(value))
@@ -33,16 +37,18 @@ export class Answers {
 
   /** For a whole body, in which a stream may spell a key across several events. */
   redactBody(text: string): string {
+    const head = HEADER_LINES.exec(text)?.[0] ?? '';
     const capture = this.redactor.capture(
-      exampleCapture('http', { reply: { events: [text], headers: [['content-type', '']] } }),
+      exampleCapture('http', { reply: { events: [text.slice(head.length)], headers: [['content-type', '']] } }),
     );
-    return utf8(capture.response?.body.bytes ?? new Uint8Array());
+    return this.redact(head) + utf8(capture.response?.body.bytes ?? new Uint8Array());
   }
 
   /** The value as JSON, redacted, with its texts and lists shortened until it fits. */
-  format(value: unknown, longestText = 4000): string {
-    const redacted = mapped(value, (text) => this.redact(text));
-    for (let width = longestText, items = MOST_ITEMS; ; ) {
+  format(value: unknown): string {
+    // As one text, since some secrets are known only by the name of their field.
+    const redacted = parseJson(this.redact(JSON.stringify(value ?? null)));
+    for (let width = LONGEST_TEXT, items = MOST_ITEMS; ; ) {
       const cut = (text: string): string =>
         text.length > width ? `${text.slice(0, width)}[${text.length - width} more characters]` : text;
       const json = JSON.stringify(mapped(redacted, cut, items));

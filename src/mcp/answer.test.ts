@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../model/settings';
+import { Answers } from './answer';
+
+const answers = () => new Answers(DEFAULT_SETTINGS.redaction);
+const SHAPELESS = '7d1f04c9b2aa58e3c6f0';
+
+test.each(['api_key', 'authorization_token', 'private_token', 'password'])(
+  'a secret that only its field %s gives away is redacted',
+  (field) => {
+    const answer = answers().format({ parameters: { servers: [{ url: 'https://tools.test', [field]: SHAPELESS }] } });
+    expect(JSON.parse(answer).parameters.servers).toEqual([
+      { url: 'https://tools.test', [field]: expect.stringMatching(/^REDACTED_/) },
+    ]);
+  },
+);
+
+test('a key spelled over several events is found under changed headers too', () => {
+  const event = (content) => `data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\n`;
+  const text = answers().redactBody(`x-changed: 1\n${event('sk-pr')}${event(`oj-${SHAPELESS}`)}`);
+  expect(text).toMatch(/^x-changed: 1\ndata: /);
+  expect(text).not.toContain(SHAPELESS);
+});
