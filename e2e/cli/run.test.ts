@@ -134,3 +134,12 @@ it('exits 127 for a command that does not exist', async () => {
   expect(code).toBe(127);
   expect(stderr).toContain('there is no such command');
 });
+
+it('runs inside another run, whose proxy would refuse to reach the page', async () => {
+  const engine = await serve();
+  const inner = [process.execPath, BIN, ...argsFor(engine, 'console.log("inner")')];
+  expect(await midstream(['run', '--data-dir', engine.dataDir, '--', ...inner])).toMatchObject({
+    code: 0,
+    stdout: 'inner\n',
+  });
+});

@@ -8,8 +8,9 @@ import { explainSilence } from '../run/explain';
 import { RunFolder } from '../run/folders';
 import { argumentsFor, isGoProgram, programName } from '../run/program';
 import { trustVariables } from '../run/trust';
+import { serviceAt } from '../server/client';
 import type { ExchangeSummary } from '../service/captures';
-import { remoteService, type Service } from '../service/service';
+import type { Service } from '../service/service';
 import { dataDirOf } from './command';
 import { chosenRules, DEFAULT_PORT, type EngineFlags, engineOptions } from './engine-options';
 import { allExchanges } from './exchanges';
@@ -32,7 +33,7 @@ interface Host {
 async function engineFor(flags: RunFlags, dataDir: string): Promise<Host> {
   const join = async (): Promise<Host | null> => {
     const running = await findEngine(dataDir);
-    return running && { ...running, service: remoteService(running.ui) };
+    return running && { ...running, service: serviceAt(running.ui) };
   };
   const running = await join();
   if (running) {

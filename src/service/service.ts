@@ -26,7 +26,7 @@ export function serviceOver(call: (method: string, argument: unknown) => Promise
   return new Proxy({}, { get }) as Service;
 }
 
-/** The service of the engine whose page is at `ui`, a URL with its token. */
+/** The service of the engine whose page is at `ui`, a URL with its token. Commands use `serviceAt` instead. */
 export function remoteService(ui: string): Service {
   const token = new URL(ui).searchParams.get('token') ?? '';
   return serviceOver(async (method, argument) => {
