@@ -143,3 +143,11 @@ it('runs inside another run, whose proxy would refuse to reach the page', async 
     stdout: 'inner\n',
   });
 });
+
+it('refuses a mistyped rule when it joins an engine, before it runs anything', async () => {
+  const engine = await serve();
+  const { code, stdout, stderr } = await run(engine, 'console.log("ran")', { flags: ['--rule', 'split-think-tag'] });
+  expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
+  expect(stderr).toContain('Did you mean split-think-tags?');
+  expect(await engine.json('sessions')).toEqual([]);
+});

@@ -1,3 +1,4 @@
+import { maskUrl } from '../../model/credentials';
 import { UserError } from '../../model/errors';
 import type { Finding, Fix } from '../../model/finding';
 import { type RuleSetting, upstreamOf } from '../../model/settings';
@@ -5,9 +6,16 @@ import { asFix, findRule, mergeChoices, parseOptions } from '../../rules';
 import type { Rule } from '../../rules/rule';
 import type { FixResult, RuleToggle } from '../../service/rules';
 
-/** People paste a server's URL where its `host:port` is meant. */
-const scopeOf = (upstream: string | null | undefined): string | null =>
-  upstream?.includes('://') ? upstreamOf(upstream) : upstream || null;
+/** People write a URL, `@route` or `host:443`. A setting holds the route's name, or the host as a URL has it. */
+function scopeOf(upstream: string | null | undefined): string | null {
+  if (!upstream) return null;
+  if (!/[:/]/.test(upstream)) return upstream.replace(/^@/, '');
+  const host = upstreamOf(
+    upstream.includes('://') ? upstream : `${/:80\b/.test(upstream) ? 'http' : 'https'}://${upstream}`,
+  );
+  if (host) return host;
+  throw new UserError(`"${maskUrl(upstream)}" is neither a route's name nor a server's host:port.`);
+}
 
 /** The settings after a toggle. Throws a UserError for an unknown rule or options that do not fit. */
 export function toggled(settings: RuleSetting[], toggle: RuleToggle, rules: Rule[]): RuleSetting[] {

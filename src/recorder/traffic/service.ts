@@ -1,6 +1,9 @@
 import { parseBaseUrl } from '../../model/base-url';
 import { UserError } from '../../model/errors';
+import type { RuleChoice } from '../../model/finding';
+import { activate } from '../../rules';
 import type { ConnectionRow, TrafficService } from '../../service/engine';
+import { loadRules } from '../../user-rules';
 import type { ServiceContext } from '../context';
 import { findLocalServers } from './local-servers';
 import { requestToResend } from './resend';
@@ -15,11 +18,17 @@ export function createTrafficService(
   context: ServiceContext,
   sources: TrafficSources,
 ): Omit<TrafficService, 'runDemo'> {
+  /** The proxy skips a rule that does not fit, which would hide a mistyped one. */
+  async function checkRules(choices: RuleChoice[]): Promise<void> {
+    if (choices.length) activate(choices, (await loadRules(context.settings())).rules);
+  }
+
   return {
     async openRun({ name, upstream, rules = [], intercept = [], owner }) {
       // What can be refused is refused before a session is made for it.
       const control = context.proxy();
       if (upstream) parseBaseUrl(upstream, 'The upstream');
+      await checkRules(rules);
       const session = context.createSession(name, 'run');
       const { proxy } = await control.openRun({
         session: session.id,
@@ -37,6 +46,7 @@ export function createTrafficService(
     },
 
     async resend(order) {
+      if (Array.isArray(order.rules)) await checkRules(order.rules);
       const { key, failure } = await context.proxy().send({
         ...requestToResend(context.load(order.id), order, context.settings()),
         credentialsOf: context.keyOf(order.id),
