@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { BIN, commandsIn, midstream, scratch, serve } from '../support/midstream';
@@ -150,4 +151,23 @@ it('refuses a mistyped rule when it joins an engine, before it runs anything', a
   expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
   expect(stderr).toContain('Did you mean split-think-tags?');
   expect(await engine.json('sessions')).toEqual([]);
+});
+
+it('lets a command start whose own proxy variables Node refuses', async () => {
+  const refusing = join(scratch(), 'refusing.cjs');
+  writeFileSync(refusing, "require('node:http').setGlobalProxyFromEnv = () => { throw new Error('invalid'); };");
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(refusing)}` };
+  expect(await run(commandsIn(), 'console.log("ran")', { env })).toMatchObject({ code: 0, stdout: 'ran\n' });
+});
+
+it('gives an upstream its key and password, which no SDK takes in a base URL', async () => {
+  const seen = [];
+  const server = createServer((request, response) => {
+    seen.push([request.url, request.headers.authorization]);
+    response.end('{}');
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const upstream = `http://ann:hush@127.0.0.1:${server.address().port}/api/v4?key=hush`;
+  await run(commandsIn(), "fetch(process.env.OPENAI_BASE_URL + '/models')", { flags: ['--upstream', upstream] });
+  expect(seen).toEqual([['/api/v4/models?key=hush', `Basic ${btoa('ann:hush')}`]]);
 });

@@ -18,7 +18,7 @@ export function keptExceptions(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** The variables that send a program's traffic to the proxy. */
-export function proxyVariables(env: NodeJS.ProcessEnv, proxy: string): Record<string, string> {
+function proxyVariables(env: NodeJS.ProcessEnv, proxy: string): Record<string, string> {
   const upper = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: keptExceptions(env).join(',') };
   // Windows ignores the case of names. Elsewhere programs differ in which they read.
   const lower =
@@ -26,8 +26,14 @@ export function proxyVariables(env: NodeJS.ProcessEnv, proxy: string): Record<st
   return { ...upper, ...Object.fromEntries(lower) };
 }
 
-function baseUrls(env: NodeJS.ProcessEnv, { upstream, isGo }: Wiring): Record<string, string> {
-  const root = upstream?.replace(/\/+$/, '');
+/** SDKs take neither a query nor a password in a base URL, so such an upstream is reached by way of the proxy's port. */
+function rootOf(upstream: string, proxy: string): string {
+  const { username, password, search, pathname } = new URL(upstream);
+  return (username || password || search ? proxy + pathname : upstream).replace(/\/+$/, '');
+}
+
+function baseUrls(env: NodeJS.ProcessEnv, { upstream, proxy, isGo }: Wiring): Record<string, string> {
+  const root = upstream && rootOf(upstream, proxy);
   const urls: Record<string, string> = root
     ? {
         OPENAI_BASE_URL: new URL(root).pathname === '/' ? `${root}/v1` : root,

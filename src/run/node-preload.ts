@@ -24,6 +24,10 @@ function lazyDispatcher(): object {
   );
 }
 
-if (setGlobalProxyFromEnv) setGlobalProxyFromEnv();
-else if (!(GLOBAL_DISPATCHER in globalThis) && Number.parseInt(process.versions.node, 10) >= 20)
-  Object.defineProperty(globalThis, GLOBAL_DISPATCHER, { value: lazyDispatcher(), writable: true });
+try {
+  if (setGlobalProxyFromEnv) setGlobalProxyFromEnv();
+  else if (!(GLOBAL_DISPATCHER in globalThis) && Number.parseInt(process.versions.node, 10) >= 20)
+    Object.defineProperty(globalThis, GLOBAL_DISPATCHER, { value: lazyDispatcher(), writable: true });
+} catch {
+  // The agent may give a command proxy variables that Node refuses. That command must still start.
+}
