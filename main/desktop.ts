@@ -7,6 +7,7 @@ import { note } from '../src/cli/output';
 import { exitCodeOf } from '../src/cli/program';
 import { defaultDataDir } from '../src/connect';
 import { messageOf } from '../src/model/errors';
+import { makeDataDir } from '../src/store/files';
 import { type Invocation, parseInvocation } from './arguments';
 import { FileOpener } from './files';
 import { installMenu } from './menu';
@@ -48,7 +49,9 @@ function fail(error: unknown): void {
 try {
   const invocation = parseInvocation(process.argv, Boolean(process.defaultApp));
   // The single-instance lock belongs to this folder, so there is one window for each data folder.
-  app.setPath('userData', join(resolve(invocation.flags.dataDir ?? defaultDataDir()), 'electron'));
+  const userData = join(resolve(invocation.flags.dataDir ?? defaultDataDir()), 'electron');
+  makeDataDir(userData);
+  app.setPath('userData', userData);
   if (app.requestSingleInstanceLock(invocation)) start(invocation, new FileOpener()).catch(fail);
   else {
     note('Midstream is already open on this data folder. Its window was brought to the front.');
