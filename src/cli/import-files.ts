@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '../model/errors';
+import { inert } from '../model/inert';
 import type { ImportResult } from '../service/fixtures';
 import type { Service } from '../service/service';
-import { inert, note, progress } from './output';
+import { note, progress } from './output';
 
 const POLL_MS = 250;
 

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { inert, unicodeEscape } from '../model/inert';
 
 type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan' | 'magenta';
 
@@ -7,13 +8,6 @@ const wantsColour = (stream: NodeJS.WriteStream): boolean =>
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return wantsColour(stream) ? styleText(style, text, { validateStream: false }) : text;
-}
-
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-
-/** Captured text with its control characters spelled out, so that it cannot drive the terminal. */
-export function inert(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, escaped);
 }
 
 /** Captured text on one line of at most `width` characters. */
@@ -32,7 +26,7 @@ export function note(line = ''): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029]/g, escaped));
+  print(JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029]/g, unicodeEscape));
 }
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,9 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { messageOf, UsageError, UserError } from '../model/errors';
+import { inert } from '../model/inert';
 import { withCommonOptions } from './command';
 import { commands } from './commands';
-import { inert, note, paint } from './output';
+import { note, paint } from './output';
 
 const EXAMPLES = `
 Examples:

@@ -1,7 +1,9 @@
+import { textOf } from '../conversation/content';
 import type { Block } from '../model/block';
-import type { Finding, Place, RuleChoice } from '../model/finding';
+import type { Finding, Fix, Place, RuleChoice } from '../model/finding';
+import { inert } from '../model/inert';
 import { formatPath } from '../model/json';
-import { inert, paint, print } from './output';
+import { paint, print } from './output';
 
 const SEVERITY_STYLE = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 
@@ -9,6 +11,12 @@ const indented = (text: string): string => inert(text).replace(/^/gm, '    ');
 
 export const describeChoice = ({ rule, options }: RuleChoice): string =>
   inert(options && Object.keys(options).length ? `${rule} ${JSON.stringify(options)}` : rule);
+
+export const describeFix = (fix: Fix): string => describeChoice(fix) + (fix.lossy ? ' (lossy)' : '');
+
+/** The command that switches an exchange's fixes on. */
+export const fixCommand = (id: number, fixes: Fix[]): string =>
+  `midstream fix ${id}${fixes.some(({ lossy }) => lossy) ? ' --lossy' : ''}`;
 
 function describePlace(place: Place): string {
   if (place.leg === 'request') return `request, ${formatPath(place.path)}`;
@@ -21,7 +29,7 @@ export function printFindings(findings: Finding[]): void {
     print(indented(message));
     if (place) print(paint('dim', indented(`where: ${describePlace(place)}`)));
     if (affects) print(paint('dim', indented(`affects: ${affects}`)));
-    if (fix) print(`    fix: ${fix.map((one) => describeChoice(one) + (one.lossy ? ' (lossy)' : '')).join(', ')}`);
+    if (fix) print(`    fix: ${fix.map(describeFix).join(', ')}`);
   }
 }
 
@@ -30,7 +38,7 @@ export function printBlocks(blocks: Block[]): void {
     const label = block.kind === 'tool_call' ? block.name : 'type' in block ? block.type : '';
     const title = inert(`[${block.index}] ${block.kind} ${label}`).trim();
     print(`${paint('bold', title)} ${paint('dim', inert(block.sources.join(', ')))}`);
-    const text = block.kind === 'tool_call' ? block.arguments : block.kind === 'other' ? '' : block.text;
+    const text = textOf(block);
     if (text) print(indented(text.replace(/^\n+|\n+$/g, '')));
   }
 }

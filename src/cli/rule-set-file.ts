@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
+import { readUserFile } from '../fixtures/reading/user-file';
 import { parseRuleSet, type RuleSet } from '../user-rules/rule-set';
 import { decodeTextFile } from '../wire/text';
-import { readUserFile } from './user-file';
 
 /** Modules are named relative to the file, so that a team can commit both. */
 export async function readRuleSetFile(path: string): Promise<RuleSet> {

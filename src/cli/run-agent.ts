@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findEngine } from '../connect';
 import { maskUrl } from '../model/credentials';
 import { messageOf, UserError } from '../model/errors';
+import { inert } from '../model/inert';
 import { runChild } from '../run/child';
 import { childEnvironment } from '../run/environment';
 import { explainSilence } from '../run/explain';
@@ -14,7 +15,7 @@ import type { Service } from '../service/service';
 import { dataDirOf } from './command';
 import { chosenRules, DEFAULT_PORT, type EngineFlags, engineOptions } from './engine-options';
 import { allExchanges } from './exchanges';
-import { inert, note, oneLine, paint, plural, printJson } from './output';
+import { note, oneLine, paint, plural, printJson } from './output';
 
 export type RunFlags = EngineFlags & { name?: string };
 

@@ -1,5 +1,6 @@
 import { createPatch } from 'diff';
 import { z } from 'zod';
+import { textOf } from '../conversation/content';
 import type { Content } from '../model/block';
 import { UserError } from '../model/errors';
 import { type JsonObject, parseJson } from '../model/json';
@@ -44,9 +45,6 @@ function brief({
   const found = findings.map((finding) => `${finding.severity}: ${finding.id}`);
   return { id, url, status, api, outcome, model, session, conversation, tools, error: error?.message, findings: found };
 }
-
-const textOf = (content: Content): string =>
-  content.kind === 'tool_call' ? content.arguments : content.kind === 'other' ? '' : content.text;
 
 /** Leaves out what is long and means nothing to a reader: signatures, encrypted reasoning and images. */
 function readable(content: Content): object {

@@ -2,7 +2,7 @@ import { EnvHttpProxyAgent, request } from 'undici';
 import { wholeBody } from '../model/capture';
 import { messageOf, UserError } from '../model/errors';
 import type { HeaderList } from '../model/headers';
-import type { Sender } from './trial';
+import { type Sender, withKey } from './trial';
 
 /** A local server may have to load its model first. */
 const PATIENCE_MS = 300_000;
@@ -10,13 +10,12 @@ const PATIENCE_MS = 300_000;
 /** Sends straight to the server, or through the proxy that the environment names. It follows no redirect. */
 export function httpSender(key: string | undefined): Sender {
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: PATIENCE_MS, bodyTimeout: PATIENCE_MS, pipelining: 0 });
-  const credentials = key ? { authorization: `Bearer ${key}`, 'x-api-key': key } : {};
   return async ({ method, url, headers, body }) => {
     try {
       const reply = await request(url, {
         dispatcher,
         method,
-        headers: { ...Object.fromEntries(headers), ...credentials, 'anthropic-version': '2023-06-01' },
+        headers: withKey(headers, key),
         body: body.bytes.length ? body.bytes : null,
       });
       const received: HeaderList = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);

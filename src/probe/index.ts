@@ -1,6 +1,6 @@
 import { wholeBody } from '../model/capture';
 import { UserError } from '../model/errors';
-import type { RuleChoice } from '../model/finding';
+import type { Fix, RuleChoice } from '../model/finding';
 import { asArray, asObject, asString, type JsonObject, parseJson } from '../model/json';
 import { asFix, mergeChoices } from '../rules';
 import { identifyServer } from '../rules/profiles/identify';
@@ -8,8 +8,6 @@ import type { ProbeReport } from '../service/rules';
 import { utf8 } from '../wire/text';
 import { PROBED, type ProbedApi, type Shape } from './shapes';
 import { runTrial, type Sender, type Trial } from './trial';
-
-export type { Sender };
 
 type Result = ProbeReport['results'][number];
 type Attempt = (body: JsonObject, rules: RuleChoice[]) => Promise<Trial>;
@@ -98,3 +96,6 @@ export async function probe(base: string, send: Sender, options: ProbeOptions = 
   }
   return report;
 }
+
+export const neededRules = ({ results }: ProbeReport): Fix[] =>
+  mergeChoices(results.flatMap(({ fix }) => fix ?? [])).map(asFix);

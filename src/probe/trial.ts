@@ -4,6 +4,7 @@ import { decodeCapture } from '../dialects';
 import { type Api, type CapturedRequest, type CapturedResponse, serverSaw } from '../model/capture';
 import type { Subject } from '../model/decoded';
 import type { RuleChoice } from '../model/finding';
+import type { HeaderList } from '../model/headers';
 import type { JsonObject } from '../model/json';
 import { activate, mergeChoices } from '../rules';
 import { exampleCapture } from '../rules/example';
@@ -11,6 +12,12 @@ import { rewriteCapture } from '../rules/rewrite-capture';
 
 /** Sends one request, with whatever credentials the server needs, and reads the whole reply. */
 export type Sender = (request: CapturedRequest) => Promise<CapturedResponse>;
+
+/** The headers of a probe's request. The key goes wherever one of the probed APIs looks for it. */
+export function withKey(headers: HeaderList, key: string | undefined): Record<string, string> {
+  const credentials = key && { authorization: `Bearer ${key}`, 'x-api-key': key };
+  return { ...Object.fromEntries(headers), 'anthropic-version': '2023-06-01', ...credentials };
+}
 
 export interface Trial {
   subject: Subject;

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { wholeBody } from '../model/capture';
 import { UserError } from '../model/errors';
 import type { HeaderList } from '../model/headers';
-import { mostRequests, probe, type Sender } from '../probe';
+import { mostRequests, neededRules, probe } from '../probe';
 import { OUTPUT_LIMIT } from '../probe/shapes';
-import { asFix, mergeChoices } from '../rules';
+import { type Sender, withKey } from '../probe/trial';
 import type { ProbeService } from '../service/rules';
 import type { ServiceContext } from './context';
 import { serverNamed } from './settings/server-named';
@@ -21,9 +21,8 @@ const ORDER = z.object({
 
 /** Sends through the proxy's thread, so that the upstream proxy and CA apply. No rule runs and nothing is recorded. */
 function proxySender(context: ServiceContext, key: string | undefined): Sender {
-  const added = { 'anthropic-version': '2023-06-01', ...(key && { authorization: `Bearer ${key}`, 'x-api-key': key }) };
   return async ({ method, url, headers, body }) => {
-    const request = { method, url, headers: Object.entries({ ...Object.fromEntries(headers), ...added }) };
+    const request = { method, url, headers: Object.entries(withKey(headers, key)) };
     const reply = await context
       .proxy()
       .send({ credentialsOf: null, request, body: body.bytes, rules: [], record: null });
@@ -47,8 +46,7 @@ export function createProbeService(context: ServiceContext): ProbeService {
       let sent = 0;
       const counted: Sender = (request) => send(request).finally(() => advance(++sent));
       const report = await probe(base.href, counted, { model }).finally(() => advance(total));
-      const needed = mergeChoices(report.results.flatMap(({ fix }) => fix ?? [])).map(asFix);
-      return { ...report, needed, upstream: base.host };
+      return { ...report, needed: neededRules(report), upstream: base.host };
     },
   };
 }

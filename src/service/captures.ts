@@ -129,6 +129,7 @@ export interface CaptureService {
   getTimeline(query: { id: number }): Promise<StreamTimeline>;
   /** The values that the filters can take. */
   listFacets(): Promise<Record<'model' | 'host' | 'tool' | 'finding' | 'rule', string[]>>;
+  /** Oldest first. */
   listSessions(): Promise<Session[]>;
   /** Starts the session that later traffic goes to. */
   newSession(order: { name?: string; kind?: 'app' | 'demo' }): Promise<Session>;

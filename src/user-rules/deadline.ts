@@ -2,7 +2,7 @@ import { createContext, Script } from 'node:vm';
 import type { ReplyRewriter, Rule } from '../rules/rule';
 
 /** How long one call of a user's rule may take. */
-export const RULE_DEADLINE_MS = 1000;
+const RULE_DEADLINE_MS = 1000;
 
 const script = new Script('step()');
 let context: { step?: () => unknown } | undefined;

@@ -36,7 +36,7 @@ export class RuleBook {
   }
 }
 
-export function isFor(upstream: string | null, url: string, route: string | null): boolean {
+function isFor(upstream: string | null, url: string, route: string | null): boolean {
   return upstream !== null && (upstream === route || upstream === upstreamOf(url));
 }
 

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { inert } from '../../model/inert';
 import { unknownName } from '../../model/suggest';
 import type { Service } from '../../service/service';
 import { type AppFlags, withAppOptions } from '../app/options';
 import { subcommand } from '../command';
 import { announce, stopOnSignal } from '../engine-options';
-import { inert, note } from '../output';
+import { note } from '../output';
 
 async function inBrowser(flags: AppFlags, files: string[]): Promise<void> {
   const [{ openFile, playDemo, startOrJoin }, { openBrowser }] = await Promise.all([

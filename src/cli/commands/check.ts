@@ -3,11 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Severity } from '../../model/finding';
+import { inert } from '../../model/inert';
 import type { Service } from '../../service/service';
 import { type CommonOptions, repeated, subcommand, withService } from '../command';
 import { allExchanges } from '../exchanges';
 import { importFiles } from '../import-files';
-import { inert, note, paint, plural, print, printJson } from '../output';
+import { note, paint, plural, print, printJson } from '../output';
 import { printFindings } from '../render';
 
 interface Options extends CommonOptions {

@@ -1,11 +1,12 @@
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { readUserFile } from '../../fixtures/reading/user-file';
 import type { Capture } from '../../model/capture';
 import { UserError } from '../../model/errors';
+import { inert } from '../../model/inert';
 import { type CommonOptions, subcommand } from '../command';
-import { inert, paint, plural, print, printJson } from '../output';
+import { paint, plural, print, printJson } from '../output';
 import { printBlocks, printFindings } from '../render';
-import { readUserFile } from '../user-file';
 
 async function readCapture(file: string): Promise<Capture> {
   const { readSavedBody } = await import('../../dialects/saved-body');

@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
+import { inert } from '../../model/inert';
 import type { ExportResult, FixtureSide } from '../../service/fixtures';
 import type { Service } from '../../service/service';
 import { type CommonOptions, exchangeId, repeated, sessionId, subcommand, withService } from '../command';
 import { saveExport } from '../export-files';
-import { inert, note, plural, printJson } from '../output';
+import { note, plural, printJson } from '../output';
 
 interface Options extends CommonOptions {
   output: string;

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { inert } from '../../model/inert';
 import { type CommonOptions, exchangeId, subcommand, withService } from '../command';
-import { inert, note, print, printJson } from '../output';
-import { describeChoice } from '../render';
+import { note, print, printJson } from '../output';
+import { describeChoice, describeFix } from '../render';
 
 type Options = CommonOptions & { lossy?: boolean; everywhere?: boolean; finding?: string };
 
@@ -19,10 +20,7 @@ export function register(program: Command): void {
         const { enabled, skipped } = await service.fix({ id, lossy, everywhere, finding });
         for (const rule of enabled) {
           if (options.json) printJson({ id: rule.rule, ...rule, enabled: true });
-          else
-            print(
-              `On${rule.upstream ? ` for ${inert(rule.upstream)}` : ''}: ${describeChoice(rule)}${rule.lossy ? ' (lossy)' : ''}`,
-            );
+          else print(`On${rule.upstream ? ` for ${inert(rule.upstream)}` : ''}: ${describeFix(rule)}`);
         }
         if (skipped.length)
           note(

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { inert } from '../../model/inert';
 import { type CommonOptions, subcommand, withService } from '../command';
 import { importFiles } from '../import-files';
-import { inert, plural, print, printJson } from '../output';
+import { plural, print, printJson } from '../output';
 
 export function register(program: Command): void {
   subcommand(program, 'import <file...>', 'load fixtures, HAR files, cassettes or traces, each as a session', [

@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
 import { UserError } from '../../model/errors';
+import type { Fix } from '../../model/finding';
+import { inert } from '../../model/inert';
 import type { ProbeReport } from '../../service/rules';
 import { type CommonOptions, httpUrl, subcommand } from '../command';
-import { inert, note, oneLine, paint, print, printJson } from '../output';
-import { describeChoice } from '../render';
+import { note, oneLine, paint, print, printJson } from '../output';
+import { describeFix } from '../render';
 
 type Options = CommonOptions & { model?: string; keyEnv?: string; api?: string[] };
 
@@ -13,18 +15,16 @@ function printResult({ api, title, accepted, detail, fix }: ProbeReport['results
   if (detail) print(paint('dim', `${' '.repeat(20)}${oneLine(detail, 160)}`));
 }
 
-async function printAdvice({ results, profile }: ProbeReport): Promise<void> {
-  const { asFix, mergeChoices } = await import('../../rules');
-  const rules = mergeChoices(results.flatMap(({ fix }) => fix ?? [])).map(asFix);
+function printAdvice(rules: Fix[], profile: string | null): void {
   print(rules.length ? '\nThe rules that this server needs:' : '\nNo rule was found to help.');
-  for (const rule of rules) print(`  ${inert(describeChoice(rule))}${rule.lossy ? ' (lossy)' : ''}`);
+  for (const rule of rules) print(`  ${describeFix(rule)}`);
   if (profile) print(`\nIt looks like ${profile}. Try --profile ${profile}.`);
 }
 
 async function run(url: string, { model, keyEnv, api: apis, json }: Options): Promise<void> {
   const key = keyEnv && process.env[keyEnv];
   if (keyEnv && !key) throw new UserError('The environment variable that --key-env names is not set.');
-  const [{ KeyRefused, mostRequests, probe }, { httpSender }, { OUTPUT_LIMIT }] = await Promise.all([
+  const [{ KeyRefused, mostRequests, neededRules, probe }, { httpSender }, { OUTPUT_LIMIT }] = await Promise.all([
     import('../../probe'),
     import('../../probe/http-sender'),
     import('../../probe/shapes'),
@@ -43,7 +43,7 @@ async function run(url: string, { model, keyEnv, api: apis, json }: Options): Pr
       `The server refused even a plain request for ${inert(report.model ?? '')}. Check the URL and --model.`,
     );
   }
-  if (!json) await printAdvice(report);
+  if (!json) printAdvice(neededRules(report), report.profile);
 }
 
 export function register(program: Command): void {

@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../../model/errors';
+import { inert } from '../../model/inert';
 import type { Faults } from '../../replay/playback';
 import type { FixtureSide } from '../../service/fixtures';
 import { type CommonOptions, portNumber, repeated, subcommand, wholeNumber } from '../command';
-import { inert, note, plural, print, printJson } from '../output';
+import { note, plural, print, printJson } from '../output';
 import { sideOption } from './export';
 
 type Options = CommonOptions & Faults & { port: number; speed: number; side?: FixtureSide };

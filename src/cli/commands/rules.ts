@@ -1,12 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { inert } from '../../model/inert';
 import type { JsonObject } from '../../model/json';
 import { unknownName } from '../../model/suggest';
 import type { RuleCatalogue, RuleToggle } from '../../service/rules';
 import { type CommonOptions, jsonObject, subcommand, withService } from '../command';
-import { inert, note, oneLine, plural, print, printJson, printTable } from '../output';
-import { describeChoice } from '../render';
+import { note, oneLine, plural, print, printJson, printTable } from '../output';
+import { describeChoice, describeFix } from '../render';
 
 type ToggleOptions = CommonOptions & { options?: JsonObject; upstream?: string };
 
@@ -60,7 +61,7 @@ function registerToggles(rules: Command): void {
         await service.setProfile({ profile, enabled: !off, upstream });
         for (const rule of (await service.listRules()).profiles.find(({ id }) => id === profile)?.rules ?? []) {
           if (common.json) printJson({ id: rule.rule, ...rule, enabled: !off });
-          else print(`${off ? 'Off' : 'On'}: ${describeChoice(rule)}${rule.lossy ? ' (lossy)' : ''}`);
+          else print(`${off ? 'Off' : 'On'}: ${describeFix(rule)}`);
         }
       }),
     );

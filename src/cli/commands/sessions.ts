@@ -5,7 +5,7 @@ import { note, oneLine, printJson, printTable } from '../output';
 export function register(program: Command): void {
   subcommand(program, 'sessions', 'list sessions, oldest first').action((options: CommonOptions) =>
     withService(options, async (service) => {
-      const sessions = (await service.listSessions()).sort((a, b) => a.id - b.id);
+      const sessions = await service.listSessions();
       const rows = sessions.map(({ id, name, kind, startedAt, exchanges, pinned }) => [
         String(id),
         new Date(startedAt).toLocaleString(),

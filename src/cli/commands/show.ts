@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { inert } from '../../model/inert';
 import type { ExchangeDetail } from '../../service/captures';
 import { type CommonOptions, exchangeId, repeated, subcommand, withService } from '../command';
 import { describeDuration, describeStatus } from '../exchanges';
-import { inert, paint, plural, print, printJson } from '../output';
-import { printBlocks, printFindings } from '../render';
+import { paint, plural, print, printJson } from '../output';
+import { fixCommand, printBlocks, printFindings } from '../render';
 
 function printExchange(exchange: ExchangeDetail): void {
   const { id, method, url, api, model, session, conversation, usage, finishReason, error, findings } = exchange;
@@ -27,8 +28,7 @@ function printExchange(exchange: ExchangeDetail): void {
     );
   printFindings(findings);
   const fixes = findings.flatMap(({ fix }) => fix ?? []);
-  if (fixes.length)
-    print(`To switch these on: midstream fix ${id}${fixes.some(({ lossy }) => lossy) ? ' --lossy' : ''}`);
+  if (fixes.length) print(`To switch these on: ${fixCommand(id, fixes)}`);
   printBlocks(exchange.blocks);
 }
 

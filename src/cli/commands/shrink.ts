@@ -2,12 +2,13 @@ import { createInterface } from 'node:readline/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../../model/errors';
 import type { HeaderList } from '../../model/headers';
+import { inert } from '../../model/inert';
 import { upstreamOf } from '../../model/settings';
 import { LEAST_SHRINK_BUDGET } from '../../service/fixtures';
 import type { Service } from '../../service/service';
 import { type CommonOptions, dataDirOf, exchangeId, repeated, subcommand, wholeNumber, withService } from '../command';
 import { saveExport } from '../export-files';
-import { inert, note, plural, print, printJson, progress } from '../output';
+import { note, plural, print, printJson, progress } from '../output';
 
 interface Options extends CommonOptions {
   budget?: number;

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../model/json';
 
-export const DEMO_MODEL = 'demo-coder';
+const DEMO_MODEL = 'demo-coder';
 
 const TOOL = {
   type: 'function',

@@ -4,7 +4,7 @@ import type { Route } from '../../model/settings';
 export type LocalServer = Route & { profile: string };
 
 /** llama.cpp, Ollama, vLLM and LM Studio, unless told otherwise. */
-export const USUAL_PORTS: readonly number[] = [8080, 11434, 8000, 1234];
+const USUAL_PORTS: readonly number[] = [8080, 11434, 8000, 1234];
 const TIMEOUT_MS = 1500;
 
 /** By what the server says of itself, since any of them may be on another's port. */

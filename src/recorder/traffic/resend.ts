@@ -42,6 +42,14 @@ function overHttp(head: RequestHead, body: Uint8Array): { request: RequestHead; 
   };
 }
 
+/** The captured headers for a body that goes out whole and unencoded, with the user's own in their places. */
+export function headersToResend(captured: HeaderList, added: HeaderList = []): HeaderList {
+  return added.reduce(
+    (list, [name, value]) => withHeader(list, name.toLowerCase(), value),
+    withoutHeaders(captured, 'content-encoding', 'transfer-encoding'),
+  );
+}
+
 /** The request as its client sent it, with the order's changes. Its credentials are still masked. */
 export function requestToResend(
   capture: Capture,
@@ -52,10 +60,7 @@ export function requestToResend(
   const url = order.upstream
     ? movedUrl(capture.request.url, serverNamed(order.upstream, settings))
     : capture.request.url;
-  const headers = (order.headers ?? []).reduce(
-    (list, [name, value]) => withHeader(list, name.toLowerCase(), value),
-    withoutHeaders(capture.request.headers, 'content-encoding', 'transfer-encoding'),
-  );
+  const headers = headersToResend(capture.request.headers, order.headers);
   const request = { method: capture.request.method, url, headers };
   return capture.transport === 'websocket' ? overHttp(request, body) : { request, body };
 }
