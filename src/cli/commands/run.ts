@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { subcommand } from '../command';
 import { withEngineOptions } from '../engine-options';
-import type { RunFlags } from '../run-agent';
+import type { RunFlags } from '../run/agent';
 
 export function register(program: Command): void {
   const command = subcommand(program, 'run', 'run an agent or any command through the proxy', [
@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .argument('<command...>', 'the command and its arguments')
     .passThroughOptions()
     .action(async (argv: string[], flags: RunFlags) => {
-      const { runAgent } = await import('../run-agent');
+      const { runAgent } = await import('../run/agent');
       process.exitCode = await runAgent(argv, flags);
     });
 }
