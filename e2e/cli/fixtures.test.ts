@@ -141,3 +141,13 @@ test('shrink finds the refused part within its budget, with the captured key', a
   const [short] = await engine.json('shrink', '1', '--budget', '4', '--header', 'Authorization: Bearer k');
   expect(short).toMatchObject({ requests: 4, exhausted: true });
 });
+
+test('check expands a star that the shell left, and fails when it matches nothing', async () => {
+  const sound = await exported([captureWith()], 'midstream');
+  for (const name of ['a.star', 'b (1).star', 'c-star']) writeFileSync(file(name), sound);
+  expect(await midstream(['check', file('*.star')])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('Checked 2 '),
+  });
+  expect((await midstream(['check', file('*.none')])).code).toBe(1);
+});

@@ -1,7 +1,8 @@
-import { basename, resolve } from 'node:path';
-import { UserError } from '../model/errors';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { orElse, UserError } from '../model/errors';
 import { inert } from '../model/inert';
-import type { ImportResult } from '../service/fixtures';
+import type { ImportProblem, ImportResult } from '../service/fixtures';
 import type { Service } from '../service/service';
 import { note, progress } from './output';
 
@@ -24,12 +25,28 @@ async function importWithProgress(service: Service, file: string): Promise<Impor
   }
 }
 
+/** The shells of Windows leave a `*` in a file's name to the program. */
+function matching(file: string): string[] {
+  if (!basename(file).includes('*') || existsSync(file)) return [file];
+  const glob = new RegExp(
+    `^${basename(file)
+      .replace(/[^\w*]/g, '\\$&')
+      .replace(/\*+/g, '.*')}$`,
+  );
+  const names = orElse(() => readdirSync(dirname(file)), []).filter((name) => glob.test(name));
+  return names.length ? names.sort().map((name) => join(dirname(file), name)) : [file];
+}
+
+export function noteProblems(file: string, problems: ImportProblem[]): void {
+  for (const { place, message } of problems) note(inert(`${file}: ${place}: ${message}`));
+}
+
 /** Imports each file and reports its bad entries. A file that cannot be read fails the command, but not the other files. */
 export async function* importFiles(service: Service, files: string[]): AsyncGenerator<ImportResult & { file: string }> {
-  for (const file of files) {
+  for (const file of files.flatMap(matching)) {
     try {
       const result = await importWithProgress(service, file);
-      for (const { place, message } of result.problems) note(inert(`${file}: ${place}: ${message}`));
+      noteProblems(file, result.problems);
       yield { file, ...result };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
+import { maskUrl } from '../model/credentials';
 import { messageOf, UsageError, UserError } from '../model/errors';
 import { inert } from '../model/inert';
 import { withCommonOptions } from './command';
@@ -15,12 +16,16 @@ Examples:
   midstream fix 12                              switch on the rules that repair exchange 12
   midstream export -o bug.midstream             save captures as a fixture`;
 
+/** Commander quotes the argument that it refuses, which may be a proxy's address with its password. */
+const withoutCredentials = (text: string): string => text.replace(/(?<=')[^']+(?=')/g, maskUrl);
+
 export function createProgram(): Command {
   const program = withCommonOptions(new Command('midstream'))
     .description(description)
     .version(version)
     .enablePositionalOptions()
     .showHelpAfterError('Add --help for the usage.')
+    .configureOutput({ outputError: (text, write) => write(withoutCredentials(text)) })
     .exitOverride()
     .addHelpText('after', EXAMPLES);
   for (const register of commands) register(program);

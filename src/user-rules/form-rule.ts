@@ -1,4 +1,4 @@
-import { isCredentialHeader } from '../model/credentials';
+import { maskHeaders } from '../model/credentials';
 import { messageOf, UserError } from '../model/errors';
 import { type HeaderList, headerValue } from '../model/headers';
 import { isObject, type Json, type JsonPath, valueAt } from '../model/json';
@@ -67,7 +67,8 @@ function validate(form: FormRule): void {
   if (form.action === 'replace' && !form.find) fail('needs a text to find');
   if (form.target !== 'header') return;
   const name = form.at.trim();
-  const storesSecret = form.value !== undefined && form.action !== 'rename' && isCredentialHeader(name);
+  const value = String(form.value ?? '');
+  const storesSecret = form.action !== 'rename' && maskHeaders([[name, value]])[0]?.[1] !== value;
   if (storesSecret)
     fail(`would save a credential to disk. Set ${name} in the agent, or from the environment in a rule module`);
   const sample: HeaderList = [[name, form.find ?? 'sample']];

@@ -6,6 +6,7 @@ import type { Service } from '../../service/service';
 import { type AppFlags, withAppOptions } from '../app/options';
 import { subcommand } from '../command';
 import { announce, stopOnSignal } from '../engine-options';
+import { noteProblems } from '../import-files';
 import { note } from '../output';
 
 async function inBrowser(flags: AppFlags, files: string[]): Promise<void> {
@@ -16,7 +17,7 @@ async function inBrowser(flags: AppFlags, files: string[]): Promise<void> {
   const engine = await startOrJoin(flags);
   const stopped = engine.joined ? null : stopOnSignal(engine);
   try {
-    for (const file of files) await openFile(engine.service, file);
+    for (const file of files) noteProblems(file, (await openFile(engine.service, file)).problems);
   } catch (error) {
     await engine.stop();
     throw error;

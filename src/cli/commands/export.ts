@@ -35,6 +35,11 @@ async function exportFrom(service: Service, ids: number[], options: Options): Pr
   });
 }
 
+function describeRedacted({ kind, placeholder, count }: ExportResult['redacted'][number]): string {
+  if (kind === 'credential') return `Redacted ${plural(count, 'credential')} in headers and URLs.`;
+  return `Redacted one ${kind.replace('-', ' ')} in ${plural(count, 'place')}, as ${placeholder}.`;
+}
+
 export function register(program: Command): void {
   subcommand(program, 'export', 'save exchanges, redacted, as a fixture or for another tool', [
     'midstream export -o all.midstream',
@@ -67,7 +72,7 @@ export function register(program: Command): void {
         if (options.json && files.length > 0)
           return printJson({ files, format: format.id, exchanges, redacted, warnings, loses: format.loses });
         note(`Exported ${plural(exchanges, 'exchange')}${files.length > 0 ? ` to ${options.output}` : ''}.`);
-        for (const { placeholder, count } of redacted) note(`Redacted: ${placeholder}, in ${plural(count, 'place')}`);
+        for (const secret of redacted) note(describeRedacted(secret));
         if (format.loses) note(`This format loses: ${format.loses}`);
         for (const warning of warnings) note(inert(warning));
       }),

@@ -4,6 +4,7 @@ import { inert } from '../../model/inert';
 import type { Faults } from '../../replay/playback';
 import type { FixtureSide } from '../../service/fixtures';
 import { type CommonOptions, portNumber, repeated, subcommand, wholeNumber } from '../command';
+import { noteProblems } from '../import-files';
 import { note, plural, print, printJson } from '../output';
 import { sideOption } from './export';
 
@@ -24,7 +25,7 @@ async function replay(file: string, { port, speed, side, json, ...faults }: Opti
   ]);
   const recording = await openRecordingFile(file);
   const { captures, problems } = readAll(recording);
-  for (const { place, message } of problems) note(inert(`${file}: ${place}: ${message}`));
+  noteProblems(file, problems);
   if (captures.length === 0) throw new UserError(`${file} holds no exchanges to replay.`);
   const server = await serveCaptures(captures, {
     port,

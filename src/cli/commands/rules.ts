@@ -16,7 +16,7 @@ const OPTIONS = ['--options <json>', "the rule's options", jsonObject] as const;
 
 function printCatalogue({ rules, suggestions, modules }: RuleCatalogue): void {
   const rows = rules.map(({ id, settings, safety, hits, title }) => [
-    id,
+    inert(id),
     settings.map(({ upstream }) => inert(upstream ?? 'on')).join(', '),
     safety,
     hits ? String(hits) : '',
