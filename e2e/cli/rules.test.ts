@@ -121,3 +121,29 @@ it('stops with its captures saved when a rule ends the proxy thread', async () =
   expect((await exited)[0]).toBe(1);
   expect((await doomed.json('list'))[0].outcome).toBe('complete');
 });
+
+const onHeader = (action, at, value) => ({
+  id: 'own',
+  title: 'Own',
+  leg: 'request',
+  target: 'header',
+  at,
+  action,
+  value,
+});
+
+it('does not record a key that a rule moves to another header', async () => {
+  await engine.service.updateSettings({ formRules: [onHeader('rename', 'x-api-key', 'x-tenant')] });
+  await engine.json('rules', 'enable', 'own');
+  await post(`${engine.proxy}/v1/chat/completions`, { model: 'm', messages: [] }, { 'x-api-key': 'hush-hush' });
+  expect(server.received.at(-1).headers['x-tenant']).toBe('hush-hush');
+  expect((await engine.service.getExchange({ id: 1 })).forwarded.headers).toContainEqual(['x-tenant', 'REDACTED']);
+});
+
+it.each([
+  ['x-api-key', 'hush'],
+  ['x-tenant', 'Bearer hush'],
+])('refuses a form rule that would save %s: %s', async (name, value) => {
+  const formRules = [onHeader('set', name, value)];
+  await expect(engine.service.updateSettings({ formRules })).rejects.toThrow('would save a credential');
+});

@@ -99,3 +99,15 @@ function maskValue(name: string, value: string): string {
 export function maskHeaders(headers: HeaderList): HeaderList {
   return headers.map(([name, value]) => [name, maskValue(name, value)]);
 }
+
+/** Anything shorter could be part of another header by chance. */
+const SHORTEST_MOVED = 8;
+
+/** `edited`, less the credentials of `original` wherever they now stand: a rule may move one to any header. */
+export function maskMoved(edited: HeaderList, original: HeaderList): HeaderList {
+  const secrets = original
+    .filter(([name, value]) => isCredentialHeader(name) || KEY_SHAPE.test(value))
+    .map(([, value]) => value.replace(SCHEME, ''))
+    .filter((secret) => secret.length >= SHORTEST_MOVED);
+  return edited.map(([name, value]) => [name, secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value)]);
+}

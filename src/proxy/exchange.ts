@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { apiOfUrl } from '../dialects';
 import type { RequestHead } from '../model/capture';
+import { maskMoved } from '../model/credentials';
 import { type HeaderList, withHeader } from '../model/headers';
 import { LIMITS } from '../model/limits';
 import type { Breakpoint } from '../model/settings';
@@ -106,7 +107,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.rewrite = leg.rewrite;
     const headers = edited ? withHeader(edited.headers, 'content-length', String(edited.body.length)) : request.headers;
     this.send(headers, edited?.body ?? body);
-    if (edited) recording.forwarded({ ...request, headers }, edited.body);
+    if (edited) recording.forwarded({ ...request, headers: maskMoved(headers, request.headers) }, edited.body);
   }
 
   private send(headers: HeaderList, body: Uint8Array | Readable | null): void {
