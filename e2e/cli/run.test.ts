@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { BIN, commandsIn, midstream, scratch, serve } from '../support/midstream';
@@ -161,13 +160,10 @@ it('lets a command start whose own proxy variables Node refuses', async () => {
 });
 
 it('gives an upstream its key and password, which no SDK takes in a base URL', async () => {
-  const seen = [];
-  const server = createServer((request, response) => {
-    seen.push([request.url, request.headers.authorization]);
-    response.end('{}');
-  });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const upstream = `http://ann:hush@127.0.0.1:${server.address().port}/api/v4?key=hush`;
+  const server = await modelServer(() => ({ json: {} }));
+  const upstream = `${server.url.replace('//', '//ann:hush@')}/api/v4?key=hush`;
   await run(commandsIn(), "fetch(process.env.OPENAI_BASE_URL + '/models')", { flags: ['--upstream', upstream] });
-  expect(seen).toEqual([['/api/v4/models?key=hush', `Basic ${btoa('ann:hush')}`]]);
+  expect(server.received).toMatchObject([
+    { url: '/api/v4/models?key=hush', headers: { authorization: `Basic ${btoa('ann:hush')}` } },
+  ]);
 });

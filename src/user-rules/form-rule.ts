@@ -67,8 +67,8 @@ function validate(form: FormRule): void {
   if (form.action === 'replace' && !form.find) fail('needs a text to find');
   if (form.target !== 'header') return;
   const name = form.at.trim();
-  const value = String(form.value ?? '');
-  const storesSecret = form.action !== 'rename' && maskHeaders([[name, value]])[0]?.[1] !== value;
+  const isSecret = (text: string): boolean => maskHeaders([[name, text]])[0]?.[1] !== text;
+  const storesSecret = form.action !== 'rename' && [String(form.value ?? ''), form.find ?? ''].some(isSecret);
   if (storesSecret)
     fail(`would save a credential to disk. Set ${name} in the agent, or from the environment in a rule module`);
   const sample: HeaderList = [[name, form.find ?? 'sample']];
