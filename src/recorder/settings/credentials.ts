@@ -24,7 +24,7 @@ export const masked = (settings: Settings): Settings => withUrls(settings, maskU
 
 /** A patch made from masked settings, with its credentials put back. */
 export function unmasked(patch: Partial<Settings>, current: Settings): Partial<Settings> {
-  const known = new Map([
+  const known = new Map<string, string>([
     ...ADDRESSES.map((key) => [key, current[key] ?? ''] as const),
     ...current.routes.map(({ name, url }) => [`@${name}`, url] as const),
   ]);
