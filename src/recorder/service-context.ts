@@ -28,7 +28,11 @@ export function createContext(core: Core, captures: CaptureService, engine: Engi
       return summary.id;
     },
     keyOf: (id) => intake.keyOf(id),
-    idOf: (key) => intake.idOf(key),
+    idOf(key) {
+      // The caller has just sent it, and may go on to read its findings.
+      intake.describe();
+      return intake.idOf(key);
+    },
     ruleHits: () => new Map(listLabels(db, 'rule').map(({ value, uses }) => [value, uses])),
     ruleFailures: () => intake.ruleFailures,
     settings: () => core.settings.current,
