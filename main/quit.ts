@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { app, type BrowserWindow, dialog } from 'electron';
+import { app, type BrowserWindow, dialog, session } from 'electron';
 import { plural } from '../src/cli/output';
 import type { Engine } from '../src/engine';
 
@@ -41,7 +41,9 @@ export function guardQuit(window: BrowserWindow, engine: Engine & { joined: bool
 
   let stopping = false;
   const stop = (): void => {
-    if (!stopping) void engine.stop().finally(() => app.exit(0));
+    // The page keeps its layout in a cookie, which Chromium writes late.
+    if (!stopping)
+      void Promise.allSettled([engine.stop(), session.defaultSession.cookies.flushStore()]).then(() => app.exit(0));
     stopping = true;
   };
   app.on('window-all-closed', stop);

@@ -91,7 +91,7 @@ describe('the API', () => {
     const { port, send } = await start();
     expect(await send('POST', '/api/refuse', BEARER)).toMatchObject({
       status: 400,
-      body: '{"error":{"message":"No."}}',
+      body: '{"error":{"name":"UserError","message":"No."}}',
     });
     expect((await send('POST', '/api/fail', BEARER)).status).toBe(500);
     const service = serviceAt(`http://127.0.0.1:${port}/?token=${TOKEN}`);
