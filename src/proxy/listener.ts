@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { apiOfUrl } from '../dialects';
 import { messageOf, UserError } from '../model/errors';
 import { withoutHeaders } from '../model/headers';
@@ -23,6 +24,9 @@ export interface ListenOptions {
   /** Clients wait until this resolves. */
   ready?: Promise<void>;
 }
+
+/** One socket that does not close must not keep the engine from stopping. */
+const CLOSE_PATIENCE_MS = 2000;
 
 const LISTEN_FAILURES: Record<string, (options: ListenOptions) => string> = {
   EADDRINUSE: ({ port }) =>
@@ -78,9 +82,11 @@ export class Listener {
   /** Resolves when every connection is closed, and so every exchange on one has ended. */
   async close(): Promise<void> {
     this.server.close();
-    await Promise.all(
-      [...this.sockets].map((socket) => new Promise((closed) => socket.once('close', closed).destroy())),
-    );
+    // Newest first, so that a TLS socket goes before the one under it. Otherwise it may never report its closing.
+    const closing = [...this.sockets]
+      .reverse()
+      .map((socket) => new Promise((closed) => socket.once('close', closed).destroy()));
+    await Promise.race([Promise.all(closing), sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
     await new Promise((resolve) => setImmediate(resolve));
     this.entrance.context.ownPorts.delete(this.port);
   }
