@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { sameSecret } from '../wire/same-secret';
 import { isLoopback, parseAuthority } from './addresses';
 import { Refusal } from './refusal';
 
@@ -32,13 +32,10 @@ export function refuseForeignHost({ host }: IncomingHttpHeaders): void {
   throw new Refusal(403, `Midstream answers to 127.0.0.1 and localhost, not to the host "${host}".`);
 }
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-const sameText = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
-
 /** A base URL has no header for a proxy's password, so there it is the first segment: `/~password/v1`. */
 export function withoutPassword(path: string, password: string): string {
   const [prefix = '', given = ''] = PASSWORD_PREFIX.exec(path) ?? [];
-  const right = sameText(given, password) || sameText(given, encodeURIComponent(password));
+  const right = sameSecret(given, password) || sameSecret(given, encodeURIComponent(password));
   return right ? path.slice(prefix.length).replace(/^(?!\/)/, '/') : path;
 }
 
@@ -46,7 +43,7 @@ export function requirePassword(password: string, target: string, headers: Incom
   if (withoutPassword(target, password) !== target) return;
   const basic = /^Basic +(\S+)$/i.exec(headers['proxy-authorization'] ?? '')?.[1] ?? '';
   const pair = Buffer.from(basic, 'base64').toString();
-  if (sameText(pair.slice(pair.indexOf(':') + 1), password)) return;
+  if (sameSecret(pair.slice(pair.indexOf(':') + 1), password)) return;
   // `fetch` turns a 407 from what it takes for a server into a bare network error.
   if (target.startsWith('/')) {
     throw new Refusal(401, 'Midstream needs its password. Begin the path of the base URL with /~PASSWORD.');

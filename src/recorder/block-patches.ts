@@ -1,3 +1,4 @@
+import { textOf } from '../conversation/content';
 import type { Block } from '../model/block';
 import type { BlockPatch } from '../service/live';
 
@@ -8,11 +9,6 @@ export interface SentBlock {
   length: number;
   lastFrame: number | undefined;
 }
-
-const textOf = (block: Block): string => {
-  if (block.kind === 'tool_call') return block.arguments;
-  return block.kind === 'other' ? '' : block.text;
-};
 
 function tailOf(block: Block, offset: number): Block {
   if (block.kind === 'other') return block;

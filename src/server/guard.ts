@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { sameSecret } from '../wire/same-secret';
 
 export interface Refusal {
   status: number;
@@ -8,8 +8,6 @@ export interface Refusal {
 
 /** Any port, so that an SSH tunnel works. It is the name that a rebinding page cannot fake. */
 const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
-
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Refuses a request that another site made, or that was meant for another host. */
 export function checkSource({ headers: { host = '', origin }, url = '' }: IncomingMessage): Refusal | null {
@@ -23,7 +21,7 @@ export function checkSource({ headers: { host = '', origin }, url = '' }: Incomi
 }
 
 export function checkToken(given: string | null | undefined, token: string): Refusal | null {
-  if (timingSafeEqual(digest(given ?? ''), digest(token))) return null;
+  if (sameSecret(given ?? '', token)) return null;
   return {
     status: 401,
     message: 'The token is missing or out of date. Open the link that Midstream printed at its start.',
