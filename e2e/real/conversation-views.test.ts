@@ -3,11 +3,13 @@ import { expect, it, onTestFinished } from 'vitest';
 import { findBrowser } from '../support/browser.mjs';
 import { serve } from '../support/midstream';
 import { READ_NOTE, runAgent, WORKED } from './support/agents';
+import { FILE_TEXT } from './support/sandbox';
+import { ANSWER } from './support/scripted-model';
 import { geminiServer } from './support/scripted-servers';
 import { llama } from './support/servers';
 
 it.each(['codex', 'claude', 'opencode', 'pi', 'gemini'])(
-  'shows a run of %s in each conversation view',
+  'shows a run of %s in each conversation view, finds it and resends it',
   async (agent) => {
     const { url } = await (agent === 'gemini' ? geminiServer() : llama(READ_NOTE[agent]));
     const { outcome, exchanges, cli } = await runAgent(agent, url);
@@ -35,5 +37,15 @@ it.each(['codex', 'claude', 'opencode', 'pi', 'gemini'])(
     await page.getByRole('tab', { name: 'Compare' }).click();
     await see(page.getByText(`The prompt begins with all of #${called.id}`)).toBeVisible();
     await see(page.getByRole('region', { name: 'History' })).toContainText('tool result');
+
+    await page.getByRole('searchbox', { name: 'Search captures' }).fill(FILE_TEXT);
+    await see(page.locator(`[data-id="${called.id}"]`)).toBeHidden();
+    await page.locator(`[data-id="${answered.id}"]`).click();
+
+    await page.keyboard.press('Shift+E');
+    const dialog = page.getByRole('dialog', { name: 'Edit and resend' });
+    await dialog.getByRole('textbox', { name: 'Request body' }).press('ControlOrMeta+Enter');
+    for (const name of ['Before', 'Resent'])
+      await see(dialog.getByRole('region', { name, exact: true })).toContainText(ANSWER);
   },
 );
