@@ -36,23 +36,28 @@ const contentOf = (capture) =>
     blocks.map((block) => block.text ?? block.arguments),
   );
 
-describe.skipIf(cases.length === 0).each(cases)('the recorded %s/%s', (api, name) => {
-  it('has an error finding only if it failed', () => {
-    const capture = recorded(api, name);
-    const errors = findingsOf(capture).filter(({ id, severity }) => ids.has(id) && severity === 'error');
-    if (!decodeCapture(capture).response.reply.error) expect(errors).toEqual([]);
-    else if (capture.response.status === 200) expect(errors).toHaveLength(1);
-  });
+// With no cases, `each` alone would leave the file without a suite, which is an error.
+describe.skipIf(cases.length === 0)('recorded exchanges', () => {
+  describe.each(cases)('%s/%s', (api, name) => {
+    it('has an error finding only if it failed', () => {
+      const capture = recorded(api, name);
+      const errors = findingsOf(capture).filter(({ id, severity }) => ids.has(id) && severity === 'error');
+      if (!decodeCapture(capture).response.reply.error) expect(errors).toEqual([]);
+      else if (capture.response.status === 200) expect(errors).toHaveLength(1);
+    });
 
-  it('says the same after all safe rules, which leave nothing that they could repair', () => {
-    const capture = recorded(api, name);
-    const repaired = rewriteCapture(capture, safe);
-    expect(repaired.notes).toEqual([]);
-    if (!repaired.changes.some(({ rule }) => rule === 'split-think-tags'))
-      expect(contentOf(repaired)).toEqual(contentOf(capture));
-    // Which name a client reads is not something that the default options can know.
-    const left = findingsOf(repaired).filter(({ id }) => ids.has(id) && id !== 'reasoning-field-name');
-    expect(left.filter(({ fix }) => fix?.every(({ lossy }) => !lossy))).toEqual([]);
-    expect(rewriteCapture({ ...capture, response: repaired.delivered ?? capture.response }, safe).delivered).toBeNull();
+    it('says the same after all safe rules, which leave nothing that they could repair', () => {
+      const capture = recorded(api, name);
+      const repaired = rewriteCapture(capture, safe);
+      expect(repaired.notes).toEqual([]);
+      if (!repaired.changes.some(({ rule }) => rule === 'split-think-tags'))
+        expect(contentOf(repaired)).toEqual(contentOf(capture));
+      // Which name a client reads is not something that the default options can know.
+      const left = findingsOf(repaired).filter(({ id }) => ids.has(id) && id !== 'reasoning-field-name');
+      expect(left.filter(({ fix }) => fix?.every(({ lossy }) => !lossy))).toEqual([]);
+      expect(
+        rewriteCapture({ ...capture, response: repaired.delivered ?? capture.response }, safe).delivered,
+      ).toBeNull();
+    });
   });
 });
