@@ -1,11 +1,12 @@
+import { TENSORZERO_FIELDS, REASONING_FIELDS as TEXT_FIELDS } from '../../../dialects/chat/thoughts';
 import type { Api } from '../../../model/capture';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { type Edit, remove, set } from '../../../wire/edit';
 import { childrenOf, type Entry, historyOf, isAssistant, isUser, partsOf, type RequestBody, runsOf } from './entries';
 import { isResult } from './tool-links';
 
-export const THOUGHT_LISTS = ['tensorzero_extra_content', 'tensorzero_reasoning_content'];
-export const PLAIN_REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text', 'thinking'];
+export const THOUGHT_LISTS = TENSORZERO_FIELDS;
+export const PLAIN_REASONING_FIELDS = TEXT_FIELDS;
 
 /** Every member in which a chat message can carry reasoning. */
 export const REASONING_FIELDS = [
