@@ -6,11 +6,11 @@ import type { Frame, Framing } from '../model/frame';
 import { headerValue, withHeader } from '../model/headers';
 import { asNumber, asObject, isObject, type JsonObject } from '../model/json';
 import { LIMITS } from '../model/limits';
-import { decodeContent } from '../wire/encoding';
+import { unpacked } from '../wire/encoding';
 import { looksLikeEventStream } from '../wire/eventstream';
 import { createFramer, framingOf } from '../wire/framers';
 import { jsonFault } from '../wire/parse';
-import { asBuffer, decodeTextFile, isUtf16, utf8 } from '../wire/text';
+import { decodeTextFile, isUtf16, utf8 } from '../wire/text';
 import { asText } from './content';
 import { readCutBody } from './cut-body';
 import { apiOfEvent, apiOfRequest } from './detect';
@@ -36,12 +36,6 @@ const CONTENT_TYPES: Partial<Record<Framing, string>> = {
   ndjson: 'application/x-ndjson',
   eventstream: 'application/vnd.amazon.eventstream',
 };
-
-function decompressed(bytes: Uint8Array): Uint8Array {
-  const magic = asBuffer(bytes).toString('hex', 0, 4);
-  if (magic.startsWith('1f8b')) return decodeContent(bytes, 'gzip');
-  return magic === '28b52ffd' ? decodeContent(bytes, 'zstd') : bytes;
-}
 
 /** The error shapes of two APIs are their own. The others cannot be told from Chat's. */
 function apiOfError(event: JsonObject): ModelApi {
@@ -103,7 +97,7 @@ export function readSavedBody(saved: Uint8Array): Capture {
   if (saved.length > LIMITS.decompressedBytes) {
     throw new UserError(`It is larger than the limit of ${LIMITS.decompressedBytes / 2 ** 20} MiB.`);
   }
-  const plain = decompressed(saved);
+  const plain = unpacked(saved);
   const isText = !looksLikeEventStream(plain) && (isUtf16(plain) || plain[0] === 0xef);
   const { head, body } = splitHead(isText ? Buffer.from(decodeTextFile(plain)) : plain);
   const binary = looksLikeEventStream(body);

@@ -120,6 +120,16 @@ export function decodeContent(bytes: Uint8Array, contentEncoding: string | undef
   return Buffer.concat([decoder.push(bytes), decoder.end()]);
 }
 
+/** The compression that these bytes announce by their first few. */
+export function compressionOf(bytes: Uint8Array): 'gzip' | 'zstd' | undefined {
+  const magic = asBuffer(bytes).toString('hex', 0, 4);
+  if (magic.startsWith('1f8b08')) return 'gzip';
+  return magic === '28b52ffd' ? 'zstd' : undefined;
+}
+
+/** The contents of a `.gz` or `.zst` file, or any other file as it is. */
+export const unpacked = (file: Uint8Array): Uint8Array => decodeContent(file, compressionOf(file));
+
 /** The body without its content encoding. Each piece keeps the time of the chunk that made it readable. */
 export function decodeBody(body: Body, headers: HeaderList): Body {
   const contentEncoding = headerValue(headers, 'content-encoding');

@@ -1,6 +1,6 @@
 import { asNumber, asObject, type JsonObject } from '../../model/json';
-import { OUTPUT_LIMIT_FIELDS } from '../../rules/replies/lower-output-limit';
 import { completion, messageItem } from '../../rules/replies/support/example-parts';
+import { OUTPUT_LIMIT_FIELDS } from '../../rules/requests/lower-output-limit';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
 import { isLimit } from './support/finish-reasons';

@@ -7,7 +7,6 @@ import { finishChatStream } from './finish-chat-stream';
 import { finishResponsesStream } from './finish-responses-stream';
 import { finishWithToolCalls } from './finish-with-tool-calls';
 import { indexThoughts } from './index-thoughts';
-import { lowerOutputLimit } from './lower-output-limit';
 import { markContextOverflow } from './mark-context-overflow';
 import { parseLeakedToolCalls } from './parse-leaked-tool-calls';
 import { quietKeepalives } from './quiet-keepalives';
@@ -27,7 +26,6 @@ import { uniqueReplyCallIds } from './unique-reply-call-ids';
 /** Errors and the shape of the stream come first, then what it says, and its ending last. */
 export const replyRules: Rule[] = [
   refuseWebsocket,
-  lowerOutputLimit,
   surfaceErrors,
   markContextOverflow,
   repairResponsesStream,

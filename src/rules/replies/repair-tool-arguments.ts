@@ -1,6 +1,6 @@
+import { asText } from '../../dialects/content';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { defineRule, type ReplyRewriter } from '../rule';
-import { argumentText } from './support/argument-text';
 import { mapPayloads } from './support/changes';
 import { callsOf, endedByItself } from './support/choices';
 import { type ChoiceEditor, editChoices } from './support/edit-choices';
@@ -11,7 +11,7 @@ import { ITEM_ADDED } from './support/responses-items';
 /** The call with its arguments as a string. Empty ones become `{}` only when the call is known to be finished. */
 function withTextArguments(call: JsonObject, finished: boolean): JsonObject {
   if ('input' in call) return call;
-  const text = argumentText(call.arguments);
+  const text = asText(call.arguments);
   if (text.trim() === '') return finished ? { ...call, arguments: '{}' } : call;
   return text === call.arguments ? call : { ...call, arguments: text };
 }
@@ -21,7 +21,7 @@ function chatStream(): ChoiceEditor {
   return {
     edit({ delta, finish }) {
       for (const call of callsOf(delta).filter((each) => !each.custom)) {
-        const blank = argumentText(asObject(call.function).arguments).trim() === '';
+        const blank = asText(asObject(call.function).arguments).trim() === '';
         isBlank.set(call.index, blank && isBlank.get(call.index) !== false);
       }
       const edited = mapChatCalls(delta, (call) => withTextArguments(call, false));
@@ -43,8 +43,8 @@ function responses(): ReplyRewriter {
   const streamed = new Set<Json | undefined>();
   const repair = (payload: JsonObject): JsonObject => {
     const isArgumentsDelta = payload.type === 'response.function_call_arguments.delta';
-    if (isArgumentsDelta && argumentText(payload.delta).trim()) streamed.add(payload.item_id);
-    if (isArgumentsDelta && isObject(payload.delta)) return { ...payload, delta: argumentText(payload.delta) };
+    if (isArgumentsDelta && asText(payload.delta).trim()) streamed.add(payload.item_id);
+    if (isArgumentsDelta && isObject(payload.delta)) return { ...payload, delta: asText(payload.delta) };
     const { status = 'completed' } = asObject(payload.response ?? payload);
     const isOver = payload.type !== ITEM_ADDED && status === 'completed';
     return mapCalls('responses', payload, (call) => {

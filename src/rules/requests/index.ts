@@ -19,6 +19,7 @@ import { fillMissingReasoning } from './fill-missing-reasoning';
 import { fillMissingSignatures } from './fill-missing-signatures';
 import { hashToolIds } from './hash-tool-ids';
 import { includeEncryptedReasoning } from './include-encrypted-reasoning';
+import { lowerOutputLimit } from './lower-output-limit';
 import { mergeReasoningDetails } from './merge-reasoning-details';
 import { mergeSystemMessages } from './merge-system-messages';
 import { moveToolImages } from './move-tool-images';
@@ -78,6 +79,7 @@ export const requestRules: Rule[] = [
   responsesRequiredFields,
   // Settings come last, since some depend on the final history.
   renameMaxTokens,
+  lowerOutputLimit,
   includeEncryptedReasoning,
   adaptReasoningControls,
   disableLostThinking,

@@ -1,5 +1,5 @@
+import { asText } from '../../dialects/content';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
-import { argumentText } from '../replies/support/argument-text';
 import { changes, mapList } from '../replies/support/changes';
 import { CREATED, callItem, completed } from '../replies/support/example-parts';
 import { ITEM_ADDED, itemEvents, mapItems } from '../replies/support/responses-items';
@@ -41,7 +41,7 @@ function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
   const calls = new Map<Json | undefined, InputUnwrapper | null>();
   const restore = (item: JsonObject): JsonObject =>
     isCustom(item)
-      ? { ...item, type: 'custom_tool_call', arguments: undefined, input: unwrapInput(argumentText(item.arguments)) }
+      ? { ...item, type: 'custom_tool_call', arguments: undefined, input: unwrapInput(asText(item.arguments)) }
       : item;
 
   return {
@@ -61,7 +61,7 @@ function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
         return writer.write(event, delta ? { ...json, type: deltaType, delta } : null);
       }
       if (call && json.type === 'response.function_call_arguments.done') {
-        const input = unwrapInput(argumentText(json.arguments));
+        const input = unwrapInput(asText(json.arguments));
         const delta = input.startsWith(call.sent) ? input.slice(call.sent.length) : '';
         const rest = delta ? [{ type: deltaType, item_id: json.item_id, output_index: json.output_index, delta }] : [];
         const type = 'response.custom_tool_call_input.done';

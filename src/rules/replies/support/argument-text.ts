@@ -1,11 +1,5 @@
 import { Nesting } from '../../../dialects/chat/nesting';
-import { type Json, parseJson } from '../../../model/json';
-
-/** Arguments as text, whether the server sent a string or an object. */
-export function argumentText(value: Json | undefined): string {
-  if (value === undefined || value === null) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
+import { parseJson } from '../../../model/json';
 
 /** Arguments that were begun and are not JSON. Empty ones belong to a tool that takes none. */
 export const isHalfWritten = (text: string): boolean => text.trim() !== '' && parseJson(text) === undefined;

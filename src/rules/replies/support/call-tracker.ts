@@ -1,5 +1,6 @@
+import { asText } from '../../../dialects/content';
 import { asNumber, asObject, asString, type JsonObject } from '../../../model/json';
-import { argumentText, StreamedArguments } from './argument-text';
+import { StreamedArguments } from './argument-text';
 
 export interface TrackedCall {
   /** Counts from 0, in order of first appearance. */
@@ -40,7 +41,7 @@ export class CallTracker {
       index: asNumber(delta.index),
       id: asString(delta.id) ?? '',
       name: asString(written.name) ?? '',
-      args: argumentText(written.arguments ?? written.input),
+      args: asText(written.arguments ?? written.input),
     };
     const current = this.current(fragment);
     const role = current ? this.roleIn(current, fragment) : 'opens';

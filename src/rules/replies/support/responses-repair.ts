@@ -1,5 +1,5 @@
+import { asText } from '../../../dialects/content';
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
-import { argumentText } from './argument-text';
 import type { IdMaker } from './ids';
 import {
   CALL_KINDS,
@@ -133,7 +133,7 @@ export class ResponsesRepair {
   private holdArguments(event: JsonObject, stage: string): null {
     this.report('item-unannounced');
     const key = event.output_index ?? event.item_id;
-    if (stage === 'delta') this.heldArguments.set(key, (this.heldArguments.get(key) ?? '') + argumentText(event.delta));
+    if (stage === 'delta') this.heldArguments.set(key, (this.heldArguments.get(key) ?? '') + asText(event.delta));
     return null;
   }
 
