@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, type WebSocketRoute } from '@playwright/test';
 import { scratch, serve } from './support/midstream';
 import { chatStream } from './support/model-server';
-import { blocks, button, gate, rows, showView, test } from './support/window';
+import { blocks, button, gate, rows, ruleSwitch, showView, test } from './support/window';
 
 /** A reply of three words, each later one behind a gate. */
 function slowReply(app) {
@@ -43,6 +43,26 @@ test('a reload comes back to the same exchange and view', async ({ page, app }) 
   await showView(page, 'Request');
   await page.reload();
   await expect(page.getByRole('region', { name: 'Request' })).toContainText('First');
+});
+
+test('no row shows before the whole list has come', async ({ page, app }) => {
+  await app.chat('First');
+  await app.service.listExchanges({});
+  const listing = gate();
+  await page.route('**/api/listExchanges', async (route) => {
+    const response = await route.fetch();
+    await listing.opened;
+    await route.fulfill({ response });
+  });
+  await page.goto(app.ui);
+  await expect(ruleSwitch(page, 'split-think-tags')).not.toBeChecked();
+  await app.chat('Second');
+  // Patches come in order, so a page that shows this switch has had the exchange too.
+  await app.service.setRule({ rule: 'split-think-tags', enabled: true });
+  await expect(ruleSwitch(page, 'split-think-tags')).toBeChecked();
+  expect(await rows(page).allTextContents()).toEqual([]);
+  listing.open();
+  await expect(rows(page)).toHaveText([/First/, /Second/]);
 });
 
 test('a lost connection is shown, traffic goes on, and the page catches up', async ({ page, app }) => {

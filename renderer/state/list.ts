@@ -81,6 +81,8 @@ const findNewMatches = coalesce(async () => {
 
 export function patchList(summaries: ExchangeSummary[]): void {
   overtaking?.push(...summaries);
+  // Alone they would pass for the whole list, and move under the pointer when the rest came.
+  if (!useList.getState().loaded) return;
   useList.setState((now) => patched(now, now.filter, summaries));
   if (isFiltered(useList.getState().filter)) void findNewMatches();
 }
