@@ -210,8 +210,6 @@ describe('starting and stopping', () => {
 
   it.each([
     [{ upstream: 'localhost:8080' }, 'must be an http:// or https:// URL'],
-    [{ routes: [{ name: 'a/b', url: 'http://a.test' }] }, 'may hold only'],
-    [{ routes: [1, 2].map(() => ({ name: 'a', url: 'http://a.test' })) }, 'Two routes'],
     [{ upstreamProxy: 'socks5://me:hush@a.test' }, 'socks5://REDACTED@a.test'],
     [{ upstreamCa: 'no-such-file.pem' }, 'cannot be read'],
     [{ upstreamCa: __filename }, 'does not hold PEM or DER'],

@@ -1,7 +1,7 @@
 import { parseBaseUrl } from '../model/base-url';
 import { UserError } from '../model/errors';
 import type { RunListener } from '../model/proxy-control';
-import type { Route, Settings } from '../model/settings';
+import type { Settings } from '../model/settings';
 import type { ActiveRule } from '../rules/rule';
 import { loadRules, type RuleBook } from '../user-rules';
 import { type Endpoint, endpointOf, isThisMachine, matchesHost, type OwnPorts } from './addresses';
@@ -20,15 +20,6 @@ export interface Setup {
   servers: { route: string | null; url: URL }[];
 }
 
-function checkRoutes(routes: Route[]): void {
-  routes.forEach(({ name }, at) => {
-    if (!/^[\w~][\w.~-]*$/.test(name)) {
-      throw new UserError(`A route's name is part of a URL, so "${name}" may hold only letters, digits and . _ -`);
-    }
-    if (routes.findIndex((route) => route.name === name) < at) throw new UserError(`Two routes are named "${name}".`);
-  });
-}
-
 function createUpstream({ upstreamProxy, upstreamCa }: Settings, ownPorts: OwnPorts): Upstream {
   const proxy = upstreamProxy ? parseBaseUrl(upstreamProxy, 'The upstream proxy') : null;
   if (proxy && isThisMachine(endpointOf(proxy).host) && ownPorts.has(endpointOf(proxy).port)) {
@@ -39,7 +30,6 @@ function createUpstream({ upstreamProxy, upstreamCa }: Settings, ownPorts: OwnPo
 
 /** Throws a UserError for settings that cannot work. Pooled connections carry over unless their way out changed. */
 export async function prepareSetup(settings: Settings, ownPorts: OwnPorts, old?: Setup): Promise<Setup> {
-  checkRoutes(settings.routes);
   const servers: Setup['servers'] = settings.routes.map(({ name, url }) => ({
     route: name,
     url: parseBaseUrl(url, `The route "${name}"`),
