@@ -1,101 +1,147 @@
-import { type ReactNode, useState } from 'react';
-import { asArray, asObject, asString, type Json, type JsonObject, parseJson } from '../../src/model/json';
-import { Field, Input, Select, Switch } from '../ui/fields';
+import { Plus, X } from 'lucide-react';
+import { type ReactNode, useId, useState } from 'react';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../src/model/json';
+import { Button, IconButton } from '../ui/button';
+import { Input } from '../ui/fields';
+import { Sentence } from '../ui/sentence';
+import { blankOf, type ControlProps, Members, Scalar } from './option-controls';
 
-interface ControlProps {
+interface RowsProps<Item> {
   name: string;
-  schema: JsonObject;
-  value: Json | undefined;
-  onChange(value: Json | undefined): void;
+  items: Item[];
+  blank: Item;
+  onChange(items: Item[]): void;
+  children(item: Item, change: (item: Item) => void, name: string): ReactNode;
 }
 
-const labelOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
+let nextRow = 0;
 
-function itemPerLine(value: Json): string {
-  if (!Array.isArray(value) || value.length < 2) return JSON.stringify(value);
-  return `[${value.map((item) => JSON.stringify(item)).join(',\n ')}]`;
-}
-
-/** Keeps what was typed, and lets the form refuse to submit while that is not JSON. */
-function JsonInput({ value, onChange }: ControlProps): ReactNode {
-  const [text, setText] = useState(value === undefined ? '' : itemPerLine(value));
+/** Rows that can be added and removed. It keeps them itself, so that a half-typed one stays where it is. */
+function Rows<Item>({ name, items, blank, onChange, children }: RowsProps<Item>): ReactNode {
+  const [rows, setRows] = useState(() => items.map((item) => ({ key: nextRow++, item })));
+  const update = (next: typeof rows): void => {
+    setRows(next);
+    onChange(next.map(({ item }) => item));
+  };
   return (
-    <textarea
-      className="input mono"
-      rows={Math.min(8, text.split('\n').length)}
-      wrap="off"
-      spellCheck={false}
-      value={text}
-      onChange={({ target }) => {
-        const parsed = parseJson(target.value);
-        target.setCustomValidity(parsed === undefined && target.value.trim() ? 'This must be JSON.' : '');
-        setText(target.value);
-        onChange(parsed);
-      }}
-    />
+    <>
+      {rows.map(({ key, item }, at) => (
+        <div key={key} className="option-row">
+          {children(
+            item,
+            (next) => update(rows.map((row) => (row.key === key ? { key, item: next } : row))),
+            `${name} ${at + 1}`,
+          )}
+          <IconButton
+            icon={X}
+            label={`Remove ${name} ${at + 1}`}
+            onClick={() => update(rows.filter((row) => row.key !== key))}
+          />
+        </div>
+      ))}
+      <Button
+        variant="ghost"
+        icon={Plus}
+        className="option-add"
+        aria-label={`Add to ${name}`}
+        onClick={() => update([...rows, { key: nextRow++, item: blank }])}
+      >
+        Add
+      </Button>
+    </>
+  );
+}
+
+function List({ name, schema, value, required, onChange }: ControlProps): ReactNode {
+  const each = asObject(schema.items);
+  // A list that may be left out, and has no default, means "any" when it is absent and "none" when it is empty.
+  const mayVanish = !required && schema.default === undefined;
+  return (
+    <Rows<Json | undefined>
+      name={name}
+      items={asArray(value)}
+      blank={blankOf(each)}
+      onChange={(items) => onChange(items.length || !mayVanish ? items.map((item) => item ?? null) : undefined)}
+    >
+      {(item, change, label) => <Control required name={label} schema={each} value={item} onChange={change} />}
+    </Rows>
+  );
+}
+
+function Pairs({ name, schema, value, onChange }: ControlProps): ReactNode {
+  const each = asObject(schema.additionalProperties);
+  return (
+    <Rows<[string, Json | undefined]>
+      name={name}
+      items={Object.entries(asObject(value))}
+      blank={['', blankOf(each)]}
+      onChange={(pairs) => onChange(Object.fromEntries(pairs))}
+    >
+      {([key, item], change, label) => (
+        <div className="option-group">
+          <Input
+            required
+            className="mono"
+            aria-label={`${label} name`}
+            placeholder="name"
+            value={key}
+            onChange={(next) => change([next, item])}
+          />
+          <Control
+            required
+            name={`${label} value`}
+            schema={each}
+            value={item}
+            onChange={(next) => change([key, next])}
+          />
+        </div>
+      )}
+    </Rows>
   );
 }
 
 function Control(props: ControlProps): ReactNode {
-  const { name, schema, value, onChange } = props;
-  const choices = asArray(schema.enum);
-  if (choices.length > 0) {
-    const options = choices.map((choice) => ({ value: JSON.stringify(choice), label: labelOf(choice) }));
-    return (
-      <Select
-        label={name}
-        value={JSON.stringify(value ?? null)}
-        options={options}
-        onChange={(json) => onChange(parseJson(json))}
+  const { type, items, properties } = props.schema;
+  if (type === 'array' && isObject(items)) return items.enum ? <Members {...props} /> : <List {...props} />;
+  if (type !== 'object') return <Scalar {...props} />;
+  if (!properties) return <Pairs {...props} />;
+  return (
+    <div className="option-group">
+      <OptionsForm
+        within={props.name}
+        schema={props.schema}
+        options={asObject(props.value)}
+        onChange={props.onChange}
       />
-    );
-  }
-  if (schema.type === 'string') return <Input className="mono" value={asString(value) ?? ''} onChange={onChange} />;
-  if (schema.type === 'number' || schema.type === 'integer') {
-    return (
-      <Input
-        type="number"
-        step={schema.type === 'integer' ? 1 : 'any'}
-        value={String(value ?? '')}
-        onChange={(text) => onChange(text ? Number(text) : undefined)}
-      />
-    );
-  }
-  return <JsonInput {...props} />;
+    </div>
+  );
 }
 
-function Option(props: ControlProps): ReactNode {
-  const { name, schema, value, onChange } = props;
-  const hint = asString(schema.description);
-  const members = asArray(asObject(schema.items).enum);
-  if (schema.type !== 'boolean' && members.length === 0)
-    return (
-      <Field label={name} hint={hint}>
-        <Control {...props} />
-      </Field>
-    );
-
-  const chosen = asArray(value);
-  const toggle = (member: Json): void =>
-    onChange(members.filter((each) => chosen.includes(each) !== (each === member)));
+function Option({ title, nested, ...control }: ControlProps & { title: string; nested: boolean }): ReactNode {
+  const { type, description } = control.schema;
+  const hint = asString(description);
+  const hintId = useId();
   return (
-    <fieldset className="field" aria-label={name}>
-      <span className="row">
-        <span className="field-label grow">{name}</span>
-        {schema.type === 'boolean' && <Switch label={name} value={value === true} onChange={onChange} />}
-      </span>
-      {members.map((member) => (
-        <label key={labelOf(member)} className="row mono">
-          <input type="checkbox" checked={chosen.includes(member)} onChange={() => toggle(member)} />
-          {labelOf(member)}
-        </label>
-      ))}
-      <span className="faint small">{hint}</span>
+    <fieldset
+      className="field option"
+      data-type={asString(type)}
+      aria-describedby={hint && !nested ? hintId : undefined}
+      title={nested ? hint : undefined}
+    >
+      <legend className="field-label">{title}</legend>
+      <Control {...control} />
+      {hint && !nested && (
+        <span id={hintId} className="faint small">
+          <Sentence text={hint} />
+        </span>
+      )}
     </fieldset>
   );
 }
 
 interface OptionsFormProps {
+  /** The name of the option that these are part of. */
+  within?: string;
   schema: JsonObject;
   /** Only what differs from the defaults. */
   options: JsonObject;
@@ -103,12 +149,15 @@ interface OptionsFormProps {
 }
 
 /** One control for each property of a rule's JSON Schema. */
-export function OptionsForm({ schema, options, onChange }: OptionsFormProps): ReactNode {
+export function OptionsForm({ within, schema, options, onChange }: OptionsFormProps): ReactNode {
   return Object.entries(asObject(schema.properties)).map(([name, property]) => (
     <Option
       key={name}
-      name={name}
+      title={name}
+      name={within ? `${within} ${name}` : name}
+      nested={Boolean(within)}
       schema={asObject(property)}
+      required={asArray(schema.required).includes(name)}
       value={name in options ? options[name] : asObject(property).default}
       onChange={(value) => onChange({ ...options, [name]: value })}
     />
