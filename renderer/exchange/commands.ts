@@ -3,7 +3,8 @@ import type { ExchangeDetail } from '../../src/service/captures';
 import { type Command, exchangeCommand } from '../commands/command';
 import { revealPlace, selectBlock, showTab, useSelection } from '../state/selection';
 import { copyText } from '../ui/copy';
-import { fix, fixAndResend, fixable, resend } from './fixing';
+import { fix, fixAndResend, fixable } from './fixing';
+import { resend, stopResend } from './resending';
 import { isModelCall } from './tab';
 import { exchangeTabs } from './tabs';
 
@@ -50,6 +51,7 @@ export const exchangeCommands: Command[] = [
     applies: (exchange) => isModelCall(exchange) && exchange.outcome !== 'open',
     run: resend,
   }),
+  stopResend,
   exchangeCommand({
     id: 'show-place',
     title: 'Go to a finding’s place',

@@ -7,7 +7,8 @@ import { useEngine } from '../state/engine';
 import { readOnly } from '../state/service';
 import { ActionButton } from '../ui/action-button';
 import { Badge } from '../ui/badge';
-import { fix, fixAndResend, isLossy, resend } from './fixing';
+import { fix, fixAndResend, isLossy } from './fixing';
+import { resend } from './resending';
 
 interface FixButtonsProps {
   exchange: ExchangeDetail;

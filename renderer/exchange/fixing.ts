@@ -1,14 +1,12 @@
 import type { Finding, Fix } from '../../src/model/finding';
 import { type RuleSetting, upstreamOf } from '../../src/model/settings';
 import type { ExchangeSummary } from '../../src/service/captures';
-import type { ResendOrder } from '../../src/service/engine';
 import { acceptsRisks } from '../rules/actions';
 import { refresh } from '../state/engine';
-import { useList } from '../state/list';
-import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
 import { plural } from '../ui/format';
 import { toast } from '../ui/toast';
+import { resend } from './resending';
 
 /** The findings that one Fix acts on. Remarks on legal traffic count only when there is nothing graver. */
 export function fixable(findings: Finding[]): Finding[] {
@@ -33,21 +31,6 @@ export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promi
   const where = enabled.some((setting) => setting.upstream) ? upstream : 'every server';
   toast(`${plural(new Set(enabled.map(({ rule }) => rule)).size, 'rule')} on for ${where}, from the next request`);
   return true;
-}
-
-/** Opens the new exchange as soon as it appears, so that its reply is seen to arrive. */
-export async function resend({ id }: ExchangeSummary, changes: Omit<ResendOrder, 'id'> = {}): Promise<void> {
-  const newest = useList.getState().exchanges.at(-1)?.id ?? id;
-  let opened = false;
-  const open = (sent: { id: number } | undefined): void => {
-    if (opened || !sent) return;
-    opened = true;
-    selectExchange(sent.id, { tab: 'blocks' });
-  };
-  const stop = useList.subscribe(({ exchanges }) =>
-    open(exchanges.find((each) => each.id > newest && each.resendOf === id)),
-  );
-  open(await service.resend({ id, rules: 'enabled', ...changes }).finally(stop));
 }
 
 export async function fixAndResend(exchange: ExchangeSummary, findings: Finding[]): Promise<void> {

@@ -8,6 +8,7 @@ import { IconButton } from '../ui/button';
 import { formatDate, pathOf } from '../ui/format';
 import { Menu } from '../ui/menu';
 import { API_TITLES, StatusBadge } from './marks';
+import { stopResend, useResends } from './resending';
 import { statsOf } from './stats';
 import type { TabProps } from './tab';
 
@@ -29,6 +30,7 @@ const Actions = memo(function Actions(_: { outcome: string }): ReactNode {
 
 export function Heading({ exchange }: TabProps): ReactNode {
   const { id, method, url, model, api, transport, route, startedAt, outcome } = exchange;
+  const canStop = useResends((resends) => Boolean(resends[id]));
   const facts = [
     `#${id}`,
     model,
@@ -44,6 +46,7 @@ export function Heading({ exchange }: TabProps): ReactNode {
         <h2 className="grow truncate" title={url}>
           <span className="faint">{method}</span> {pathOf(url)}
         </h2>
+        {canStop && <CommandButton command={stopResend}>Stop</CommandButton>}
         <Actions outcome={outcome} />
       </div>
       <p className="faint truncate">{facts.filter(Boolean).join('  ·  ')}</p>

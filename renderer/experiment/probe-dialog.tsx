@@ -9,7 +9,7 @@ import { ActionButton } from '../ui/action-button';
 import { Badge, Callout } from '../ui/badge';
 import { Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
-import { Failure, Items, TaskButton, useTask } from '../ui/form';
+import { Failure, Items, StopButton, TaskButton, useTask } from '../ui/form';
 import { plural } from '../ui/format';
 import { Sentence } from '../ui/sentence';
 import { Loaded } from '../ui/states';
@@ -81,16 +81,18 @@ export function ProbeDialog(): ReactNode {
   const [key, setKey] = useState('');
   const [outcome, setOutcome] = useState<Outcome | null>(null);
   const cost = useQuery(() => service.probeCost(), []);
-  const task = useTask(async () => {
+  const task = useTask(async (signal) => {
     setOutcome(null);
-    setOutcome(
-      await service.probe({ server: server.trim(), model: model.trim() || undefined, key: key.trim() || undefined }),
-    );
+    const order = { server: server.trim(), model: model.trim() || undefined, key: key.trim() || undefined };
+    setOutcome(await service.probe(order, signal));
   });
   const footer = (
-    <TaskButton task={task} type="submit" form="probe" variant="primary" icon={Stethoscope} disabled={!cost.data}>
-      Probe
-    </TaskButton>
+    <>
+      <StopButton task={task} />
+      <TaskButton task={task} type="submit" form="probe" variant="primary" icon={Stethoscope} disabled={!cost.data}>
+        Probe
+      </TaskButton>
+    </>
   );
   return (
     <Dialog

@@ -3,11 +3,11 @@ import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { upstreamOf } from '../../src/model/settings';
 import type { ExchangeDetail } from '../../src/service/captures';
-import { resend } from '../exchange/fixing';
+import { resend } from '../exchange/resending';
 import type { TabProps } from '../exchange/tab';
 import { useSelection } from '../state/selection';
 import { Dialog } from '../ui/dialog';
-import { Failure, TaskButton, Toggle, useTask } from '../ui/form';
+import { Failure, StopButton, TaskButton, Toggle, useTask } from '../ui/form';
 import { prettyJson } from '../ui/json-text';
 import { EmptyState, Loaded, LoadingState } from '../ui/states';
 import { useQuery } from '../ui/use-query';
@@ -43,17 +43,22 @@ export function ResendDialog({ exchange }: TabProps): ReactNode {
   const [upstream, setUpstream] = useState('');
   const [key, setKey] = useState('');
   const [withRules, setWithRules] = useState(true);
-  const send = useTask(() =>
-    resend(exchange, {
-      body,
-      upstream: upstream.trim() || undefined,
-      headers: keyHeaders(exchange, key),
-      rules: withRules ? 'enabled' : [],
-    }),
+  const send = useTask((signal) =>
+    resend(
+      exchange,
+      {
+        body,
+        upstream: upstream.trim() || undefined,
+        headers: keyHeaders(exchange, key),
+        rules: withRules ? 'enabled' : [],
+      },
+      signal,
+    ),
   );
   const footer = (
     <>
       <span className="grow faint">Each send is a real request, and spends tokens.</span>
+      <StopButton task={send} />
       <TaskButton
         task={send}
         type="submit"

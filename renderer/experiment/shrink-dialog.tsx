@@ -13,7 +13,7 @@ import { Button } from '../ui/button';
 import { CodeView } from '../ui/code-view';
 import { closeDialog, Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
-import { Failure, TaskButton, useTask } from '../ui/form';
+import { Failure, StopButton, TaskButton, useTask } from '../ui/form';
 import { formatBytes, plural } from '../ui/format';
 import { prettyJson } from '../ui/json-text';
 import { LongText } from '../ui/long-text';
@@ -25,8 +25,8 @@ const USUAL_BUDGET = 60;
 
 type Shrunk = ShrinkResult & { smallest: ExchangeDetail; body: string };
 
-async function shrink(exchange: ExchangeDetail, budget: number, key: string): Promise<Shrunk> {
-  const result = await service.shrink({ id: exchange.id, budget, headers: keyHeaders(exchange, key) });
+async function shrink(exchange: ExchangeDetail, budget: number, key: string, signal: AbortSignal): Promise<Shrunk> {
+  const result = await service.shrink({ id: exchange.id, budget, headers: keyHeaders(exchange, key) }, signal);
   const smallest = await service.getExchange({ id: result.id });
   selectExchange(result.id);
   return { ...result, smallest, body: prettyJson((await requestBody(smallest, 'request')).content) };
@@ -52,7 +52,7 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
   const [budget, setBudget] = useState(String(USUAL_BUDGET));
   const [key, setKey] = useState('');
   const [shrunk, setShrunk] = useState<Shrunk | null>(null);
-  const task = useTask(async () => setShrunk(await shrink(exchange, Number(budget), key)));
+  const task = useTask(async (signal) => setShrunk(await shrink(exchange, Number(budget), key, signal)));
   const footer = shrunk ? (
     <>
       <Button icon={Bug} onClick={() => exportExchange(shrunk.smallest, 'markdown')}>
@@ -64,7 +64,7 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
     </>
   ) : (
     <>
-      <Button onClick={closeDialog}>{task.busy ? 'Let it run' : 'Cancel'}</Button>
+      {task.busy ? <StopButton task={task} /> : <Button onClick={closeDialog}>Cancel</Button>}
       <TaskButton task={task} type="submit" form="shrink" variant="primary" icon={Minimize2}>
         Send up to {plural(Number(budget), 'request')}
       </TaskButton>

@@ -1,4 +1,5 @@
 import './form.css';
+import { CircleStop } from 'lucide-react';
 import { type ComponentProps, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../src/model/errors';
 import { Callout } from './badge';
@@ -14,36 +15,48 @@ export interface Task {
   error: string | null;
   /** Does nothing while it is under way. Given a form's event, it keeps the page from navigating. */
   start(event?: SyntheticEvent): Promise<void>;
+  /** Aborts the work's signal, as the end of its component does. */
+  stop(): void;
   /** For when the fields have changed since. */
   forgetError(): void;
 }
 
+export const wasStopped = (error: unknown): boolean => error instanceof DOMException && error.name === 'AbortError';
+
 /** Work whose failure belongs beside the fields that caused it, and in a toast only once they are gone. */
-export function useTask(work: () => unknown): Task {
+export function useTask(work: (signal: AbortSignal) => unknown): Task {
   const [state, setState] = useState<Pick<Task, 'busy' | 'error'>>({ busy: false, error: null });
-  const running = useRef(false);
+  const running = useRef<AbortController | null>(null);
   const shown = useRef(false);
   useEffect(() => {
     shown.current = true;
     return () => {
       shown.current = false;
+      running.current?.abort();
     };
   }, []);
   const start: Task['start'] = async (event) => {
     event?.preventDefault();
     if (running.current) return;
-    running.current = true;
+    running.current = new AbortController();
+    const { signal } = running.current;
     setState({ busy: true, error: null });
     try {
-      await work();
+      await work(signal);
       setState({ busy: false, error: null });
     } catch (error) {
-      setState({ busy: false, error: messageOf(error) });
-      if (!shown.current) toast(messageOf(error), 'error');
+      const failure = wasStopped(error) ? null : messageOf(error);
+      setState({ busy: false, error: failure });
+      if (failure && !shown.current) toast(failure, 'error');
     }
-    running.current = false;
+    running.current = null;
   };
-  return { ...state, start, forgetError: () => setState((now) => ({ ...now, error: null })) };
+  return {
+    ...state,
+    start,
+    stop: () => running.current?.abort(),
+    forgetError: () => setState((now) => ({ ...now, error: null })),
+  };
 }
 
 export function Failure({ message }: { message: string | null }): ReactNode {
@@ -68,6 +81,17 @@ export function TaskButton({
       {task.busy && <Spinner />}
       {children}
     </Button>
+  );
+}
+
+/** For work that heeds its signal. It is there only while the work is under way. */
+export function StopButton({ task }: { task: Task }): ReactNode {
+  return (
+    task.busy && (
+      <Button icon={CircleStop} onClick={task.stop}>
+        Stop
+      </Button>
+    )
   );
 }
 

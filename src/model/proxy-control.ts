@@ -55,7 +55,9 @@ export interface ProxyControl {
   openRun(run: RunListener): Promise<{ proxy: string }>;
   closeRun(session: number): Promise<void>;
   /** Resolves when the reply has ended and the tap has been flushed. */
-  send(order: SendOrder): Promise<SendResult>;
+  send(order: SendOrder, ticket?: string): Promise<SendResult>;
+  /** Ends the send with this ticket, as a client that leaves would. A signal cannot cross threads. */
+  hangUp(ticket: string): Promise<void>;
   release(key: number, how: Release): Promise<void>;
   /** Resolves once everything seen so far has been handed to the recorder. */
   flush(): Promise<void>;

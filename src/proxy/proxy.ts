@@ -9,7 +9,7 @@ import { HeldRequests } from './breakpoints';
 import type { FlushingTap, ProxyContext } from './context';
 import { Listener } from './listener';
 import { Recordings } from './recording';
-import { send } from './send';
+import { createSender } from './send';
 import { prepareSetup } from './setup';
 import { openAuthority } from './tls/authority';
 
@@ -91,7 +91,7 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
       await listener?.close();
       await tap.flush();
     },
-    send: (order) => send(context, order),
+    ...createSender(context),
     release: async (key, how) => context.held.release(key, how),
     flush: () => tap.flush(),
   };

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { messageOf } from '../model/errors';
 import { headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { LIMITS } from '../model/limits';
-import type { SendOrder, SendResult } from '../model/proxy-control';
+import type { ProxyControl, SendOrder, SendResult } from '../model/proxy-control';
 import { decodeContent } from '../wire/encoding';
 import type { ProxyContext } from './context';
 import type { Downstream } from './downstream';
@@ -27,7 +27,7 @@ class Collector implements Downstream {
   reply: Head | null = null;
   readonly chunks: Uint8Array[] = [];
   size = 0;
-  private leave = (): void => {};
+  leave = (): void => {};
 
   head(head: Head): void {
     this.reply = head;
@@ -49,8 +49,7 @@ class Collector implements Downstream {
   }
 }
 
-/** Sends a request of Midstream's own down the same path as a client's. Breakpoints do not hold it. */
-export async function send(context: ProxyContext, order: SendOrder): Promise<SendResult> {
+async function send(context: ProxyContext, order: SendOrder, client: Collector): Promise<SendResult> {
   const { setup, recordings } = context;
   const restored = recordings.keyring.restore(order.credentialsOf, order.request);
   const target = targetOf(setup, restored.url);
@@ -73,7 +72,6 @@ export async function send(context: ProxyContext, order: SendOrder): Promise<Sen
   const upload = length
     ? new Upload(Readable.from([Buffer.from(order.body)]), new EventEmitter(), recording, () => true)
     : null;
-  const client = new Collector();
   new Exchange({ context, target, request, upload, client, recording, rules, breakpoints: [] }).start();
   let { failure } = await recording.ended;
   await context.tap.flush();
@@ -92,5 +90,18 @@ export async function send(context: ProxyContext, order: SendOrder): Promise<Sen
     contentType: headerValue(replyHeaders, 'content-type') ?? null,
     body,
     failure,
+  };
+}
+
+/** Sends requests of Midstream's own down the same path as a client's. Breakpoints do not hold them. */
+export function createSender(context: ProxyContext): Pick<ProxyControl, 'send' | 'hangUp'> {
+  const underWay = new Map<string | undefined, Collector>();
+  return {
+    send(order, ticket) {
+      const client = new Collector();
+      underWay.set(ticket, client);
+      return send(context, order, client).finally(() => underWay.delete(ticket));
+    },
+    hangUp: async (ticket) => underWay.get(ticket)?.leave(),
   };
 }

@@ -3,7 +3,7 @@ import type { Service } from '../service/service';
 import { faultOf } from '../store/database';
 import type { Core } from './core';
 
-export type Call = (method: string, argument: unknown) => Promise<unknown>;
+export type Call = (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>;
 type Part = Partial<Service>;
 
 /** A proxy thread that is stuck in a user's rule must not take the page with it. */
@@ -27,7 +27,7 @@ export async function catchUp({ options, intake }: Core): Promise<void> {
 
 export function dispatcher(core: Core, loaders: (() => Promise<Part>)[]): Call {
   const parts: Promise<Part>[] = [];
-  async function find(method: string): Promise<(argument: unknown) => Promise<unknown>> {
+  async function find(method: string): Promise<(argument: unknown, signal?: AbortSignal) => Promise<unknown>> {
     for (const [index, load] of loaders.entries()) {
       parts[index] ??= load();
       const part = await parts[index];
@@ -35,10 +35,10 @@ export function dispatcher(core: Core, loaders: (() => Promise<Part>)[]): Call {
     }
     throw new UserError(`Midstream has no method ${JSON.stringify(method)}.`);
   }
-  return async (method, argument) => {
+  return async (method, argument, signal) => {
     const [run] = await Promise.all([find(method), catchUp(core)]);
     try {
-      return await run(argument ?? {});
+      return await run(argument ?? {}, signal);
     } catch (error) {
       const fault = faultOf(error);
       throw fault ? new UserError(`${STORE_FAULTS[fault]} (${messageOf(error)}).`) : error;

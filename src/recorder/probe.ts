@@ -8,6 +8,7 @@ import { type Sender, withKey } from '../probe/trial';
 import type { ProbeService } from '../service/rules';
 import type { ServiceContext } from './context';
 import { serverNamed } from './settings/server-named';
+import { sendRequest } from './traffic/send';
 import { validate } from './validate';
 
 const ORDER = z.object({
@@ -20,12 +21,11 @@ const ORDER = z.object({
 });
 
 /** Sends through the proxy's thread, so that the upstream proxy and CA apply. No rule runs and nothing is recorded. */
-function proxySender(context: ServiceContext, key: string | undefined): Sender {
+function proxySender(context: ServiceContext, key: string | undefined, signal?: AbortSignal): Sender {
   return async ({ method, url, headers, body }) => {
     const request = { method, url, headers: Object.entries(withKey(headers, key)) };
-    const reply = await context
-      .proxy()
-      .send({ credentialsOf: null, request, body: body.bytes, rules: [], record: null });
+    const order = { credentialsOf: null, request, body: body.bytes, rules: [], record: null };
+    const reply = await sendRequest(context, order, signal);
     if (reply.status === null || reply.failure) throw new UserError(reply.failure ?? 'No reply came.');
     const received: HeaderList = reply.contentType ? [['content-type', reply.contentType]] : [];
     return { status: reply.status, statusText: '', headers: received, at: 0, body: wholeBody(reply.body) };
@@ -39,10 +39,10 @@ export function createProbeService(context: ServiceContext): ProbeService {
   return {
     probeCost: async () => ({ requests: mostRequests(), outputTokens: OUTPUT_LIMIT }),
 
-    async probe(order) {
+    async probe(order, signal) {
       const { server, model, key } = validate(ORDER, order, 'The probe');
       const base = serverNamed(server, context.settings());
-      const send = proxySender(context, key);
+      const send = proxySender(context, key, signal);
       let sent = 0;
       const counted: Sender = (request) => send(request).finally(() => advance(++sent));
       const report = await probe(base.href, counted, { model }).finally(() => advance(total));

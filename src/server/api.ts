@@ -4,7 +4,7 @@ import { sendable, UserError } from '../model/errors';
 import { isObject, parseJson } from '../model/json';
 import { refuse, respond } from './respond';
 
-export type Call = (method: string, argument: unknown) => Promise<unknown>;
+export type Call = (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>;
 
 const MIB = 1024 * 1024;
 /** An import arrives as base64 in one JSON text, and no text can be longer than this. */
@@ -26,9 +26,11 @@ async function readBody(request: IncomingMessage, limit: number): Promise<string
 export async function serveCall(
   request: IncomingMessage,
   response: ServerResponse,
-  run: (argument: unknown) => Promise<unknown>,
+  run: (argument: unknown, signal: AbortSignal) => Promise<unknown>,
   limit: number,
 ): Promise<void> {
+  const caller = new AbortController();
+  response.once('close', () => response.writableEnded || caller.abort());
   try {
     const body = await readBody(request, limit);
     if (body === null) {
@@ -38,7 +40,7 @@ export async function serveCall(
     }
     const argument = body ? parseJson(body) : {};
     if (!isObject(argument)) throw new UserError('The body must be one JSON object.');
-    respond(response, 200, 'application/json', JSON.stringify({ result: await run(argument) }));
+    respond(response, 200, 'application/json', JSON.stringify({ result: await run(argument, caller.signal) }));
   } catch (error) {
     respond(
       response,

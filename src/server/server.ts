@@ -38,7 +38,8 @@ async function serve(request: IncomingMessage, response: ServerResponse, options
     const refusal = checkToken(bearerOf(request), options.token);
     if (refusal) return refuse(response, refusal);
     if (request.method !== 'POST') return refuse(response, { status: 405, message: 'The API takes POST.' });
-    const run = (argument: unknown): Promise<unknown> => options.call(path.slice('/api/'.length), argument);
+    const run = (argument: unknown, signal: AbortSignal): Promise<unknown> =>
+      options.call(path.slice('/api/'.length), argument, signal);
     return serveCall(request, response, run, options.maxBodyBytes ?? MAX_BODY_BYTES);
   }
   // The page's script and styles are the same for everyone, and a browser asks for them with no token.

@@ -62,7 +62,7 @@ export interface TrafficService {
   }>;
   closeRun(order: { session: number }): Promise<{ connections: ConnectionRow[] }>;
   /** Resolves with the new exchange once it has ended. */
-  resend(order: ResendOrder): Promise<{ id: number }>;
+  resend(order: ResendOrder, signal?: AbortSignal): Promise<{ id: number }>;
   releaseRequest(order: { key: number; how: Release }): Promise<void>;
   /** Looks for model servers on their usual loopback ports. */
   findLocalServers(): Promise<(Route & { profile: string })[]>;

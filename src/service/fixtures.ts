@@ -68,5 +68,5 @@ export interface FixtureService {
   /** Reads a recording in any known format, or a saved response body, into a new session. Progress is the task `import`. */
   importFile(order: { name: string } & ({ base64: string } | { path: string })): Promise<ImportResult>;
   /** Sends at most `budget` requests, with `headers` added to the captured ones. Progress is the task `shrink`. */
-  shrink(order: { id: number; budget: number; headers?: HeaderList }): Promise<ShrinkResult>;
+  shrink(order: { id: number; budget: number; headers?: HeaderList }, signal?: AbortSignal): Promise<ShrinkResult>;
 }

@@ -91,9 +91,8 @@ export interface ProbeService {
   /** The most that one probe spends. */
   probeCost(): Promise<{ requests: number; outputTokens: number }>;
   /** `server` is a base URL or a route's name. `upstream` is where the `needed` rules belong. Progress is the task `probe`. */
-  probe(order: {
-    server: string;
-    model?: string;
-    key?: string;
-  }): Promise<ProbeReport & { needed: Fix[]; upstream: string }>;
+  probe(
+    order: { server: string; model?: string; key?: string },
+    signal?: AbortSignal,
+  ): Promise<ProbeReport & { needed: Fix[]; upstream: string }>;
 }

@@ -8,7 +8,8 @@ import type { ProbeService, RuleService } from './rules';
 /**
  * Everything that the page, the command line and the MCP server can ask. Each method takes at most one JSON argument
  * and is served at `POST /api/<method>`, with `Authorization: Bearer <token>`. The answer is `{result}`, or
- * `{error: {message}}` with an error status.
+ * `{error: {message}}` with an error status. A method that spends tokens also takes a signal, and stops when its HTTP
+ * caller hangs up.
  */
 export type Service = CaptureService &
   EngineService &
@@ -19,21 +20,26 @@ export type Service = CaptureService &
   FixtureService;
 
 /** A service whose every method goes through `call`. */
-export function serviceOver(call: (method: string, argument: unknown) => Promise<unknown>): Service {
+export function serviceOver(
+  call: (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>,
+): Service {
   // Without the `then` exception, awaiting the service itself would call a method of that name.
   const get = (_: object, method: string | symbol): unknown =>
-    typeof method === 'string' && method !== 'then' ? (argument: unknown) => call(method, argument) : undefined;
+    typeof method === 'string' && method !== 'then'
+      ? (argument: unknown, signal?: AbortSignal) => call(method, argument, signal)
+      : undefined;
   return new Proxy({}, { get }) as Service;
 }
 
 /** The service of the engine whose page is at `ui`, a URL with its token. Commands use `serviceAt` instead. */
 export function remoteService(ui: string): Service {
   const token = new URL(ui).searchParams.get('token') ?? '';
-  return serviceOver(async (method, argument) => {
+  return serviceOver(async (method, argument, signal) => {
     const response = await fetch(new URL(`/api/${method}`, ui), {
       method: 'POST',
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
       body: JSON.stringify(argument ?? {}),
+      signal,
     });
     const answer = (await response.json()) as { result?: unknown; error?: SentError };
     if (answer.error) throw revived(answer.error);

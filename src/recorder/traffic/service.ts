@@ -1,12 +1,14 @@
 import { parseBaseUrl } from '../../model/base-url';
 import { UserError } from '../../model/errors';
 import type { RuleChoice } from '../../model/finding';
+import type { SendOrder } from '../../model/proxy-control';
 import { activate } from '../../rules';
 import type { ConnectionRow, TrafficService } from '../../service/engine';
 import { loadRules } from '../../user-rules';
 import type { ServiceContext } from '../context';
 import { findLocalServers } from './local-servers';
 import { requestToResend } from './resend';
+import { sendRequest } from './send';
 
 export interface TrafficSources {
   /** The path of the CA's certificate. */
@@ -45,14 +47,15 @@ export function createTrafficService(
       return { connections: sources.connections(session) };
     },
 
-    async resend(order) {
+    async resend(order, signal) {
       if (Array.isArray(order.rules)) await checkRules(order.rules);
-      const { key, failure } = await context.proxy().send({
+      const sending: SendOrder = {
         ...requestToResend(context.load(order.id), order, context.settings()),
         credentialsOf: context.keyOf(order.id),
         rules: order.rules ?? 'enabled',
         record: { session: null, resendOf: order.id },
-      });
+      };
+      const { key, failure } = await sendRequest(context, sending, signal);
       const id = key === null ? null : context.idOf(key);
       if (id === null) throw new UserError(failure ?? 'The request was sent, but could not be recorded.');
       return { id };

@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { expect } from '@playwright/test';
+import { openByKey, visit } from './support/dialogs';
+import { serve } from './support/midstream';
+import { modelServer, post } from './support/model-server';
+import { button, rows, test, user } from './support/window';
+
+/** Refuses the first request, and leaves each later one waiting until its client hangs up. */
+const stalling = test.extend<{ stalled }>({
+  stalled: async ({ page }, use) => {
+    const stalled = { waiting: 0, left: 0 };
+    const server = await modelServer(async (_, { socket }) => {
+      if (server.received.length > 1) {
+        stalled.waiting++;
+        await once(socket, 'close').catch(() => {});
+        stalled.left++;
+      }
+      return { status: 400, json: { error: { message: 'No.' } } };
+    });
+    const engine = await serve({ upstream: server.url });
+    await post(`${engine.proxy}/v1/chat/completions`, { model: 'm', messages: [user('One'), user('Two')] });
+    await visit(page, engine.ui, 1);
+    await use(stalled);
+    await engine.stop();
+    server.close();
+    expect(stalled).toEqual({ waiting: 1, left: 1 });
+  },
+});
+
+const DIALOGS = [
+  { key: 's', title: 'Shrink #1', start: 'Send up to 60 requests' },
+  { key: 'Shift+S', title: 'Probe a server', start: 'Probe' },
+  { key: 'Shift+E', title: 'Edit and resend #1', start: 'Send' },
+];
+
+for (const { key, title, start } of DIALOGS) {
+  for (const way of ['Stop', 'Close']) {
+    stalling(`${way} in "${title}" hangs up and sends no more`, async ({ page, stalled }) => {
+      const dialog = await openByKey(page, key, title);
+      await button(dialog, start).click();
+      await expect.poll(() => stalled.waiting).toBe(1);
+      await button(dialog, way).click();
+      await expect.poll(() => stalled.left).toBe(1);
+      await expect(button(page, 'Stop')).toBeHidden();
+      await expect(page.getByText(/abort/i)).toBeHidden();
+    });
+  }
+}
+
+stalling('a resend is stopped from its heading, and stays in the list', async ({ page, stalled }) => {
+  await page.keyboard.press('Shift+R');
+  await expect.poll(() => stalled.waiting).toBe(1);
+  await button(page, 'Stop').click();
+  await expect.poll(() => stalled.left).toBe(1);
+  await expect(rows(page).last()).toContainText('left');
+  await expect(button(page, 'Stop')).toBeHidden();
+});
+
+stalling('leaving the page stops what it began', async ({ page, stalled }) => {
+  await button(await openByKey(page, 's', 'Shrink #1'), 'Send up to 60 requests').click();
+  await expect.poll(() => stalled.waiting).toBe(1);
+  await page.reload();
+  await expect.poll(() => stalled.left).toBe(1);
+});

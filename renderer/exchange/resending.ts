@@ -1,0 +1,50 @@
+import { CircleStop } from 'lucide-react';
+import { create } from 'zustand';
+import type { ExchangeSummary } from '../../src/service/captures';
+import type { ResendOrder } from '../../src/service/engine';
+import { exchangeCommand } from '../commands/command';
+import { useList } from '../state/list';
+import { selectExchange } from '../state/selection';
+import { service } from '../state/service';
+import { wasStopped } from '../ui/form';
+
+/** This page's resends that are under way, by the id of the new exchange. */
+export const useResends = create<Record<number, AbortController | undefined>>(() => ({}));
+
+/** Opens the new exchange as soon as it appears, so that its reply is seen to arrive and can be stopped. */
+export async function resend(
+  { id }: ExchangeSummary,
+  changes: Omit<ResendOrder, 'id'> = {},
+  signal?: AbortSignal,
+): Promise<void> {
+  const newest = useList.getState().exchanges.at(-1)?.id ?? id;
+  const sending = new AbortController();
+  signal?.addEventListener('abort', () => sending.abort());
+  let opened: number | undefined;
+  const open = (sent: { id: number } | undefined): void => {
+    if (opened || !sent) return;
+    opened = sent.id;
+    useResends.setState({ [opened]: sending });
+    selectExchange(opened, { tab: 'blocks' });
+  };
+  const unsubscribe = useList.subscribe(({ exchanges }) =>
+    open(exchanges.find((each) => each.id > newest && each.resendOf === id)),
+  );
+  try {
+    open(await service.resend({ id, rules: 'enabled', ...changes }, sending.signal));
+  } catch (error) {
+    if (!wasStopped(error)) throw error;
+  } finally {
+    unsubscribe();
+    if (opened) useResends.setState({ [opened]: undefined });
+  }
+}
+
+export const stopResend = exchangeCommand({
+  id: 'stop-resend',
+  title: 'Stop the resend',
+  key: 'q',
+  icon: CircleStop,
+  applies: ({ id }) => Boolean(useResends.getState()[id]),
+  run: ({ id }) => useResends.getState()[id]?.abort(),
+});

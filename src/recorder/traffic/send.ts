@@ -1,0 +1,20 @@
+import { randomUUID } from 'node:crypto';
+import type { SendOrder, SendResult } from '../../model/proxy-control';
+import type { ServiceContext } from '../context';
+
+/** Sends through the proxy's thread. Once `signal` aborts, it hangs up on the server and throws. */
+export async function sendRequest(
+  context: ServiceContext,
+  order: SendOrder,
+  signal?: AbortSignal,
+): Promise<SendResult> {
+  signal?.throwIfAborted();
+  const proxy = context.proxy();
+  const ticket = randomUUID();
+  // If the proxy's thread has gone, the send itself says so.
+  const hangUp = (): void => void proxy.hangUp(ticket).catch(() => {});
+  signal?.addEventListener('abort', hangUp);
+  const result = await proxy.send(order, ticket).finally(() => signal?.removeEventListener('abort', hangUp));
+  signal?.throwIfAborted();
+  return result;
+}
