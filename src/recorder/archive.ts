@@ -19,7 +19,7 @@ import { claimOutdated, findSummary, saveSummary } from '../store/summaries';
 import { RepeatParser } from '../wire/repeats';
 import { createThreader, type Threader } from './conversations/threader';
 import type { Notices } from './notices';
-import { searchableText } from './searchable';
+import { searchable } from './searchable';
 import { bareSummary, summarize } from './summary';
 import { timelineOf } from './timeline';
 import { contentOf } from './views';
@@ -109,7 +109,8 @@ export class Archive {
         const summary = summarize(filing, decoded, conversation, subject ? diagnose(subject) : []);
         saveSummary(this.db, summary, open ? UNDERIVED : DERIVATION);
         if (subject) {
-          indexText(this.db, id, searchableText(subject));
+          const { text, callIds } = searchable(subject);
+          indexText(this.db, id, text, callIds);
           saveDigest(this.db, id, digestIfLong(subject));
         }
         return summary;

@@ -19,8 +19,8 @@ function textOf(content: Content): string {
 const textsOf = (prompt: Prompt | null | undefined, from: number): string[] =>
   prompt ? [...prompt.system, ...prompt.messages.slice(from).flatMap(({ parts }) => parts)].map(textOf) : [];
 
-/** The text that this turn adds to its conversation, so that a word is found where it was said and indexed once. */
-export function searchableText({ api, capture, sent, response, previous }: Subject): string {
+/** What this turn adds to its conversation, so that a word is found where it was said and indexed once. */
+export function searchable({ api, capture, sent, response, previous }: Subject): { text: string; callIds: string[] } {
   const from = countShared(previous?.sent.messages ?? [], sent.prompt?.messages ?? []);
   const before = textsOf(previous?.sent, from);
   const now = textsOf(sent.prompt, from);
@@ -28,11 +28,17 @@ export function searchableText({ api, capture, sent, response, previous }: Subje
   while (shared < now.length && now[shared] === before[shared]) shared++;
   const repeated = new Set([...before.slice(shared), ...(previous?.reply.choices[0].blocks.map(textOf) ?? [])]);
   const reply = response?.reply;
+  const blocks = reply?.choices.flatMap((choice) => choice.blocks) ?? [];
   const texts = [
-    ...(reply?.choices.flatMap(({ blocks }) => blocks.map(textOf)) ?? []),
+    reply?.id ?? '',
+    ...blocks.map(textOf),
     reply?.error?.message ?? capture.failure ?? '',
     api === 'http' ? capture.request.url : '',
     ...now.slice(shared).filter((text) => !repeated.has(text)),
   ];
-  return texts.filter(Boolean).join('\n').slice(0, MAX_CHARACTERS);
+  const added = sent.prompt?.messages.slice(from).flatMap(({ parts }) => parts) ?? [];
+  return {
+    text: texts.filter(Boolean).join('\n').slice(0, MAX_CHARACTERS),
+    callIds: [...blocks, ...added].flatMap((content) => ('callId' in content && content.callId) || []),
+  };
 }

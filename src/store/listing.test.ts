@@ -70,11 +70,13 @@ describe('search', () => {
     const { db, session } = testStore();
     const texts = ['Call read_file on src/main.ts', 'The file was read, near the Café', '请读取配置文件', 'NOT a OR b'];
     for (const text of texts) indexText(db, addSummary(db, session), text);
+    const code = 'apply_patch calls readConfigFile, then HTTPServer and utf8Decode in 𠮷野家';
+    indexText(db, addSummary(db, session), code, ['call_Xk29fQ7mZp', 'toolu_01AbCdEf']);
     return (text) => idsOf(db, { filter: { text } });
   }
 
   test.each([
-    ['FILE read', [1, 2]],
+    ['FILE read', [1, 2, 5]],
     ['read_file', [1]],
     ['"was read"', [2]],
     ['"read was"', []],
@@ -86,6 +88,21 @@ describe('search', () => {
     ['NOT OR', [4]],
     ['text:file', []],
     ['***', []],
+    ['patch', [5]],
+    ['applyPatch', [5]],
+    ['config then', [5]],
+    ['readconfigfile', [5]],
+    ['ConfigFi', [5]],
+    ['read_config', [5]],
+    ['server decode', [5]],
+    ['"file http"', []],
+    ['onfig', []],
+    ['野家', [5]],
+    ['call_Xk29fQ7mZp', [5]],
+    ['29fq7', [5]],
+    ['"01AbCd" patch', [5]],
+    ['9fq7', []],
+    ['Zptoo', []],
   ])('%s', (text, ids) => {
     expect(searcher()(text)).toEqual(ids);
   });
