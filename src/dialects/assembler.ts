@@ -2,6 +2,8 @@ import type { Reply, ReplyError, Usage } from '../model/block';
 import { asString } from '../model/json';
 import { BlockList, type Cursor } from './blocks';
 
+const COUNTS = ['input', 'output', 'cacheRead', 'cacheWrite', 'reasoning'] as const;
+
 /** The reply so far. A dialect writes into it, event by event. */
 export class Assembler {
   readonly cursor: Cursor = { frame: 0, at: 0 };
@@ -23,10 +25,13 @@ export class Assembler {
     this.model = asString(model) || this.model;
   }
 
-  /** Counts are running totals, so a later one replaces an earlier one. */
+  /** Counts are running totals, so a later one replaces an earlier one, unless it is a placeholder of 0. */
   count(usage: Usage): void {
-    const given = Object.entries(usage).filter(([, tokens]) => tokens !== undefined);
-    if (given.length) this.usage = { ...this.usage, ...Object.fromEntries(given) };
+    for (const name of COUNTS) {
+      const [earlier, tokens] = [this.usage?.[name], usage[name]];
+      if (tokens === undefined || tokens === earlier || (tokens === 0 && earlier)) continue;
+      this.usage = { ...this.usage, [name]: tokens };
+    }
   }
 
   /** The first error stands: later ones are its consequences. */

@@ -1,4 +1,5 @@
 import type { Block, Choice, Content } from '../model/block';
+import type { Json } from '../model/json';
 import { extended } from './content';
 import type { ExactIntegers } from './integers';
 
@@ -110,6 +111,13 @@ export class BlockList {
     else block.frames.push([frame, frame]);
     block.lastAt = at;
     if (source && !block.sources.includes(source)) block.sources.push(source);
+  }
+
+  cite(block: BlockOf<'text'>, citations: readonly Json[]): void {
+    if (citations.length === 0) return;
+    block.citations ??= [];
+    for (const citation of citations) block.citations.push(citation);
+    this.touch(block);
   }
 
   /** Runs `refresh` before the blocks are next read, for a value too costly to rebuild at every event. */

@@ -24,9 +24,13 @@ export function describeError(value: Json | undefined): ReplyError {
   });
 }
 
-/** Some servers send `error: {}`, or an error whose members are all blank, with every good reply. */
-const saysSomething = (value: Json | undefined): boolean =>
-  typeof value === 'object' && value !== null ? Object.values(value).some(Boolean) : Boolean(value);
+const ALL_IS_WELL = /^(ok|success)$/i;
+
+/** Some servers send an error with every good reply: an empty one, one with blank members, or one that says `ok`. */
+function saysSomething(value: Json | undefined): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).some(saysSomething);
+  return Boolean(value) && !ALL_IS_WELL.test(String(value));
+}
 
 const ERROR_FIELDS = new Set(['message', 'msg', 'detail', 'code', 'status', 'statusCode', 'success', 'request_id']);
 
@@ -39,7 +43,9 @@ export function errorIn(event: JsonObject, name: string | null = null): ReplyErr
   if (name?.endsWith('Exception')) return { ...describeError(event), code: name };
   const labelled = name === 'error' || event.object === 'error' || /^(response\.)?error$/.test(asText(event.type));
   const bare = filled(event.message ?? event.msg) || event.detail;
-  const failed = event.success === false || (bare && Object.keys(event).every((key) => ERROR_FIELDS.has(key)));
+  const failed =
+    event.success === false ||
+    (bare && Object.keys(event).every((key) => ERROR_FIELDS.has(key) || event[key] === null));
   return labelled || failed ? describeError(event) : null;
 }
 

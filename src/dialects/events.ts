@@ -11,6 +11,12 @@ export interface WireEvent {
   json: Json | undefined;
 }
 
+/** Whether an event's data is the word that ends a Chat stream. */
+export const isDone = (data: string | null): boolean => data !== null && data.length < 16 && data.trim() === '[DONE]';
+
+/** Data that is no payload: nothing, a comment, or a word that says the server is still there. */
+export const isKeepaliveData = (data: string): boolean => /^\s*(:.*|ping|keep[-_ ]?alive|heartbeat)?\s*$/is.test(data);
+
 const parsed = (data: string, name: string | null): WireEvent => ({ name, data, json: parseCaptured(data).json });
 
 /** Events that share a frame because the server left out the blank line, the `data:` prefix or the right content type. */

@@ -1,19 +1,17 @@
 import type { Reply } from '../model/block';
 import type { Api, ResponseHead } from '../model/capture';
 import type { Frame, Framing } from '../model/frame';
-import { isObject } from '../model/json';
+import { asObject, isObject, type JsonObject } from '../model/json';
 import { jsonFault } from '../wire/parse';
 import { Assembler } from './assembler';
+import { numeric } from './content';
 import { readCutBody } from './cut-body';
 import { apiOfEvent } from './detect';
 import type { EventReader } from './dialect';
 import { DIALECTS } from './dialects';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
-import { eventsOf, type WireEvent } from './events';
+import { eventsOf, isDone, isKeepaliveData, type WireEvent } from './events';
 import { ExactIntegers } from './integers';
-
-/** Blank data, or a comment that a gateway wrapped in `data:`. */
-const KEEP_ALIVE = /^\s*(:|$)/;
 
 /** Bedrock adds this member to the last event of any model's stream. */
 const INVOKE_MODEL_END = 'amazon-bedrock-invocationMetrics';
@@ -75,15 +73,22 @@ export class Interpreter {
       // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
       this.spoken ??= apiOfEvent(json, name);
       this.readerOf(this.spoken ?? this.api)?.(json, name);
-      if (INVOKE_MODEL_END in json) this.assembler.terminate();
+      if (INVOKE_MODEL_END in json) this.endInvocation(asObject(json[INVOKE_MODEL_END]));
     } else if (name === 'error') {
       this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
-    } else if (data.trim() === '[DONE]') {
+    } else if (isDone(data)) {
       if ((this.spoken ?? this.api) === 'chat') this.assembler.terminate();
-    } else if (json === undefined && !KEEP_ALIVE.test(data)) {
+    } else if (json === undefined && !isKeepaliveData(data)) {
       return isHtml(data) ? `is a web page: ${excerptOf(data)}` : `${jsonFault(data)}.`;
     }
     return null;
+  }
+
+  /** Bedrock's counts stand in where the model's own events gave none. */
+  private endInvocation({ inputTokenCount, outputTokenCount }: JsonObject): void {
+    const { input = numeric(inputTokenCount), output = numeric(outputTokenCount) } = this.assembler.reply.usage ?? {};
+    this.assembler.count({ input, output });
+    this.assembler.terminate();
   }
 
   private readerOf(api: Api): EventReader | undefined {

@@ -18,6 +18,7 @@ describe('errors', () => {
       { choices: [{ delta: {}, error: { message: 'busy' } }] },
       { choices: null, base_resp: { status_code: 1002, status_msg: 'busy' } },
       { code: 500, msg: 'busy', success: false },
+      { code: 500, msg: 'busy', data: null },
       { detail: 'busy' },
       { Output: { __type: 'busy' } },
     ].map((body) => [body]),

@@ -82,6 +82,17 @@ export const anthropicEventOrder: Check = {
       says: '`event:`',
     },
     {
+      title: 'A start that already holds a block',
+      api: 'anthropic',
+      reply: {
+        events: [
+          { ...MESSAGE_START, message: { ...MESSAGE_START.message, content: [{ type: 'text', text: 'So.' }] } },
+          ...[blockStart(1, 'text'), blockStop(1), ...MESSAGE_END],
+        ],
+      },
+      finds: null,
+    },
+    {
       title: 'Overlapping blocks',
       api: 'anthropic',
       reply: stream(blockStart(0, 'text'), text, blockStart(1, 'thinking'), blockStop(0), blockStop(1)),

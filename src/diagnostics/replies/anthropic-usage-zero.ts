@@ -1,3 +1,5 @@
+import type { Subject } from '../../model/decoded';
+import { asArray, asObject } from '../../model/json';
 import { MESSAGE } from '../../rules/replies/support/example-parts';
 import type { ExampleReply } from '../../rules/rule';
 import type { Check } from '../check';
@@ -6,6 +8,13 @@ import { atFrame, endedAnswerOf } from './support/subject';
 const counting = (input_tokens: number): ExampleReply => ({
   body: { ...MESSAGE, content: [{ type: 'text', text: 'Yes.' }], usage: { input_tokens, output_tokens: 2 } },
 });
+
+const fromCode = { type: 'tool_use', id: 'a', name: 'read', input: {}, caller: { type: 'code_execution' } };
+
+function resumesCode(subject: Subject): boolean {
+  const first = asObject(subject.response?.frames[0]?.json);
+  return asArray(asObject(first.message ?? first).content).some((block) => asObject(block).caller);
+}
 
 export const anthropicUsageZero: Check = {
   id: 'anthropic-usage-zero',
@@ -16,11 +25,20 @@ export const anthropicUsageZero: Check = {
   run(subject) {
     const reply = endedAnswerOf(subject)?.reply;
     if (!reply?.terminated || reply.usage?.input !== 0) return [];
+    // No model ran for a refused prompt, or for a call made by the server's own code.
+    const [{ finishReason }] = reply.choices;
+    if (!reply.usage.output && (finishReason === 'refusal' || resumesCode(subject))) return [];
     const message = 'The reply counts 0 input tokens, so the client cannot tell how full the context is.';
     return [{ severity: 'warning', message, place: atFrame(0) }];
   },
   examples: [
     { title: 'A count of 0', api: 'anthropic', reply: counting(0), finds: 'warning', unrepairable: true },
+    {
+      title: "A call from the server's own code",
+      api: 'anthropic',
+      reply: { body: { ...MESSAGE, content: [fromCode], usage: { input_tokens: 0, output_tokens: 0 } } },
+      finds: null,
+    },
     { title: 'A real count', api: 'anthropic', reply: counting(12), finds: null },
   ],
 };

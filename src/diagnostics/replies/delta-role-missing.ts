@@ -16,6 +16,13 @@ export const deltaRoleMissing: Check = {
   },
   examples: [
     { title: 'No role', api: 'chat', reply: { events: [chunk({ content: 'Hi' }, 'stop')] }, finds: 'info' },
+    {
+      title: 'A text completion',
+      api: 'chat',
+      url: '/v1/completions',
+      reply: { events: [{ choices: [{ text: 'Hi', finish_reason: 'stop' }] }] },
+      finds: null,
+    },
     { title: 'A role', api: 'chat', reply: { events: [chunk({ role: 'assistant' }, 'stop')] }, finds: null },
   ],
 };

@@ -1,5 +1,6 @@
 import type { Block } from '../../model/block';
 import type { Subject } from '../../model/decoded';
+import { isTextCompletion } from '../../rules/replies/support/choices';
 import { declaredFunctions } from '../../rules/replies/support/declared-functions';
 import {
   CREATED,
@@ -18,7 +19,10 @@ import { openingTexts, towardClient, withoutCode } from './support/reasoning';
 import { atBlock, blocksOf, quoted, requestOf } from './support/subject';
 
 const STRIPPED = /^\s*analysis(?![\s:,.]).*?assistant(final|commentary)/s;
-const HEADER = /<\|channel\|>\s*(analysis|final|commentary)\s*<\|message\|>/;
+const HEADER = /<\|channel\|>\s*(analysis|final|commentary)\s*<\|(message|constrain)\|>/;
+
+const isEditable = ({ api, capture }: Subject): boolean =>
+  api !== 'bedrock' && api !== 'anthropic' && !isTextCompletion(capture.request.url);
 
 function inText(subject: Subject, block: Block & { kind: 'text' }): Report[] {
   const report = { severity: 'warning', place: atBlock(block) } as const;
@@ -29,14 +33,15 @@ function inText(subject: Subject, block: Block & { kind: 'text' }): Report[] {
   }
   if (!HEADER.test(withoutCode(block.text))) return [];
   const options = subject.api === 'responses' && !isGptOss(requestOf(subject)) ? { anyModel: true } : {};
-  const canSplit = beginsWith(block.text, HARMONY_OPENERS);
+  const canSplit = isEditable(subject) && beginsWith(block.text, HARMONY_OPENERS);
   const fix = canSplit ? [towardClient(subject, 'split-harmony-channels', options)] : undefined;
   return [{ ...report, message: 'The answer holds gpt-oss channel markup, such as `<|channel|>`.', fix }];
 }
 
 function inName(subject: Subject, block: Block & { kind: 'tool_call' }): Report[] {
   if (!block.name.includes('<|')) return [];
-  const isDeclared = cleanName(block.name, new Set(declaredFunctions(requestOf(subject)).keys())) !== block.name;
+  const isDeclared =
+    isEditable(subject) && cleanName(block.name, new Set(declaredFunctions(requestOf(subject)).keys())) !== block.name;
   return [
     {
       severity: 'error',
@@ -57,7 +62,7 @@ export const harmonyInReply: Check = {
   description:
     "The server did not parse the model's Harmony format, so its markers show in the answer or in a tool name.",
   affects: 'Every client shows the markers and the reasoning as the answer.',
-  apis: ['chat', 'responses'],
+  apis: ['chat', 'responses', 'anthropic', 'bedrock'],
   run: (subject) => [
     ...blocksOf(subject, 'tool_call').flatMap((block) => inName(subject, block)),
     ...openingTexts(subject).flatMap((block) => inText(subject, block)),

@@ -16,6 +16,7 @@ import { outputCutByLimit } from './output-cut-by-limit';
 import { reasoningFieldName } from './reasoning-field-name';
 import { reasoningWithoutSummary } from './reasoning-without-summary';
 import { replyCallIdReused } from './reply-call-id-reused';
+import { replyInOtherForm } from './reply-in-other-form';
 import { replyUnreadable } from './reply-unreadable';
 import { replyWithheld } from './reply-withheld';
 import { responsesItemAddress } from './responses-item-address';
@@ -55,6 +56,7 @@ export const replyChecks: Check[] = [
   reasoningFieldName,
   reasoningWithoutSummary,
   replyCallIdReused,
+  replyInOtherForm,
   replyUnreadable,
   replyWithheld,
   responsesItemAddress,

@@ -1,4 +1,5 @@
-import { isEmptyEvent, isKeepaliveData, quietKeepalives } from '../../rules/replies/quiet-keepalives';
+import { isKeepaliveData } from '../../dialects/events';
+import { isEmptyEvent, isForeignPing, quietKeepalives } from '../../rules/replies/quiet-keepalives';
 import { chunk, DONE } from '../../rules/replies/support/example-parts';
 import { utf8 } from '../../wire/text';
 import type { Check } from '../check';
@@ -16,12 +17,14 @@ export const keepaliveEvent: Check = {
   run(subject) {
     const answer = answerOf(subject);
     if (answer?.framing !== 'sse') return [];
-    const seen = new Sightings<'wrapped' | 'comment'>();
+    const seen = new Sightings<'wrapped' | 'foreign' | 'comment'>();
     for (const { data, json, name, bytes, index, complete } of answer.frames) {
       if (data === null) {
         const text = utf8(bytes);
         if (text.trim() && isEmptyEvent(text) && !clientCopes(subject))
           seen.note('comment', index, quoted(text.trim()));
+      } else if (isForeignPing(subject.api, json)) {
+        seen.note('foreign', index, quoted(data));
       } else if (json === undefined && complete && name !== 'error' && isKeepaliveData(data)) {
         // Messages clients go by the event's name, and skip a ping unread.
         if (subject.api !== 'anthropic' || name !== 'ping') seen.note('wrapped', index, quoted(data));
@@ -30,6 +33,7 @@ export const keepaliveEvent: Check = {
     return seen.reports(
       {
         wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
+        foreign: ['warning', (text) => `A keep-alive is sent as the data ${text}, which is not a chunk.`],
         comment: [
           'info',
           (text) =>
@@ -41,6 +45,7 @@ export const keepaliveEvent: Check = {
   },
   examples: [
     { title: 'Wrapped in data', api: 'chat', reply: { events: ['data: : waiting\n\n', ...rest] }, finds: 'error' },
+    { title: 'A Messages ping', api: 'chat', reply: { events: [{ type: 'ping' }, ...rest] }, finds: 'warning' },
     { title: 'A comment', api: 'chat', reply: { events: [': waiting\r\n\r\n', ...rest] }, finds: 'info' },
     { title: 'A comment with no blank line', api: 'chat', reply: { events: [': waiting\n', ...rest] }, finds: null },
   ],

@@ -1,4 +1,4 @@
-import { isKeepaliveData } from '../../rules/replies/quiet-keepalives';
+import { isDone, isKeepaliveData } from '../../dialects/events';
 import { chunk, DONE } from '../../rules/replies/support/example-parts';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
@@ -16,11 +16,7 @@ export const replyUnreadable: Check = {
     // A stream's cut-off last event, and a keep-alive, each have a finding of their own.
     const frame = answer.frames.find(
       ({ data, json, complete }) =>
-        data &&
-        json === undefined &&
-        data.trim() !== '[DONE]' &&
-        !isKeepaliveData(data) &&
-        (complete || !isStream(answer)),
+        data && json === undefined && !isDone(data) && !isKeepaliveData(data) && (complete || !isStream(answer)),
     );
     if (!frame?.data) return [];
     const message = `${isStream(answer) ? 'An event' : 'The body'} is not valid JSON: ${quoted(frame.data)}.`;

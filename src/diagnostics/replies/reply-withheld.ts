@@ -1,27 +1,46 @@
-import { asObject } from '../../model/json';
+import { filled } from '../../dialects/content';
+import { asArray, asObject } from '../../model/json';
 import { completion } from '../../rules/replies/support/example-parts';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
-import { isFiltered, isMalformed } from './support/finish-reasons';
-import { answerOf, atEnd } from './support/subject';
+import { withholding } from './support/finish-reasons';
+import { answerOf, atEnd, quoted } from './support/subject';
 
 export const replyWithheld: Check = {
   id: 'reply-withheld',
-  title: 'A blocked prompt or a filtered reply',
+  title: 'A blocked prompt or a withheld reply',
   description:
-    'The status is 200, but the provider blocked the prompt, stopped the reply, or discarded a malformed call.',
+    'The status is 200, but the provider blocked the prompt, stopped or abandoned the reply, or discarded a malformed call.',
   affects: 'Agents that do not read the finish reason show an empty or partial answer, with no explanation.',
   apis: MODEL_APIS,
   run(subject) {
     const answer = answerOf(subject);
-    const reason = answer?.reply.choices.find(({ finishReason }) => isFiltered(finishReason))?.finishReason;
+    const reason = answer?.reply.choices.find(({ finishReason }) => withholding(finishReason))?.finishReason;
     if (!answer || !reason) return [];
-    const isBlocked = answer.frames.some(({ json }) => asObject(asObject(json).promptFeedback).blockReason);
-    let what = isBlocked ? 'blocked the prompt' : 'stopped the reply with a filter';
-    if (isMalformed(reason)) what = 'discarded what the model wrote as invalid';
-    return [{ severity: 'warning', message: `The provider ${what} (\`${reason}\`).`, place: atEnd(answer) }];
+    const events = answer.frames.map(({ json }) => asObject(asObject(json).response ?? json));
+    const isBlocked = events.some((event) => asObject(event.promptFeedback).blockReason);
+    const said = events.map((event) => filled(asObject(asArray(event.candidates)[0]).finishMessage)).find(Boolean);
+    const what = `${isBlocked ? 'blocked the prompt' : withholding(reason)} (\`${reason}\`)`;
+    const message = `The provider ${what}${said ? `: ${quoted(said, 300)}` : ''}.`;
+    return [{ severity: 'warning', message, place: atEnd(answer) }];
   },
   examples: [
+    {
+      title: 'An aborted generation',
+      api: 'chat',
+      reply: { body: completion({ content: 'Half a' }, 'abort') },
+      finds: 'warning',
+      says: 'gave up',
+      unrepairable: true,
+    },
+    {
+      title: 'A malformed call',
+      api: 'gemini',
+      reply: { events: [{ candidates: [{ finishReason: 'MALFORMED_FUNCTION_CALL', finishMessage: 'read(path=' }] }] },
+      finds: 'warning',
+      says: 'read(path=',
+      unrepairable: true,
+    },
     {
       title: 'A content filter',
       api: 'chat',

@@ -7,6 +7,7 @@ import { REPAIR_RESPONSES, responsesFaults } from './support/responses-faults';
 
 const item = messageItem('Ready.');
 const events = itemEvents(item, 0);
+const search = { type: 'web_search_call', id: 'ws_1', status: 'completed' };
 const stream = (...middle: JsonObject[]): ExampleReply => ({ events: [CREATED, ...middle, completed(item)] });
 
 export const responsesItemEvents: Check = {
@@ -18,11 +19,13 @@ export const responsesItemEvents: Check = {
   run: (subject) =>
     responsesFaults(subject).reports(
       {
+        'type-missing': ['error', (type) => `The data of \`${type}\` has no \`type\`, so clients skip it.`],
         'no-created': ['warning', (type) => `The stream starts with \`${type}\`, and not with \`response.created\`.`],
         'item-unannounced': [
           'error',
           (type) => `\`${type}\` has an item that no \`response.output_item.added\` announced.`,
         ],
+        'item-only-closed': ['warning', () => 'An item is closed that no `response.output_item.added` announced.'],
         'item-unreadable': [
           'error',
           () => 'An item is announced without its `summary`, `content` or `role`, so Codex skips it.',
@@ -35,6 +38,10 @@ export const responsesItemEvents: Check = {
         'item-unclosed': [
           'error',
           () => 'The response completes while an item has had no `response.output_item.done`.',
+        ],
+        'aside-unclosed': [
+          'warning',
+          () => "Reasoning or a hosted tool's item has had no `response.output_item.done`.",
         ],
         'output-incomplete': ['warning', () => 'The final `output` lacks content that was streamed.'],
       },
@@ -60,6 +67,29 @@ export const responsesItemEvents: Check = {
       api: 'responses',
       reply: { events: [CREATED, ...events, completed()] },
       finds: 'warning',
+    },
+    {
+      title: 'A hosted search that is never closed',
+      api: 'responses',
+      reply: { events: [CREATED, ...itemEvents(search, 0).slice(0, 1), completed(search)] },
+      finds: 'warning',
+    },
+    {
+      title: 'A hosted search that is only closed',
+      api: 'responses',
+      reply: { events: [CREATED, ...itemEvents(search, 0).slice(1), completed(search)] },
+      finds: 'warning',
+    },
+    {
+      title: 'Types only on the event lines',
+      api: 'responses',
+      reply: {
+        events: [CREATED, ...events, completed(item)].map(
+          ({ type, ...data }) => `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`,
+        ),
+      },
+      finds: 'error',
+      says: 'no `type`',
     },
     { title: 'A sound stream', api: 'responses', reply: stream(...events), finds: null },
   ],

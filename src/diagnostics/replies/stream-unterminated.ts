@@ -39,14 +39,10 @@ export const streamUnterminated: Check = {
     const answer = endedAnswerOf(subject);
     if (capture.outcome !== 'complete' && capture.outcome !== 'upstream-failed') return [];
     if (!answer || !isStream(answer) || !hasData(answer)) return [];
-    const isClosed =
-      api === 'chat' && answer.framing === 'sse'
-        ? answer.frames.some(({ data }) => data?.trim() === '[DONE]')
-        : answer.reply.terminated;
     const isFinished = answer.reply.choices.every(({ finishReason }) => finishReason);
     // A stream that was saved as JSON lines has lost its `[DONE]`.
     const lostItsEnd = api === 'chat' && answer.framing !== 'sse';
-    if (isClosed || (lostItsEnd && isFinished)) return [];
+    if (answer.reply.terminated || (lostItsEnd && isFinished)) return [];
     const place = atEnd(answer);
     const [event, rule] = LAST_EVENT[api] ?? [];
     const isCut =

@@ -1,7 +1,8 @@
 import { chunk, completion } from '../../rules/replies/support/example-parts';
 import { THINK_TAGS } from '../../rules/replies/support/think-tags';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
-import { openingTexts, towardClient, withoutCode } from './support/reasoning';
+import { canSplitThinkTags, isSuspectTag, openingTexts, towardClient, withoutCode } from './support/reasoning';
 import { atBlock } from './support/subject';
 
 /** A tag in quotes, or between the words of a sentence, is being talked about. */
@@ -13,13 +14,15 @@ export const thinkOpenTagMissing: Check = {
   title: 'A think tag that closes but never opened',
   description: 'The chat template put the opening tag in the prompt, so the reply starts inside the reasoning.',
   affects: 'Every client shows the reasoning as part of the answer.',
-  apis: ['chat', 'ollama'],
+  apis: MODEL_APIS,
   run: (subject) =>
     openingTexts(subject).flatMap((block) => {
       const text = withoutCode(block.text);
       const tag = THINK_TAGS.find(({ open, close }) => {
         const at = text.indexOf(close);
-        return at >= 0 && !text.slice(0, at).includes(open) && !isMention(text, at, close);
+        return (
+          at >= 0 && isSuspectTag(subject, open) && !text.slice(0, at).includes(open) && !isMention(text, at, close)
+        );
       });
       if (!tag) return [];
       return [
@@ -27,7 +30,9 @@ export const thinkOpenTagMissing: Check = {
           severity: 'warning',
           message: `The answer has \`${tag.close}\` with no \`${tag.open}\` before it. All that precedes it is reasoning.`,
           place: atBlock(block),
-          fix: [towardClient(subject, 'split-think-tags', { startInside: true })],
+          fix: canSplitThinkTags(subject)
+            ? [towardClient(subject, 'split-think-tags', { startInside: true })]
+            : undefined,
         },
       ];
     }),

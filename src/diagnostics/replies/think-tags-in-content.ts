@@ -1,7 +1,8 @@
-import { chunk, completion } from '../../rules/replies/support/example-parts';
+import { chunk, completion, MESSAGE, messageItem } from '../../rules/replies/support/example-parts';
 import { THINK_TAGS } from '../../rules/replies/support/think-tags';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
-import { openingTexts, towardClient } from './support/reasoning';
+import { canSplitThinkTags, isSuspectTag, openingTexts, towardClient } from './support/reasoning';
 import { atBlock } from './support/subject';
 
 export const thinkTagsInContent: Check = {
@@ -9,14 +10,19 @@ export const thinkTagsInContent: Check = {
   title: 'Reasoning inside the answer',
   description: 'The answer starts with a think tag, because the server runs no reasoning parser for this model.',
   affects: 'Every client shows the reasoning as part of the answer, and breaks if it expects JSON.',
-  apis: ['chat', 'ollama'],
+  apis: MODEL_APIS,
   run: (subject) =>
     openingTexts(subject).flatMap((block) => {
       const tag = THINK_TAGS.find(({ open }) => block.text.trimStart().startsWith(open));
-      if (!tag) return [];
+      if (!tag || !isSuspectTag(subject, tag.open)) return [];
       const message = `The answer starts with \`${tag.open}\`: the reasoning was not parted from it.`;
       return [
-        { severity: 'warning', message, place: atBlock(block), fix: [towardClient(subject, 'split-think-tags')] },
+        {
+          severity: 'warning',
+          message,
+          place: atBlock(block),
+          fix: canSplitThinkTags(subject) ? [towardClient(subject, 'split-think-tags')] : undefined,
+        },
       ];
     }),
   examples: [
@@ -38,6 +44,25 @@ export const thinkTagsInContent: Check = {
         ],
       },
       finds: 'warning',
+    },
+    {
+      title: "Gemini's compatible endpoint",
+      api: 'chat',
+      reply: { body: completion({ content: '<thought>Hm.</thought>7' }) },
+      finds: 'warning',
+    },
+    {
+      title: 'On Responses',
+      api: 'responses',
+      reply: { body: { status: 'completed', output: [messageItem('<think>Hm.</think>7')] } },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
+      title: 'A tag that the prompt asked Claude for',
+      api: 'anthropic',
+      reply: { body: { ...MESSAGE, content: [{ type: 'text', text: '<thinking>Hm.</thinking>7' }] } },
+      finds: null,
     },
     {
       title: 'An answer about the tag',

@@ -1,8 +1,11 @@
-import { isHalfWritten } from '../../rules/replies/support/argument-text';
+import type { Subject } from '../../model/decoded';
+import { hasFalseOpening, isHalfWritten } from '../../rules/replies/support/argument-text';
 import { callChunk, chunk } from '../../rules/replies/support/example-parts';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
 import { atBlock, blocksOf, endedAnswerOf, quoted } from './support/subject';
+
+const hasOwnFinding = (subject: Subject, text: string): boolean => subject.api === 'chat' && hasFalseOpening(text);
 
 export const toolArgumentsBroken: Check = {
   id: 'tool-arguments-broken',
@@ -13,7 +16,7 @@ export const toolArgumentsBroken: Check = {
   apis: MODEL_APIS,
   run: (subject) =>
     (endedAnswerOf(subject) ? blocksOf(subject, 'tool_call') : [])
-      .filter((call) => !call.style && isHalfWritten(call.arguments))
+      .filter((call) => !call.style && isHalfWritten(call.arguments) && !hasOwnFinding(subject, call.arguments))
       .map((call) => ({
         severity: 'error',
         message: `The arguments of ${quoted(call.name)} are not complete JSON. They end with ${quoted(call.arguments.slice(-40))}.`,

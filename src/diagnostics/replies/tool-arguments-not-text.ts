@@ -1,7 +1,11 @@
+import type { Block, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
+import type { Severity } from '../../model/finding';
 import { asArray, asObject, type Json } from '../../model/json';
+import { hasFalseOpening, isHalfWritten } from '../../rules/replies/support/argument-text';
 import { endedByItself } from '../../rules/replies/support/choices';
 import {
+  argumentsChunk,
   CREATED,
   callChunk,
   callItem,
@@ -35,31 +39,41 @@ function objectsInResponses(subject: Subject): Report[] {
   return seen.reports({ object: AS_OBJECT }, FIX);
 }
 
-function empties(subject: Subject): Report[] {
+function misshapen(subject: Subject, call: Block & ToolCall): Report[] {
+  const found = (severity: Severity, what: string, canFix: boolean): Report[] => [
+    { severity, message: `The call of ${quoted(call.name)} ${what}`, place: atBlock(call), fix: canFix ? [FIX] : [] },
+  ];
+  const text = call.arguments.trim();
+  if (subject.api === 'chat' && hasFalseOpening(text)) {
+    const isStreamed = subject.response?.framing !== 'whole';
+    return found('error', 'has `{}` in front of its arguments, so they do not parse.', isStreamed);
+  }
+  if (!text) return found('warning', 'ends with empty arguments, which are not JSON. No arguments is `{}`.', true);
+  if (text.startsWith('{') || isHalfWritten(text)) return [];
+  return found('warning', `has the arguments ${quoted(text)}, which are JSON but not an object.`, false);
+}
+
+function finishedCalls(subject: Subject): Report[] {
   const choices = answerOf(subject)?.reply.choices ?? [];
   const finished = choices.filter(({ finishReason }) => endedByItself(finishReason) || finishReason === 'completed');
   return finished
     .flatMap(({ blocks }) => blocks)
-    .flatMap((block) => {
-      if (block.kind !== 'tool_call' || block.style || !block.name || block.arguments.trim()) return [];
-      const message = `The call of ${quoted(block.name)} ends with empty arguments, which are not JSON. No arguments is \`{}\`.`;
-      return [{ severity: 'warning', message, place: atBlock(block), fix: [FIX] }];
-    });
+    .flatMap((block) => (block.kind === 'tool_call' && !block.style && block.name ? misshapen(subject, block) : []));
 }
 
 const bare = callItem('clock', '');
 
 export const toolArgumentsNotText: Check = {
   id: 'tool-arguments-not-text',
-  title: 'Arguments that are empty or an object',
-  description: 'The arguments of a call must be a string that holds JSON.',
+  title: 'Arguments in the wrong form',
+  description: 'The arguments of a call must be a string that holds one JSON object.',
   affects: 'Clients fail to parse them, and some servers refuse the call when it is passed back.',
   apis: ['chat', 'responses'],
   run: (subject) => [
     ...(subject.api === 'chat'
       ? chatFaults(subject).reports({ 'arguments-object': AS_OBJECT }, FIX)
       : objectsInResponses(subject)),
-    ...empties(subject),
+    ...finishedCalls(subject),
   ],
   examples: [
     {
@@ -85,6 +99,25 @@ export const toolArgumentsNotText: Check = {
       api: 'responses',
       reply: { events: [CREATED, ...itemEvents(bare, 0), completed(bare)] },
       finds: 'warning',
+    },
+    {
+      title: 'Empty in a legacy call',
+      api: 'chat',
+      reply: { events: [chunk({ function_call: { name: 'clock', arguments: '' } }), chunk({}, 'function_call')] },
+      finds: 'warning',
+    },
+    {
+      title: 'A placeholder in front',
+      api: 'chat',
+      reply: { events: [callChunk(0, 'a', 'read', '{}'), argumentsChunk(0, '{"n":1}'), chunk({}, 'tool_calls')] },
+      finds: 'error',
+    },
+    {
+      title: 'Encoded twice',
+      api: 'chat',
+      reply: { body: completion({ tool_calls: [chatCall('a', 'read', '"{}"')] }, 'tool_calls') },
+      finds: 'warning',
+      unrepairable: true,
     },
     {
       title: 'Cut off',

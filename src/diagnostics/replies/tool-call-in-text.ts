@@ -1,12 +1,26 @@
+import { asObject, parseJson } from '../../model/json';
+import type { ToolSpec } from '../../model/prompt';
 import { chatTool, completion, messageItem } from '../../rules/replies/support/example-parts';
 import { markupStart } from '../../rules/replies/support/leaked-calls';
+import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
 import { answerOf, atBlock, quoted } from './support/subject';
 
 const markup = '<tool_call>{"name":"read","arguments":{}}</tool_call>';
 const request = { tools: [chatTool('read')] };
 /** What follows a marker when it starts a call, and not when a sentence mentions it. */
-const CALL_BODY = /^(<function=|<[|｜]|\[TOOL_CALLS\]\s*[[\w.-]+[{[]|<[\w:]+>\s*([<{]|[\w.-]+\s*<))/;
+const CALL_BODY = /^(<function=|<[|｜]|\[TOOL_CALLS\]\s*[[\w.-]+[{[]|<[\w:]+>\s*(\[?[<{]|[\w.-]+\s*<))/;
+const BARE_CALL = /^\s*(?:```(?:json)?\s*)?(\{.*\})\s*(?:```\s*)?$/s;
+
+/** The call in a text: markup, or an answer that is nothing but the JSON of a call to a declared tool. */
+function writtenCall(text: string, tools: ToolSpec[]): string | undefined {
+  const start = markupStart(text);
+  const marked = start < 0 ? '' : text.slice(start, start + 200);
+  if (CALL_BODY.test(marked)) return marked;
+  const bare = tools.length > 0 ? BARE_CALL.exec(text)?.[1] : undefined;
+  const call = asObject(bare && parseJson(bare));
+  return (call.arguments ?? call.parameters) && tools.some(({ name }) => name === call.name) ? bare : undefined;
+}
 
 export const toolCallInText: Check = {
   id: 'tool-call-in-text',
@@ -15,19 +29,19 @@ export const toolCallInText: Check = {
     "The model wrote a call, and the server's tool parser did not recognise it. Start the server with the parser " +
     'that fits the model. The rule parse-leaked-tool-calls can stand in, but must be switched on by name.',
   affects: 'The agent prints the markup and stops, and the tool never runs.',
-  apis: ['chat', 'responses', 'anthropic', 'ollama'],
+  apis: MODEL_APIS,
   run(subject) {
+    const tools = subject.request.prompt?.tools;
     // Agents that declare no tools ask for such markup in their prompt, and parse it themselves.
-    const severity = subject.request.prompt?.tools.length === 0 ? 'info' : 'warning';
+    const severity = tools?.length === 0 ? 'info' : 'warning';
     return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
       if (blocks.some((block) => block.kind === 'tool_call')) return [];
       const answers = blocks.some((block) => block.kind === 'text' && block.text.trim());
       return blocks.flatMap((block) => {
         // A model that goes on to answer may well have drafted a call in its reasoning.
         if (block.kind !== 'text' && (block.kind !== 'reasoning' || answers)) return [];
-        const start = markupStart(block.text);
-        const written = start < 0 ? '' : block.text.slice(start, start + 200);
-        if (!CALL_BODY.test(written)) return [];
+        const written = writtenCall(block.text, tools ?? []);
+        if (!written) return [];
         const where = block.kind === 'text' ? 'answer' : 'reasoning';
         const message =
           `The reply has no tool call, but its ${where} has the markup of one: ${quoted(written.replace(/\s+/g, ' '))}. ` +
@@ -52,6 +66,21 @@ export const toolCallInText: Check = {
       reply: { body: { status: 'completed', output: [messageItem('[TOOL_CALLS]read[ARGS]{}')] } },
       finds: 'warning',
       unrepairable: true,
+    },
+    {
+      title: 'Bare JSON that names a declared tool',
+      api: 'chat',
+      request,
+      reply: { body: completion({ content: '{"name":"read","arguments":{"path":"x"}}' }) },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
+      title: 'Other JSON',
+      api: 'chat',
+      request,
+      reply: { body: completion({ content: '{"name":"Ada","arguments":[]}' }) },
+      finds: null,
     },
     {
       title: 'Markup in a code fence',

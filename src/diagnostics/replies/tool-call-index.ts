@@ -19,7 +19,7 @@ export const toolCallIndex: Check = {
         'index-reused': ['error', (tool) => `The call of ${tool} has the \`index\` of an earlier call.`],
         'index-offset': [
           'warning',
-          (tool) => `The \`index\` of the call of ${tool} skips a number, which leaves a hole.`,
+          (tool) => `The \`index\` of the call of ${tool} is not its position from 0, which leaves a hole.`,
         ],
         'index-moved': ['error', (tool) => `The call of ${tool} goes on under another \`index\` than it began with.`],
       },
@@ -42,6 +42,7 @@ export const toolCallIndex: Check = {
       says: '"list" has the `index` of an earlier call',
     },
     { title: 'Counting from 1', api: 'chat', reply: stream(callChunk(1, 'a', 'read', '{}')), finds: 'warning' },
+    { title: 'Counting from -1', api: 'chat', reply: stream(callChunk(-1, 'a', 'read', '{}')), finds: 'warning' },
     {
       title: 'Arguments under the next index',
       api: 'chat',

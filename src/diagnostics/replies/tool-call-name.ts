@@ -1,4 +1,4 @@
-import { callChunk } from '../../rules/replies/support/example-parts';
+import { argumentsChunk, callChunk } from '../../rules/replies/support/example-parts';
 import type { Check } from '../check';
 import { chatFaults } from './support/chat-faults';
 
@@ -13,7 +13,11 @@ export const toolCallName: Check = {
       {
         'name-late': ['warning', (tool) => `The name ${tool} arrives only after its call has begun.`],
         'name-repeated': ['warning', (tool) => `A later delta has the name ${tool} again.`],
-        'call-repeated': ['warning', (tool) => `The whole call of ${tool} is sent again after it was finished.`],
+        'call-repeated': ['warning', (tool) => `The arguments of ${tool} are sent again after they were finished.`],
+        'call-blank': [
+          'info',
+          () => 'A delta has a call with no id, name or arguments, which some clients take for a real one.',
+        ],
         'name-blank': [
           'info',
           (tool) => `A later delta of ${tool} has an empty name, which some clients take as the name.`,
@@ -22,6 +26,13 @@ export const toolCallName: Check = {
       { rule: 'repair-tool-calls' },
     ),
   examples: [
+    { title: 'A placeholder', api: 'chat', reply: { events: [argumentsChunk(0, '')] }, finds: 'info' },
+    {
+      title: 'The arguments twice',
+      api: 'chat',
+      reply: { events: [callChunk(0, 'a', 'read', '{"n":1}'), argumentsChunk(0, '{"n":1}')] },
+      finds: 'warning',
+    },
     {
       title: 'Repeated',
       api: 'chat',

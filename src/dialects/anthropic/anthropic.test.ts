@@ -108,3 +108,8 @@ it("reads a request, with the model from Vertex's path", () => {
     ],
   });
 });
+
+it('joins the text of a block whose type it does not know', () => {
+  const pieces = ['H', 'i'].map((aside_text) => delta(0, 'aside', { aside_text }));
+  expect(streamed(start(0, 'aside'), ...pieces)).toMatchObject([{ kind: 'other', wire: { aside_text: 'Hi' } }]);
+});

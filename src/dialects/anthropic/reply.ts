@@ -116,11 +116,8 @@ class AnthropicReply {
   }
 
   private annotate(block: Block, { type, ...members }: JsonObject): void {
-    if (block.kind === 'text' && members.citation) {
-      block.citations ??= [];
-      block.citations.push(members.citation);
-    }
-    if (block.kind === 'other' && type === `${block.type}_delta`) block.wire = { ...asObject(block.wire), ...members };
+    if (block.kind === 'text' && members.citation) this.blocks.cite(block, [members.citation]);
+    if (block.kind === 'other' && type === `${block.type}_delta`) block.wire = grown(asObject(block.wire), members);
     this.blocks.touch(block);
   }
 
@@ -154,6 +151,15 @@ class AnthropicReply {
       reasoning: tokens.thinking_tokens,
     });
   }
+}
+
+/** A block of a type that is not read here, after a delta. Its text is appended, and other members are replaced. */
+function grown(wire: JsonObject, members: JsonObject): JsonObject {
+  const joined = Object.entries(members).map(([key, value]) => [
+    key,
+    typeof value === 'string' && /text$/.test(key) ? (asString(wire[key]) ?? '') + value : value,
+  ]);
+  return { ...wire, ...Object.fromEntries(joined) };
 }
 
 /** Whether a start event only announces the open block a second time. */

@@ -65,3 +65,18 @@ it.each([
     messages: [{ role: 'user', parts: [{ text: 'Hi' }] }],
   });
 });
+
+it("takes Bedrock's own counts only where the model gives none", () => {
+  const metrics = { 'amazon-bedrock-invocationMetrics': { inputTokenCount: 6, outputTokenCount: 9 } };
+  expect(read(invoked({ generation: 'a', generation_token_count: 1, ...metrics })).usage).toEqual({
+    input: 6,
+    output: 1,
+  });
+});
+
+it("reads Command R's calls and Jurassic's finish reason", () => {
+  const calling = { text: 'So.', tool_calls: [{ name: 'get', parameters: { k: 1 } }] };
+  expect(outline(decoded('bedrock', calling).reply.choices[0].blocks)).toEqual(['text: So.', 'tool_call: get {"k":1}']);
+  const cut = { completions: [{ data: { text: 'a' }, finishReason: { reason: 'length' } }] };
+  expect(decoded('bedrock', cut).reply.choices[0].finishReason).toBe('length');
+});

@@ -47,8 +47,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
     const block = blockOf(index, type === 'citation' ? 'text' : type);
     const body = asObject(delta[type]);
     if (block.kind === 'text' && type === 'citation') {
-      block.citations ??= [];
-      block.citations.push(body);
+      blocks.cite(block, [body]);
     } else if (block.kind === 'reasoning' && filled(body.redactedContent)) {
       block.encrypted = (block.encrypted ?? '') + body.redactedContent;
       if (!block.text) block.form = 'encrypted';

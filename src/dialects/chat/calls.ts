@@ -33,6 +33,10 @@ function beginsAnother({ block, nesting, renamed }: Call, { id, name, text }: Fr
   return newId && (block.arguments === '' || name !== block.name);
 }
 
+/** Some servers end a streamed call by sending all of it again. */
+const isEcho = ({ block }: Call, { id, name, text }: Fragment): boolean =>
+  id !== undefined && id === block.callId && name === block.name && text !== '' && text === block.arguments;
+
 /** Sorts the tool call fragments of one message into calls, whatever the server does with indexes, ids and names. */
 export class ChatCalls {
   private readonly byIndex = new Map<number, Call>();
@@ -54,6 +58,10 @@ export class ChatCalls {
     const { index, id, name, text } = fragment;
     const known = whole ? undefined : this.find(fragment);
     if (!known && !whole && !id && !name && !text) return;
+    if (known?.nesting.closed && isEcho(known, fragment)) {
+      this.sink.blocks.touch(known.block);
+      return;
+    }
     const call = known && !beginsAnother(known, fragment) ? known : this.open(path);
     const { block } = call;
     if (call === known) call.renamed ||= Boolean(name) && call.nesting.closed;

@@ -283,3 +283,49 @@ it('reads numbers that a gateway has quoted', () => {
   const { reply } = decoded('chat', { choices, usage: { prompt_tokens: '9' } });
   expect([reply.choices[0].blocks[0].text, reply.usage]).toEqual(['a', { input: 9 }]);
 });
+
+describe('odd servers', () => {
+  const replyOf = (...events) => decoded('chat', sse(...events)).reply;
+  const ending = (finish_reason, more) => ({ choices: [{ delta: { content: 'a' }, finish_reason }], ...more });
+
+  it('reads a token that is sent as a number', () => {
+    expect(outline(streamed({ content: 'v' }, { content: 0 }))).toEqual(['text: v0']);
+  });
+
+  it('reads a call that is sent again in full as one call', () => {
+    const blocks = streamed(call(0, 'a', 'get', '{"k"'), call(0, none, none, ':1}'), call(0, 'a', 'get', '{"k":1}'));
+    expect(outline(blocks)).toEqual(['tool_call: get {"k":1}']);
+  });
+
+  it.each([
+    ['stop', ending('null'), ending('stop')],
+    ['length', { choices: [{ text: 'a', stop_reason: 'length' }] }],
+    [null, { choices: [{ text: 'a', finish_reason: null, stop_reason: '###' }] }],
+  ])('finds the finish reason %s', (reason, ...events) => {
+    expect(replyOf(...events).choices[0].finishReason).toBe(reason);
+  });
+
+  it('keeps a count that a later chunk gives as 0', () => {
+    const counted = (prompt_tokens) => ending(null, { usage: { prompt_tokens, completion_tokens: 0 } });
+    expect(replyOf(counted(0), counted(7), counted(0)).usage).toEqual({ input: 7, output: 0 });
+  });
+
+  it('keeps sources that come before the text, or beside every chunk', () => {
+    expect(streamed({ annotations: ['early'] }, { content: 'a' })[0].citations).toEqual(['early']);
+    const { choices } = replyOf(...[null, 'stop', 'stop'].map((reason) => ending(reason, { citations: ['one'] })));
+    expect(choices[0].blocks[0].citations).toEqual(['one']);
+  });
+
+  it("reads llama.cpp's own completions", () => {
+    const last = { content: 'b', stop: true, stop_type: 'limit', tokens_evaluated: 3, tokens_predicted: 2 };
+    expect(replyOf({ content: 'a', stop: false }, last)).toMatchObject({
+      choices: [{ blocks: [{ text: 'ab' }], finishReason: 'length' }],
+      usage: { input: 3, output: 2 },
+      terminated: true,
+    });
+  });
+
+  it('takes no error from a member that says all is well', () => {
+    expect(replyOf(ending('stop', { error: { code: 0, message: 'OK' } })).error).toBeNull();
+  });
+});

@@ -24,6 +24,8 @@ export class ChatMessage {
   private prose: BlockOf<'text'> | undefined;
   /** The deltas have brought text, but only white space. */
   private blank = false;
+  /** OpenRouter sends its sources before the text that rests on them. */
+  private readonly earlyCitations: Json[] = [];
   private audio: BlockOf<'other'> | undefined;
 
   constructor(private readonly sink: Sink) {
@@ -55,6 +57,7 @@ export class ChatMessage {
     const goesOn = !apart && (this.prose === blocks.latest || !words.trim());
     if (!this.prose || !goesOn || this.prose.sources[0] !== source) {
       this.prose = this.sink.open({ ...text('', source), ...(source === 'refusal' && { refusal: true }) }, path);
+      blocks.cite(this.prose, this.earlyCitations.splice(0));
     }
     blocks.append(this.prose, words);
   }
@@ -74,7 +77,8 @@ export class ChatMessage {
 
   private readContent(content: Json | undefined, whole: boolean): void {
     if (typeof content !== 'object' || content === null) {
-      const words = filled(content);
+      // Cloudflare sends a token that is all digits as a number.
+      const words = typeof content === 'number' ? String(content) : filled(content);
       if (words && !whole) this.writeDelta(words);
       else this.write(words, 'content');
       return;
@@ -95,11 +99,9 @@ export class ChatMessage {
     else if (content.text) this.writeDelta(content.text);
   }
 
-  private cite(citations: Json[]): void {
-    if (!this.prose || citations.length === 0) return;
-    this.prose.citations ??= [];
-    for (const citation of citations) this.prose.citations.push(citation);
-    this.sink.blocks.touch(this.prose);
+  cite(citations: Json[]): void {
+    if (this.prose) this.sink.blocks.cite(this.prose, citations);
+    else for (const citation of citations) this.earlyCitations.push(citation);
   }
 
   private readAttachments(delta: JsonObject): void {

@@ -23,24 +23,44 @@ function usageOf(usage: JsonObject): Usage {
   };
 }
 
+/** Bedrock's DeepSeek and Mistral models have only `stop_reason`. Beside `finish_reason`, it is vLLM's stop string. */
+export function finishReasonOf(choice: JsonObject): string | undefined {
+  const reason = filled('finish_reason' in choice ? choice.finish_reason : choice.stop_reason);
+  // Alibaba has sent the word for a choice that goes on.
+  return reason === 'null' ? undefined : reason;
+}
+
+/** llama.cpp's own `/completions` has its one choice at the top level. */
+function llamaChoice({ content, stop, stop_type }: JsonObject): JsonObject {
+  return { text: content, finish_reason: stop ? (stop_type === 'limit' ? 'length' : 'stop') : null };
+}
+
 export function readChatReply(reply: Assembler): EventReader {
   const turns = new Map<number, ChatTurn>();
 
-  function readChoice(choice: JsonObject, index: number): void {
+  function readChoice(choice: JsonObject, index: number, event: JsonObject): void {
     const blocks = reply.choice(index);
     const turn = turns.get(index) ?? new ChatTurn(blocks);
     turns.set(index, turn);
     turn.read(choice);
-    reply.fail(errorIn({ error: choice.error }));
+    if (choice.error) reply.fail(errorIn({ error: choice.error }));
     if (isObject(choice.usage)) reply.count(usageOf(choice.usage));
-    const reason = filled(choice.finish_reason);
-    if (reason) blocks.finish(reason);
+    const reason = finishReasonOf(choice);
+    if (!reason) return;
+    // Perplexity repeats its sources in every chunk.
+    if (!blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
+    blocks.finish(reason);
   }
 
   return (event) => {
     reply.identify(event.id, event.model);
     for (const [at, choice] of asArray(event.choices).map(asObject).entries()) {
-      readChoice(choice, numeric(choice.index) ?? at);
+      readChoice(choice, numeric(choice.index) ?? at, event);
+    }
+    if (!event.choices && typeof event.stop === 'boolean') {
+      readChoice(llamaChoice(event), 0, event);
+      reply.count({ input: numeric(event.tokens_evaluated), output: numeric(event.tokens_predicted) });
+      if (event.stop) reply.terminate();
     }
     const groq = asObject(event.x_groq);
     const usage = event.usage ?? groq.usage;

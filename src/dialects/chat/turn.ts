@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
+import { asArray, asObject, isObject, type Json, type JsonObject } from '../../model/json';
 import type { BlockList, BlockOf } from '../blocks';
 import { type ContentOf, defined, filled, numeric, resultText } from '../content';
 import { ChatMessage } from './message';
@@ -31,6 +31,10 @@ export class ChatTurn {
       this.beginMessage();
       this.readMessage(asObject(entry), true);
     }
+  }
+
+  cite(citations: Json[]): void {
+    this.message.cite(citations);
   }
 
   private readDelta(delta: JsonObject): void {

@@ -80,3 +80,11 @@ it('reads a request in either spelling, with paths that exist', () => {
     messages: [{ role: 'assistant', parts: [{ name: 'get', arguments: '{}', signature: 'S' }] }],
   });
 });
+
+it('reads enums that are sent as numbers', () => {
+  const ran = { candidates: [{ content: { parts: [{ codeExecutionResult: { outcome: 1 } }] }, finishReason: 0 }] };
+  const { reply } = decoded('gemini', [ran, { candidates: [{ finishReason: 2 }] }]);
+  expect(reply).toMatchObject({ terminated: true, choices: [{ finishReason: 'MAX_TOKENS' }] });
+  expect(reply.choices[0].blocks[0].isError).toBeUndefined();
+  expect(decoded('gemini', [ran]).reply.terminated).toBe(false);
+});

@@ -29,8 +29,10 @@ function readMember(type: string, body: JsonObject, part: JsonObject): Content {
       return { ...result, name: filled(body.name), text: asText(body.response) };
     case 'toolResponse':
       return { ...result, name: filled(body.toolType), text: asText(body.response), wire: part };
-    case 'codeExecutionResult':
-      return { ...result, text: asText(body.output), isError: body.outcome !== 'OUTCOME_OK' || undefined, wire: part };
+    case 'codeExecutionResult': {
+      const ranWell = body.outcome === 'OUTCOME_OK' || body.outcome === 1;
+      return { ...result, text: asText(body.output), isError: !ranWell || undefined, wire: part };
+    }
     case 'inlineData':
       return other(type, part, { type: mimeType, data: asString(body.data) });
     case 'fileData':

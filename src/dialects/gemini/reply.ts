@@ -16,8 +16,14 @@ function usageOf(usage: JsonObject): Usage {
   };
 }
 
-const reasonIn = (value: unknown): string | undefined =>
-  filled(value)?.endsWith('UNSPECIFIED') ? undefined : filled(value);
+/** Google's older SDKs ask for enums as numbers. Past these, Vertex and the Gemini API number them differently. */
+const FINISH_REASONS = ['STOP', 'MAX_TOKENS', 'SAFETY', 'RECITATION'];
+const BLOCK_REASONS = ['SAFETY'];
+
+function reasonIn(value: unknown, namesFromOne: string[]): string | undefined {
+  if (typeof value === 'number') return value ? (namesFromOne[value - 1] ?? 'OTHER') : undefined;
+  return filled(value)?.endsWith('UNSPECIFIED') ? undefined : filled(value);
+}
 
 class Candidate {
   private streaming: { block: BlockOf<'tool_call'>; args: PartialArgs } | undefined;
@@ -34,10 +40,7 @@ class Candidate {
     }
     const { citationSources, citations } = asObject(candidate.citationMetadata);
     const cited = [citationSources, citations, asObject(candidate.groundingMetadata).groundingChunks].flatMap(asArray);
-    if (this.prose && cited.length) {
-      this.prose.citations ??= [];
-      for (const citation of cited) this.prose.citations.push(citation);
-    }
+    if (this.prose) this.blocks.cite(this.prose, cited);
   }
 
   private add(content: Content): void {
@@ -97,12 +100,12 @@ export function readGeminiReply(reply: Assembler): EventReader {
       if (!candidates.has(index)) unfinished.add(index);
       candidates.set(index, candidate);
       candidate.read(wire);
-      const reason = reasonIn(wire.finishReason);
+      const reason = reasonIn(wire.finishReason, FINISH_REASONS);
       if (!reason) continue;
       reply.choice(index).finish(reason);
       unfinished.delete(index);
     }
-    const blocked = reasonIn(asObject(event.promptFeedback).blockReason);
+    const blocked = reasonIn(asObject(event.promptFeedback).blockReason, BLOCK_REASONS);
     if (blocked) reply.choice().finish(blocked);
     if (blocked || (candidates.size > 0 && unfinished.size === 0)) reply.terminate();
   };

@@ -39,12 +39,13 @@ function readReasoning(item: JsonObject): ContentOf<'reasoning'> {
   };
 }
 
-/** Built-in tools that the client runs. Every other `…_call` is run by the server. */
+/** Built-in tools that the client runs, unless they name a container. Every other `…_call` is run by the server. */
 const CLIENT_CALLS = ['function_call', 'local_shell_call', 'shell_call', 'apply_patch_call', 'computer_call'];
 
 function styleOf(type: string, item: JsonObject): ContentOf<'tool_call'>['style'] {
   // xAI reports the searches that it runs itself as freeform calls.
   if (type === 'custom_tool_call') return filled(item.call_id)?.startsWith('xs_call') ? 'server' : 'freeform';
+  if (asString(asObject(item.environment).type)?.startsWith('container')) return 'server';
   return CLIENT_CALLS.includes(type) || item.execution === 'client' ? undefined : 'server';
 }
 

@@ -106,10 +106,7 @@ export class OutputItem {
 
   cite(citation: Json): void {
     const block = this.blockFor('text');
-    if (block.kind !== 'text') return;
-    block.citations ??= [];
-    block.citations.push(citation);
-    this.blocks.touch(block);
+    if (block.kind === 'text') this.blocks.cite(block, [citation]);
   }
 
   touch(): void {

@@ -146,3 +146,48 @@ describe('parse-leaked-tool-calls', () => {
     expect(events.at(-1).response.output).toEqual([events.at(-2).item]);
   });
 });
+
+describe('all the rules for calls together', () => {
+  const rules = ['repair-tool-calls', 'repair-tool-arguments', 'finish-with-tool-calls'];
+  const mended = (...events) => run(rules, 'chat', { reply: { events } });
+
+  it('make no call out of a placeholder', () => {
+    const { choices, reply } = mended(callChunk(0, 'a', 'read', '{}'), argumentsChunk(1, ''), chunk({}, 'stop'));
+    expect([choices, reply.choices[0].finishReason]).toEqual([[[['read', '{}']]], 'tool_calls']);
+  });
+
+  it('keep the finish reason that follows the last call', () => {
+    const finish = chunk({}, 'tool_calls');
+    const { capture } = mended(callChunk(0, 'a', 'read', '{}'), finish, callChunk(1, 'b', 'read', '{}'), finish);
+    expect(capture.delivered).toBeNull();
+  });
+
+  it('leave stop after a call that the server ran', () => {
+    const result = chunk({ role: 'tool', tool_call_id: 'a', content: '7' });
+    expect(mended(callChunk(0, 'a', 'read', '{}'), result, chunk({}, 'stop')).capture.delivered).toBeNull();
+  });
+
+  it('hold an opening {} only until the next call', () => {
+    const { releasedBy } = mended(
+      callChunk(0, 'a', 'read', '{}'),
+      callChunk(1, 'b', 'read', '{"n"'),
+      argumentsChunk(1, ':1}'),
+      chunk({}, 'stop'),
+    );
+    expect(releasedBy).toEqual([2, 2, 3, 4]);
+  });
+});
+
+it.each([
+  '<|python_tag|>{"name":"read","parameters":{"path":"a"}}',
+  '<tool_call>[{"name":"read","arguments":{"path":"a"}}]</tool_call>',
+  '<function_calls>\n<invoke name="read"><parameter name="path">a</parameter></invoke>\n</function_calls>',
+  '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>read\n```json\n{"path":"a"}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>',
+])('parse-leaked-tool-calls reads %j a few characters at a time', (markup) => {
+  const events = [...cut(markup, [3]).map((content) => chunk({ content })), chunk({}, 'stop')];
+  const { choices } = run(['parse-leaked-tool-calls'], 'chat', {
+    request: { tools: [chatTool('read')] },
+    reply: { events },
+  });
+  expect(choices).toEqual([[['read', '{"path":"a"}']]]);
+});

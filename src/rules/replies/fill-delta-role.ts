@@ -1,4 +1,5 @@
 import { defineRule } from '../rule';
+import { isTextCompletion } from './support/choices';
 import { editChoices } from './support/edit-choices';
 import { chunk } from './support/example-parts';
 
@@ -9,8 +10,9 @@ export const fillDeltaRole = defineRule({
   group: 'Streams',
   apis: ['chat'],
   safety: 'safe',
-  reply: () =>
-    editChoices(() => {
+  reply({ request }) {
+    if (isTextCompletion(request.url)) return null;
+    return editChoices(() => {
       let hasRole = false;
       return {
         edit({ delta, finish }) {
@@ -19,7 +21,8 @@ export const fillDeltaRole = defineRule({
           return [delta.role ? delta : { ...delta, role: 'assistant' }];
         },
       };
-    }),
+    });
+  },
   examples: [
     {
       title: 'A stream without a role',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { isDone } from '../../dialects/events';
 import { asObject, type JsonObject } from '../../model/json';
 import { created, done, type Emit, pass } from '../events';
 import { defineRule, type ReplyRewriter } from '../rule';
-import { isHalfWritten } from './support/argument-text';
-import { CallTracker } from './support/call-tracker';
+import { CallTracker, isRunnable } from './support/call-tracker';
 import { CHAT, callsOf, PerChoice } from './support/choices';
 import { declaredFunctions } from './support/declared-functions';
 import { chunk, DONE } from './support/example-parts';
@@ -19,19 +19,20 @@ function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
 
   function assumed(index: number): Emit[] {
     const { calls } = choices.of(index).tracker;
-    if (calls.some((call) => isHalfWritten(call.args.text))) return [created(CUT_OFF)];
+    if (!calls.every(isRunnable)) return [created(CUT_OFF)];
     const step = { index, delta: {}, finish: calls.length > 0 ? 'tool_calls' : 'stop' };
     return [created(CHAT.withSteps(CHAT.another(lastChunk, index, {}), [step]))];
   }
 
   return {
     event(event) {
-      if (event.data === '[DONE]') {
+      if (isDone(event.data)) {
         const added = assumeFinish && !over ? unfinished().flatMap(assumed) : [];
         over = true;
         return [...added, pass(event)];
       }
-      over ||= carriedError(event.json, event.name) !== null;
+      // llama.cpp's own completions end with `stop`.
+      over ||= asObject(event.json).stop === true || carriedError(event.json, event.name) !== null;
       for (const { index, delta, finish } of CHAT.steps(asObject(event.json))) {
         lastChunk = asObject(event.json);
         choices.of(index).finished ||= finish !== null;

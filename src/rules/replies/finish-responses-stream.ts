@@ -1,3 +1,4 @@
+import { isDone } from '../../dialects/events';
 import { asObject, isObject, type JsonObject } from '../../model/json';
 import { pass } from '../events';
 import { defineRule } from '../rule';
@@ -9,6 +10,13 @@ import { isTerminal, itemEvents } from './support/responses-items';
 import { ResponsesWriter } from './support/responses-writer';
 
 const CUT_OFF = plainError('The server ended the stream before the response was finished.');
+
+/** Some gateways end with the Realtime API's `response.done`, which leaves it to the status to say how. */
+function withStandardEnding(event: JsonObject): JsonObject {
+  if (event.type !== 'response.done') return event;
+  const type = `response.${asObject(event.response).status}`;
+  return isTerminal(type) ? { ...event, type } : event;
+}
 
 const message = messageItem('Ready.');
 const whole = [CREATED, ...itemEvents(message, 0)];
@@ -40,9 +48,9 @@ export const finishResponsesStream = defineRule({
 
     return {
       event(event) {
-        if (event.data === '[DONE]') return [...writer.add(terminal(true)), pass(event)];
-        const { json } = event;
-        if (!isObject(json)) return undefined;
+        if (isDone(event.data)) return [...writer.add(terminal(true)), pass(event)];
+        if (!isObject(event.json)) return undefined;
+        const json = withStandardEnding(event.json);
         sawEvent = true;
         const earlier = ending.response;
         ending.see(json, event.name);
@@ -58,6 +66,12 @@ export const finishResponsesStream = defineRule({
     };
   },
   examples: [
+    {
+      title: 'response.done in the place of response.completed',
+      api: 'responses',
+      reply: { events: [...whole, { ...completed(message), type: 'response.done' }] },
+      becomes: { reply: { events: [...whole, completed(message)] } },
+    },
     {
       title: 'Everything is closed, and [DONE] follows',
       api: 'responses',

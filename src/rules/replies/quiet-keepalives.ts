@@ -1,9 +1,13 @@
+import { isKeepaliveData } from '../../dialects/events';
+import type { Api } from '../../model/capture';
+import { asObject, type Json } from '../../model/json';
 import { raw } from '../events';
 import { defineRule } from '../rule';
 import { chunk } from './support/example-parts';
 
-/** Data that is no payload: nothing, a comment, or a word that says the server is still there. */
-export const isKeepaliveData = (data: string): boolean => /^\s*(:.*|ping|keep[-_ ]?alive|heartbeat)?\s*$/i.test(data);
+/** A Messages `ping`, or `null`, where a Chat client expects a chunk. */
+export const isForeignPing = (api: Api, json: Json | undefined): boolean =>
+  api === 'chat' && (json === null || asObject(json).type === 'ping');
 
 /** Comments or nothing, closed by the blank line on which some clients dispatch an empty event. */
 export const isEmptyEvent = (text: string): boolean => /^(:[^\r\n]*(\r\n|\n|\r(?!\n)))*(\r\n|\n|\r)$/.test(text);
@@ -19,14 +23,15 @@ export const quietKeepalives = defineRule({
   group: 'Streams',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   safety: 'safe',
-  reply: () => ({
+  reply: ({ request }) => ({
     event(event) {
       if (event.data === null) {
         if (!isEmptyEvent(event.raw)) return undefined;
         return event.raw.trim() ? [raw(`${event.raw.trimEnd()}\n`)] : [];
       }
+      if (isForeignPing(request.api, event.json) && /^data:/m.test(event.raw)) return [raw(': ping\n')];
       if (event.json !== undefined || event.name === 'error' || !isKeepaliveData(event.data)) return undefined;
-      return [raw(`${`: ${event.data.trim().replace(/^:\s*/, '')}`.trimEnd()}\n`)];
+      return [raw(`${`: ${event.data.trim().replace(/^:\s*/, '').replace(/\n/g, ' ')}`.trimEnd()}\n`)];
     },
   }),
   examples: [

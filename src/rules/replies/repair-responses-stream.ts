@@ -15,7 +15,7 @@ export const repairResponsesStream = defineRule({
   id: 'repair-responses-stream',
   title: 'Repair the events of a Responses stream',
   description:
-    'Announces items and parts that the server streams unannounced, supplies a missing output_index or id, keeps ' +
+    'Announces items and parts that the server streams unannounced, supplies a missing type, output_index or id, keeps ' +
     'the first id of each item throughout, and makes the deltas, the finished items and the final output agree. ' +
     'It holds back only the arguments of a call that was never announced, and never closes a call whose arguments were cut off.',
   group: 'Streams',
@@ -29,7 +29,7 @@ export const repairResponsesStream = defineRule({
     return {
       event(event) {
         if (!isObject(event.json)) return undefined;
-        const { before, json } = repair.step(event.json);
+        const { before, json } = repair.step(event.json, event.name);
         return writer.write(event, json, before);
       },
     };

@@ -1,12 +1,15 @@
 import { asText } from '../../dialects/content';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { defineRule, type ReplyRewriter } from '../rule';
-import { mapPayloads } from './support/changes';
-import { callsOf, endedByItself } from './support/choices';
+import { mapList, mapMember, mapPayloads } from './support/changes';
+import { type ChoiceStep, callsOf, endedByItself } from './support/choices';
 import { type ChoiceEditor, editChoices } from './support/edit-choices';
 import { argumentsChunk, callChunk, callItem, chatCall, chunk, completion } from './support/example-parts';
 import { mapCalls, mapChatCalls } from './support/map-calls';
 import { ITEM_ADDED } from './support/responses-items';
+
+const LEGACY = 'function_call';
+const NONE = { arguments: '{}' };
 
 /** The call with its arguments as a string. Empty ones become `{}` only when the call is known to be finished. */
 function withTextArguments(call: JsonObject, finished: boolean): JsonObject {
@@ -16,20 +19,51 @@ function withTextArguments(call: JsonObject, finished: boolean): JsonObject {
   return text === call.arguments ? call : { ...call, arguments: text };
 }
 
+const argumentsOf = (call: JsonObject): string => asText(asObject(call.function).arguments).trim();
+
+/** Some bridges open every call with `{}`, and then stream its real arguments. Only the next fragment tells. */
+class FalseOpenings {
+  readonly found = new WeakSet<JsonObject>();
+  private suspect: JsonObject | undefined;
+
+  /** Whether it is still open if the last `{}` stands. */
+  see({ delta, finish }: ChoiceStep): boolean {
+    for (const call of callsOf(delta)) {
+      const [text, { name }] = [argumentsOf(call), asObject(call.function)];
+      const continues = this.suspect && !name && call.index === this.suspect.index;
+      if (continues && !text) continue;
+      if (continues && this.suspect && text.startsWith('{')) this.found.add(this.suspect);
+      this.suspect = name && text === '{}' ? call : undefined;
+    }
+    if (finish || delta.content) this.suspect = undefined;
+    return this.suspect !== undefined;
+  }
+}
+
 function chatStream(): ChoiceEditor {
+  const openings = new FalseOpenings();
+  /** By index. The legacy `function_call` has none, and goes under its own name. */
   const isBlank = new Map<Json | undefined, boolean>();
+  const note = (key: Json | undefined, call: JsonObject): void => {
+    if (isBlank.has(key) || asObject(call.function).name || argumentsOf(call)) {
+      isBlank.set(key, !argumentsOf(call) && isBlank.get(key) !== false);
+    }
+  };
+  const reopen = (call: JsonObject): JsonObject =>
+    openings.found.has(call) ? mapMember(call, 'function', (written) => ({ ...written, arguments: '' })) : call;
   return {
+    waits: (step) => openings.see(step),
     edit({ delta, finish }) {
-      for (const call of callsOf(delta).filter((each) => !each.custom)) {
-        const blank = asText(asObject(call.function).arguments).trim() === '';
-        isBlank.set(call.index, blank && isBlank.get(call.index) !== false);
-      }
-      const edited = mapChatCalls(delta, (call) => withTextArguments(call, false));
+      for (const call of callsOf(delta)) note(call.index, call);
+      note(LEGACY, { function: delta[LEGACY] });
+      const edited = mapChatCalls(mapList(delta, 'tool_calls', reopen), (call) => withTextArguments(call, false));
       const blanks = endedByItself(finish) ? [...isBlank.keys()].filter((index) => isBlank.get(index)) : [];
       if (blanks.length === 0) return [edited];
       for (const index of blanks) isBlank.set(index, false);
-      const closing = { tool_calls: blanks.map((index) => ({ index, function: { arguments: '{}' } })) };
-      return callsOf(delta).length > 0 ? [edited, closing] : [closing, edited];
+      const closing = blanks.every((index) => index === LEGACY)
+        ? { [LEGACY]: NONE }
+        : { tool_calls: blanks.filter((index) => index !== LEGACY).map((index) => ({ index, function: NONE })) };
+      return callsOf(delta).length > 0 || delta[LEGACY] ? [edited, closing] : [closing, edited];
     },
   };
 }
@@ -62,7 +96,7 @@ export const repairToolArguments = defineRule({
   title: 'Send tool arguments as a JSON string',
   description:
     'Turns arguments sent as an object into a string, and gives {} to a call that ends normally with none. ' +
-    'Arguments that were cut off stay as they are.',
+    'It drops a {} that opens a call whose real arguments follow. Arguments that were cut off stay as they are.',
   group: 'Tools',
   apis: ['chat', 'responses'],
   safety: 'safe',
@@ -80,6 +114,12 @@ export const repairToolArguments = defineRule({
       api: 'chat',
       reply: { events: [opened, chunk({}, 'length')] },
       becomes: {},
+    },
+    {
+      title: 'A placeholder before the real arguments',
+      api: 'chat',
+      reply: { events: [callChunk(0, 'a', 'clock', '{}'), argumentsChunk(0, '{"zone":1}')] },
+      becomes: { reply: { events: [opened, argumentsChunk(0, '{"zone":1}')] } },
     },
     {
       title: 'An object',

@@ -45,7 +45,9 @@ function repairingStream(declared: Map<string, JsonObject>, makeId: CallIdMaker)
   }
 
   function repair(delta: JsonObject): JsonObject[] {
-    const { call, role } = tracker.place(delta);
+    const placed = tracker.place(delta);
+    if (!placed) return [];
+    const { call, role } = placed;
     const index = sentAt.get(call);
     if (index !== undefined) return role === 'echo' ? [] : [continuing(delta, index, role === 'name-part')];
     if (call.name) return [opening(call, delta)];
@@ -79,7 +81,7 @@ export const repairToolCalls = defineRule({
   title: 'Repair the index, id and name of tool calls',
   description:
     'Numbers streamed calls from 0, and gives each its id, type and name once, in its first delta. A missing id is ' +
-    'derived from the request. Fragments are held only while their call has no name.',
+    'derived from the request, and a repeat of finished arguments is dropped. Fragments are held only while their call has no name.',
   group: 'Tools',
   apis: ['chat'],
   safety: 'safe',

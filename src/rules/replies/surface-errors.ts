@@ -1,3 +1,4 @@
+import { isDone } from '../../dialects/events';
 import type { Api } from '../../model/capture';
 import { headerValue } from '../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
@@ -76,8 +77,8 @@ export const surfaceErrors = defineRule({
       },
       event(event) {
         const { json, name } = event;
-        sawData ||= event.data === null ? /^[^:\s]/m.test(event.raw) : event.data !== '' && event.data !== '[DONE]';
-        if (event.data === '[DONE]' && !sawData) {
+        sawData ||= event.data === null ? /^[^:\s]/m.test(event.raw) : event.data !== '' && !isDone(event.data);
+        if (isDone(event.data) && !sawData) {
           sawData = true;
           return errorEvent(EMPTY);
         }

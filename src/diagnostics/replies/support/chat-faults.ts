@@ -1,7 +1,7 @@
 import { asObject, isObject, type JsonObject } from '../../../model/json';
 import { piecesOfParts } from '../../../rules/replies/split-content-parts';
 import { CallTracker, type TrackedCall } from '../../../rules/replies/support/call-tracker';
-import { CHAT, callsOf, endedByItself, PerChoice } from '../../../rules/replies/support/choices';
+import { CHAT, callsOf, endedByItself, isTextCompletion, PerChoice } from '../../../rules/replies/support/choices';
 import { declaredFunctions } from '../../../rules/replies/support/declared-functions';
 import { ThoughtOrder } from '../../../rules/replies/support/thought-order';
 import { Sightings } from './sightings';
@@ -21,6 +21,7 @@ export type ChatFault =
   | 'name-repeated'
   | 'name-blank'
   | 'call-repeated'
+  | 'call-blank'
   | 'arguments-object'
   | 'finish-repeated'
   | 'content-array'
@@ -35,13 +36,18 @@ const isUnfinished = (call: TrackedCall | undefined): boolean =>
 
 function streamedCall(delta: JsonObject, tracker: CallTracker, note: Note): void {
   const { name } = asObject(delta.function ?? delta.custom);
-  const { call, role } = tracker.place(delta);
+  const placed = tracker.place(delta);
+  if (!placed) {
+    note('call-blank');
+    return;
+  }
+  const { call, role } = placed;
   const say = (fault: ChatFault): void => note(fault, call.name ? quoted(call.name) : 'a tool');
 
   if (typeof delta.index !== 'number') say('index-missing');
   else if (role !== 'opens' && delta.index !== call.index) say('index-moved');
   else if (role === 'opens' && delta.index !== call.position) {
-    say(delta.index < call.position ? 'index-reused' : 'index-offset');
+    say(tracker.calls.some((other) => other !== call && other.index === delta.index) ? 'index-reused' : 'index-offset');
   }
   if (role === 'opens') {
     if (!delta.id) say('id-missing');
@@ -66,8 +72,8 @@ export const chatFaults = shared((subject) => {
   const choices = new PerChoice(() => ({
     tracker: new CallTracker(declared),
     order: new ThoughtOrder(),
-    hasRole: false,
-    ended: false,
+    hasRole: isTextCompletion(subject.capture.request.url),
+    callsAtFinish: 0,
   }));
 
   for (const { json, index: frame } of answer.frames) {
@@ -89,8 +95,8 @@ export const chatFaults = shared((subject) => {
         else if (!call.id) note('id-missing', about);
       }
       if (!endedByItself(finish) || choice.tracker.calls.length === 0) continue;
-      if (choice.ended) note('finish-repeated');
-      choice.ended = true;
+      if (choice.callsAtFinish === choice.tracker.calls.length) note('finish-repeated');
+      choice.callsAtFinish = choice.tracker.calls.length;
     }
   }
   return seen;

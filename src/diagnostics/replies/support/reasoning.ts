@@ -2,6 +2,8 @@ import type { Block } from '../../../model/block';
 import type { Subject } from '../../../model/decoded';
 import type { RuleChoice } from '../../../model/finding';
 import type { JsonObject } from '../../../model/json';
+import { splitThinkTags } from '../../../rules/replies/split-think-tags';
+import { isTextCompletion } from '../../../rules/replies/support/choices';
 import { type ReasoningField, reasoningField } from '../../../rules/replies/support/reasoning-fields';
 import { answerOf } from './subject';
 
@@ -37,3 +39,10 @@ export function openingTexts(subject: Subject): (Block & { kind: 'text' })[] {
 
 /** Text without its code, where markup is mentioned rather than meant. */
 export const withoutCode = (text: string): string => text.replace(/```.*?(```|$)|`[^`\n]+`/gs, ' ');
+
+export const canSplitThinkTags = ({ api, capture }: Subject): boolean =>
+  splitThinkTags.apis.includes(api) && !isTextCompletion(capture.request.url);
+
+/** Prompts for Claude, Nova and Gemini ask for tags with plain names, and a text completion is raw by design. */
+export const isSuspectTag = (subject: Subject, open: string): boolean =>
+  canSplitThinkTags(subject) || (subject.api !== 'chat' && !/^<(thinking|thought|reasoning)>/.test(open));

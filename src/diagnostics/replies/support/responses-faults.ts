@@ -1,4 +1,5 @@
-import { asString, isObject } from '../../../model/json';
+import { isObject } from '../../../model/json';
+import { typeOfEvent } from '../../../rules/replies/support/responses-items';
 import { type ResponsesFault, ResponsesRepair } from '../../../rules/replies/support/responses-repair';
 import { Sightings } from './sightings';
 import { answerOf, isStream, shared } from './subject';
@@ -17,11 +18,11 @@ export const responsesFaults = shared((subject) => {
     '',
     (fault) => seen.note(fault, frame, type),
   );
-  for (const { json, index } of answer.frames) {
+  for (const { json, name, index } of answer.frames) {
     if (!isObject(json)) continue;
     frame = index;
-    type = asString(json.type) ?? '';
-    repair.step(json);
+    type = typeOfEvent(json, name);
+    repair.step(json, name);
   }
   return seen;
 });

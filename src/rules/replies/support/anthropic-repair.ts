@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { isHalfWritten } from './argument-text';
 
 export type AnthropicFault =
@@ -54,6 +54,10 @@ export class AnthropicRepair {
     if (event.type === 'message_start') {
       if (wasStarted) return this.drop('second-message-start');
       const { message } = event;
+      // A turn that resumes the server's own code starts with whole blocks, which have their indexes.
+      for (const [index, block] of asArray(asObject(message).content).entries()) {
+        this.open(index, asObject(block)).open = false;
+      }
       return isObject(message) && !message.content ? { ...event, message: { ...message, content: [] } } : event;
     }
     if (!wasStarted) {

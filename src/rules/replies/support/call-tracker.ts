@@ -1,6 +1,6 @@
 import { asText } from '../../../dialects/content';
-import { asNumber, asObject, asString, type JsonObject } from '../../../model/json';
-import { StreamedArguments } from './argument-text';
+import { asNumber, asObject, asString, isObject, type JsonObject } from '../../../model/json';
+import { isHalfWritten, StreamedArguments } from './argument-text';
 
 export interface TrackedCall {
   /** Counts from 0, in order of first appearance. */
@@ -10,11 +10,16 @@ export interface TrackedCall {
   id: string;
   name: string;
   args: StreamedArguments;
+  freeform: boolean;
 }
+
+/** Whether a client could run the call as it stands. */
+export const isRunnable = ({ name, args, freeform }: TrackedCall): boolean =>
+  name !== '' && (freeform || !isHalfWritten(args.text));
 
 export interface Placement {
   call: TrackedCall;
-  /** `names` brings a late name, `name-part` continues a name, and `echo` sends all of a finished call again. */
+  /** `names` brings a late name, `name-part` continues a name, and `echo` sends a finished call's arguments again. */
   role: 'opens' | 'continues' | 'names' | 'name-part' | 'echo';
 }
 
@@ -35,7 +40,8 @@ export class CallTracker {
 
   constructor(private readonly declared: { has(name: string): boolean }) {}
 
-  place(delta: JsonObject): Placement {
+  /** Null for a placeholder: a delta that says nothing, and continues no call. */
+  place(delta: JsonObject): Placement | null {
     const written = asObject(delta.function ?? delta.custom);
     const fragment = {
       index: asNumber(delta.index),
@@ -44,11 +50,13 @@ export class CallTracker {
       args: asText(written.arguments ?? written.input),
     };
     const current = this.current(fragment);
+    if (!current && !fragment.id && !fragment.name && !fragment.args) return null;
     const role = current ? this.roleIn(current, fragment) : 'opens';
     const call = current && role !== 'opens' ? current : this.open(fragment, current);
     if (fragment.index !== undefined) this.byIndex.set(fragment.index, call);
     if (fragment.id) this.byId.set(fragment.id, call);
     if (role === 'continues' && fragment.name && call.args.closed && !fragment.id) this.renamed.add(call);
+    call.freeform ||= isObject(delta.custom) && !asObject(delta.function).name;
     call.id ||= fragment.id;
     call.name = role === 'name-part' ? call.name + fragment.name : call.name || fragment.name;
     if (role !== 'echo') call.args.append(fragment.args);
@@ -70,8 +78,10 @@ export class CallTracker {
     const hasNewId = id !== '' && !this.byId.has(id);
     if (!call.name) return name ? 'names' : 'continues';
     if (call.args.closed && args.trim() !== '') {
-      if (id === call.id && id !== '' && name === call.name && args === call.args.text) return 'echo';
-      return name || hasNewId || this.renamed.has(call) ? 'opens' : 'continues';
+      const isNew = name !== '' || hasNewId || this.renamed.has(call);
+      const isNamedAgain = id !== '' && id === call.id && name === call.name;
+      if (args === call.args.text && (isNamedAgain || !(isNew || call.freeform))) return 'echo';
+      return isNew ? 'opens' : 'continues';
     }
     if (!name || !(call.args.closed || call.args.blank)) {
       return name && name !== call.name && hasNewId ? 'opens' : 'continues';
@@ -84,7 +94,8 @@ export class CallTracker {
 
   private open({ index, id, name }: Fragment, previous: TrackedCall | undefined): TrackedCall {
     const inherited = previous && this.renamed.has(previous) ? previous.name : '';
-    const call = { position: this.calls.length, index, id, name: name || inherited, args: new StreamedArguments() };
+    const args = new StreamedArguments();
+    const call = { position: this.calls.length, index, id, name: name || inherited, args, freeform: false };
     this.calls.push(call);
     return call;
   }

@@ -1,4 +1,5 @@
-import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
+import { finishReasonOf } from '../../../dialects/chat/reply';
+import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from '../../../model/json';
 
 /** One choice of a chunk, or of a whole completion, whose message is then its only delta. */
 export interface ChoiceStep {
@@ -22,7 +23,7 @@ export const CHAT: Layout = {
   steps: (payload) =>
     asArray(payload.choices).map((entry, at) => {
       const choice = asObject(entry);
-      const finish = asString(choice.finish_reason) || null;
+      const finish = finishReasonOf(choice) ?? null;
       return { index: asNumber(choice.index) ?? at, delta: asObject(choice[deltaKey(choice)]), finish };
     }),
   withSteps: (payload, steps) => ({
@@ -31,7 +32,7 @@ export const CHAT: Layout = {
       const step = steps[at];
       if (!isObject(choice) || !step) return choice;
       const key = deltaKey(choice);
-      const finish = step.finish === (choice.finish_reason || null) ? choice.finish_reason : step.finish;
+      const finish = step.finish === (finishReasonOf(choice) ?? null) ? choice.finish_reason : step.finish;
       return {
         ...choice,
         [key]: step.delta === asObject(choice[key]) ? choice[key] : step.delta,
@@ -65,11 +66,18 @@ export const OLLAMA: Layout = {
     withOllamaDelta({ model, created_at, message, done: false }, delta),
 };
 
+/** The older `/completions`, whose choices hold text and no message. */
+export const isTextCompletion = (url: string): boolean => /(?<!\/chat)\/completions\/?(\?|$)/.test(url);
+
 export const callsOf = (delta: JsonObject): JsonObject[] => asArray(delta.tool_calls).filter(isObject);
 
+/** `stop`, or what a bridge leaves of its model's own word for it. */
+export const isPlainStop = (finish: string | null): boolean =>
+  finish !== null && /^(stop|eos(_token)?|end_turn|complete)$/i.test(finish);
+
 /** Whether a reply with this finish reason ended because the model had said all it meant to. */
-export const endedByItself = (finish: Json | undefined): boolean =>
-  finish === 'stop' || finish === 'tool_calls' || finish === 'function_call';
+export const endedByItself = (finish: string | null): boolean =>
+  isPlainStop(finish) || finish === 'tool_calls' || finish === 'function_call';
 
 /** Keeps one state for each choice. */
 export class PerChoice<State> extends Map<number, State> {

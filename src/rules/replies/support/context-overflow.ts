@@ -11,6 +11,9 @@ const WORDINGS = [
   /(longer|greater|larger) than the (model's )?(maximum )?(context|model) (length|size|window)/,
   /(prompt|input) (is )?too (long|large)/,
   /input token count .{0,30}exceeds the maximum/,
+  /prompt token count of \d+ exceeds|prompt exceeds max length|range of input length should be/,
+  /exceeds the maximum allowed input length|but the configured context size is/,
+  /tokens \+ `max_new_tokens` must be/,
   /too large for model with \d+ maximum context/,
   /exceeded model token limit|context (the )?overflows|reduce the length of the (messages|input)/,
 ];

@@ -1,3 +1,4 @@
+import { isDone } from '../../../dialects/events';
 import { isObject, type JsonObject } from '../../../model/json';
 import { created, type Emit, pass, type StreamEvent } from '../../events';
 import type { ReplyRewriter } from '../../rule';
@@ -75,7 +76,7 @@ export function editChoices(create: (index: number) => ChoiceEditor, layout: Lay
       const payload = isObject(event.json) ? event.json : {};
       const steps = layout.steps(payload);
       if (steps.length > 0) lastChunk = payload;
-      else if (event.data === '[DONE]' || payload.error) return [...release(), pass(event)];
+      else if (isDone(event.data) || payload.error) return [...release(), pass(event)];
       watch(steps);
       queue.push(event);
       return waiting.size > 0 ? [] : queue.splice(0).flatMap(send);

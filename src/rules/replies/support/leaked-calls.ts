@@ -18,10 +18,17 @@ export const CALL_MARKERS = [
   '<|tool_call_begin|>',
   '[TOOL_CALLS]',
   '<｜DSML｜',
+  '<｜｜DSML｜',
   '<｜tool▁calls▁begin｜>',
+  '<function_calls>',
+  '<arg_key>',
+  '<|tool_call>',
+  '<|tool_call_start|>',
+  '<|python_tag|>',
   '<|start|>assistant<|channel|>commentary to=',
   '<|start|>assistant to=',
   '<|channel|>commentary to=',
+  '<|channel|>analysis to=',
 ];
 
 function withJson(name: Json | undefined, args: Json | undefined): LeakedCall | null {
@@ -53,7 +60,8 @@ const tagged =
   };
 
 const FORMS: [RegExp, Reader][] = [
-  [/<tool_call>\s*(\{.*?\})\s*<\/tool_call>/sy, listed],
+  [/<tool_call>\s*(\{.*?\}|\[.*?\])\s*<\/tool_call>/sy, listed],
+  [/<\|python_tag\|>\s*(\{.*\})\s*$/sy, listed],
   [/<function=([^>\s]+)>\s*(\{.*?\})\s*<\/function>/sy, named],
   [/<function=([^>\s]+)>(.*?)<\/function>/sy, tagged(/<parameter=([^>\s]+)>(.*?)<\/parameter>/gs)],
   [
@@ -68,6 +76,7 @@ const FORMS: [RegExp, Reader][] = [
     /<\|tool_call_begin\|>\s*(?:functions\.)?([^:<\s]+):\d+\s*<\|tool_call_argument_begin\|>(.*?)<\|tool_call_end\|>/sy,
     named,
   ],
+  [/<｜tool▁call▁begin｜>function<｜tool▁sep｜>([\w.-]+)\s*```json(.*?)```\s*<｜tool▁call▁end｜>/sy, named],
   [/<｜tool▁call▁begin｜>([\w.-]+)<｜tool▁sep｜>(.*?)<｜tool▁call▁end｜>/sy, named],
   [/\[TOOL_CALLS\]\s*(\[.*\])\s*$/sy, listed],
   [/\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?(\{.*?\})\s*(?=\[TOOL_CALLS\]|$)/sy, named],
@@ -76,7 +85,7 @@ const FORMS: [RegExp, Reader][] = [
 
 /** Tags that only go round calls. */
 const WRAPPER =
-  /<\/?(?:(?:minimax:|seed:)?tool_call|｜DSML｜\w+_calls)>|<\|tool_calls_section_(?:begin|end)\|>|<｜tool▁calls▁(?:begin|end)｜>/y;
+  /<\/?(?:(?:minimax:|seed:)?tool_call|function_calls|｜DSML｜\w+_calls)>|<\|tool_calls_section_(?:begin|end)\|>|<｜tool▁calls▁(?:begin|end)｜>/y;
 
 function matchAt(pattern: RegExp, text: string, at: number): string[] | null {
   pattern.lastIndex = at;

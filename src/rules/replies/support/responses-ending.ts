@@ -1,6 +1,6 @@
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
 import { type CarriedError, carriedError } from './reply-errors';
-import { ITEM_ADDED, ITEM_DONE, isCutCall, isTerminal } from './responses-items';
+import { ITEM_ADDED, ITEM_DONE, isCutCall, isTerminal, typeOfEvent } from './responses-items';
 
 /** Watches how far a Responses stream has got. */
 export class ResponsesEnding {
@@ -13,12 +13,13 @@ export class ResponsesEnding {
   private writing = false;
 
   see(event: JsonObject, name: string | null): void {
-    this.terminated ||= isTerminal(event.type);
+    const type = typeOfEvent(event, name);
+    this.terminated ||= isTerminal(type);
     this.error ??= carriedError(event, name);
     if (isObject(event.response)) this.response = event.response;
-    if (event.type === ITEM_ADDED) this.open++;
+    if (type === ITEM_ADDED) this.open++;
     if (event.delta !== undefined) this.writing = true;
-    if (event.type !== ITEM_DONE) return;
+    if (type !== ITEM_DONE) return;
     this.open = Math.max(0, this.open - 1);
     this.writing = false;
     this.output.push(asObject(event.item));

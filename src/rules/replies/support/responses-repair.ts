@@ -13,11 +13,15 @@ import {
   PART_KINDS,
   type PartKind,
   partOf,
+  typeOfEvent,
 } from './responses-items';
 import { matchItems, StreamedItem } from './streamed-item';
 
 export type ResponsesFault =
+  | 'type-missing'
   | 'no-created'
+  | 'item-only-closed'
+  | 'aside-unclosed'
   | 'item-unannounced'
   | 'item-unreadable'
   | 'part-unannounced'
@@ -52,10 +56,12 @@ export class ResponsesRepair {
   ) {}
 
   /** The event as it should be, or null if it cannot be sent yet, and the events that should have come before it. */
-  step(event: JsonObject): { before: JsonObject[]; json: JsonObject | null } {
+  step(event: JsonObject, name: string | null): { before: JsonObject[]; json: JsonObject | null } {
     this.before = [];
-    const type = asString(event.type) ?? '';
-    const json = type.startsWith('response.') ? this.repair(type, event) : event;
+    const type = typeOfEvent(event, name);
+    if (!type.startsWith('response.')) return { before: this.before, json: event };
+    if (event.type !== type) this.report('type-missing');
+    const json = this.repair(type, event.type === type ? event : { ...event, type });
     return { before: this.before, json };
   }
 
@@ -101,7 +107,7 @@ export class ResponsesRepair {
   private done(event: JsonObject, item: JsonObject): JsonObject {
     const found = this.find(event, item.id ?? item.call_id, item.type);
     const isAnother = found?.done && found.item.id !== item.id;
-    const state = found && !isAnother ? found : this.announce(event, emptied(item));
+    const state = found && !isAnother ? found : this.announce(event, emptied(item), 'item-only-closed');
     this.compare(event, item.id, state);
     const held = this.heldArguments.get(event.output_index ?? item.id);
     if (held && state !== found) {
@@ -187,7 +193,7 @@ export class ResponsesRepair {
   private closeLate(state: StreamedItem, final: JsonObject | undefined): void {
     const item = final ?? { ...state.filled(state.item), status: 'completed' };
     if (isCutCall(item)) return;
-    this.report('item-unclosed');
+    this.report(isActedOn(item) ? 'item-unclosed' : 'aside-unclosed');
     const closed = this.close(state, item);
     this.before.push({ type: ITEM_DONE, output_index: state.index, item: closed });
   }
@@ -226,8 +232,8 @@ export class ResponsesRepair {
     return state;
   }
 
-  private announce(event: JsonObject, item: JsonObject): StreamedItem {
-    this.report('item-unannounced');
+  private announce(event: JsonObject, item: JsonObject, fault: ResponsesFault = 'item-unannounced'): StreamedItem {
+    this.report(fault);
     const state = this.open(event, item);
     this.before.push({ type: ITEM_ADDED, output_index: state.index, item: state.item });
     return state;

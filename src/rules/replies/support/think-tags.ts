@@ -3,7 +3,10 @@ import { beginsWith, findMarker, type Piece, type Splitter } from './split-conte
 export type TagPair = { open: string; close: string };
 
 export const THINK_TAGS: TagPair[] = [
-  ...['think', 'thinking', 'seed:think', 'mm:think'].map((name) => ({ open: `<${name}>`, close: `</${name}>` })),
+  ...['think', 'thinking', 'thought', 'reasoning', 'seed:think', 'mm:think'].map((name) => ({
+    open: `<${name}>`,
+    close: `</${name}>`,
+  })),
   { open: '[THINK]', close: '[/THINK]' },
   { open: '◁think▷', close: '◁/think▷' },
   { open: '<|START_THINKING|>', close: '<|END_THINKING|>' },

@@ -1,0 +1,47 @@
+import { apiOfUrl } from '../../dialects';
+import { apiOfEvent } from '../../dialects/detect';
+import type { Api } from '../../model/capture';
+import { asObject } from '../../model/json';
+import { chunk, completion, DONE } from '../../rules/replies/support/example-parts';
+import type { Check } from '../check';
+import { atFrame, endedAnswerOf, isStream, requestOf } from './support/subject';
+
+const NAMES: Partial<Record<Api, string>> = {
+  chat: 'Chat Completions',
+  responses: 'Responses',
+  anthropic: 'Messages',
+  gemini: 'Gemini',
+};
+
+const whole = { body: completion({ content: 'Hi' }) };
+const streamed = { events: [chunk({ role: 'assistant', content: 'Hi' }, 'stop'), DONE] };
+
+export const replyInOtherForm: Check = {
+  id: 'reply-in-other-form',
+  title: 'A reply in another form than was asked for',
+  description: "A gateway passed on its upstream's own API, or ignored the request's stream field.",
+  affects: 'Midstream shows the blocks, but the client finds none: it reports an empty reply or a parse error.',
+  apis: ['chat', 'responses', 'anthropic', 'gemini'],
+  run(subject) {
+    const { api, capture } = subject;
+    const answer = endedAnswerOf(subject);
+    const first = answer?.frames.find(({ json }) => json);
+    const spoken = first && apiOfEvent(asObject(first.json), first.name);
+    // An API that was told from the request's shape is only a guess.
+    if (!answer || !spoken || apiOfUrl(capture.request.url) !== api) return [];
+    const place = atFrame(first.index);
+    if (spoken !== api && NAMES[spoken]) {
+      const message = `The request is for ${NAMES[api]}, but the reply is in the form of ${NAMES[spoken]}.`;
+      return [{ severity: 'error', message, place }];
+    }
+    const { stream } = requestOf(subject);
+    if (stream !== !isStream(answer) || capture.transport === 'websocket') return [];
+    const message = `The request has \`"stream": ${stream}\`, but the reply is ${stream ? 'one document' : 'a stream'}.`;
+    return [{ severity: 'warning', message, place }];
+  },
+  examples: [
+    { title: 'Chunks on Messages', api: 'anthropic', reply: streamed, finds: 'error', unrepairable: true },
+    { title: 'No stream', api: 'chat', request: { stream: true }, reply: whole, finds: 'warning', unrepairable: true },
+    { title: 'A stream as asked', api: 'chat', request: { stream: true }, reply: streamed, finds: null },
+  ],
+};
