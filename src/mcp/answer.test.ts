@@ -14,10 +14,3 @@ test.each(['api_key', 'authorization_token', 'private_token', 'password'])(
     ]);
   },
 );
-
-test('a key spelled over several events is found under changed headers too', () => {
-  const event = (content) => `data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\n`;
-  const text = answers().redactBody(`x-changed: 1\n${event('sk-pr')}${event(`oj-${SHAPELESS}`)}`);
-  expect(text).toMatch(/^x-changed: 1\ndata: /);
-  expect(text).not.toContain(SHAPELESS);
-});

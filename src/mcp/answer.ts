@@ -1,16 +1,12 @@
 import { Redactor } from '../fixtures/redaction/redactor';
 import { parseJson } from '../model/json';
 import type { Redaction } from '../model/settings';
-import { exampleCapture } from '../rules/example';
-import { utf8 } from '../wire/text';
 
 /** About 10,000 tokens. */
 export const ANSWER_CHARACTERS = 40_000;
 const LONGEST_TEXT = 4000;
 const SHORTEST_TEXT = 80;
 const MOST_ITEMS = 200;
-/** A preview puts changed headers above the body, where they would hide how it is framed. */
-const HEADER_LINES = /^(?:(?!(?:data|event|id|retry):)[\w-]+: .*\n)*/;
 
 /** Applies `text` to every string and key, and keeps the first `items` of every list. */
 function mapped(value: unknown, text: (value: string) => string, items: number): unknown {
@@ -22,7 +18,7 @@ function mapped(value: unknown, text: (value: string) => string, items: number):
   return value.length > items ? [...kept, `[${value.length - items} more]`] : kept;
 }
 
-/** Shapes what an agent is told. */
+/** Shapes what an agent is told. Captured text comes redacted from the service; this covers options and errors too. */
 export class Answers {
   private readonly redactor: Redactor;
 
@@ -30,18 +26,8 @@ export class Answers {
     this.redactor = new Redactor(redaction);
   }
 
-  /** Call it before cutting a text, since half a key no longer looks like one. */
   redact(text: string): string {
     return this.redactor.text(text);
-  }
-
-  /** For a whole body, in which a stream may spell a key across several events. */
-  redactBody(text: string): string {
-    const head = HEADER_LINES.exec(text)?.[0] ?? '';
-    const capture = this.redactor.capture(
-      exampleCapture('http', { reply: { events: [text.slice(head.length)], headers: [['content-type', '']] } }),
-    );
-    return this.redact(head) + utf8(capture.response?.body.bytes ?? new Uint8Array());
   }
 
   /** The value as JSON, redacted, with its texts and lists shortened until it fits. */

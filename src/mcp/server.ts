@@ -24,7 +24,7 @@ export function createMcpServer(
         withService(async (service) => {
           const answers = new Answers((await service.getState()).settings.redaction);
           try {
-            return { content: [{ type: 'text' as const, text: answers.format(await run(query, service, answers)) }] };
+            return { content: [{ type: 'text' as const, text: answers.format(await run(query, service)) }] };
           } catch (error) {
             return { isError: true, content: [{ type: 'text' as const, text: answers.redact(messageOf(error)) }] };
           }

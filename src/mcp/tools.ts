@@ -6,7 +6,6 @@ import { UserError } from '../model/errors';
 import { type JsonObject, parseJson } from '../model/json';
 import type { ExchangeSummary } from '../service/captures';
 import type { Service } from '../service/service';
-import type { Answers } from './answer';
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
@@ -14,7 +13,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   input: Shape;
   /** Changes what the proxy does to traffic. */
   writes?: boolean;
-  run(input: z.infer<z.ZodObject<Shape>>, service: Service, answers: Answers): Promise<unknown>;
+  run(input: z.infer<z.ZodObject<Shape>>, service: Service): Promise<unknown>;
 }
 
 const tool = <Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool => definition as Tool;
@@ -65,6 +64,20 @@ const indented = (text: string): string => {
   return json === undefined ? text : `${JSON.stringify(json, null, 1)}\n`;
 };
 
+/** A preview puts changed headers above the body, where they would hide how it is framed. */
+const HEADER_LINES = /^(?:(?!(?:data|event|id|retry):)[\w-]+: .*\n)*/;
+
+async function redactedDiff(service: Service, leg: string, before: string, after: string): Promise<string> {
+  const texts = [before, after].flatMap((text) => {
+    const head = HEADER_LINES.exec(text)?.[0] ?? '';
+    return [head, text.slice(head.length)];
+  });
+  const [oldHead = '', oldBody = '', newHead = '', newBody = ''] = await service.redactBodies({ texts });
+  const [old, next] = [oldHead + indented(oldBody), newHead + indented(newBody)];
+  const patch = createPatch(leg, old, next, '', '', { context: 2, timeout: DIFF_TIMEOUT_MS });
+  return patch ?? 'The two differ too much for a diff.';
+}
+
 export const tools: Tool[] = [
   tool({
     name: 'search_exchanges',
@@ -83,7 +96,11 @@ export const tools: Tool[] = [
     },
     async run({ before, limit, ...filter }, service) {
       const { exchanges, more } = await service.listExchanges({ filter, before, limit });
-      return { exchanges: exchanges.map(brief), more };
+      // The message of an error may be a piece of its body.
+      const listed = exchanges.map((exchange) =>
+        exchange.error ? service.getRedacted({ id: exchange.id }) : exchange,
+      );
+      return { exchanges: (await Promise.all(listed)).map(brief), more };
     },
   }),
   tool({
@@ -92,7 +109,7 @@ export const tools: Tool[] = [
       "One exchange: its reply's blocks in order, its findings with the rules that fix them, usage, and what rules changed.",
     input: { id },
     async run(query, service) {
-      const exchange = await service.getExchange(query);
+      const exchange = await service.getRedacted(query);
       const { findings, usage, finishReason, changes, notes } = exchange;
       const blocks = exchange.blocks.map((block) => ({ index: block.index, ...readable(block) }));
       return { ...brief(exchange), findings, usage, finishReason, changes, notes, blocks };
@@ -102,10 +119,10 @@ export const tools: Tool[] = [
     name: 'read_block',
     description: `Reads a long block of a reply, ${PAGE_CHARACTERS} characters at a time.`,
     input: { id, index: offset, offset: offset.default(0) },
-    async run({ id, index, offset }, service, answers) {
-      const block = (await service.getExchange({ id })).blocks[index];
+    async run({ id, index, offset }, service) {
+      const block = (await service.getRedacted({ id })).blocks[index];
       if (!block) throw new UserError(`Exchange ${id} has no block ${index}.`);
-      const text = answers.redact(textOf(block));
+      const text = textOf(block);
       return { text: text.slice(offset, offset + PAGE_CHARACTERS), length: text.length };
     },
   }),
@@ -115,7 +132,7 @@ export const tools: Tool[] = [
       "An exchange's request as a conversation: system prompt, tool names and a range of messages, by default the last.",
     input: { id, from: offset.optional().describe('The first message to give'), limit: count(6, 30) },
     async run({ id, from, limit }, service) {
-      const prompt = await service.getPrompt({ id, side: 'request' });
+      const { prompt } = await service.getRedacted({ id });
       if (!prompt) throw new UserError(`Exchange ${id} is not a readable model request.`);
       const first = from ?? Math.max(0, prompt.messages.length - limit);
       const messages = prompt.messages
@@ -149,18 +166,13 @@ export const tools: Tool[] = [
     name: 'preview_rule',
     description: 'Which recent exchanges a rule would change. With `id`, the diff for that exchange. Changes nothing.',
     input: { rule, options, id: id.optional() },
-    async run({ id, rule, options }, service, answers) {
+    async run({ id, rule, options }, service) {
       const choice = { rule, options: options as JsonObject | undefined };
       if (id === undefined) return service.previewRule(choice);
-      return (await service.previewDiff({ id, ...choice })).map(({ leg, before, after }) => {
-        const [old, next] = [before, after].map((text) => indented(answers.redactBody(text)));
-        return {
-          leg,
-          diff:
-            createPatch(leg, old ?? '', next ?? '', '', '', { context: 2, timeout: DIFF_TIMEOUT_MS }) ??
-            'The two differ too much for a diff.',
-        };
-      });
+      const legs = await service.previewDiff({ id, ...choice });
+      return Promise.all(
+        legs.map(async ({ leg, before, after }) => ({ leg, diff: await redactedDiff(service, leg, before, after) })),
+      );
     },
   }),
   tool({

@@ -1,5 +1,8 @@
+import { firstDifference } from '../conversation/excerpt';
 import { PLACEHOLDER } from '../fixtures/redaction/placeholders';
-import { formatPath, isObject, type Json, type JsonPath } from '../model/json';
+import { Redactor } from '../fixtures/redaction/redactor';
+import { asObject, formatPath, isObject, type Json, type JsonPath, parseJson } from '../model/json';
+import { DEFAULT_SETTINGS } from '../model/settings';
 import { isVolatileMember, steadied } from './volatile';
 
 /** One way in which a request is unlike a recorded one. The values are excerpts. */
@@ -24,20 +27,30 @@ export function fits(recorded: string, received: string): boolean {
   return at >= 0 && received.slice(at).endsWith(last);
 }
 
+/** A difference with its whole values. */
+export interface Mismatch {
+  place: string;
+  recorded: Json | undefined;
+  received: Json | undefined;
+}
+
 function excerpt(value: Json | undefined, from = 0): string {
   if (value === undefined) return 'nothing';
   const text = JSON.stringify(typeof value === 'string' ? value.slice(from) : value);
   return `${from > 0 ? '…' : ''}${text.slice(0, EXCERPT)}${text.length > EXCERPT ? '…' : ''}`;
 }
 
-function* textDifferences(recorded: string, received: string, path: JsonPath): Generator<Difference> {
-  if (fits(recorded, received)) return;
-  const [expected, actual] = [steadied(recorded), steadied(received)];
-  if (fits(expected, actual)) return;
-  let at = 0;
-  while (at < expected.length && expected[at] === actual[at]) at++;
+/** Misses end up in the logs of CI, so secrets go, and before the cut that would leave half of one. */
+export function described({ place, recorded, received }: Mismatch): Difference {
+  const name = /[\w-]*$/.exec(place)?.[0] ?? '';
+  const redactor = new Redactor(DEFAULT_SETTINGS.redaction);
+  const [expected, actual] = [recorded, received].map((value) => {
+    const redacted = asObject(parseJson(redactor.text(JSON.stringify({ [name]: value }))))[name];
+    return typeof redacted === 'string' ? steadied(redacted) : redacted;
+  });
+  const at = typeof expected === 'string' && typeof actual === 'string' ? firstDifference(expected, actual) : 0;
   const from = at < EXCERPT / 2 ? 0 : at - EXCERPT / 4;
-  yield { place: formatPath(path), recorded: excerpt(expected, from), received: excerpt(actual, from) };
+  return { place, recorded: excerpt(expected, from), received: excerpt(actual, from) };
 }
 
 /** Lazy, so that a caller who only asks whether two bodies match stops at the first. Key order is no difference. */
@@ -45,10 +58,11 @@ export function* differences(
   recorded: Json | undefined,
   received: Json | undefined,
   path: JsonPath = [],
-): Generator<Difference> {
+): Generator<Mismatch> {
   if (recorded === received) return;
   if (typeof recorded === 'string' && typeof received === 'string') {
-    yield* textDifferences(recorded, received, path);
+    if (!fits(recorded, received) && !fits(steadied(recorded), steadied(received)))
+      yield { place: formatPath(path), recorded, received };
   } else if (Array.isArray(recorded) && Array.isArray(received)) {
     // Turns of one conversation differ at their ends.
     for (let at = Math.max(recorded.length, received.length) - 1; at >= 0; at--) {
@@ -59,6 +73,6 @@ export function* differences(
       if (!isVolatileMember(key, path.length)) yield* differences(recorded[key], received[key], [...path, key]);
     }
   } else {
-    yield { place: formatPath(path), recorded: excerpt(recorded), received: excerpt(received) };
+    yield { place: formatPath(path), recorded, received };
   }
 }

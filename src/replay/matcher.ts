@@ -5,7 +5,7 @@ import { isCredentialParameter } from '../model/credentials';
 import type { Json } from '../model/json';
 import { parseCaptured } from '../wire/parse';
 import { utf8 } from '../wire/text';
-import { type Difference, differences, fits } from './compare';
+import { type Difference, described, differences, fits, type Mismatch } from './compare';
 
 /** A request that no recording answers. */
 export interface Miss {
@@ -49,7 +49,7 @@ function outlineOf(request: CapturedRequest, socket: boolean): Outline {
 const samePath = (recorded: string, received: string): boolean =>
   recorded.endsWith(received) || received.endsWith(recorded) || fits(recorded, received);
 
-function* unlike(recorded: Outline, received: Outline): Generator<Difference> {
+function* unlike(recorded: Outline, received: Outline): Generator<Mismatch> {
   if (recorded.method !== received.method)
     yield { place: 'method', recorded: recorded.method, received: received.method };
   if (!samePath(recorded.path, received.path))
@@ -104,7 +104,7 @@ export class Matcher {
     const opening = `No recorded request matches ${method} ${path}.`;
     if (!nearest) return { method, path, nearest: null, differences: [], message: `${opening} The fixture is empty.` };
     const { index, outline, found } = nearest;
-    const shown = found.slice(0, SHOWN_DIFFERENCES);
+    const shown = found.slice(0, SHOWN_DIFFERENCES).map(described);
     const lines = [
       `${opening} The nearest is exchange ${index + 1}, ${outline.method} ${outline.path}, which differs at:`,
       ...shown.map(({ place, recorded, received }) => `  ${place}: recorded ${recorded}, received ${received}`),

@@ -1,5 +1,7 @@
 import type { HeaderList } from '../model/headers';
+import type { Prompt } from '../model/prompt';
 import type { Redaction } from '../model/settings';
+import type { ExchangeDetail, ExchangeSummary } from './captures';
 
 /** With nothing set, everything. */
 export interface Selection {
@@ -37,6 +39,10 @@ export interface ExportResult {
   warnings: string[];
 }
 
+/** An exchange as it reads with its secrets taken out first. */
+export type RedactedExchange = ExchangeSummary &
+  Pick<ExchangeDetail, 'blocks' | 'finishReason' | 'notes'> & { prompt: Prompt | null };
+
 export interface ImportProblem {
   place: string;
   message: string;
@@ -60,13 +66,23 @@ export interface ShrinkResult {
   requests: number;
   /** The budget ran out before the request was minimal. */
   exhausted: boolean;
+  /** It was stopped before the request was minimal. */
+  stopped: boolean;
 }
 
 export interface FixtureService {
   listFormats(): Promise<FormatInfo[]>;
   exportCaptures(order: ExportOrder): Promise<ExportResult>;
+  getRedacted(query: { id: number }): Promise<RedactedExchange>;
+  /** Each text is a whole body, streamed or not. */
+  redactBodies(order: { texts: string[] }): Promise<string[]>;
   /** Reads a recording in any known format, or a saved response body, into a new session. Progress is the task `import`. */
   importFile(order: { name: string } & ({ base64: string } | { path: string })): Promise<ImportResult>;
-  /** Sends at most `budget` requests, with `headers` added to the captured ones. Progress is the task `shrink`. */
+  /**
+   * Sends at most `budget` requests, with `headers` added to the captured ones. Progress is the task `shrink`. When it
+   * is stopped, the smallest request so far is still recorded.
+   */
   shrink(order: { id: number; budget: number; headers?: HeaderList }, signal?: AbortSignal): Promise<ShrinkResult>;
+  /** Stops the shrink of that exchange, for a caller that stays to hear its result. */
+  stopShrink(order: { id: number }): Promise<void>;
 }

@@ -40,8 +40,14 @@ async function confirmedBudget(service: Service, id: number, { budget, yes }: Op
 
 async function shrink(service: Service, id: number, options: Options): Promise<void> {
   const budget = await confirmedBudget(service, id, options);
-  const line = progress('Shrinking');
-  const result = await service.shrink({ id, budget, headers: options.header }).finally(line.end);
+  const line = progress('Shrinking (Ctrl-C keeps the smallest so far)');
+  // A second Ctrl-C finds no listener, and ends the process.
+  const stop = (): void => void service.stopShrink({ id }).catch(() => {});
+  process.once('SIGINT', stop);
+  const result = await service.shrink({ id, budget, headers: options.header }).finally(() => {
+    process.off('SIGINT', stop);
+    line.end();
+  });
   for (const [format, path] of Object.entries({ midstream: options.output, markdown: options.report })) {
     if (path) await saveExport(await service.exportCaptures({ selection: { ids: [result.id] }, format }), path);
   }
@@ -51,7 +57,8 @@ async function shrink(service: Service, id: number, options: Options): Promise<v
   note(
     `Shrunk from ${result.before} to ${result.after} bytes in ${plural(result.requests, 'request')}. It is exchange ${result.id}.`,
   );
-  if (result.exhausted) note(`The budget ran out. To go on: midstream shrink ${result.id}`);
+  if (result.exhausted || result.stopped)
+    note(`${result.stopped ? 'It was stopped' : 'The budget ran out'}. To go on: midstream shrink ${result.id}`);
   if (!options.output) note(`As a fixture:    midstream export ${result.id} -o bug.midstream`);
   if (!options.report) note(`As a bug report: midstream export ${result.id} --format markdown -o bug.md`);
 }
