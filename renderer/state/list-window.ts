@@ -10,9 +10,14 @@ export interface ListWindow {
   hasLater: boolean;
 }
 
+/** Answers and patches travel apart, so news of an open exchange can come after news of its end. */
+export const isOutdated = (news: ExchangeSummary, held?: ExchangeSummary | null): boolean =>
+  news.outcome === 'open' && (held?.outcome ?? 'open') !== 'open';
+
 /** Adds or replaces summaries. What no longer fits is dropped from the end that is not `kept`. */
 export function mergeWindow(window: ListWindow, summaries: ExchangeSummary[], kept: 'oldest' | 'newest'): ListWindow {
-  const byId = new Map([...window.exchanges, ...summaries].map((summary) => [summary.id, summary]));
+  const byId = new Map(window.exchanges.map((summary) => [summary.id, summary]));
+  for (const summary of summaries) if (!isOutdated(summary, byId.get(summary.id))) byId.set(summary.id, summary);
   const all = [...byId.values()].sort((a, b) => a.id - b.id);
   const overflows = all.length > WINDOW_SIZE;
   return {

@@ -11,13 +11,16 @@ function showProgress({ task, done, total }: Extract<Patch, { type: 'progress' }
 
 export function applyPatches(patches: Patch[]): void {
   const summaries = new Map<number, ExchangeSummary>();
+  let relist = false;
   for (const patch of patches) {
     if (patch.type === 'exchange') summaries.set(patch.summary.id, patch.summary);
     else if (patch.type === 'blocks') patchSelectedBlocks(patch);
     else if (patch.type === 'progress') showProgress(patch);
-    else if (patch.what === 'exchanges') void Promise.all([reloadList(), reloadExchange()]);
+    else if (patch.what === 'exchanges') relist = true;
     else void refresh[patch.what]();
   }
   if (summaries.size > 0) patchList([...summaries.values()]);
   for (const summary of summaries.values()) patchSelectedSummary(summary);
+  // Last, or these summaries would count as newer than its answer, and bring back rows that were deleted.
+  if (relist) void Promise.all([reloadList(), reloadExchange()]);
 }

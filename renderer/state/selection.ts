@@ -5,6 +5,7 @@ import type { ExchangeDetail, ExchangeSummary } from '../../src/service/captures
 import type { Patch } from '../../src/service/live';
 import { applyBlockPatches } from './block-patches';
 import { coalesce } from './coalesce';
+import { isOutdated } from './list-window';
 import { service } from './service';
 
 interface Selection {
@@ -68,7 +69,7 @@ export function revealPlace(place: Place): void {
 
 export function patchSelectedSummary(summary: ExchangeSummary): void {
   const { id, exchange } = useSelection.getState();
-  if (summary.id !== id) return;
+  if (summary.id !== id || isOutdated(summary, exchange)) return;
   if (exchange && summary.outcome === 'open' && summary.status === exchange.status) {
     useSelection.setState({ exchange: { ...exchange, ...summary } });
   } else void reloadExchange();
