@@ -13,7 +13,8 @@ import type { ProxyContext } from './context';
 import { maskRequest, mayBeModelCall, type Recording } from './recording';
 import { Refusal } from './refusal';
 
-const RECALL_DEADLINE_MS = 750;
+/** Long enough for a busy machine: a request that goes on unrepaired is usually refused, which costs more than a wait. */
+const RECALL_DEADLINE_MS = 5000;
 
 export interface Edited {
   headers: HeaderList;

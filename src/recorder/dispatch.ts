@@ -7,7 +7,7 @@ export type Call = (method: string, argument: unknown, signal?: AbortSignal) => 
 type Part = Partial<Service>;
 
 /** A proxy thread that is stuck in a user's rule must not take the page with it. */
-const FLUSH_PATIENCE_MS = 2000;
+const FLUSH_PATIENCE_MS = 10_000;
 
 const STORE_FAULTS = {
   busy: 'Another program is using the store',
