@@ -5,6 +5,7 @@ export default defineConfig({
     setupFiles: ['src/testing/seed.ts', 'e2e/support/clean-up.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000 } },
     projects: [
       { extends: true, test: { name: 'unit', include: ['{src,main,renderer}/**/*.test.ts'] } },
       // These drive the built command.

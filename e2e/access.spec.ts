@@ -1,5 +1,6 @@
 import { expect } from '@playwright/test';
 import { expectAccessible } from './support/axe';
+import { visit } from './support/dialogs';
 import { serve } from './support/midstream';
 import { chatStream } from './support/model-server';
 import { blocks, button, rows, ruleSwitch, test } from './support/window';
@@ -7,8 +8,7 @@ import { blocks, button, rows, ruleSwitch, test } from './support/window';
 test('the window works by keyboard alone', async ({ page, app }) => {
   await app.chat('First');
   await app.chat('Second');
-  await page.goto(app.ui);
-  await expect(blocks(page)).toHaveCount(1);
+  await visit(page, app.ui, 2);
   await page.keyboard.press('k');
   await expect(rows(page).first()).toHaveAttribute('aria-current', 'true');
   await expect(page.locator('.exchange-heading')).toContainText('#1');
@@ -60,7 +60,7 @@ test('the demo plays a fault and its fix from the empty window', async ({ page, 
 
 for (const colorScheme of ['light', 'dark'] as const) {
   test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ page, app }) => {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await page.emulateMedia({ colorScheme });
     await page.goto(app.ui);
     await expect(page.getByText('midstream run -- codex')).toBeVisible();
     await expectAccessible(page, 'the empty window');

@@ -92,7 +92,9 @@ test('the charts show a stall, the growth of the context and each turn', async (
   await toolLoop(app, {});
   app.answer = async function* () {
     yield chatChunk({ reasoning_content: 'Hm.' });
-    await sleep(2500);
+    // The pause counts from when the proxy has the first token, however late that is.
+    await expect.poll(async () => (await app.service.listExchanges({})).exchanges[2]?.shape).toEqual(['reasoning']);
+    await sleep(1100);
     yield chatChunk({ content: 'Yes.' }, 'stop') + sse('[DONE]');
   };
   const history = [user('Which port?'), calling('c1', 'app.toml'), result('c1', 'port = 8080')];

@@ -75,6 +75,11 @@ test('keeps the page sandboxed, in its window and off the network', async () => 
     BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
   );
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
+  const navigation = await app.evaluateHandle(({ BrowserWindow }) => ({
+    prevented: new Promise((resolve) =>
+      BrowserWindow.getAllWindows()[0].webContents.once('will-navigate', (event) => resolve(event.defaultPrevented)),
+    ),
+  }));
   const seen = await page.evaluate(async (url) => {
     const fetched = await window.fetch(url, { mode: 'no-cors' }).then(
       () => true,
@@ -82,10 +87,11 @@ test('keeps the page sandboxed, in its window and off the network', async () => 
     );
     const opened = window.open(url) !== null;
     location.href = url;
-    await new Promise((done) => setTimeout(done, 500));
-    return { fetched, opened, node: typeof require, at: location.origin };
+    return { fetched, opened, node: typeof require };
   }, elsewhere.url);
-  expect(seen).toEqual({ fetched: false, opened: false, node: 'undefined', at: new URL(engine.ui).origin });
+  expect(seen).toEqual({ fetched: false, opened: false, node: 'undefined' });
+  expect(await navigation.evaluate(({ prevented }) => prevented)).toBe(true);
+  expect(await page.evaluate(() => location.origin)).toBe(new URL(engine.ui).origin);
   expect(elsewhere.received).toEqual([]);
   await app.close();
 });
@@ -128,23 +134,25 @@ test('warns before cutting a live stream, keeps what had arrived, and remembers 
   const { app, page, engine } = await openDesktop({ args: ['--upstream', server.url] });
   post(`${engine.proxy}/v1/chat/completions`, REQUEST).catch(() => {});
   await expect(blocks(page)).toHaveText([/so far/]);
-  const closeAnswering = (response) =>
-    app.evaluate(
-      ({ BrowserWindow, dialog }, response) =>
+  // The question stays open until it is answered, as the native one does.
+  const askToClose = () =>
+    app.evaluateHandle(
+      ({ BrowserWindow, dialog }) =>
         new Promise((asked) => {
-          dialog.showMessageBox = async (_, { message }) => {
-            asked(message);
-            await new Promise((done) => setTimeout(done, 100));
-            return { response };
-          };
+          dialog.showMessageBox = (_, { message }) => new Promise((answer) => asked({ message, answer }));
           BrowserWindow.getAllWindows()[0].setContentSize(900, 600);
           BrowserWindow.getAllWindows()[0].close();
         }),
-      response,
     );
-  expect(await closeAnswering(0)).toBe('1 exchange still running');
+  const question = await askToClose();
+  expect(await question.evaluate(({ message }) => message)).toBe('1 exchange still running');
+  await question.evaluate(({ answer }) => answer({ response: 0 }));
   expect(await commandsIn(engine.dataDir).json('list')).toMatchObject([{ outcome: 'open' }]);
-  await Promise.all([app.waitForEvent('close'), closeAnswering(1)]);
+  const repeated = await askToClose();
+  const closed = app.waitForEvent('close');
+  // The app may be gone before it confirms this.
+  repeated.evaluate(({ answer }) => answer({ response: 1 })).catch(() => {});
+  await closed;
   expect(await commandsIn(engine.dataDir).json('show', '1')).toMatchObject([
     { outcome: 'interrupted', blocks: [{ text: 'so far' }] },
   ]);

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { expectAccessible } from './support/axe';
-import { clipboard, field, openByKey, saved, submit, visit } from './support/dialogs';
+import { clipboard, field, openByKey, saved, settled, submit, visit } from './support/dialogs';
 import { chatChunk, chatStream, modelServer, post } from './support/model-server';
 import { button, gate, showView, test, user } from './support/window';
 
@@ -38,6 +38,7 @@ test('an edited request goes to the same server or another, with the replies sid
   await expect(region(dialog, 'Resent')).toContainText('Elsewhere');
   rest.open();
   await expect(region(dialog, 'Resent')).toContainText('Elsewhere, too.');
+  await settled(page);
   expect(other.received[0].headers.authorization).toBe('Bearer second-key');
 
   await page.keyboard.press('Escape');

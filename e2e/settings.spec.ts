@@ -34,6 +34,7 @@ test('a route is added, copied, renamed with its rules, and removed while runnin
   await app.service.setRule({ rule: 'split-think-tags', enabled: true, upstream: 'second' });
   await button(dialog, 'Edit second').click();
   await submit(field(dialog.getByRole('form', { name: 'Edit second' }), 'Name'), 'third');
+  await expect(button(dialog, 'Edit third')).toBeVisible();
   await button(dialog, 'Remove vllm').click();
   await submit(field(dialog, 'Default upstream'), other.url);
   await expect

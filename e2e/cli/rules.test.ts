@@ -72,7 +72,7 @@ it('names the cause of a mistyped rule or option', async () => {
 it("reloads a user's module on save, and traffic goes on when it breaks, throws or hangs", async () => {
   const file = join(scratch(), 'rules.mjs');
   const save = (body) => writeFileSync(file, `export default ({ set }) => ({ id: 'mine', request() { ${body} } });`);
-  const soon = (read) => expect.poll(read, { timeout: 30_000, interval: 200 });
+  const soon = (read) => expect.poll(read, { interval: 200 });
   const lastNote = async () => {
     expect((await ask()).text).toContain('hello');
     return (await engine.service.getExchange({ id: server.received.length })).notes[0]?.message ?? '';

@@ -22,12 +22,17 @@ export async function openDesktop({ appPath = resolve('.'), dataDir = scratch(),
   // The native save dialog cannot be driven, so the download is given its path.
   const save = async (button: Locator) => {
     const path = join(scratch(), 'saved');
-    await app.evaluate(
-      ({ session }, path) => void session.defaultSession.once('will-download', (_, item) => item.setSavePath(path)),
-      path,
-    );
+    const download = await app.evaluateHandle(({ session }, path) => {
+      const done = new Promise((resolve) =>
+        session.defaultSession.once('will-download', (_, item) => {
+          item.setSavePath(path);
+          item.once('done', (_, state) => resolve(state));
+        }),
+      );
+      return { done };
+    }, path);
     await button.click();
-    await expect.poll(() => existsSync(path)).toBe(true);
+    expect(await download.evaluate(({ done }) => done)).toBe('completed');
     return { name: 'saved', path, text: readFileSync(path, 'utf8') };
   };
   return { app, page, save, engine: { ...(await findEngine(dataDir)), dataDir } };

@@ -1,11 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { expect, type Locator, type Page } from '@playwright/test';
 
-/** Opens the page, and waits until it shows the newest exchange, if `id` names one. */
+/** Waits until nothing loads or works. A result can show live before then, while its form still ignores input. */
+export const settled = (page: Page) => expect(page.locator('.loading, [aria-busy=true]')).toHaveCount(0);
+
+/** Opens the page, and waits until keys have something to act on: the newest exchange, if `id` names one. */
 export async function visit(page: Page, ui: string, id?: number) {
   await page.goto(ui);
   await expect(page.locator('.status-bar')).toContainText('on disk');
   if (id) await expect(page.locator('.exchange-heading')).toContainText(`#${id}`);
+  await settled(page);
 }
 
 export async function openByKey(page: Page, key: string, name: string) {
@@ -18,6 +22,7 @@ export async function openByKey(page: Page, key: string, name: string) {
 export const field = (within: Locator, name: string) => within.getByRole('textbox', { name });
 
 export async function submit(input: Locator, text: string) {
+  await settled(input.page());
   await input.fill(text);
   await input.press('Enter');
 }

@@ -40,6 +40,8 @@ export async function modelServer(answer: (body: string, request: IncomingMessag
     response.end();
   };
   const server = createServer((request, response) => respond(request, response).catch(() => response.destroy()));
+  // Otherwise it may close an idle connection just as the proxy uses it again.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, received, close };

@@ -198,7 +198,7 @@ describe('a run', () => {
     const { proxy } = await rig.control.openRun(run);
     expect((await call(proxy)).status).toBe(200);
     owner.kill('SIGKILL');
-    await expect.poll(() => call(proxy).catch(({ code }) => code), { timeout: 10_000 }).toBe('ECONNREFUSED');
+    await expect.poll(() => call(proxy).catch(({ code }) => code)).toBe('ECONNREFUSED');
   });
 });
 

@@ -129,7 +129,7 @@ describe('the live socket', () => {
     expect(String((await once(socket, 'message'))[0])).toBe('{"seq":0,"patches":[]}');
     for (const message of ['{"watch":7}', 'not JSON']) socket.send(message);
     socket.close();
-    await vi.waitFor(() => expect(subscription.close).toHaveBeenCalled());
+    await expect.poll(() => subscription.close).toHaveBeenCalled();
     expect(subscription.watch.mock.calls).toEqual([[7], [null]]);
   });
 

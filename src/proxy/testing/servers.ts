@@ -74,12 +74,13 @@ export async function privateCertificate(host = '127.0.0.1'): Promise<KeyedCerti
   return { ...(await createLeaf(root, host)), caPath };
 }
 
-/** A port on which nothing listens. */
+/** A port on which nothing listens. A client holds it until the test ends, so that no server is given it. */
 export async function closedPort(): Promise<Listening> {
-  const server = createNetServer();
-  const listening = await listen(server);
-  await once(server.close(), 'close');
-  return listening;
+  const peer = await listen(createNetServer());
+  const holder = connect({ host: '127.0.0.1', port: peer.port, localAddress: '127.0.0.1' }).on('error', () => {});
+  await once(holder, 'connect');
+  const { port } = holder.address() as AddressInfo;
+  return { url: `http://127.0.0.1:${port}`, port };
 }
 
 /** A corporate proxy that leads every CONNECT to one loopback port, so that tests can use any host name. */
