@@ -1,6 +1,5 @@
 // The package's library. It loads neither Electron, React nor SQLite, and a test holds it to that.
 
-// For tests
 export { type BodyInput, type DecodedStream, type DecodeOptions, decodeStream } from './library/decode';
 export {
   type ExpectedReply,
@@ -10,27 +9,26 @@ export {
   readFixture,
   startReplay,
 } from './library/fixture';
-export { applyRules, type RuleInput, type RuleOutput } from './library/rules';
+export { applyRules, defineRule, type RuleDefinition, type RuleInput, type RuleOutput } from './library/rules';
 export type { Block, ReplyError, Usage } from './model/block';
-export type { Api, Capture, Change, Note } from './model/capture';
+export type { Api, Change, Note, Outcome } from './model/capture';
 export { UserError } from './model/errors';
-export type { Finding, RuleChoice } from './model/finding';
-// For writing rules
+export type { Finding, Fix, RuleChoice, Severity } from './model/finding';
+export type { HeaderList } from './model/headers';
 export { asArray, asNumber, asObject, asString, type Json, type JsonObject, type JsonPath } from './model/json';
-export type { Difference } from './replay/compare';
+export type { Difference as MissDifference } from './replay/compare';
 export type { Miss } from './replay/matcher';
-export type { Faults } from './replay/playback';
+export type { Faults as ReplayFaults } from './replay/playback';
 export type { ReplayOptions } from './replay/script';
 export type { ReplayServer } from './replay/server';
 export { created, done, type Emit, edited, pass, raw, type StreamEvent } from './rules/events';
-export {
-  defineRule,
-  type ReplyRewriter,
-  type RequestEdits,
-  type Rule,
-  type RuleExample,
-  type RuleReply,
-  type RuleRequest,
+export type {
+  ReplyRewriter,
+  RequestEdits,
+  Rule,
+  RuleExample,
+  RuleReply,
+  RuleRequest,
 } from './rules/rule';
 export type { FixtureSide } from './service/fixtures';
 export type { RuleToolkit } from './user-rules/module';

@@ -1,11 +1,16 @@
 import { Buffer } from 'node:buffer';
+import { types } from 'node:util';
+import { z } from 'zod';
 import { diagnose } from '../diagnostics';
 import { decodeCapture } from '../dialects';
 import { readSavedBody } from '../dialects/saved-body';
 import type { Block, ReplyError, Usage } from '../model/block';
 import { type Api, type Capture, wholeBody } from '../model/capture';
+import { UserError } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { exampleCapture } from '../rules/example';
+import { MODEL_APIS } from '../rules/rule';
+import { checkOptions } from './options';
 
 export type BodyInput = string | Uint8Array | ArrayBuffer;
 
@@ -25,8 +30,13 @@ export interface DecodedStream {
   findings: Finding[];
 }
 
-export const bytesIn = (body: BodyInput): Uint8Array =>
-  typeof body === 'string' ? Buffer.from(body) : new Uint8Array(body);
+const DECODE_OPTIONS = z.strictObject({ api: z.enum([...MODEL_APIS, 'http']).optional(), status: z.int().optional() });
+
+export function bytesIn(body: BodyInput): Uint8Array {
+  if (typeof body === 'string') return Buffer.from(body);
+  if (types.isUint8Array(body) || types.isArrayBuffer(body)) return new Uint8Array(body);
+  throw new UserError('A body must be a string or bytes. From a Response, pass `await response.arrayBuffer()`.');
+}
 
 function replyCapture(api: Api, status: number, bytes: Uint8Array): Capture {
   const { request, ...capture } = exampleCapture(api, {});
@@ -39,7 +49,9 @@ function replyCapture(api: Api, status: number, bytes: Uint8Array): Capture {
 }
 
 /** The blocks and findings of one reply, streamed or whole. */
-export function decodeStream(body: BodyInput, { api, status = 200 }: DecodeOptions = {}): DecodedStream {
+export function decodeStream(body: BodyInput, options: DecodeOptions = {}): DecodedStream {
+  checkOptions(DECODE_OPTIONS, options);
+  const { api, status = 200 } = options;
   const decoded = decodeCapture(api ? replyCapture(api, status, bytesIn(body)) : readSavedBody(bytesIn(body)));
   const reply = decoded.response?.reply;
   return {

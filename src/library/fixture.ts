@@ -1,15 +1,17 @@
 import { Buffer } from 'node:buffer';
 import { fileURLToPath } from 'node:url';
-import { readableBody } from '../fixtures/bodies';
+import { z } from 'zod';
+import { decompressed } from '../fixtures/bodies';
 import { expectedOf } from '../fixtures/format/expected';
 import { openRecording, openRecordingFile, readAll } from '../fixtures/reading/recording';
 import { replyOn } from '../fixtures/sides';
-import type { Api, Capture, Outcome, RequestHead } from '../model/capture';
+import type { Api, Outcome, RequestHead } from '../model/capture';
 import { UserError } from '../model/errors';
 import type { ReplayOptions } from '../replay/script';
 import { type ReplayServer, serveCaptures } from '../replay/server';
 import type { FixtureSide } from '../service/fixtures';
 import { utf8 } from '../wire/text';
+import { checkOptions } from './options';
 
 /** A file's path or URL, its bytes, or its parsed JSON. Any format that Midstream imports will do. */
 export type FixtureSource = string | URL | Uint8Array | object;
@@ -26,11 +28,11 @@ export interface RecordedExchange {
   request: RequestHead & { body: string };
   /** Null when there was no reply. */
   status: number | null;
+  /** The body of the reply on the fixture's side, decompressed. Empty when there was none. */
+  reply: Uint8Array;
   outcome: Outcome;
   /** What the fixture says that the reply decodes to, or else what it decodes to now. */
   expected?: ExpectedReply;
-  /** The whole record: both sides, bytes, chunks and times. */
-  capture: Capture;
 }
 
 export interface RecordedFixture {
@@ -38,6 +40,25 @@ export interface RecordedFixture {
   side: FixtureSide;
   exchanges: RecordedExchange[];
 }
+
+const count = z.int().nonnegative().optional();
+
+const REPLAY_OPTIONS = z.strictObject({
+  port: z.int().min(0).max(65535).optional(),
+  speed: z.number().nonnegative().optional(),
+  side: z.enum(['original', 'repaired']).optional(),
+  onMiss: z.function().optional(),
+  faults: z
+    .strictObject({
+      cutAfter: count,
+      stallAfter: count,
+      stallMs: count,
+      rateLimit: count,
+      chunkSize: z.int().positive().optional(),
+      splitAt: z.array(z.int().positive()).optional(),
+    })
+    .optional(),
+});
 
 /** A test must not pass on half of its fixture, so here a bad entry is an error. */
 async function load(source: FixtureSource): Promise<Omit<RecordedFixture, 'exchanges'> & ReturnType<typeof readAll>> {
@@ -55,13 +76,13 @@ export async function readFixture(source: FixtureSource): Promise<RecordedFixtur
   const { format, side, captures, expected } = await load(source);
   const exchanges = captures.map((capture): RecordedExchange => {
     const { request, outcome } = capture;
-    const body = utf8((readableBody(request) ?? request.body).bytes);
+    const reply = replyOn(capture, side);
     return {
-      request: { ...request, body },
-      status: replyOn(capture, side)?.status ?? null,
+      request: { ...request, body: utf8(decompressed(request).body.bytes) },
+      status: reply?.status ?? null,
+      reply: reply ? decompressed(reply).body.bytes : new Uint8Array(),
       outcome,
       expected: (expected.get(capture) ?? expectedOf(capture, side)) as ExpectedReply | undefined,
-      capture,
     };
   });
   return { format, side, exchanges };
@@ -69,6 +90,7 @@ export async function readFixture(source: FixtureSource): Promise<RecordedFixtur
 
 /** Serves a fixture as a model server on loopback. */
 export async function startReplay(source: FixtureSource, options: ReplayOptions = {}): Promise<ReplayServer> {
+  checkOptions(REPLAY_OPTIONS, options);
   const { captures, side } = await load(source);
   return serveCaptures(captures, { ...options, side: options.side ?? side });
 }

@@ -1,45 +1,63 @@
 import { type Change, clientSaw, type Note, serverSaw, wholeBody } from '../model/capture';
 import type { RuleChoice } from '../model/finding';
+import type { Framing } from '../model/frame';
 import type { HeaderList } from '../model/headers';
+import type { JsonObject } from '../model/json';
 import { activate, builtInRules } from '../rules';
 import { exampleCapture } from '../rules/example';
 import { rewriteCapture } from '../rules/rewrite-capture';
-import type { Rule } from '../rules/rule';
+import { MODEL_APIS, type Rule } from '../rules/rule';
 import { framingOf } from '../wire/framers';
 import { utf8 } from '../wire/text';
 import { type BodyInput, bytesIn } from './decode';
 
-export interface RuleInput {
+export interface RuleInput<Body extends BodyInput = BodyInput> {
   /** A path such as `/v1/responses`, or a whole URL. It says which API this is. */
   url: string;
   headers?: HeaderList;
   /** JSON, as text or as a value. */
   request?: string | object;
   /** The body of the reply, streamed or whole. */
-  reply?: BodyInput;
+  reply?: Body;
   status?: number;
 }
 
-export interface RuleOutput {
+export interface RuleOutput<Body extends BodyInput = string> {
   request: string;
-  /** Null when no reply was given. */
-  reply: string | null;
+  /** Text for text and bytes for bytes. Empty when no reply was given. */
+  reply: Body extends string ? string : Uint8Array;
   changes: Change[];
   /** A rule that throws changes nothing, and is named here. */
   notes: Note[];
 }
 
+/** A rule of your own needs only an id, and `request` or `reply`. */
+export type RuleDefinition<Options = JsonObject> = Pick<Rule<Options>, 'id'> & Partial<Omit<Rule<Options>, 'group'>>;
+
+const CONTENT_TYPES: Partial<Record<Framing, string>> = {
+  sse: 'text/event-stream',
+  ndjson: 'application/x-ndjson',
+  eventstream: 'application/vnd.amazon.eventstream',
+};
+
+/** Types a rule's hooks by its options, and fills in the rest as loading it from a module would. */
+export function defineRule<Options = JsonObject>(rule: RuleDefinition<Options>): Rule {
+  const defaults = { title: rule.id, description: '', apis: MODEL_APIS, safety: 'lossy', examples: [] };
+  return { ...defaults, ...rule, group: 'Your rules' } as unknown as Rule;
+}
+
 /** What the proxy would make of an exchange. A rule is a built-in's id, an id with options, or one of your own. */
-export function applyRules(rules: (string | RuleChoice | Rule)[], input: RuleInput): RuleOutput {
+export function applyRules<Body extends BodyInput = string>(
+  rules: (string | RuleChoice | RuleDefinition)[],
+  input: RuleInput<Body>,
+): RuleOutput<Body> {
   const { url, headers, request = {}, status = 200 } = input;
-  const own = rules.filter((rule) => typeof rule === 'object' && 'id' in rule);
+  const own = rules.filter((rule) => typeof rule === 'object' && 'id' in rule).map(defineRule);
   const choices = rules.map((rule) => (typeof rule === 'string' ? { rule } : 'id' in rule ? { rule: rule.id } : rule));
   const blank = exampleCapture('http', { url, headers });
   const sent = wholeBody(bytesIn(typeof request === 'string' ? request : JSON.stringify(request)));
   const reply = input.reply === undefined ? null : wholeBody(bytesIn(input.reply));
-  const type = { sse: 'text/event-stream', ndjson: 'application/x-ndjson' }[
-    framingOf(undefined, reply?.bytes) as string
-  ];
+  const type = CONTENT_TYPES[framingOf(undefined, reply?.bytes)];
   const rewritten = rewriteCapture(
     {
       ...blank,
@@ -55,10 +73,11 @@ export function applyRules(rules: (string | RuleChoice | Rule)[], input: RuleInp
     },
     activate(choices, [...builtInRules, ...own]),
   );
-  const delivered = clientSaw(rewritten);
+  const delivered = clientSaw(rewritten)?.body.bytes ?? new Uint8Array();
+  const asText = typeof (input.reply ?? '') === 'string';
   return {
     request: utf8(serverSaw(rewritten).body.bytes),
-    reply: delivered && utf8(delivered.body.bytes),
+    reply: (asText ? utf8(delivered) : delivered) as RuleOutput<Body>['reply'],
     changes: rewritten.changes,
     notes: rewritten.notes,
   };
