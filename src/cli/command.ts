@@ -9,9 +9,15 @@ export interface CommonOptions {
   json?: boolean;
 }
 
+/** An empty one is a variable that was not set, and would mean the current folder. */
+export function filePath(text: string): string {
+  if (text) return text;
+  throw new InvalidArgumentError('It must be a path.');
+}
+
 export function withCommonOptions(command: Command): Command {
   return command
-    .option('--data-dir <dir>', 'the folder that holds captures and settings')
+    .option('--data-dir <dir>', 'the folder that holds captures and settings', filePath)
     .option('--json', 'print one JSON object a line');
 }
 

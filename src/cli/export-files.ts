@@ -1,7 +1,8 @@
-import { mkdir, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { UserError } from '../model/errors';
 import type { ExportResult } from '../service/fixtures';
+import { writeUserFile } from './write-file';
 
 const contentOf = ({ content, binary }: ExportResult['files'][number]): Buffer =>
   Buffer.from(content, binary ? 'base64' : 'utf8');
@@ -17,11 +18,10 @@ export async function saveExport({ files }: ExportResult, output: string): Promi
     return [];
   }
   const folder = files.length > 1 || existing?.isDirectory() || /[\\/]$/.test(output);
-  await mkdir(folder ? output : dirname(output), { recursive: true });
   const paths: string[] = [];
   for (const file of files) {
     const path = folder ? join(output, file.name) : output;
-    await writeFile(path, contentOf(file));
+    await writeUserFile(path, contentOf(file));
     paths.push(path);
   }
   return paths;

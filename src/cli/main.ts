@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { createProgram, exitCodeOf } from './program';
 
-// `midstream list | head` closes the pipe early, which is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+// `midstream check … | head` closes the pipe early. The command still does its work, and exits as it would have.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') process.exit(exitCodeOf(error));
+});
 // Nor may a notice that nobody reads end an engine, and with it the traffic.
 process.stderr.on('error', () => {});
 

@@ -23,6 +23,7 @@ export function createProgram(): Command {
   const program = withCommonOptions(new Command('midstream'))
     .description(description)
     .version(version)
+    .helpCommand('help [command]', "show a command's options and examples")
     .enablePositionalOptions()
     .showHelpAfterError('Add --help for the usage.')
     .configureOutput({ outputError: (text, write) => write(withoutCredentials(text)) })

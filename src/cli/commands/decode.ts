@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { readUserFile } from '../../fixtures/reading/user-file';
 import type { Capture } from '../../model/capture';
-import { UserError } from '../../model/errors';
+import { orElse, UserError } from '../../model/errors';
 import { inert } from '../../model/inert';
 import { type CommonOptions, subcommand } from '../command';
 import { paint, plural, print, printJson } from '../output';
@@ -15,7 +15,10 @@ async function readCapture(file: string): Promise<Capture> {
     return readSavedBody(bytes);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new UserError(`Cannot decode ${file === '-' ? 'standard input' : file}. ${error.message}`);
+    const { openRecording } = await import('../../fixtures/reading/recording');
+    const isRecording = orElse(() => Boolean(openRecording(file, bytes)), false);
+    const cause = isRecording ? 'It is a recording. Use `midstream import` or `midstream check`.' : error.message;
+    throw new UserError(`Cannot decode ${file === '-' ? 'standard input' : file}. ${cause}`);
   }
 }
 

@@ -1,8 +1,9 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../../model/errors';
 import { inert } from '../../model/inert';
 import type { ExportResult, FixtureSide } from '../../service/fixtures';
 import type { Service } from '../../service/service';
-import { type CommonOptions, exchangeId, repeated, sessionId, subcommand, withService } from '../command';
+import { type CommonOptions, exchangeId, filePath, repeated, sessionId, subcommand, withService } from '../command';
 import { saveExport } from '../export-files';
 import { note, plural, printJson } from '../output';
 
@@ -19,6 +20,14 @@ interface Options extends CommonOptions {
 
 export const sideOption = (description: string): Option =>
   new Option('--side <side>', description).choices(['original', 'repaired']);
+
+function regularExpression(text: string): string {
+  try {
+    return new RegExp(text).source;
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+}
 
 async function exportFrom(service: Service, ids: number[], options: Options): Promise<ExportResult> {
   const { homePaths, emails, patterns } = (await service.getState()).settings.redaction;
@@ -47,7 +56,11 @@ export function register(program: Command): void {
     'midstream export --session codex --format har --redact-home -o codex.har',
   ])
     .argument('[id...]', 'exchanges; with no selection, everything', repeated(exchangeId))
-    .requiredOption('-o, --output <path>', 'the file to write, a folder for several, or - for standard output')
+    .requiredOption(
+      '-o, --output <path>',
+      'the file to write, a folder for several, or - for standard output',
+      filePath,
+    )
     .option(
       '--format <name>',
       'midstream (default), har, sse, chunks, vcrpy, nock, msw, vitest, markdown, html or otlp',
@@ -57,7 +70,7 @@ export function register(program: Command): void {
     .addOption(sideOption('of a changed exchange: what the two ends sent, or what the rules made of it'))
     .option('--redact-home', 'also replace the user name in home paths')
     .option('--redact-emails', 'also replace e-mail addresses')
-    .option('--redact <pattern>', 'also replace what a regular expression matches', repeated())
+    .option('--redact <pattern>', 'also replace what a regular expression matches', repeated(regularExpression))
     .action((ids: number[], options: Options, command: Command) =>
       withService(options, async (service) => {
         const formats = await service.listFormats();
@@ -73,6 +86,9 @@ export function register(program: Command): void {
           return printJson({ files, format: format.id, exchanges, redacted, warnings, loses: format.loses });
         note(`Exported ${plural(exchanges, 'exchange')}${files.length > 0 ? ` to ${options.output}` : ''}.`);
         for (const secret of redacted) note(describeRedacted(secret));
+        const named = options.format ? undefined : formats.find(({ extension }) => options.output.endsWith(extension));
+        if (named && named !== format)
+          note(`This is a Midstream fixture. For ${named.title}, add --format ${named.id}.`);
         if (format.loses) note(`This format loses: ${format.loses}`);
         for (const warning of warnings) note(inert(warning));
       }),

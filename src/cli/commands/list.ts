@@ -6,6 +6,8 @@ import { note, oneLine, printJson, printTable } from '../output';
 
 type Options = CommonOptions & Omit<ExchangeFilter, 'session' | 'text'> & { session?: string; search?: string };
 
+const NOTHING_YET = 'No exchanges. Capture an agent with `midstream run -- COMMAND`, or try `midstream demo`.';
+
 function row(exchange: ExchangeSummary): string[] {
   const { id, conversation, api, model, method, url, duration, findings, error, tools, answered } = exchange;
   const faults = new Set(
@@ -48,8 +50,7 @@ export function register(program: Command): void {
         }
         if (rows.length)
           printTable([['ID', 'CONV', 'STATUS', 'API', 'MODEL OR URL', 'TIME', 'REPLY', 'FINDINGS'], ...rows]);
-        else if (!json)
-          note('No exchanges. Capture an agent with `midstream run -- COMMAND`, or try `midstream demo`.');
+        else if (!json) note(Object.values(filter).some(Boolean) ? 'No exchange matches.' : NOTHING_YET);
       }),
     );
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { UserError } from '../../model/errors';
+import { UsageError, UserError } from '../../model/errors';
 import { inert } from '../../model/inert';
 import type { Faults } from '../../replay/playback';
 import type { FixtureSide } from '../../service/fixtures';
@@ -11,7 +11,7 @@ import { sideOption } from './export';
 type Options = CommonOptions & Faults & { port: number; speed: number; side?: FixtureSide };
 
 function speedFactor(text: string): number {
-  const speed = text === 'recorded' ? 1 : Number(text);
+  const speed = text === 'recorded' ? 1 : Number(text || Number.NaN);
   if (Number.isFinite(speed) && speed >= 0) return speed;
   throw new InvalidArgumentError(
     'It must be a number: 1 for the recorded pace, 2 for twice as fast, 0 for no waiting.',
@@ -19,6 +19,8 @@ function speedFactor(text: string): number {
 }
 
 async function replay(file: string, { port, speed, side, json, ...faults }: Options): Promise<void> {
+  if (faults.stallMs !== undefined && faults.stallAfter === undefined)
+    throw new UsageError('--stall-ms needs --stall-after, which says where to stall.');
   const [{ openRecordingFile, readAll }, { serveCaptures }] = await Promise.all([
     import('../../fixtures/reading/recording'),
     import('../../replay/server'),

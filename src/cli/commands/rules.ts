@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { inert } from '../../model/inert';
@@ -8,6 +7,7 @@ import type { RuleCatalogue, RuleToggle } from '../../service/rules';
 import { type CommonOptions, jsonObject, subcommand, withService } from '../command';
 import { note, oneLine, plural, print, printJson, printTable } from '../output';
 import { describeChoice, describeFix } from '../render';
+import { writeUserFile } from '../write-file';
 
 type ToggleOptions = CommonOptions & { options?: JsonObject; upstream?: string };
 
@@ -100,7 +100,7 @@ function registerFiles(rules: Command): void {
         const ruleModules = set.ruleModules.map((module) =>
           relative(dirname(resolve(file)), module).replaceAll('\\', '/'),
         );
-        await writeFile(file, formatRuleSet({ ...set, ruleModules }));
+        await writeUserFile(file, formatRuleSet({ ...set, ruleModules }));
         if (common.json) printJson({ path: resolve(file), rules: set.rules.length });
         else print(`Saved ${plural(set.rules.length, 'rule')}. Load them with \`midstream serve --rules ${file}\`.`);
       }),

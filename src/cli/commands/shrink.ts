@@ -4,9 +4,18 @@ import { UserError } from '../../model/errors';
 import type { HeaderList } from '../../model/headers';
 import { inert } from '../../model/inert';
 import { upstreamOf } from '../../model/settings';
-import { LEAST_SHRINK_BUDGET } from '../../service/fixtures';
+import { LEAST_SHRINK_BUDGET, type ShrinkResult } from '../../service/fixtures';
 import type { Service } from '../../service/service';
-import { type CommonOptions, dataDirOf, exchangeId, repeated, subcommand, wholeNumber, withService } from '../command';
+import {
+  type CommonOptions,
+  dataDirOf,
+  exchangeId,
+  filePath,
+  repeated,
+  subcommand,
+  wholeNumber,
+  withService,
+} from '../command';
 import { saveExport } from '../export-files';
 import { note, plural, print, printJson, progress } from '../output';
 
@@ -38,6 +47,16 @@ async function confirmedBudget(service: Service, id: number, { budget, yes }: Op
   throw new UserError('Nothing was sent.');
 }
 
+function printResult(result: ShrinkResult, request: string, { output, report }: Options): void {
+  const { id, before, after, requests, exhausted, stopped } = result;
+  print(inert(request));
+  note(`Shrunk from ${before} to ${after} bytes in ${plural(requests, 'request')}. It is exchange ${id}.`);
+  if (exhausted || stopped)
+    note(`${stopped ? 'It was stopped' : 'The budget ran out'}. To go on: midstream shrink ${id}`);
+  if (!output) note(`As a fixture:    midstream export ${id} -o bug.midstream`);
+  if (!report) note(`As a bug report: midstream export ${id} --format markdown -o bug.md`);
+}
+
 async function shrink(service: Service, id: number, options: Options): Promise<void> {
   const budget = await confirmedBudget(service, id, options);
   const line = progress('Shrinking (Ctrl-C keeps the smallest so far)');
@@ -48,19 +67,13 @@ async function shrink(service: Service, id: number, options: Options): Promise<v
     process.off('SIGINT', stop);
     line.end();
   });
+  const { content } = await service.getBody({ id: result.id, side: 'request' });
+  // First, so that a path that cannot be written does not hide what the requests found.
+  if (options.json) printJson({ ...result, request: content });
+  else printResult(result, content, options);
   for (const [format, path] of Object.entries({ midstream: options.output, markdown: options.report })) {
     if (path) await saveExport(await service.exportCaptures({ selection: { ids: [result.id] }, format }), path);
   }
-  const { content } = await service.getBody({ id: result.id, side: 'request' });
-  if (options.json) return printJson({ ...result, request: content });
-  print(inert(content));
-  note(
-    `Shrunk from ${result.before} to ${result.after} bytes in ${plural(result.requests, 'request')}. It is exchange ${result.id}.`,
-  );
-  if (result.exhausted || result.stopped)
-    note(`${result.stopped ? 'It was stopped' : 'The budget ran out'}. To go on: midstream shrink ${result.id}`);
-  if (!options.output) note(`As a fixture:    midstream export ${result.id} -o bug.midstream`);
-  if (!options.report) note(`As a bug report: midstream export ${result.id} --format markdown -o bug.md`);
 }
 
 /** Requests go out through the proxy, so one is started for the while if none runs. */
@@ -85,7 +98,7 @@ export function register(program: Command): void {
     )
     .option('-y, --yes', 'agree to the default budget')
     .option('--header <name: value>', 'add a header, such as a key that is no longer in memory', repeated(header))
-    .option('-o, --output <path>', 'save the result as a fixture')
-    .option('--report <path>', 'save the result as a Markdown bug report')
+    .option('-o, --output <path>', 'save the result as a fixture', filePath)
+    .option('--report <path>', 'save the result as a Markdown bug report', filePath)
     .action(shrinkInEngine);
 }
