@@ -33,7 +33,7 @@ function multiply(dataDir, times) {
     const [shift, segmentShift] = [copy * RECORDED, copy * segments];
     db.exec(`
       INSERT INTO exchanges SELECT id + ${shift}, session, stored_at, resend_of, open FROM exchanges WHERE id <= ${RECORDED};
-      INSERT INTO segments SELECT id + ${segmentShift}, exchange + ${shift}, outline FROM segments WHERE id <= ${segments};
+      INSERT INTO segments SELECT id + ${segmentShift}, exchange + ${shift}, outline, bytes FROM segments WHERE id <= ${segments};
       INSERT INTO bodies SELECT segment + ${segmentShift}, side, piece FROM bodies WHERE segment <= ${segments};
       INSERT INTO labelled SELECT label, exchange + ${shift} FROM labelled WHERE exchange <= ${RECORDED};
       INSERT INTO summaries SELECT exchange + ${shift}, derivation, conversation + ${shift},

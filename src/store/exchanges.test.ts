@@ -35,6 +35,9 @@ test('a capture comes back exactly, with its chunks, times, gaps and messages', 
     fc.property(fc.record({ ...sides, messages: fc.array(message) }), (fields) => {
       const capture = { ...plainCapture(), ...fields };
       expect(loadCapture(db, addCapture(db, session, capture))).toEqual(capture);
+      const open = createExchange(db, session, null);
+      appendSegment(db, open.id, capture);
+      expect(loadCapture(db, open.id)).toEqual(capture);
     }),
   );
 });

@@ -1,8 +1,12 @@
+import { deflateSync, inflateSync } from 'node:zlib';
 import type { Capture } from '../model/capture';
 import { messageOf, UserError } from '../model/errors';
+import { asBuffer, utf8 } from '../wire/text';
 import type { Database } from './database';
 import { loadBytes, saveBytes } from './pieces';
-import { type BodyName, fromSegment, joinSegments, toSegment } from './segments';
+import { type BodyName, fromSegment, joinBodies, joinSegments, type Segment, splitBodies, toSegment } from './segments';
+
+const MOST_UNPACKED_BYTES = 32 * 1024;
 
 /** Where an exchange is filed. */
 export interface Filing {
@@ -26,11 +30,9 @@ export function filingOf(db: Database, id: number): Filing {
   return filing;
 }
 
-/** Adds what has arrived since the last call. */
-export function appendSegment(db: Database, id: number, news: Capture): number {
-  const { outline, bodies } = toSegment(news);
+function addPacked(db: Database, id: number, { outline, bodies }: Segment): number {
   return db.transaction(() => {
-    const segment = db.run('INSERT INTO segments (exchange, outline) VALUES (?, ?)', id, outline).id;
+    const segment = db.run('INSERT INTO segments (exchange, outline) VALUES (?, ?)', id, deflateSync(outline)).id;
     for (const [side, bytes] of Object.entries(bodies)) {
       if (!bytes?.length) continue;
       const root = saveBytes(db, bytes, side !== 'response' && side !== 'delivered');
@@ -40,30 +42,46 @@ export function appendSegment(db: Database, id: number, news: Capture): number {
   });
 }
 
+/** Adds what has arrived since the last call. A little is written as it is, since the exchange's end replaces it. */
+export function appendSegment(db: Database, id: number, news: Capture): void {
+  const segment = toSegment(news);
+  const size = Object.values(segment.bodies).reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+  if (size > MOST_UNPACKED_BYTES) addPacked(db, id, segment);
+  else {
+    // The driver binds an empty array as null.
+    const sql = `INSERT INTO segments (exchange, outline, bytes) VALUES (?, CAST(? AS BLOB), coalesce(?, x''))`;
+    db.run(sql, id, segment.outline, joinBodies(segment));
+  }
+}
+
 /** Replaces the segments so far with the whole capture. */
 export function finishExchange(db: Database, id: number, capture: Capture): void {
   db.transaction(() => {
     // Added first, so that the pieces it shares with the old segments are not written again.
-    const whole = appendSegment(db, id, capture);
+    const whole = addPacked(db, id, toSegment(capture));
     db.run('DELETE FROM segments WHERE exchange = ? AND id != ?', id, whole);
     db.run('UPDATE exchanges SET open = 0 WHERE id = ?', id);
   });
 }
 
-function loadSegment(db: Database, segment: { id: number; outline: Uint8Array }): Capture {
-  const roots = db.all<{ side: BodyName; piece: number }>(
-    'SELECT side, piece FROM bodies WHERE segment = ?',
-    segment.id,
-  );
+interface SegmentRow {
+  id: number;
+  outline: Uint8Array;
+  bytes: Uint8Array | null;
+}
+
+function loadSegment(db: Database, { id, outline, bytes }: SegmentRow): Capture {
+  if (bytes) return fromSegment(splitBodies(utf8(outline), asBuffer(bytes)));
+  const roots = db.all<{ side: BodyName; piece: number }>('SELECT side, piece FROM bodies WHERE segment = ?', id);
   const bodies = Object.fromEntries(roots.map(({ side, piece }) => [side, loadBytes(db, piece)]));
-  return fromSegment({ outline: segment.outline, bodies });
+  return fromSegment({ outline: utf8(inflateSync(outline)), bodies });
 }
 
 export function loadCapture(db: Database, id: number): Capture {
   filingOf(db, id);
   try {
-    const sql = 'SELECT id, outline FROM segments WHERE exchange = ? ORDER BY id';
-    const segments = db.all<{ id: number; outline: Uint8Array }>(sql, id).map((row) => loadSegment(db, row));
+    const sql = 'SELECT id, outline, bytes FROM segments WHERE exchange = ? ORDER BY id';
+    const segments = db.all<SegmentRow>(sql, id).map((row) => loadSegment(db, row));
     const last = segments.pop();
     if (!last) throw new Error('it has no segment');
     return joinSegments(segments, last);

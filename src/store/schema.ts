@@ -34,7 +34,8 @@ const RECORD = `
   CREATE TABLE segments (
     id INTEGER PRIMARY KEY,
     exchange INTEGER NOT NULL REFERENCES exchanges ON DELETE CASCADE,
-    outline BLOB NOT NULL
+    outline BLOB NOT NULL,
+    bytes BLOB
   ) STRICT;
   CREATE INDEX segments_by_exchange ON segments (exchange);
 

@@ -1,4 +1,3 @@
-import { deflateSync, inflateSync } from 'node:zlib';
 import type { Body, Capture, Gap, Side, SocketMessage } from '../model/capture';
 
 export type BodyName = Side | 'messages';
@@ -23,7 +22,8 @@ type Outline = Omit<Capture, BodyName> & {
 
 /** A capture as it is stored. An open exchange has several, each with only the bytes since the one before. */
 export interface Segment {
-  outline: Uint8Array;
+  /** JSON. */
+  outline: string;
   bodies: Partial<Record<BodyName, Uint8Array>>;
 }
 
@@ -50,7 +50,7 @@ export function toSegment(capture: Capture): Segment {
     messages: messages.map(({ bytes, ...message }) => ({ ...message, size: bytes.length })),
   };
   return {
-    outline: deflateSync(JSON.stringify(outline)),
+    outline: JSON.stringify(outline),
     bodies: {
       request: request.body.bytes,
       forwarded: forwarded?.body.bytes,
@@ -61,8 +61,8 @@ export function toSegment(capture: Capture): Segment {
   };
 }
 
-export function fromSegment({ outline: packed, bodies }: Segment): Capture {
-  const outline = JSON.parse(inflateSync(packed).toString()) as Outline;
+export function fromSegment({ outline: text, bodies }: Segment): Capture {
+  const outline = JSON.parse(text) as Outline;
   let offset = 0;
   const take = (size: number): Uint8Array => {
     offset += size;
@@ -76,6 +76,25 @@ export function fromSegment({ outline: packed, bodies }: Segment): Capture {
     delivered: outline.delivered && fillSide(outline.delivered, bodies.delivered),
     messages: outline.messages.map(({ size, ...message }) => ({ ...message, bytes: take(size) })),
   };
+}
+
+const BODY_NAMES = ['request', 'forwarded', 'response', 'delivered', 'messages'] as const;
+
+/** A segment's bodies end to end. */
+export const joinBodies = ({ bodies }: Segment): Buffer =>
+  Buffer.concat(BODY_NAMES.flatMap((name) => bodies[name] ?? []));
+
+/** Undoes `joinBodies`, by the sizes in the outline. */
+export function splitBodies(text: string, joined: Buffer): Segment {
+  const outline = JSON.parse(text) as Outline;
+  const bodies: Segment['bodies'] = {};
+  let start = 0;
+  for (const name of BODY_NAMES) {
+    const end = name === 'messages' ? joined.length : (outline[name]?.body.sizes ?? []).reduce((a, b) => a + b, start);
+    bodies[name] = joined.subarray(start, end);
+    start = end;
+  }
+  return { outline: text, bodies };
 }
 
 /** The heads are those of the last segment. A gap's offset already counts from the start of the whole body. */
