@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { type EngineAddress, readAddress, removeAddress, writeAddress } from './engine/address';
-import { lowerHelperThreads } from './engine/helper-threads';
+import { tameBackgroundWork } from './engine/background-work';
 import { startProxyThread } from './engine/proxy-thread';
 import { RecorderThread } from './engine/recorder-thread';
 import { reportNotice } from './engine/report';
@@ -75,7 +75,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   if (!unlock) throw alreadyRunning(dataDir);
   removeAddress(dataDir);
 
-  lowerHelperThreads();
+  tameBackgroundWork();
   const token = randomBytes(24).toString('base64url');
   const memory = { session: null, overrides: overridesOf(options) };
   // Without its proxy the engine is of no use, so the process ends as on any uncaught error, with its captures saved.
