@@ -24,6 +24,7 @@ export function joinPath(base: URL, target: string): string {
     overlap = prefix.indexOf('/', overlap + 1);
   const joined = (overlap < 0 ? prefix : prefix.slice(0, overlap)) + path || '/';
 
+  if (!base.search) return query === undefined ? joined : `${joined}?${query}`;
   const given = new URLSearchParams(query);
   const added = base.search
     .slice(1)

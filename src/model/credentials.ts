@@ -1,4 +1,5 @@
 import type { HeaderList } from './headers';
+import { memoized } from './memo';
 
 /** What stands in for a credential. It needs no escaping in a header, a URL, JSON or a shell. */
 export const MASK = 'REDACTED';
@@ -42,9 +43,7 @@ function namesSecret(name: string): boolean {
 }
 
 /** Whether the whole value of a header of this name is a secret. */
-export function isCredentialHeader(name: string): boolean {
-  return namesSecret(kebab(name.toLowerCase()));
-}
+export const isCredentialHeader = memoized((name): boolean => namesSecret(kebab(name.toLowerCase())));
 
 function decoded(text: string): string {
   try {

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { memoized } from '../model/memo';
 import { sameSecret } from '../wire/same-secret';
 import { isLoopback, parseAuthority } from './addresses';
 import { Refusal } from './refusal';
@@ -24,11 +25,14 @@ export function refuseWebPages(headers: IncomingHttpHeaders): void {
   if (isFromWebPage(headers)) throw new Refusal(403, 'Midstream does not take requests from web pages.');
 }
 
+const isOwnName = memoized((authority): boolean => {
+  const name = parseAuthority(authority)?.host ?? '';
+  return isLoopback(name) || CONTAINER_HOST.test(name);
+});
+
 /** A page whose own name has been pointed at this machine sends that name as `Host`. */
 export function refuseForeignHost({ host }: IncomingHttpHeaders): void {
-  if (host === undefined) return;
-  const name = parseAuthority(host)?.host ?? '';
-  if (isLoopback(name) || CONTAINER_HOST.test(name)) return;
+  if (host === undefined || isOwnName(host)) return;
   throw new Refusal(403, `Midstream answers to 127.0.0.1 and localhost, not to the host "${host}".`);
 }
 

@@ -1,5 +1,6 @@
 import { joinPath, parseBaseUrl } from '../model/base-url';
 import { type HeaderList, headerValue, withHeader } from '../model/headers';
+import { memoized } from '../model/memo';
 import type { Route } from '../model/settings';
 import { parseUrl } from './addresses';
 import { basicAuthOf, endToEnd } from './headers';
@@ -19,6 +20,8 @@ export const urlOf = ({ server, path }: Target): string => server.origin + path;
 
 const ABSOLUTE = /^(?:http|ws)(s?):\/\/([^/?#]+)([^#]*)/i;
 const ROUTE = /^\/(?:@|%40)([^/?]+)(.*)$/s;
+
+const upstreamUrl = memoized((base): URL => parseBaseUrl(base, 'The upstream'));
 
 export function absoluteTarget(url: string): Target {
   // The path is cut out by hand, since the URL parser would resolve `..` and re-spell escapes.
@@ -47,7 +50,7 @@ export function plainTarget(path: string, upstream: string | null, routes: Route
       `Midstream has no upstream to send this to. Start it with --upstream URL, or set one in the window${orRoute}.`,
     );
   }
-  const server = parseBaseUrl(base, 'The upstream');
+  const server = upstreamUrl(base);
   return { server, path: joinPath(server, route ? rest : path), route: route?.name ?? null, keepsHost: false };
 }
 
