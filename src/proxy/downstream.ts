@@ -14,6 +14,8 @@ export interface Downstream {
   head(head: Head): void;
   /** False asks for a pause until the client has caught up. */
   write(bytes: Uint8Array): boolean;
+  /** Sends now what would wait for the end of the tick. */
+  flush?(): void;
   /** Trailers are dropped where the reply's framing has no place for them. */
   end(trailers?: HeaderList): void;
   /** Sends what was written and then breaks the reply off, so that it cannot pass for whole. */
@@ -58,6 +60,7 @@ export function http1Downstream(response: ServerResponse): Downstream {
       }
       return ready;
     },
+    flush: () => chunks?.flush(),
     end(trailers) {
       headPending = false;
       chunks?.flush();

@@ -18,6 +18,7 @@ import { type ReplyLeg, startReply } from './reply-leg';
 import { RequestLeg } from './request-leg';
 import { headersFor, type Target } from './targets';
 import type { Upload } from './upload';
+import { type ChunkTaker, ExpressLane } from './upstream/express-lane';
 import { causeOf, unreachable } from './upstream/failures';
 
 export interface ExchangeParts {
@@ -37,6 +38,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private controller: Dispatcher.DispatchController | null = null;
   private rewrite: Rewrite | null = null;
   private reply: ReplyLeg | null = null;
+  private chunked = false;
   private over = false;
 
   constructor(private readonly parts: ExchangeParts) {}
@@ -70,14 +72,26 @@ export class Exchange implements Dispatcher.DispatchHandler {
       statusText,
       headers: Array.isArray(rawHeaders) ? pairHeaders(rawHeaders) : listHeaders(grouped),
     };
+    this.chunked = grouped['transfer-encoding'] === 'chunked';
     recording.head('response', head);
     this.reply = startReply(client, recording, head, this.rewrite);
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
     if (!this.reply?.write(chunk)) controller.pause();
+    else if (this.chunked && !controller.paused) ExpressLane.openAfter(chunk, this.onWholeChunks);
     this.parts.recording.chunk('response', chunk);
   }
+
+  private readonly onWholeChunks: ChunkTaker = (chunks) => {
+    const { client, recording } = this.parts;
+    let ready = true;
+    for (const chunk of chunks) ready = this.reply?.write(chunk) ?? false;
+    client.flush?.();
+    const at = recording.now();
+    for (const chunk of chunks) recording.chunk('response', chunk, at);
+    return ready;
+  };
 
   onResponseEnd(_: Dispatcher.DispatchController, trailers: IncomingHttpHeaders): void {
     this.reply?.end(listHeaders(trailers));

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
-import { connect, isIP, type Socket } from 'node:net';
+import { connect, isIP, type OnReadOpts, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { connect as connectTls, type SecureContext } from 'node:tls';
 import {
@@ -107,9 +107,11 @@ export class Dialer {
     return secured;
   }
 
-  private async direct(endpoint: Endpoint): Promise<Socket> {
+  /** A connection that goes through no proxy. */
+  async direct(endpoint: Endpoint, onread?: OnReadOpts): Promise<Socket> {
     const socket = connect({
       ...endpoint,
+      onread,
       ...UPLOAD_BUFFER,
       noDelay: true,
       keepAlive: true,

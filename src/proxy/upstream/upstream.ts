@@ -6,6 +6,7 @@ import { endpointOf } from '../addresses';
 import { basicAuthOf } from '../headers';
 import { type Target, urlOf } from '../targets';
 import type { Dialer } from './dialer';
+import { ExpressLane } from './express-lane';
 import { codeOf } from './failures';
 
 export const MAX_HEADER_BYTES = 256 * 1024;
@@ -65,8 +66,8 @@ export class Upstream {
     const endpoint = endpointOf(server);
     const proxy = this.plainProxyFor(server);
     if (proxy) return dialer.openProxy(proxy, endpoint);
+    if (server.protocol === 'http:') return new ExpressLane().connect((onread) => dialer.direct(endpoint, onread));
     const socket = await dialer.open(endpoint);
-    if (server.protocol === 'http:') return socket;
     const name = servername || endpoint.host;
     try {
       return await dialer.secure(socket, name);
