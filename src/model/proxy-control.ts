@@ -67,5 +67,7 @@ export interface ProxyControl {
 export interface RecorderLink {
   /** `body` has its content encoding removed. */
   recall(request: RequestHead, body: Uint8Array): Promise<Recall>;
+  /** The same for an open exchange, which spares a copy. Null unless the recorder has its `size` bytes. */
+  recallRecorded(key: number, size: number): Promise<Recall | null>;
   holding(requests: HeldRequest[]): Promise<void>;
 }

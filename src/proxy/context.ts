@@ -1,5 +1,6 @@
 import type { RecorderLink, RunListener } from '../model/proxy-control';
 import type { ConnectionEvent, Tap } from '../model/tap';
+import type { RepeatParser } from '../wire/repeats';
 import type { OwnPorts } from './addresses';
 import type { HeldRequests } from './breakpoints';
 import type { Recordings } from './recording';
@@ -15,6 +16,7 @@ export interface ProxyContext {
   authority: Authority;
   recordings: Recordings;
   held: HeldRequests;
+  requests: RepeatParser;
   ownPorts: OwnPorts;
   /** Asked of every client of the main listener. */
   password: string | undefined;

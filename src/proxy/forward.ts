@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { Transport } from '../model/capture';
-import type { HeaderList } from '../model/headers';
+import { type HeaderList, headerValue } from '../model/headers';
 import type { Entrance } from './context';
 import type { Downstream } from './downstream';
 import { Exchange } from './exchange';
@@ -15,7 +15,7 @@ export interface Incoming {
   headers: HeaderList;
   body: Readable | null;
   /** Closes when the client leaves. */
-  connection: NodeJS.EventEmitter;
+  connection: Readable;
   client: Downstream;
 }
 
@@ -25,7 +25,9 @@ export function forward({ context, run }: Entrance, target: Target, incoming: In
   const rules = rulesFor(context.setup, run, target);
   const session = run?.session ?? null;
   const recording = context.recordings.begin({ transport, route: target.route, session, resendOf: null, request });
-  const upload = body && new Upload(body, connection, recording, () => context.recordings.openCount === 1);
+  const size = Number(headerValue(headers, 'content-length'));
+  const isAlone = (): boolean => context.recordings.openCount === 1;
+  const upload = body && new Upload({ source: body, connection, size, recording, isAlone });
   const { breakpoints } = context.setup.settings;
   new Exchange({ context, target, request, upload, client, recording, rules, breakpoints }).start();
 }

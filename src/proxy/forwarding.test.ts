@@ -74,7 +74,7 @@ describe('a plain path', () => {
 
   it('waits for the first settings', async () => {
     const server = await startServer();
-    const link = { recall: async () => NO_RECALL, holding: async () => {} };
+    const link = { recall: async () => NO_RECALL, recallRecorded: async () => null, holding: async () => {} };
     const proxy = await startProxy({ dataDir: tempFolder(), port: 0 }, new MemoryTap(), link);
     const early = call(proxy.url, { body: '{}' });
     await call(server.url);

@@ -4,6 +4,7 @@ import type { ProxyControl, RecorderLink } from '../model/proxy-control';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import { whenGone } from '../threads/processes';
 import type { ProxyBoot } from '../threads/proxy-thread';
+import { RepeatParser } from '../wire/repeats';
 import { isLoopback, type OwnPorts } from './addresses';
 import { HeldRequests } from './breakpoints';
 import type { FlushingTap, ProxyContext } from './context';
@@ -41,7 +42,7 @@ async function createContext(
   });
   const recordings = new Recordings(tap, (key) => held.forget(key));
   const [authority, setup] = await Promise.all([openAuthority(dataDir), prepareSetup(DEFAULT_SETTINGS, ownPorts)]);
-  return { tap, link, held, recordings, ownPorts, password, authority, setup };
+  return { tap, link, held, recordings, ownPorts, password, authority, setup, requests: new RepeatParser() };
 }
 
 /** Starts listening. Clients wait for the first `configure`. */

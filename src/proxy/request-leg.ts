@@ -8,6 +8,7 @@ import type { Breakpoint } from '../model/settings';
 import { type Rewrite, startRewrite } from '../rules/rewrite';
 import type { ActiveRule } from '../rules/rule';
 import { decodeContent } from '../wire/encoding';
+import { parseBytes } from '../wire/parse';
 import { utf8 } from '../wire/text';
 import type { ProxyContext } from './context';
 import { maskRequest, mayBeModelCall, type Recording } from './recording';
@@ -42,7 +43,9 @@ export class RequestLeg {
     breakpoints: Breakpoint[],
   ): RequestLeg | null {
     const holding = breakpoints.filter(({ enabled, url }) => enabled && head.url.includes(url) && mayBeModelCall(head));
-    const rewrite = rules.length ? startRewrite(rules, head) : null;
+    // Turns share the objects of their history, and nothing stops a user's rule from changing one.
+    const parse = rules.some(({ rule }) => rule.group === 'Your rules') ? parseBytes : context.requests.parse;
+    const rewrite = rules.length ? startRewrite(rules, head, parse) : null;
     return rewrite || holding.length ? new RequestLeg(context, recording, head, rules, holding, rewrite) : null;
   }
 
@@ -66,7 +69,8 @@ export class RequestLeg {
       return null;
     }
     const byHand = this.breakpoints.length ? await this.hold(body) : null;
-    const edited = (await this.applyRules(byHand ?? body)) ?? (byHand && { headers: this.head.headers, body: byHand });
+    const edited =
+      (await this.applyRules(byHand ?? body, encoded)) ?? (byHand && { headers: this.head.headers, body: byHand });
     return edited && { body: edited.body, headers: withoutHeaders(edited.headers, 'content-encoding') };
   }
 
@@ -88,9 +92,10 @@ export class RequestLeg {
     return Buffer.from(how.body);
   }
 
-  private async applyRules(body: Uint8Array): Promise<Edited | null> {
+  private async applyRules(body: Uint8Array, recorded: Uint8Array): Promise<Edited | null> {
     if (!this.rewrite) return null;
-    let edited = this.rewrite.request(body, this.rewrite.recalls ? await this.recall(body) : NO_RECALL);
+    const recall = this.rewrite.recalls ? await this.recall(body, body === recorded) : NO_RECALL;
+    let edited = this.rewrite.request(body, recall);
     if (edited && isSigned(this.head)) {
       const names = this.rewrite.changes.map((change) => change.rule).join(', ');
       const message = `This request is signed, and an edit would void its signature, so it went on without ${names}.`;
@@ -105,16 +110,22 @@ export class RequestLeg {
     return edited;
   }
 
-  private async recall(body: Uint8Array): Promise<Recall> {
+  private async askRecorder(body: Uint8Array, isRecorded: boolean): Promise<Recall> {
     const { tap, link } = this.context;
+    // The reply that this request answers may still be in the tap.
+    await tap.flush();
+    const known = isRecorded ? await link.recallRecorded(this.recording.key, body.length) : null;
+    return known ?? link.recall(maskRequest(this.head), body);
+  }
+
+  private async recall(body: Uint8Array, isRecorded: boolean): Promise<Recall> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
       const reason = `The recorder did not answer within ${RECALL_DEADLINE_MS} ms.`;
       timer = setTimeout(() => reject(new Error(reason)), RECALL_DEADLINE_MS);
     });
     try {
-      // The reply that this request answers may still be in the tap.
-      return await Promise.race([tap.flush().then(() => link.recall(maskRequest(this.head), body)), late]);
+      return await Promise.race([this.askRecorder(body, isRecorded), late]);
     } catch (error) {
       const message = `Rules that need earlier replies ran without them. ${messageOf(error)}`;
       this.recording.note({ kind: 'recall-missed', message });

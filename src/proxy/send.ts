@@ -1,5 +1,4 @@
-import { EventEmitter } from 'node:events';
-import { Readable } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { messageOf } from '../model/errors';
 import { headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { LIMITS } from '../model/limits';
@@ -69,8 +68,9 @@ async function send(context: ProxyContext, order: SendOrder, client: Collector):
   const { session, resendOf } = order.record ?? { session: null, resendOf: null };
   const beginning = { transport: 'http/1.1', route: target.route, session, resendOf, request } as const;
   const recording = recordings.begin(beginning, order.record !== null);
+  const source = Readable.from([Buffer.from(order.body)]);
   const upload = length
-    ? new Upload(Readable.from([Buffer.from(order.body)]), new EventEmitter(), recording, () => true)
+    ? new Upload({ source, connection: new PassThrough(), size: length, recording, isAlone: () => true })
     : null;
   new Exchange({ context, target, request, upload, client, recording, rules, breakpoints: [] }).start();
   let { failure } = await recording.ended;

@@ -5,28 +5,44 @@ import type { Recording } from './recording';
 const STREAM_BUFFER_BYTES = 1024 * 1024;
 /** A large request gives way after this much, or every other stream would wait until all of it had passed. */
 const TURN_BYTES = 128 * 1024;
+const FIRST_TURN_BYTES = 32 * 1024;
+const LONE_TURN_BYTES = 2 * 1024 * 1024;
+
+export interface UploadParts {
+  source: Readable;
+  /** What `source` is read from. It closes if the client leaves before the end. */
+  connection: Readable;
+  /** As the request declares it, or NaN. */
+  size: number;
+  recording: Recording;
+  isAlone(): boolean;
+}
 
 /** A request's body on its way in. All of it is recorded, whether or not the server takes it. */
 export class Upload {
+  private readonly source: Readable;
+  private readonly connection: Readable;
+  private readonly size: number;
   private ended = false;
   private readonly waiting: (() => void)[] = [];
-  private inThisTurn = 0;
+  private leftInTurn: number;
   private serverIsBehind = false;
   private held: Buffer[] = [];
   private take: ((chunk: Buffer) => void) | null = null;
 
-  /** Call `stream` or `collect` at once. `connection` closes if the client leaves before the end. */
-  constructor(
-    private readonly source: Readable,
-    private readonly connection: NodeJS.EventEmitter,
-    recording: Recording,
-    isAlone: () => boolean,
-  ) {
+  /** Call `stream` or `collect` at once. */
+  constructor({ source, connection, size, recording, isAlone }: UploadParts) {
+    this.source = source;
+    this.connection = connection;
+    this.size = size;
+    // undici sends nothing before the next turn, so the first is short: the server can then read while the rest arrives.
+    this.leftInTurn = FIRST_TURN_BYTES;
     source.on('data', (chunk: Buffer) => {
       this.take?.(chunk);
       recording.chunk('request', chunk);
-      if (!isAlone()) this.inThisTurn += chunk.length;
-      if (this.inThisTurn >= TURN_BYTES) this.giveWay();
+      const hadRoom = this.leftInTurn > 0;
+      this.leftInTurn -= chunk.length;
+      if (hadRoom && this.leftInTurn <= 0) this.giveWay(isAlone() ? LONE_TURN_BYTES : TURN_BYTES);
     });
     source.once('end', this.finish);
     connection.once('close', this.finish);
@@ -42,13 +58,19 @@ export class Upload {
   /** The whole body. Null if the client left, or if it outgrew `limit`, in which case `stream` still has all of it. */
   collect(limit: number): Promise<Buffer | null> {
     return new Promise((resolve) => {
+      // Chunks that are copied as they come are soon freed, while held ones need a full garbage collection.
+      const body = this.size <= limit ? Buffer.allocUnsafe(this.size) : null;
       let size = 0;
       this.take = (chunk) => {
-        this.held.push(chunk);
+        if (body) chunk.copy(body, size);
+        else this.held.push(chunk);
         size += chunk.length;
         if (size > limit) resolve(null);
       };
-      this.whenOver(() => resolve(size <= limit && this.whole ? Buffer.concat(this.held.splice(0)) : null));
+      this.whenOver(() => {
+        if (size > limit || !this.whole) resolve(null);
+        else resolve(body?.subarray(0, size) ?? Buffer.concat(this.held.splice(0)));
+      });
     });
   }
 
@@ -66,17 +88,21 @@ export class Upload {
     return body;
   }
 
-  private giveWay(): void {
+  private giveWay(nextTurn: number): void {
     this.source.pause();
+    this.connection.pause();
     setImmediate(() => {
-      this.inThisTurn = 0;
-      if (!this.serverIsBehind) this.source.resume();
+      this.leftInTurn = nextTurn;
+      this.connection.resume();
+      // Over HTTP/2 the two are one stream.
+      if (this.serverIsBehind) this.source.pause();
+      else this.source.resume();
     });
   }
 
   private readOn(): void {
     this.serverIsBehind = false;
-    if (this.inThisTurn < TURN_BYTES) this.source.resume();
+    if (this.leftInTurn > 0) this.source.resume();
   }
 
   private whenOver(listener: () => void): void {

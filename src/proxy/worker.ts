@@ -13,6 +13,7 @@ async function serve(parent: MessagePort, boot: ProxyBoot): Promise<void> {
   const absent = (): Promise<never> => Promise.reject(new Error('The recorder is not running.'));
   const link: RecorderLink = {
     recall: (request, body) => recorder?.recall(request, body) ?? absent(),
+    recallRecorded: (key, size) => recorder?.recallRecorded(key, size) ?? absent(),
     holding: (requests) => recorder?.holding(requests) ?? absent(),
   };
 

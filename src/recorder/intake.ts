@@ -65,6 +65,10 @@ export class Intake implements Tap {
     return [...this.#ids].find(([, known]) => known === id)?.[0] ?? null;
   }
 
+  requestOf(key: number): Capture['request'] | undefined {
+    return this.#entries.get(key)?.recording.capture().request;
+  }
+
   /** Undefined once the exchange has ended, and null while it has no reply to read. */
   liveReply(id: number): LiveReply | null | undefined {
     const entry = this.#entryOf(id);

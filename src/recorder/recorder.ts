@@ -39,6 +39,10 @@ export async function startRecorder(
       await catchUp(core);
       return core.archive.threader.recall(request, body);
     },
+    async recallRecorded(key, size) {
+      const request = core.intake.requestOf(key);
+      return request?.body.bytes.length === size ? link.recall(request, request.body.bytes) : null;
+    },
     async holding(requests) {
       core.held = requests;
       core.feed.stale('state');

@@ -2,7 +2,8 @@ import { apiOfUrl, detectApi } from '../dialects';
 import type { Api, Change, Note, RequestHead } from '../model/capture';
 import { NO_RECALL, type Recall } from '../model/decoded';
 import { type HeaderList, headerValue } from '../model/headers';
-import { asObject, isObject, type Json, parseJson } from '../model/json';
+import { asObject, isObject } from '../model/json';
+import { type BodyParser, jsonFault, parseBytes } from '../wire/parse';
 import { applyEdits } from '../wire/splice';
 import { utf8 } from '../wire/text';
 import { editHeaders } from './edit-headers';
@@ -12,11 +13,11 @@ import type { ActiveRule, RuleRequest } from './rule';
 import type { NamedRewriter } from './stream-rewriter';
 
 /** Null when none of the rules can apply, so that the exchange need not be read at all. */
-export function startRewrite(rules: ActiveRule[], head: RequestHead): Rewrite | null {
+export function startRewrite(rules: ActiveRule[], head: RequestHead, parse = parseBytes): Rewrite | null {
   const api = apiOfUrl(head.url);
   const mayBeModelCall = head.method === 'POST' && /json/i.test(headerValue(head.headers, 'content-type') ?? '');
   const fitting = api ? rules.filter(({ rule }) => rule.apis.includes(api)) : mayBeModelCall ? rules : [];
-  return fitting.length ? new Rewrite(fitting, head, api) : null;
+  return fitting.length ? new Rewrite(fitting, head, api, parse) : null;
 }
 
 /** The rule that refuses a WebSocket upgrade to this URL, and the status it answers with. */
@@ -37,6 +38,7 @@ export class Rewrite {
     private rules: ActiveRule[],
     private readonly head: RequestHead,
     api: Api | null,
+    private readonly parse: BodyParser,
   ) {
     this.last = { api: api ?? 'http', url: head.url, headers: head.headers, body: {}, recall: NO_RECALL };
   }
@@ -57,7 +59,7 @@ export class Rewrite {
   /** What to send in the request's place, or null when no rule changed it. Skip it for one that must not be edited. */
   request(original: Uint8Array, recall: Recall = NO_RECALL): { body: Uint8Array; headers: HeaderList } | null {
     let bytes = original;
-    const json = parseJson(utf8(bytes));
+    const json = this.parse(bytes);
     if (!isObject(json)) return null;
     const api = this.last.api === 'http' ? detectApi(this.head, json) : this.last.api;
     this.rules = this.rules.filter(({ rule }) => rule.apis.includes(api));
@@ -71,7 +73,8 @@ export class Rewrite {
         const edits = Array.isArray(result) ? { body: result, headers: undefined } : result;
         const { headers, names } = editHeaders(request.headers, edits.headers);
         const edited = applyEdits(bytes, request.body, edits.body ?? []);
-        const body: Json = edited === bytes ? request.body : JSON.parse(utf8(edited));
+        const body = edited === bytes ? request.body : this.parse(edited);
+        if (body === undefined) throw new Error(`Its edits left a body that ${jsonFault(utf8(edited))}`);
         if (edited !== bytes) this.ledger.edited(rule.id, 'request', edits.body);
         for (const name of names) this.ledger.changed(rule.id, 'request', `header ${name}`);
         bytes = edited;

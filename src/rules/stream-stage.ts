@@ -20,8 +20,11 @@ export class StreamStage {
   push(event: WireEvent): WireEvent[] {
     if (this.failed) return [event];
     this.number = event.number;
+    const emits = this.ledger.attempt(this.rule, 'reply', () => this.rewriter.event?.(event) ?? null);
+    if (emits === null && this.owed.length === 0) return [event];
     this.owed.push(event);
-    const out = this.attempt(() => this.rewriter.event?.(event) ?? [{ kind: 'event', from: event, edits: [] }]);
+    this.failed = emits === undefined;
+    const out = !this.failed && this.attempt(() => emits ?? [{ kind: 'event', from: event, edits: [] }]);
     if (out) return out;
     this.owed.pop();
     const held = this.attempt(() => this.rewriter.release?.() ?? []);

@@ -40,6 +40,7 @@ export async function startRig(patch: Partial<Settings> = {}, boot: Partial<Prox
   const held: HeldRequest[] = [];
   const link: RecorderLink = {
     recall: async () => NO_RECALL,
+    recallRecorded: async () => null,
     holding: async (requests) => void held.splice(0, held.length, ...requests),
   };
   const proxy = await startProxy({ dataDir: tempFolder(), port: 0, ...boot }, tap, link);
