@@ -24,24 +24,32 @@ function parsePattern(text: string): Pattern {
   });
 }
 
-/** The places that a pattern names. Missing object members count, so that they can be set; missing elements do not. */
+/** The places that a pattern names. Members of a missing or null object count, so that they can be set; missing elements do not. */
 function places(value: Json | undefined, [step, ...rest]: Pattern, path: JsonPath = []): JsonPath[] {
   if (step === undefined) return [path];
   let keys: JsonPath = [];
   if (step === EVERY) keys = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
   else if (Array.isArray(value)) keys = typeof step === 'number' && step < value.length ? [step] : [];
-  else if (isObject(value) || (value === undefined && typeof step === 'string')) keys = [String(step)];
+  else if (isObject(value) || ((value ?? null) === null && typeof step === 'string')) keys = [String(step)];
   return keys.flatMap((key) => places(valueAt(value, [key]), rest, [...path, key]));
 }
 
 const replaced = (form: FormRule, text: string): string =>
   text.replaceAll(form.find ?? '', () => String(form.value ?? ''));
 
+/** Clients write null for a setting that they leave out, and the value then takes that null's place. */
+function setThrough(body: Json, path: JsonPath, value: Json): Edit {
+  const end = path.findIndex((_, at) => at > 0 && valueAt(body, path.slice(0, at)) === null);
+  if (end < 0) return set(path, value);
+  const nested = path.slice(end).reduceRight<Json>((inner, step) => ({ [step]: inner }), value);
+  return set(path.slice(0, end), nested);
+}
+
 function bodyEdits(form: FormRule, pattern: Pattern, body: Json): Edit[] {
   return places(body, pattern).flatMap((path) => {
     const old = valueAt(body, path);
     if (form.action === 'set')
-      return JSON.stringify(old) === JSON.stringify(form.value) ? [] : [set(path, form.value ?? null)];
+      return JSON.stringify(old) === JSON.stringify(form.value) ? [] : [setThrough(body, path, form.value ?? null)];
     if (old === undefined) return [];
     if (form.action === 'remove') return [remove(path)];
     if (form.action === 'rename') return [rename(path, String(form.value))];
@@ -99,6 +107,8 @@ export function ruleFromForm(form: FormRule): Rule {
       : { ...rule, reply: ({ headers }) => ({ headers: headerEdits(form, headers) }) };
 
   const pattern = parsePattern(form.at);
+  if (form.action === 'rename' && typeof pattern.at(-1) !== 'string')
+    throw new UserError(`The rule ${form.id} can rename only one named field, so its path must end in a name.`);
   const edits = (body: Json): Edit[] => bodyEdits(form, pattern, body);
   if (form.leg === 'request') return { ...rule, request: ({ body }) => edits(body) };
   return {

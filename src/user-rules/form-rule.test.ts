@@ -1,0 +1,18 @@
+import { expect, it } from 'vitest';
+import { serverSaw } from '../model/capture';
+import { exampleCapture } from '../rules/example';
+import { rewriteCapture } from '../rules/rewrite-capture';
+import { textOf } from '../rules/testing/harness';
+import { ruleFromForm } from './form-rule';
+
+const form = (fields) => ruleFromForm({ id: 'mine', title: '', leg: 'request', target: 'body', ...fields });
+
+it.each([{}, { reasoning: null }, { reasoning: { effort: 'high' } }])('sets a nested value in %j', (request) => {
+  const rule = form({ at: 'reasoning.effort', action: 'set', value: 'low' });
+  const capture = rewriteCapture(exampleCapture('responses', { request }), [{ rule, options: {} }]);
+  expect(textOf(serverSaw(capture))).toBe('{"reasoning":{"effort":"low"}}');
+});
+
+it.each(['metadata.*', 'messages[0]'])('refuses to rename %s', (at) => {
+  expect(() => form({ at, action: 'rename', value: 'other' })).toThrow('must end in a name');
+});
