@@ -1,5 +1,5 @@
-export { REFUSES_FIELD, refusedFields } from './fields';
+export { fieldsNamed, REFUSES_FIELD, refusedFields } from './fields';
 export { nameTools, parsePath } from './paths';
-export { type Refusal, refusalOf, refusedWith, wasAccepted } from './refusal';
+export { givesNoReason, type Refusal, refusalOf, refusedWith, wasAccepted } from './refusal';
 export { placeNamedIn, summarise } from './sentence';
 export { resolvePath } from './violations';

@@ -1,6 +1,7 @@
 import { clientSaw } from '../../model/capture';
 import type { Decoded } from '../../model/decoded';
-import { asArray, isObject, type Json, parseJson } from '../../model/json';
+import { asObject } from '../../model/json';
+import { linesOf } from './lines';
 import { withoutEchoes } from './violations';
 
 /** What a server said when it failed an exchange, with an error status or inside a 200. */
@@ -16,7 +17,7 @@ export interface Refusal {
 
 /** Validators echo the whole request. Nothing past this says anything new, and patterns stay cheap. */
 const MAX_TEXT = 200_000;
-const MAX_DEPTH = 8;
+const MAX_WORDS = 40_000;
 
 const known = new WeakMap<Decoded, Refusal | null>();
 
@@ -42,23 +43,23 @@ function readRefusal({ capture, response }: Decoded): Refusal | null {
   const error = response?.reply.error;
   if (!capture.response || status === undefined || (!error && status < 400)) return null;
   const frame = response?.frames[error?.frame ?? 0];
-  const body = frame?.json ?? frame?.data ?? null;
   const message = error?.message ?? '';
-  const said = status < 400 ? [] : linesOf(body, 0);
-  const lines = new Set([...linesOf(message, 0), error?.code ?? '', ...said]);
+  // Inside a 200, the event holds more than the error.
+  const { error: own, response: failed } = asObject(frame?.json);
+  const body = status < 400 ? (own ?? asObject(failed).error) : (frame?.json ?? frame?.data);
+  const lines = new Set([...linesOf(message), error?.code ?? '', ...linesOf(body)]);
   const text = [...lines].filter(Boolean).join('\n').slice(0, MAX_TEXT);
-  return { status, message, text, ownWords: withoutEchoes(text) };
+  return { status, message, text, ownWords: withoutEchoes(text).slice(0, MAX_WORDS) };
 }
 
-function linesOf(value: Json | undefined, depth: number): string[] {
-  if (depth > MAX_DEPTH) return [];
-  if (typeof value === 'string') {
-    // Gateways pass the provider's error on as a JSON string.
-    const wrapped = /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
-    return wrapped === undefined ? [value] : linesOf(wrapped, depth + 1);
-  }
-  if (Array.isArray(value)) return value.flatMap((entry) => linesOf(entry, depth + 1));
-  if (!isObject(value)) return [];
-  if (Array.isArray(value.loc)) return [`${asArray(value.loc).join('.')}: ${value.msg} [type=${value.type}]`];
-  return Object.values(value).flatMap((member) => linesOf(member, depth + 1));
-}
+const STOCK_WORDS =
+  /\b(an?|the|is|was|of|in|or|please|check|your|bad|invalid|illegal|incorrect|malformed|rejected|failed|unprocessable|entity|request|body|contains|arguments?|params?|parameters?|input|messages?|api|documentation|provider|upstream|returned|error|status|code|type|none)\b/gi;
+
+/** Whether the server said no more than that the request is bad. */
+export const givesNoReason = ({ ownWords }: Refusal): boolean =>
+  !/\p{L}/u.test(
+    ownWords
+      .slice(0, 1000)
+      .replace(/\S*\d\S*|_/g, ' ')
+      .replace(STOCK_WORDS, ''),
+  );

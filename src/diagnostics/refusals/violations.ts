@@ -10,10 +10,12 @@ export interface Violation {
 
 const FORMATS = [
   // Pydantic's errors as Python prints the list, which is what vLLM sends.
-  /['"]loc['"]: ?[([](?<path>[^\n]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>[,}]/g,
+  /['"]loc['"]: ?[([](?<path>[^\n]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>(?:, ?['"](?:input|type|ctx|url)['"]|\})/g,
   // Pydantic's own report.
   /^(?<path>\S+)\n {2}(?<message>[^\n]{1,400}?) \[type=/gm,
-  // A list of them in JSON, as `refusalOf` spells it.
+  // Fireworks.
+  /(?<=^|[:;] |")(?<message>[A-Z][^\n:;]{1,200}), field: '(?<path>[^'\n]{1,400})'/gm,
+  // A list of them in JSON, as `linesOf` spells it.
   /^(?<path>[^\s:]\S*): (?<message>[^\n]{1,400}?) \[type=\w+\]$/gm,
 ];
 
@@ -24,19 +26,26 @@ export function violationsIn(text: string): Violation[] {
   }));
 }
 
-/** An error without the pieces of the request that a validator echoes, which could say anything. */
+/** An error without the pieces of the request that a server echoes, which could say anything. */
 export function withoutEchoes(text: string): string {
   const lines = violationsIn(text).map(({ path, message }) => `${path.join('.')}: ${message}`);
-  return lines.length ? lines.join('\n') : text;
+  // llama.cpp prints its template's source before a complaint, and the request after one.
+  const raised = /Jinja Exception: .*/.exec(text)?.[0];
+  return lines.length ? lines.join('\n') : (raised ?? text.replace(/; (messages|tools) = [\s\S]*/, ''));
 }
 
-const snakeToCamel = (step: string): string => step.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+/** Servers name a field as their own code spells it. */
+export const spellingsOf = (name: string): string[] => [
+  name,
+  name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()),
+  name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+];
 
 /** The steps of a server's path that exist in the body. The others are its own labels, such as `body` or `custom`. */
 export function resolvePath(body: Json | undefined, path: JsonPath): JsonPath {
   const resolved: (string | number)[] = [];
   for (const step of path) {
-    const spellings = typeof step === 'string' ? [step, snakeToCamel(step)] : [step];
+    const spellings = typeof step === 'string' ? spellingsOf(step) : [step];
     const found = spellings.find((spelling) => valueAt(body, [...resolved, spelling]) !== undefined);
     if (found !== undefined) resolved.push(found);
   }

@@ -1,6 +1,6 @@
 import { formatPath } from '../../model/json';
 import { ASK, developer } from '../../rules/requests/history/examples';
-import { defineFault, firstEdited, needed, refusing } from './support/fault';
+import { anyOf, defineFault, firstEdited, needed, refusing } from './support/fault';
 
 export const developerRole = defineFault({
   id: 'developer-role',
@@ -8,8 +8,11 @@ export const developerRole = defineFault({
   description: 'Clients made for OpenAI send `developer` where other servers expect `system`.',
   affects: 'DeepSeek, older vLLM and Qwen templates',
   apis: ['chat', 'responses', 'ollama'],
-  wording:
-    /(variant|role|value|tag)\W{1,4}developer|developer\W{1,3}(is not|role)|(Unexpected|Unknown|Invalid|Unsupported) (message )?role(?! '(user|tool|system))|messages\W+\d\S*\.role\W+(Input should|Invalid|must be)/i,
+  wording: anyOf(
+    /(variant|value|tag|support|got)\W{1,4}developer|\bdeveloper\W{1,3}is not|role.{0,150}\bdeveloper\b|\bdeveloper\b.{0,60}role/,
+    /(Unexpected|Unknown|Invalid|Unsupported|Incorrect) (message )?role(?! \W(user|tool|system|assistant))|角色/,
+    /(messages|input)\W+\d\S{0,200}\.role\W+(Input should|Invalid|must be|value is not)/,
+  ),
   find(seen) {
     const path = firstEdited(seen, 'developer-to-system');
     if (!path) return null;

@@ -1,7 +1,7 @@
 import { formatPath } from '../../model/json';
 import { historyOf } from '../../rules/requests/history/entries';
 import { ASK, assistant, NEXT, text, toolResult, toolUse, user } from '../../rules/requests/history/examples';
-import { defineFault, firstEdited, refusing } from './support/fault';
+import { anyOf, defineFault, firstEdited, refusing } from './support/fault';
 
 const BESIDE_CALLS = { rule: 'drop-empty-content', options: { besideCalls: true } };
 
@@ -9,19 +9,27 @@ export const emptyContent = defineFault({
   id: 'empty-content',
   title: 'A message or a text block is blank',
   description: 'An interrupted or tool-only turn left text in the history that is empty or only white space.',
-  affects: 'Anthropic, Bedrock and Kimi',
-  apis: ['anthropic', 'chat', 'bedrock'],
-  wording:
-    /must (be|have|contain) non-(empty|whitespace)|(must not|cannot) be empty|(text|content) field.{0,120}is (blank|empty)|content is empty|content type: <nil>|content'? or '?tool_calls/i,
+  affects: 'Anthropic, Bedrock, Gemini, Mistral and Kimi',
+  apis: ['anthropic', 'chat', 'bedrock', 'gemini'],
+  wording: anyOf(
+    /must (be|have|contain) non-(empty|whitespace)|(must not|cannot|can't) be (empty|blank)|at least (1|one) (character|parts? )/,
+    /(text|content) field.{0,120}is (blank|empty)|content is empty|empty (text|message|content)/,
+    /content type: <nil>|content'? or '?tool_calls|must have a text parameter|oneof field 'data'|text\.text: Field required/,
+  ),
   unprompted: true,
   find(seen) {
-    // Blank text is legal in Chat Completions itself.
-    if (!seen.said && seen.api === 'chat') return null;
+    // Blank text is legal in Chat Completions itself, and Gemini writes it.
+    if (!seen.said && (seen.api === 'chat' || seen.api === 'gemini')) return null;
     const emptyBesideCall =
-      seen.api === 'chat' && historyOf(seen).some(({ value }) => value.content === '' && value.tool_calls);
+      seen.api === 'chat' &&
+      historyOf(seen).some(({ value }) => value.content === '' && (value.tool_calls || value.role === 'tool'));
     const choice = emptyBesideCall ? BESIDE_CALLS : { rule: BESIDE_CALLS.rule };
     const path = firstEdited(seen, choice);
-    return path ? { path, message: `${formatPath(path)} is empty or only white space.`, fix: [choice] } : null;
+    // Joining lone reasoning to the message after it is the better repair.
+    const isLone = seen.api === 'chat' && firstEdited(seen, 'attach-lone-reasoning')?.[1] === path?.[1];
+    return path && !isLone
+      ? { path, message: `${formatPath(path)} is empty or only white space.`, fix: [choice] }
+      : null;
   },
   examples: [
     {

@@ -1,14 +1,29 @@
 import { formatPath } from '../../model/json';
-import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
-import { anyOf, defineFault, firstEdited, refusing } from './support/fault';
+import { ASK, CHAT_IMAGE, calling, toolMessage } from '../../rules/requests/history/examples';
+import { imagesOf } from '../../rules/requests/history/images';
+import { linkTools } from '../../rules/requests/history/tool-links';
+import { anyOf, defineFault, firstEdited, refusing, type Seen } from './support/fault';
+import { WANTS_STRING } from './text-parts-refused';
 
-const MISPLACED =
-  /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|tool (message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/i;
-const TEXT_ONLY =
-  /image.{0,30}(not|only) supported|not support.{0,20}(image|vision|multimodal)|support image input|not a multimodal|variant `(image_url|image|input_image)`|missing data required for image|At most 0 image/i;
+const MISPLACED = anyOf(
+  /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|text is not set/,
+  /tool[ _](message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/,
+);
+const TEXT_ONLY = anyOf(
+  /image.{0,30}(not|only) supported|(not|n't) (support|accept).{0,30}(image|vision|multi.?modal)|support image input/,
+  /not a (multi.?modal|vision|VLM)|variant `(image_url|image|input_image)`|missing data required for image|At most 0 image/,
+  /content\.type is invalid|(unsupported|unknown) (content|part).{0,20}image/,
+);
+/** A validator's words, which leave open whether the image or only its place is at fault. */
+const WANTS_TEXT = anyOf(WANTS_STRING, /Invalid value: 'image(_url)?'|Input should be 'text'|Input tag 'image/);
 
-const IMAGE = { type: 'image_url', image_url: { url: 'data:,' } };
-const REQUEST = { messages: [ASK, calling('a'), toolMessage('a', [IMAGE])] };
+function isMisplaced(seen: Seen): boolean {
+  if (MISPLACED.test(seen.said)) return true;
+  const inResults = linkTools(seen).links.flatMap(({ result }) => (result ? imagesOf(result) : []));
+  return !TEXT_ONLY.test(seen.said) && inResults.length > 0 && !/messages\W+\d+\W+user\b/.test(seen.said);
+}
+
+const REQUEST = { messages: [ASK, calling('a'), toolMessage('a', [CHAT_IMAGE])] };
 
 export const imageNotAccepted = defineFault({
   id: 'image-not-accepted',
@@ -17,19 +32,22 @@ export const imageNotAccepted = defineFault({
     'A tool returned a screenshot and the server takes images only from the user, or the model reads only text.',
   affects: "OpenAI's Chat Completions, DeepSeek and llama.cpp",
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
-  wording: anyOf(MISPLACED, TEXT_ONLY),
+  wording: anyOf(MISPLACED, TEXT_ONLY, WANTS_TEXT),
   find(seen) {
-    const moved = MISPLACED.test(seen.said) ? firstEdited(seen, 'move-tool-images') : undefined;
+    // vLLM wants a string for any fault in a Responses input.
+    if (seen.api === 'responses' && !anyOf(MISPLACED, TEXT_ONLY).test(seen.said)) return null;
+    const moved = isMisplaced(seen) ? firstEdited(seen, 'move-tool-images') : undefined;
     if (moved) {
       const message = `The tool result at ${formatPath(moved)} holds an image, and this server takes images only from the user.`;
       return { path: moved, message, fix: [{ rule: 'move-tool-images' }] };
     }
     const path = firstEdited(seen, 'drop-images');
     if (!path) return null;
+    const join = seen.api === 'chat' && WANTS_STRING.test(seen.said) ? [{ rule: 'join-text-parts' }] : [];
     return {
       path,
       message: `${formatPath(path)} is an image, which this model cannot read.`,
-      fix: [{ rule: 'drop-images' }],
+      fix: [{ rule: 'drop-images' }, ...join],
     };
   },
   examples: [

@@ -8,6 +8,7 @@ import { emptyList } from './empty-list';
 import { errorInArray } from './error-in-array';
 import { historyArgumentsInvalid } from './history-arguments-invalid';
 import { imageNotAccepted } from './image-not-accepted';
+import { itemIdRefused } from './item-id-refused';
 import { loneReasoningMessage } from './lone-reasoning-message';
 import { maxTokensField } from './max-tokens-field';
 import { orphanToolResult } from './orphan-tool-result';
@@ -26,9 +27,11 @@ import { serverRefused } from './server-refused';
 import { storedResponseUnknown } from './stored-response-unknown';
 import { stricterServersRefuse } from './stricter-servers-refuse';
 import { systemMessageNotFirst } from './system-message-not-first';
+import { textPartsRefused } from './text-parts-refused';
 import { thinkingBlockLost } from './thinking-block-lost';
 import { thinkingBoundToPrefix } from './thinking-bound-to-prefix';
 import { thinkingSignatureInvalid } from './thinking-signature-invalid';
+import { thoughtSignatureInvalid } from './thought-signature-invalid';
 import { thoughtSignatureMissing } from './thought-signature-missing';
 import { toolCallWithoutResult } from './tool-call-without-result';
 import { toolIdDuplicate } from './tool-id-duplicate';
@@ -40,6 +43,7 @@ export const requestChecks: Check[] = [
   orphanToolResult,
   reasoningNotPassedBack,
   thoughtSignatureMissing,
+  thoughtSignatureInvalid,
   thinkingSignatureInvalid,
   thinkingBoundToPrefix,
   thinkingBlockLost,
@@ -52,6 +56,7 @@ export const requestChecks: Check[] = [
   reasoningItemNotStored,
   reasoningItemForeign,
   reasoningItemNotPlain,
+  itemIdRefused,
   systemMessageNotFirst,
   developerRole,
   roleOrder,
@@ -65,6 +70,7 @@ export const requestChecks: Check[] = [
   toolIdFormat,
   toolIdDuplicate,
   imageNotAccepted,
+  textPartsRefused,
   responsesLaxShape,
   storedResponseUnknown,
   compressedRequest,

@@ -1,85 +1,129 @@
-import { asString, formatPath, type JsonObject, type JsonPath, valueAt } from '../../model/json';
-import { EFFORT_PATHS, EFFORTS, type ModelLimits, thinkingPath } from '../../rules/requests/adapt-reasoning-controls';
+import { formatPath, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { EFFORT_PATHS, EFFORTS, type ModelLimits } from '../../rules/requests/adapt-reasoning-controls';
 import { ASK } from '../../rules/requests/history/examples';
 import { pathsMatching, patternOf } from '../../rules/requests/history/fields';
+import { thinkingMode, thinkingPath } from '../../rules/requests/history/reasoning';
 import { defineFault, refusing, type Seen } from './support/fault';
 import { refusedOfKind, SAMPLING } from './support/refused-fields';
 
 type Remedy = { path: JsonPath; problem: string; limits: ModelLimits } | null;
 
 const THINKING_SWITCHES = ['think', 'reasoning_effort', 'reasoning', 'generationConfig.thinkingConfig'];
+const USUAL_EFFORTS = ['low', 'medium', 'high'];
+
+const CANNOT_THINK =
+  /not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid|Unknown name "thinking_?Config/i;
+const LISTS_VALUES =
+  /\b(?:one of|(?:supported|valid|allowed)[a-z ]{0,20}(?:values|levels|efforts|types|options)|should be|must be|expected)\b(.*)/i;
+const LIMITS_SAMPLING =
+  /may only|only.{0,30}(supported|allowed)|(not|n't) support|unsupported|deprecated|must be unset|cannot both|must be (greater|1|between)|range/i;
+
+const present = (body: JsonObject, fields: string[]): string[] =>
+  fields.filter((field) => pathsMatching(body, field).length);
 
 /** The sampling settings that the request has, under these names or as Gemini and Bedrock nest them. */
 function samplingIn(body: JsonObject, names: string[]): string[] {
   const camelCase = (name: string): string => name.replace(/_(.)/, (_, letter: string) => letter.toUpperCase());
-  return names
-    .flatMap((name) => [name, `generationConfig.${camelCase(name)}`, `inferenceConfig.${camelCase(name)}`])
-    .filter((field) => pathsMatching(body, field).length);
+  const places = (name: string): string[] => [
+    name,
+    `generationConfig.${camelCase(name)}`,
+    `inferenceConfig.${camelCase(name)}`,
+  ];
+  return present(body, names.flatMap(places));
 }
 
 /** With thinking on, Claude takes only its own sampling. */
 const fixedSampling = (body: JsonObject): string[] =>
   samplingIn(body, ['temperature', 'top_k', 'top_p']).filter((field) => valueAt(body, field.split('.')) !== 1);
 
-function thinkingMode({ said, body }: Seen): Remedy {
-  const path = thinkingPath(body);
-  const mode = asString(valueAt(body, [...path, 'type']));
-  const refusesMode =
-    mode && new RegExp(`${mode}\\W{0,3}(thinking )?(is )?not supported|(tag|variant|value)\\W+${mode}`, 'i');
-  if (refusesMode && (refusesMode.test(said) || /thinking\.type\W+(Input should|Invalid|must)/i.test(said))) {
-    const other = mode === 'adaptive' ? 'enabled' : mode === 'enabled' && /adaptive/.test(said) ? 'adaptive' : 'off';
+function refusesMode(said: string, mode: string): boolean {
+  const named = new RegExp(
+    `${mode}\\W{0,3}(thinking )?(is )?not (supported|allowed)|(tag|variant|value|type|support|got)\\W+${mode}`,
+    'i',
+  );
+  const listsOthers = mode === 'adaptive' && /\benabled\b.{0,30}\bdisabled\b/.test(said);
+  return named.test(said) || listsOthers || /thinking\.type\W+(Input should|Invalid|must)/i.test(said);
+}
+
+function mode({ said, body }: Seen): Remedy {
+  const [path, type] = [thinkingPath(body), thinkingMode(body)];
+  if (type && /^\w+$/.test(type) && refusesMode(said, type)) {
+    const other = type === 'adaptive' ? 'enabled' : type === 'enabled' && /adaptive/.test(said) ? 'adaptive' : 'off';
     const drop = other === 'off' ? [] : fixedSampling(body);
-    return {
-      path,
-      problem: `does not take thinking of type "${mode}"`,
-      limits: { thinking: other, ...(drop.length > 0 && { drop }) },
-    };
+    const limits: ModelLimits = { thinking: other, ...(drop.length > 0 && { drop }) };
+    return { path, problem: `does not take thinking of type "${type}"`, limits };
   }
-  if (mode === 'enabled' && /budget_tokens/.test(said) && /greater than|less than|at least/.test(said)) {
+  if (type === 'enabled' && /budget_tokens/.test(said) && /greater than|less than|at least|required/i.test(said)) {
     return {
       path,
       problem: 'needs a thinking budget of 1024 or more, below max_tokens',
       limits: { thinking: 'enabled' },
     };
   }
-  if (
-    !/not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid/i.test(
-      said,
-    )
-  )
-    return null;
-  const drop = THINKING_SWITCHES.filter((field) => pathsMatching(body, field).length);
-  const first = mode ? patternOf(path) : drop[0];
+  if (!CANNOT_THINK.test(said)) return null;
+  const drop = present(body, THINKING_SWITCHES);
+  const first = type ? patternOf(path) : drop[0];
   return first ? { path: first.split('.'), problem: 'cannot think as asked', limits: { thinking: 'off', drop } } : null;
+}
+
+/** Settings that the model has, but not together. */
+function conflict({ said, body }: Seen): Remedy {
+  if (body.tool_choice && /tool_choice/.test(said) && /thinking/i.test(said)) {
+    return {
+      path: ['tool_choice'],
+      problem: 'cannot be forced to call a tool while it thinks',
+      limits: { forcedTools: false },
+    };
+  }
+  if (body.tools && /set reasoning_effort to \Wnone/.test(said)) {
+    return {
+      path: ['tools'],
+      problem: 'calls tools on this API only with the effort "none"',
+      limits: { efforts: ['none'] },
+    };
+  }
+  if (body.context_management && /clear_thinking.{0,60}requires/.test(said)) {
+    return {
+      path: ['context_management'],
+      problem: 'clears thinking only while it thinks',
+      limits: { drop: ['context_management'] },
+    };
+  }
+  if (!/(reasoning|thinking) is mandatory|(reasoning|thinking).{0,40}cannot be (disabled|turned off)/i.test(said))
+    return null;
+  const [switched] = present(body, ['reasoning', 'reasoning_effort', 'thinking']);
+  const limits: ModelLimits = {
+    efforts: EFFORTS.filter((name) => name !== 'none' && name !== 'default'),
+    drop: ['reasoning.enabled'],
+  };
+  if (thinkingMode(body) === 'disabled') limits.thinking = 'off';
+  return switched ? { path: [switched], problem: 'always thinks', limits } : null;
 }
 
 function effort({ said, body }: Seen): Remedy {
   const path = EFFORT_PATHS.find((candidate) => typeof valueAt(body, candidate) === 'string');
   const wanted = String(path && valueAt(body, path)).toLowerCase();
-  const quoted = new RegExp(`value\\W+${wanted}\\b`, 'i').test(said);
-  if (!path || !(quoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
-  const listed =
-    /(?:one of|supported (?:values|levels|efforts)|valid (?:values|levels)|should be|must be|expected)(.*)/i.exec(
-      said,
-    )?.[1] ?? '';
-  const efforts = EFFORTS.filter((name) => name !== wanted && new RegExp(`\\b${name}\\b`, 'i').test(listed));
-  if (!efforts.length) return { path, problem: 'has no such setting', limits: { drop: [patternOf(path)] } };
-  return { path, problem: `has no effort "${wanted}", only ${efforts.join(', ')}`, limits: { efforts } };
+  const has = (text: string, name: string): boolean => text.toLowerCase().split(/\W+/).includes(name);
+  const isQuoted = /value|level/i.test(said) && has(said, wanted);
+  if (!path || !(isQuoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
+  const listed = LISTS_VALUES.exec(said)?.[1]?.replace(/\(default\)/g, '') ?? '';
+  const named = EFFORTS.filter((name) => name !== wanted && has(listed, name));
+  if (named.length)
+    return { path, problem: `has no effort "${wanted}", only ${named.join(', ')}`, limits: { efforts: named } };
+  if (has(said, wanted) && !USUAL_EFFORTS.includes(wanted)) {
+    return { path, problem: `has no effort "${wanted}"`, limits: { efforts: USUAL_EFFORTS } };
+  }
+  return { path, problem: 'has no such setting', limits: { drop: [patternOf(path)] } };
 }
 
 function setting(seen: Seen): Remedy {
   const { said, body } = seen;
-  const complaint =
-    /may only|only.{0,30}(supported|allowed)|not support|unsupported|deprecated|must be unset|cannot both|must be (greater|1)/i;
-  const mentioned = complaint.test(said)
-    ? samplingIn(
-        body,
-        SAMPLING.filter((name) => said.includes(name)),
-      )
-    : [];
+  const words = said.toLowerCase().replace(/_/g, '');
+  const named = SAMPLING.filter((name) => words.includes(name.replace('_', '')));
+  const mentioned = LIMITS_SAMPLING.test(said) ? samplingIn(body, named) : [];
   const sampling = /cannot both/.test(said) ? mentioned.slice(1) : mentioned;
   const withThinking = sampling.length && /thinking/.test(said) ? fixedSampling(body) : [];
-  const drop = [...new Set([...refusedOfKind(seen, 'control').map(patternOf), ...sampling, ...withThinking])];
+  const drop = [...new Set([...sampling, ...withThinking, ...refusedOfKind(seen, 'control').map(patternOf)])];
   return drop[0]
     ? { path: drop[0].split('.'), problem: `does not let this request set ${drop.join(' or ')}`, limits: { drop } }
     : null;
@@ -91,9 +135,9 @@ export const reasoningControlRefused = defineFault({
   description: 'The client chose its settings for another model than the one that answers.',
   affects: 'Most servers, model by model',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
-  wording: /think|reasoning|effort|adaptive|temperature|top_[pk]|_penalty|Unsupported value/i,
+  wording: /think|reasoning|effort|adaptive|temperature|top_?[pk]|penalty|Unsupported value|level/i,
   find(seen) {
-    const remedy = thinkingMode(seen) ?? effort(seen) ?? setting(seen);
+    const remedy = conflict(seen) ?? mode(seen) ?? effort(seen) ?? setting(seen);
     if (!remedy) return null;
     const model = seen.subject.request.prompt?.model ?? undefined;
     return {

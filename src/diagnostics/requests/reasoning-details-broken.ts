@@ -1,4 +1,5 @@
 import { formatPath, type JsonObject } from '../../model/json';
+import { signedParts } from '../../rules/requests/fill-missing-signatures';
 import { historyOf, isAssistant } from '../../rules/requests/history/entries';
 import { ASK, calling, toolMessage } from '../../rules/requests/history/examples';
 import { isFilled } from '../../rules/requests/history/reasoning';
@@ -15,7 +16,7 @@ export const reasoningDetailsBroken = defineFault({
   description:
     'OpenRouter passes `reasoning_details` on to Gemini and Claude, which verify them. The client dropped them, or kept each streamed fragment as an entry.',
   affects: 'Gemini and Claude, directly or through OpenRouter',
-  apis: ['chat', 'gemini'],
+  apis: ['chat'],
   wording:
     /reasoning.details|(Corrupted|Invalid) thought.signature|Thought signature is not valid|Invalid `?signature`? in `?thinking/i,
   unprompted: true,
@@ -26,7 +27,8 @@ export const reasoningDetailsBroken = defineFault({
       return { path, message, fix: [{ rule: 'merge-reasoning-details' }, ...(seen.said ? [RESTORE] : [])] };
     }
     const turns = /preserved|thought.signature/i.test(seen.said) ? historyOf(seen).filter(isAssistant) : [];
-    const turn = turns.findLast(({ value }) => value.tool_calls && !isFilled(value.reasoning_details)) ?? turns.at(-1);
+    const bare = turns.findLast(({ value }) => value.tool_calls && !isFilled(value.reasoning_details));
+    const turn = /preserved/i.test(seen.said) ? (bare ?? turns.at(-1)) : signedParts(seen).length === 0 && bare;
     if (!turn) return null;
     const message = `The assistant turn at ${formatPath(turn.path)} lacks the signed reasoning that the server sent with it.`;
     return { path: turn.path, message, fix: [RESTORE] };

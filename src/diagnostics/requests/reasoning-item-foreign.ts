@@ -27,7 +27,8 @@ export const reasoningItemForeign = defineFault({
     'The session moved to OpenAI from another server or account, and OpenAI takes only the reasoning it issued.',
   affects: 'OpenAI',
   apis: ['responses'],
-  wording: /invalid_encrypted_content|encrypted.content.{0,200}could not be|content'?: array too long/i,
+  wording:
+    /invalid_encrypted_content|encrypted.content.{0,200}could not be|decrypt.{0,40}encrypted.content|content'?: array too long/i,
   find(seen) {
     const items = historyOf(seen).filter(isReasoningItem);
     const sealed = /encrypted/i.test(seen.said) ? unverified(seen.said, items.filter(encryptedOf)) : [];

@@ -11,7 +11,7 @@ export const reasoningItemNotPlain = defineFault({
     'The server reads reasoning only as plain `content`. The item comes from OpenAI, or the client emptied it.',
   affects: 'llama.cpp and vLLM',
   apis: ['responses'],
-  wording: /Encrypted content is not supported|item\['content'\] is (not an array|empty)/i,
+  wording: /Encrypted content is not supported(?! with this model)|item\['content'\] is (not an array|empty)/i,
   find(seen) {
     const items = historyOf(seen).filter(isReasoningItem);
     const item = items.find(({ value }) => value.encrypted_content || !textOf(value.content));

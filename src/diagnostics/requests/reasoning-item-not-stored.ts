@@ -20,18 +20,20 @@ export const reasoningItemNotStored = defineFault({
   description: 'With `store: false` the server keeps nothing, so reasoning passed back by id alone cannot be found.',
   affects: 'OpenAI',
   apis: ['responses'],
-  wording: /Items are not persisted|Item with id .{1,200} not found/,
+  wording: /Items are not persisted|Item with id .{1,200} not found|created under a different.{0,30}resource/,
   unprompted: true,
   find(seen) {
     if (!seen.said) return unreturnable(seen);
-    const item = seen.body.store === false ? historyOf(seen).find(isIdOnly) : undefined;
+    const item = historyOf(seen).find(isIdOnly);
     if (!item) return null;
+    const asked = seen.body.store === false;
+    const rules = ['include-encrypted-reasoning', 'drop-unstored-reasoning'];
     return {
       path: item.path,
-      message: `The reasoning item at ${formatPath(item.path)} has an id and no encrypted content, and store is false, so the server cannot find it.`,
+      message: `The reasoning item at ${formatPath(item.path)} has an id and no encrypted content, and ${asked ? 'store is false, so the server cannot find it' : 'this server does not hold it'}.`,
       fix: [
         ...(followsOwnReply(seen) ? [RESTORE] : []),
-        ...needed(seen, 'include-encrypted-reasoning', 'drop-unstored-reasoning'),
+        ...needed(seen, ...rules.map((rule) => (asked ? rule : { rule, options: { always: true } }))),
       ],
     };
   },

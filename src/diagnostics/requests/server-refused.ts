@@ -32,6 +32,9 @@ function run(subject: Subject): Report[] {
   }
   if (capture.outcome !== 'upstream-failed') return [];
   const server = upstreamOf(capture.request.url) || 'the server';
+  // The proxy's own account already says whom it could not reach.
+  if (!capture.response && capture.failure?.includes(server))
+    return [{ severity: 'error', message: asSentence(capture.failure) }];
   const what = capture.response ? `The connection to ${server} broke during the reply` : `No reply came from ${server}`;
   return [{ severity: 'error', message: asSentence(capture.failure ? `${what}: ${capture.failure}` : what) }];
 }
@@ -68,6 +71,14 @@ export const serverRefused: Check = {
       reply: { status: 503, body: { detail: VALIDATION } },
       finds: 'error',
       says: 'input[0].action: Field required, the likeliest of 4 validation errors.',
+      unrepairable: true,
+    },
+    {
+      title: 'A failure that names the server',
+      api: 'chat',
+      capture: { outcome: 'upstream-failed', failure: 'Midstream got no reply from 127.0.0.1:9000' },
+      finds: 'error',
+      says: 'Midstream got no reply from 127.0.0.1:9000.',
       unrepairable: true,
     },
     {

@@ -2,7 +2,7 @@ import { formatPath } from '../../model/json';
 import { identifyServer } from '../../rules/profiles/identify';
 import { ASK, assistant, calling, developer, NEXT, toolMessage } from '../../rules/requests/history/examples';
 import type { Check, Report } from '../check';
-import { refusalOf } from '../refusals';
+import { givesNoReason, refusalOf } from '../refusals';
 import { BAD_REQUEST, refusing, seenOf } from './support/fault';
 import { RISKS } from './support/risks';
 
@@ -13,7 +13,7 @@ export const stricterServersRefuse: Check = {
   id: 'stricter-servers-refuse',
   title: 'The request has something that stricter servers refuse',
   description:
-    'A likely cause, when the server refuses in words that no other check knows. When an unknown server accepts, ' +
+    'A likely cause, when the server refuses in words that no other check knows, or gives no reason. When an unknown server accepts, ' +
     'it is mentioned once a conversation. It gives way to every other finding that names a fix.',
   affects: 'The servers that the finding names',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
@@ -23,8 +23,9 @@ export const stricterServersRefuse: Check = {
     const isNews = capture.response && !capture.forwarded && !previous && !identifyServer(subject);
     const seen = (refusal ? BAD_REQUEST.includes(refusal.status) : isNews) && seenOf(subject, '');
     if (!seen) return [];
+    const isSilent = refusal?.status !== 500 && refusal && givesNoReason(refusal);
     return RISKS.flatMap(({ what, refusedBy, hint, find }): Report[] => {
-      const found = (!refusal || hint.test(refusal.ownWords)) && find(seen);
+      const found = (!refusal || isSilent || hint.test(refusal.ownWords)) && find(seen);
       if (!found) return [];
       const verdict = refusal ? 'That may be what this server refused' : 'This server took it, but others do not';
       return [
@@ -46,6 +47,28 @@ export const stricterServersRefuse: Check = {
       reply: refusing('We cannot render a message from "developer".'),
       finds: 'warning',
       says: 'messages[0].role is developer. That may be what this server refused.',
+    },
+    {
+      title: 'A refusal with no reason',
+      api: 'chat',
+      request,
+      reply: refusing('Invalid params (2013)'),
+      finds: 'warning',
+    },
+    {
+      title: 'A call without reasoning, to a model that reasons',
+      api: 'chat',
+      request: { model: 'deepseek-flash', messages: [ASK, calling('a'), toolMessage('a')] },
+      reply: answer,
+      finds: 'info',
+      says: 'messages[1] is a call without its reasoning',
+    },
+    {
+      title: 'A warm-up over HTTP',
+      api: 'responses',
+      request: { generate: false, input: [] },
+      reply: { body: { status: 'completed', output: [] } },
+      finds: 'info',
     },
     { title: 'A refusal of something else', api: 'chat', request, reply: refusing('No model is loaded.'), finds: null },
     { title: 'An unknown server that accepts', api: 'chat', request, reply: answer, finds: 'info' },

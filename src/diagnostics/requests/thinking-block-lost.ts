@@ -1,8 +1,11 @@
 import { formatPath } from '../../model/json';
 import { unthinkingOpener } from '../../rules/requests/disable-lost-thinking';
+import { fingerprint } from '../../rules/requests/history/digest';
 import { historyOf, isAssistant } from '../../rules/requests/history/entries';
 import { ASK, assistant, thinking, toolResult, toolUse, user } from '../../rules/requests/history/examples';
-import { defineFault, needed, RESTORE, refusing } from './support/fault';
+import { sealOf, thinkingOf } from '../../rules/requests/history/reasoning';
+import { placeNamedIn } from '../refusals';
+import { defineFault, firstEdited, followsOwnReply, needed, RESTORE, refusing } from './support/fault';
 
 export const thinkingBlockLost = defineFault({
   id: 'thinking-block-lost',
@@ -14,13 +17,21 @@ export const thinkingBlockLost = defineFault({
     /Expected `?thinking`? or `?redacted_thinking|must start with a thinking block|first block must be `?thinking|thinking`? blocks.{0,60}cannot be modified/i,
   find(seen) {
     const opener = unthinkingOpener(seen);
-    const turn = opener ?? historyOf(seen).findLast(isAssistant);
+    const moved = firstEdited(seen, 'lead-with-thinking');
+    const named = (moved ?? placeNamedIn(seen.said, seen.body))?.[1];
+    const turns = historyOf(seen).filter(isAssistant);
+    const turn = opener ?? turns.find(({ at }) => at === named) ?? turns.at(-1);
     if (!turn) return null;
-    const flaw = opener
-      ? 'does not begin with its thinking block'
-      : 'does not have its thinking blocks as the server sent them';
+    const flaw =
+      opener || moved
+        ? 'does not begin with its thinking block'
+        : 'does not have its thinking blocks as the server sent them';
     const message = `The assistant message at ${formatPath(turn.path)} ${flaw}.`;
-    return { path: turn.path, message, fix: [RESTORE, ...needed(seen, 'disable-lost-thinking')] };
+    const mend = needed(seen, 'lead-with-thinking', 'disable-lost-thinking');
+    const refused = mend.length || followsOwnReply(seen) ? [] : thinkingOf(seen.api, turn).map(sealOf).map(fingerprint);
+    // Edited blocks that were never recorded can only go.
+    const drop = [{ rule: 'drop-unsigned-thinking', options: { refused } }, { rule: 'disable-lost-thinking' }];
+    return { path: turn.path, message, fix: [RESTORE, ...(refused.length ? drop : mend)] };
   },
   examples: [
     {

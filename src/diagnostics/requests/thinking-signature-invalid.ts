@@ -1,9 +1,9 @@
 import { formatPath } from '../../model/json';
-import { sealOf, verifiedBlocks } from '../../rules/requests/drop-unsigned-thinking';
+import { verifiedBlocks } from '../../rules/requests/drop-unsigned-thinking';
 import { fingerprint } from '../../rules/requests/history/digest';
 import { type Entry, historyOf } from '../../rules/requests/history/entries';
 import { ASK, assistant, NEXT, text, thinking, toolResult, toolUse, user } from '../../rules/requests/history/examples';
-import { loopStart } from '../../rules/requests/history/reasoning';
+import { loopStart, sealOf } from '../../rules/requests/history/reasoning';
 import { placeNamedIn } from '../refusals';
 import { andMore, defineFault, firstEdited, followsOwnReply, RESTORE, refusing, type Seen } from './support/fault';
 
@@ -33,9 +33,9 @@ export const thinkingSignatureInvalid = defineFault({
   title: 'A thinking block has a signature that the server did not make',
   description: 'The history holds thinking from another provider, or a gateway changed its signature.',
   affects: 'Anthropic, also on Vertex and Bedrock',
-  apis: ['anthropic', 'chat'],
+  apis: ['anthropic', 'chat', 'bedrock'],
   wording:
-    /Invalid `?(signature|data)`? in `?(redacted_)?thinking`? block(?!\W+The block is bound)|thinking\.signature\b/i,
+    /Invalid `?(signature|data)`? in `?(redacted_)?thinking`? block(?!\W+The block is bound)|thinking\.signature\b|thinking block must contain/i,
   find(seen) {
     // Fragments that are joined again have a valid signature.
     if (firstEdited(seen, 'merge-reasoning-details')) return null;

@@ -4,9 +4,13 @@ import { ASK, assistant, calling, toolMessage, toolResult, toolUse, user } from 
 import { anyOf, defineFault, refusing } from './support/fault';
 
 const FORMATS: [IdFormat, RegExp, string][] = [
-  ['mistral', /length of 9|alphanumeric strings with length 9/, 'nine letters and digits'],
+  ['mistral', /length (of )?9\b/, 'nine letters and digits'],
   ['anthropic', /(tool_use\.id|tool_use_id|toolUseId).{0,80}(pattern|at most|length)/, 'letters, digits, _ and -'],
-  ['openai', /(call_id|tool_calls\W+\d+\W+id)'?: (string too long|empty string)/, 'one to forty characters'],
+  [
+    'openai',
+    /(call_id|tool_calls\W+\d+\W+id)'?: (string too long|empty string|String should have at)/,
+    'one to forty characters',
+  ],
 ];
 
 export const toolIdFormat = defineFault({

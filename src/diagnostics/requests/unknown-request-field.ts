@@ -1,12 +1,25 @@
 import type { RuleChoice } from '../../model/finding';
-import { formatPath, type JsonObject } from '../../model/json';
+import { formatPath, type JsonObject, type JsonPath } from '../../model/json';
+import { OPENAI_ONLY } from '../../rules/requests/drop-request-fields';
 import { ASK } from '../../rules/requests/history/examples';
 import { betaFlags, patternOf } from '../../rules/requests/history/fields';
-import { nameTools, REFUSES_FIELD } from '../refusals';
-import { anyOf, defineFault, refusing } from './support/fault';
+import { fieldsNamed, nameTools, REFUSES_FIELD } from '../refusals';
+import { anyOf, defineFault, refusing, type Seen } from './support/fault';
 import { refusedOfKind } from './support/refused-fields';
 
 const dropping = (options: JsonObject): RuleChoice => ({ rule: 'drop-request-fields', options });
+
+/** The refused fields and those that would be refused next, each as a pattern. */
+function withTheirLike({ api, body, said }: Seen, paths: JsonPath[]): string[] {
+  // What a cache marker may not hold in one place, it may not hold in any.
+  const inMarkers = paths
+    .filter((path) => path.at(-2) === 'cache_control')
+    .flatMap((path) => fieldsNamed('cache_control', body).map((marker) => [...marker, ...path.slice(-1)]));
+  // A validator names every field at once. Other servers stop at the first, and one without `store` is not OpenAI.
+  const isNotOpenAi = api === 'chat' && paths.some(([first]) => first === 'store') && !/Extra inputs/.test(said);
+  const next = isNotOpenAi ? OPENAI_ONLY.filter((field) => field in body) : [];
+  return [...new Set([...[...paths, ...inMarkers].map(patternOf), ...next])];
+}
 
 export const unknownRequestField = defineFault({
   id: 'unknown-request-field',
@@ -20,15 +33,14 @@ export const unknownRequestField = defineFault({
     const paths = refusedOfKind(seen, 'other');
     const [path] = paths;
     if (path) {
-      const fields = [...new Set(paths.map(patternOf))];
-      const places = fields.map((field) => formatPath(paths.find((each) => patternOf(each) === field) ?? []));
+      const places = [...new Map(paths.map((each) => [patternOf(each), formatPath(each)])).values()];
       const message = `${nameTools(`The server does not know ${places.join(', ')}`, seen.subject.request.prompt)}.`;
       // One choice a field, so that the harmless ones count as safe.
-      return { path, message, fix: fields.map((field) => dropping({ fields: [field] })) };
+      return { path, message, fix: withTheirLike(seen, paths).map((field) => dropping({ fields: [field] })) };
     }
     const flags = betaFlags(seen.headers);
     const betas = /invalid beta flag/i.test(seen.said) ? flags : flags.filter((flag) => seen.said.includes(flag));
-    if (!betas.length || !/unexpected|unknown|unsupported|invalid beta/i.test(seen.said)) return null;
+    if (!betas.length || !/unexpected|unknown|unsupported|invalid|not supported/i.test(seen.said)) return null;
     return {
       message: `The server refuses these anthropic-beta flags: ${betas.join(', ')}.`,
       fix: [dropping({ betas })],

@@ -13,7 +13,7 @@ export const hostedToolUnsupported: Check = {
   affects: 'The request fails, or the model is told of a tool that it cannot use.',
   apis: ['responses'],
   run(subject) {
-    const hasMcp = refusedWith(subject, /(expected|supported|one of).*\bmcp\b/i);
+    const hasMcp = refusedWith(subject, /(expected|supported|one of).{0,400}\bmcp\b/i);
     const fix = { rule: 'drop-hosted-tools', ...(hasMcp && { options: { keep: ['mcp'] } }) };
     return reportToolKind(subject, 'hosted', [fix]);
   },

@@ -5,7 +5,8 @@ import type { Check } from '../check';
 import { refusedWith } from '../refusals';
 import { reportTools } from './support/tool-report';
 
-const WORDING = /(Unknown name|Invalid value).{0,80}\bat '[^']*(tools|parameters)|Proto field is not repeating/;
+const WORDING =
+  /(Unknown name|Invalid value).{0,80}\bat '[^']*(tools|parameters)|Unknown name "(\$|additionalProperties|const"|exclusiveM|propertyNames)|Proto field is not repeating/;
 const schema = { type: 'object', additionalProperties: false, properties: { mode: { const: 'fast' } } };
 const reply = refusal(`Unknown name "const" at 'tools[0].function_declarations[0].parameters': Cannot find field.`);
 
@@ -18,8 +19,6 @@ export const schemaKeywordRefused: Check = {
   apis: ['gemini', 'chat', 'responses', 'anthropic'],
   run(subject) {
     const isNative = subject.api === 'gemini';
-    // On other APIs these keywords are everyday, and only the refusal shows that Gemini is behind it.
-    if (!isNative && !refusedWith(subject, WORDING)) return [];
     const hasNoJsonSchemaField = refusedWith(subject, /Unknown name \W*parameters_?json_?schema/i);
     return reportTools(subject, {
       describe({ path, schema: declared }) {
@@ -30,7 +29,8 @@ export const schemaKeywordRefused: Check = {
         return keywords.length > 0 ? `has ${keywords.slice(0, 8).join(', ')} in its schema` : null;
       },
       wording: WORDING,
-      elsewhere: "Google's own endpoint refuses that in `parameters`.",
+      // On other APIs these keywords are everyday, and only the refusal shows that Gemini is behind it.
+      elsewhere: isNative ? "Google's own endpoint refuses that in `parameters`." : undefined,
       fix: [{ rule: isNative && !hasNoJsonSchemaField ? 'gemini-json-schema' : 'simplify-tool-schemas' }],
     });
   },

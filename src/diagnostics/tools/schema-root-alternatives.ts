@@ -21,7 +21,7 @@ export const schemaRootAlternatives: Check = {
         const combiner = COMBINERS.find((key) => Array.isArray(asObject(schema)[key]));
         return combiner ? `has \`${combiner}\` at the top of its schema` : null;
       },
-      wording: /\b(one|any|all)Of\b|input_schema\.type|must (be a JSON Schema of|have) .?type/,
+      wording: /\b(one|any|all)Of\b|parameters\.type|input_schema\.type|must (be a JSON Schema of|have) .?type/,
       elsewhere: 'Anthropic and OpenAI refuse that.',
       fix: [{ rule: 'fold-schema-alternatives' }],
     }),

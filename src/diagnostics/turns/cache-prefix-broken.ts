@@ -1,4 +1,5 @@
 import { findCacheBreak } from '../../conversation/cache-break';
+import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
 import type { CacheBreak } from '../../model/turn';
 import { MODEL_APIS } from '../../rules/rule';
@@ -9,6 +10,19 @@ const isReordering = ({ cause }: CacheBreak): boolean => cause === 'tool-moved' 
 
 /** Agents add tools, switch models and prune history on purpose. They seldom mean to do these. */
 const isAccident = (broken: CacheBreak): boolean => isReordering(broken) || broken.section === 'system';
+
+const breaks = new WeakMap<Subject, CacheBreak | null>();
+
+/** Where the prompt stops repeating that of the turn before. */
+export function cacheBreakOf(subject: Subject): CacheBreak | null {
+  const { previous, request, response } = subject;
+  if (!previous || !request.prompt) return null;
+  if (!breaks.has(subject)) {
+    const before = { prompt: previous.prompt, usage: previous.reply.usage };
+    breaks.set(subject, findCacheBreak(before, { prompt: request.prompt, usage: response?.reply.usage ?? null }));
+  }
+  return breaks.get(subject) ?? null;
+}
 
 const tool = (name: string, parameters: JsonObject = { type: 'object' }): JsonObject => ({
   type: 'function',
@@ -21,13 +35,9 @@ export const cachePrefixBroken: Check = {
   description: 'Something early in the prompt changed since the last turn, so all that follows it is read again.',
   affects: 'Every server with a prefix cache: turns take longer and cost more.',
   apis: MODEL_APIS,
-  run({ previous, request, response }) {
-    if (!previous || !request.prompt) return [];
-    const broken = findCacheBreak(
-      { prompt: previous.prompt, usage: previous.reply.usage },
-      { prompt: request.prompt, usage: response?.reply.usage ?? null },
-    );
-    if (!broken) return [];
+  run(subject) {
+    const [{ previous }, broken] = [subject, cacheBreakOf(subject)];
+    if (!previous || !broken) return [];
     const tokens = broken.tokens.toLocaleString('en-US');
     const cost = broken.measured
       ? `The server read ${tokens} tokens again`

@@ -1,4 +1,3 @@
-import { findCacheBreak } from '../../conversation/cache-break';
 import { textOf } from '../../conversation/content';
 import { toolText } from '../../conversation/context-size';
 import type { Subject } from '../../model/decoded';
@@ -6,6 +5,7 @@ import { asObject, type JsonObject, valueAt } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import type { Check, CheckExample } from '../check';
 import { wasAccepted } from '../refusals';
+import { cacheBreakOf } from './cache-prefix-broken';
 
 /** Below any real context size. A smaller count is a placeholder, or leaves out the cached tokens. */
 const LEAST_CONTEXT = 256;
@@ -37,14 +37,15 @@ function tooFewTokens(texts: string[], input: number): string | null {
   return `The prompt has ${count(words)} words, yet the server counted only ${count(input)} tokens.`;
 }
 
-function stoppedGrowing({ previous, request }: Subject, prompt: Prompt, texts: string[], input: number): string | null {
+function stoppedGrowing(subject: Subject, prompt: Prompt, texts: string[], input: number): string | null {
+  const { previous, request } = subject;
   const before = previous?.reply.usage?.input;
   // Old reasoning that the server drops also shrinks the count.
   const reasoned = previous?.prompt.messages.some(({ parts }) => parts.some((part) => part.kind === 'reasoning'));
   if (!previous || !before || input > before || reasoned || prompt.previousResponseId) return null;
   const growth = lengthOf(texts) - lengthOf(readTexts(previous.prompt, request.json));
   if (growth < CLEAR_GROWTH) return null;
-  if (findCacheBreak({ prompt: previous.prompt, usage: null }, { prompt, usage: null })) return null;
+  if (cacheBreakOf(subject)) return null;
   return `The prompt grew by ${count(growth)} characters, yet the server's count went from ${count(before)} to ${count(input)} tokens.`;
 }
 

@@ -36,7 +36,7 @@ const FIELDS: [profile: string, path: (string | number)[]][] = [
 const ERRORS: [profile: string, wording: RegExp][] = [
   ['llama.cpp', /Cannot determine type of 'item'|item\['content'\]|exceeds the available context size|mmproj/],
   ['ollama', /unknown content type: |unknown input item type|does not support (thinking|tools)/],
-  ['vllm', /Encrypted content is not supported/],
+  ['vllm', /Encrypted content is not supported\./],
   ['deepseek', /in the thinking mode must be passed back/],
   ['kimi', /thinking is enabled but reasoning_content is missing/],
   ['mistral', /must be a-z, A-Z, 0-9, with a length of 9|Expected last role User or Tool/],

@@ -1,5 +1,6 @@
 import type { RuleChoice } from '../../model/finding';
 import type { JsonObject } from '../../model/json';
+import { OPENAI_ONLY } from '../requests/drop-request-fields';
 
 /** The rules that one kind of server needs. */
 export interface Profile {
@@ -21,7 +22,6 @@ function profile(id: string, title: string, listed: Listed[], verified = false):
 
 const historyReasoning = (to: string): Listed => ['rename-history-reasoning', { to }];
 const OLD_LIMIT: Listed = ['rename-max-tokens', { to: 'max_tokens' }];
-const OPENAI_ONLY = ['store', 'metadata', 'prompt_cache_key', 'prompt_cache_retention', 'safety_identifier'];
 
 /** Hosted APIs refuse a history whose calls and results do not pair up. */
 const PAIRED = ['pair-tool-results', 'orphan-results-to-text'];
@@ -83,7 +83,13 @@ export const profiles: Profile[] = [
     historyReasoning('reasoning_content'),
     'repair-anthropic-stream',
   ]),
-  profile('lm-studio', 'LM Studio', [...LOCAL, ...ONE_SYSTEM_PROMPT, ...LOOSE_PARSERS, 'finish-chat-stream']),
+  profile('lm-studio', 'LM Studio', [
+    ...LOCAL,
+    ...ONE_SYSTEM_PROMPT,
+    ...LOOSE_PARSERS,
+    'object-tool-schemas',
+    'finish-chat-stream',
+  ]),
   profile('tensorzero', 'TensorZero', [
     'restore-reasoning',
     'drop-empty-arrays',
@@ -108,6 +114,7 @@ export const profiles: Profile[] = [
     historyReasoning('reasoning_content'),
     'fill-missing-reasoning',
     'developer-to-system',
+    ['system-to-user', { which: 'anthropic' }],
     OLD_LIMIT,
   ]),
   profile('kimi', 'Kimi', [
@@ -138,19 +145,26 @@ export const profiles: Profile[] = [
     historyReasoning('content'),
     ['hash-tool-ids', { format: 'mistral' }],
     'developer-to-system',
+    'system-to-user',
     'alternate-roles',
     OLD_LIMIT,
-    ['drop-request-fields', { fields: [...OPENAI_ONLY, 'user'] }],
+    ['drop-request-fields', { fields: [...OPENAI_ONLY.filter((field) => field !== 'metadata'), 'user', 'seed'] }],
     'split-content-parts',
     'repair-tool-calls',
   ]),
-  profile('groq', 'Groq', [historyReasoning('reasoning'), 'split-think-tags']),
+  profile('groq', 'Groq', [
+    historyReasoning('reasoning'),
+    ['drop-request-fields', { fields: ['logprobs', 'top_logprobs', 'logit_bias', 'messages[*].name'] }],
+    'split-think-tags',
+  ]),
   profile('openai', 'OpenAI', [
     ...PAIRED,
     'shorten-tool-names',
     'fold-schema-alternatives',
+    'object-tool-schemas',
     'fill-array-items',
     'drop-empty-arrays',
+    'drop-foreign-item-ids',
     'drop-foreign-reasoning',
     'drop-unstored-reasoning',
     'drop-unpaired-reasoning',

@@ -3,12 +3,13 @@ import { asNumber, asObject, asString, type JsonObject, type JsonPath, valueAt }
 import { type Edit, remove, set } from '../../wire/edit';
 import { defineRule, type RuleRequest } from '../rule';
 import { outermost, pathsMatching } from './history/fields';
-import { thinkingOff } from './history/reasoning';
+import { thinkingOff, thinkingPath } from './history/reasoning';
 
 const limits = z.object({
   model: z.string().optional().describe('The model that this entry is for. Without it, every model.'),
   thinking: z.enum(['enabled', 'adaptive', 'off']).optional().describe('The thinking mode that it has.'),
   efforts: z.array(z.string()).optional().describe('The efforts that it has.'),
+  forcedTools: z.boolean().optional().describe('False where it refuses a forced `tool_choice`.'),
   drop: z.array(z.string()).optional().describe('The settings that it refuses, such as `temperature`.'),
 });
 export type ModelLimits = z.infer<typeof limits>;
@@ -17,7 +18,7 @@ const options = z.object({
   models: z
     .array(limits)
     .default([])
-    .describe('What each model takes: `{model, thinking: enabled | adaptive | off, efforts: [...], drop: [...]}`.'),
+    .describe('For each model, its thinking mode and efforts, and the settings that it refuses.'),
 });
 
 export const EFFORTS = ['none', 'minimal', 'low', 'default', 'medium', 'high', 'xhigh', 'max'];
@@ -49,14 +50,21 @@ function limitEffort(body: JsonObject, allowed: string[]): Edit[] {
   });
 }
 
-/** Bedrock's Converse keeps Claude's own settings apart. */
-export const thinkingPath = (body: JsonObject): JsonPath =>
-  body.additionalModelRequestFields ? ['additionalModelRequestFields', 'thinking'] : ['thinking'];
+/** A model whose only effort is `none` must be told so, since its default is another. */
+const demandNone = (body: JsonObject, allowed: string[]): Edit[] =>
+  body.messages && body.reasoning_effort === undefined && allowed.join() === 'none'
+    ? [set(['reasoning_effort'], 'none')]
+    : [];
 
-function setMode(body: JsonObject, mode: ModelLimits['thinking']): Edit[] {
+function freeToolChoice({ api, body: { tool_choice: choice } }: RuleRequest): Edit[] {
+  const isForced = /^(required|any|tool|function|custom)$/.test(String(asObject(choice).type ?? choice));
+  return isForced ? [set(['tool_choice'], api === 'anthropic' ? { type: 'auto' } : 'auto')] : [];
+}
+
+export function setMode(body: JsonObject, mode: ModelLimits['thinking']): Edit[] {
   const path = thinkingPath(body);
   if (!mode || valueAt(body, path) === undefined) return [];
-  const off = [remove(path), ...thinkingOff(body)];
+  const off = thinkingOff(body);
   if (mode === 'off') return off;
   const { type, budget_tokens, ...rest } = asObject(valueAt(body, path));
   if (type !== 'enabled' && type !== 'adaptive') return [];
@@ -69,15 +77,19 @@ function setMode(body: JsonObject, mode: ModelLimits['thinking']): Edit[] {
   return [set(path, { type: mode, budget_tokens: Math.max(MIN_BUDGET, half), ...rest })];
 }
 
-function adapt({ body, url }: RuleRequest, models: ModelLimits[]): Edit[] {
+function adapt(request: RuleRequest, models: ModelLimits[]): Edit[] {
+  const { body, url } = request;
   const isFor = ({ model }: ModelLimits): boolean =>
     !model ||
     (body.model ? body.model === model : [model, encodeURIComponent(model)].some((name) => url.includes(name)));
   const entries = models.filter(isFor);
   const dropped = entries.flatMap(({ drop = [] }) => drop).flatMap((field) => pathsMatching(body, field));
+  const allowed = entries.findLast(({ efforts }) => efforts)?.efforts ?? [];
   const edits = [
     ...setMode(body, entries.findLast(({ thinking }) => thinking)?.thinking),
-    ...limitEffort(body, entries.findLast(({ efforts }) => efforts)?.efforts ?? []),
+    ...limitEffort(body, allowed),
+    ...demandNone(body, allowed),
+    ...(entries.some(({ forcedTools }) => forcedTools === false) ? freeToolChoice(request) : []),
     ...dropped.map(remove),
   ];
   return outermost(edits);
@@ -87,7 +99,7 @@ export const adaptReasoningControls = defineRule({
   id: 'adapt-reasoning-controls',
   title: 'Fit reasoning and sampling settings to the model',
   description:
-    'For each model: switches to the thinking mode it has, moves the effort to the nearest one it has, and removes the settings it refuses.',
+    'For each model: switches to the thinking mode it has, moves the effort to the nearest one it has, frees a forced tool choice, and removes the settings it refuses.',
   group: 'Request fields',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
   safety: 'lossy',

@@ -1,14 +1,14 @@
 import { asString } from '../../model/json';
 import { defineRule } from '../rule';
 import { ASK, callItem, REASONING_TEXT, reasoningItem } from './history/examples';
-import { foreignTest, refusedOption } from './history/issuers';
+import { foreignTest, hasForeignId, refusedOption } from './history/issuers';
 import { isFilled, removeReasoningItems } from './history/reasoning';
 
 export const dropForeignReasoning = defineRule({
   id: 'drop-foreign-reasoning',
   title: 'Drop reasoning that OpenAI did not issue',
   description:
-    'Toward OpenAI, after a session has used another provider: removes reasoning items that hold plain text, or encrypted content from another server.',
+    'Toward OpenAI, after a session has used another provider: removes reasoning items that hold plain text, or have an id or encrypted content from another server.',
   group: 'Reasoning',
   apis: ['responses'],
   safety: 'lossy',
@@ -16,9 +16,10 @@ export const dropForeignReasoning = defineRule({
   options: refusedOption,
   request(request, { refused }) {
     const isForeign = foreignTest(request, refused);
-    return removeReasoningItems(request, ({ value }) => {
+    return removeReasoningItems(request, (item) => {
+      const { value } = item;
       const encrypted = asString(value.encrypted_content);
-      return isFilled(value.content) || (!!encrypted && isForeign(encrypted));
+      return isFilled(value.content) || hasForeignId(item) || (!!encrypted && isForeign(encrypted));
     });
   },
   examples: [

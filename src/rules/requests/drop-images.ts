@@ -2,7 +2,7 @@ import { asString } from '../../model/json';
 import { type Edit, remove, set } from '../../wire/edit';
 import { defineRule } from '../rule';
 import { type Entry, historyOf, textPart } from './history/entries';
-import { text, user } from './history/examples';
+import { CHAT_IMAGE, text, user } from './history/examples';
 import { imagesOf } from './history/images';
 import { isFilled } from './history/reasoning';
 
@@ -32,7 +32,7 @@ export const dropImages = defineRule({
     {
       title: 'An image from the user',
       api: 'chat',
-      request: { messages: [user([text('What is this?'), { type: 'image_url', image_url: { url: 'data:,' } }])] },
+      request: { messages: [user([text('What is this?'), CHAT_IMAGE])] },
       becomes: { request: { messages: [user([text('What is this?'), text(REMOVED)])] } },
     },
     {

@@ -10,16 +10,13 @@ const options = z.object({
   betas: z.array(z.string()).default([]).describe('Further `anthropic-beta` flags to remove.'),
 });
 
+/** Options for OpenAI's own records and caches. */
+export const OPENAI_ONLY = ['store', 'metadata', 'prompt_cache_key', 'prompt_cache_retention', 'safety_identifier'];
+
 /** These are about accounts and caches, and change nothing that the model reads or writes. */
-const BOOKKEEPING = [
-  'store',
-  'metadata',
-  'client_metadata',
-  'user',
-  'safety_identifier',
-  'prompt_cache_key',
-  'prompt_cache_retention',
-];
+const isBookkeeping = (field: string): boolean =>
+  [...OPENAI_ONLY, 'client_metadata', 'user', 'promptCacheKey', 'input[*].status'].includes(field) ||
+  field.split('.').includes('cache_control');
 
 /** How the beta flags that announce a field begin. */
 const FLAGS = new Map([
@@ -43,11 +40,10 @@ export const dropRequestFields = defineRule({
   id: 'drop-request-fields',
   title: 'Drop fields that the server refuses',
   description:
-    'Removes the named fields, each with the `anthropic-beta` flag that announces it. It is safe while they are only bookkeeping, such as `store`, `metadata` and `prompt_cache_key`.',
+    'Removes the named fields, each with the `anthropic-beta` flag that announces it. It is safe while they are only bookkeeping, such as `store`, `prompt_cache_key` and `cache_control`.',
   group: 'Request fields',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
-  safety: ({ fields, betas }) =>
-    !betas.length && fields.every((field) => BOOKKEEPING.includes(field)) ? 'safe' : 'lossy',
+  safety: ({ fields, betas }) => (!betas.length && fields.every(isBookkeeping) ? 'safe' : 'lossy'),
   options,
   request({ body, headers }, { fields, betas }) {
     const prefixes = [...betas, ...fields.flatMap((field) => FLAGS.get(field.split('.').at(-1) ?? '') ?? [])];

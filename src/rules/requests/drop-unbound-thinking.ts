@@ -1,4 +1,4 @@
-import { asObject, isObject } from '../../model/json';
+import { asArray, asObject, isObject } from '../../model/json';
 import { type Edit, set } from '../../wire/edit';
 import { defineRule, type RuleRequest } from '../rule';
 import { historyOf } from './history/entries';
@@ -31,6 +31,11 @@ export const dropUnboundThinking = defineRule({
   request(request) {
     const edit = allowDrops(request);
     if (!edit) return [];
+    // Bedrock takes the flags in the body.
+    const { anthropic_version, anthropic_beta } = request.body;
+    if (/^bedrock/.test(String(anthropic_version))) {
+      return [edit, set(['anthropic_beta'], [...new Set([...asArray(anthropic_beta), FLAG])])];
+    }
     const flags = new Set([...betaFlags(request.headers), FLAG]);
     return { body: [edit], headers: { 'anthropic-beta': [...flags].join(',') } };
   },

@@ -1,14 +1,9 @@
 import type { Api } from '../../model/capture';
-import { asString } from '../../model/json';
-import { remove } from '../../wire/edit';
 import { defineRule } from '../rule';
-import { childrenOf, type Entry, historyOf, removeParts } from './history/entries';
+import { childrenOf, type Entry, historyOf } from './history/entries';
 import { ASK, assistant, NEXT, recalled, SERVER, text, thinking } from './history/examples';
 import { foreignTest, refusedOption } from './history/issuers';
-import { thinkingOf } from './history/reasoning';
-
-/** What vouches for a thinking block. */
-export const sealOf = ({ value }: Entry): string => asString(value.signature) ?? asString(value.data) ?? '';
+import { removeThinking, sealOf, thinkingOf } from './history/reasoning';
 
 /** The blocks of a message that Anthropic verifies, sent directly or through a gateway. */
 export function verifiedBlocks(api: Api, message: Entry): Entry[] {
@@ -22,7 +17,7 @@ export const dropUnsignedThinking = defineRule({
   description:
     'Removes thinking blocks that have no signature, or one from another server. Not for the Anthropic-format endpoints of DeepSeek, Kimi, MiniMax or llama.cpp, which want their blocks back.',
   group: 'Reasoning',
-  apis: ['anthropic', 'chat'],
+  apis: ['anthropic', 'chat', 'bedrock'],
   safety: 'lossy',
   recalls: true,
   options: refusedOption,
@@ -31,7 +26,7 @@ export const dropUnsignedThinking = defineRule({
     const isForeign = foreignTest(request, refused);
     return historyOf(request).flatMap((message) => {
       const doomed = verifiedBlocks(api, message).filter((block) => !sealOf(block) || isForeign(sealOf(block)));
-      return api === 'chat' ? doomed.map(({ path }) => remove(path)) : removeParts(api, message, doomed);
+      return removeThinking(api, message, doomed);
     });
   },
   examples: [

@@ -2,6 +2,7 @@ import { defineRule } from '../rule';
 import type { Entry } from './history/entries';
 import { ASK, callItem, reasoningItem } from './history/examples';
 import { isReasoningItem, removeReasoningItems } from './history/reasoning';
+import { alwaysOption } from './include-encrypted-reasoning';
 
 /** A reasoning item that the server would have to look up. */
 export const isIdOnly = (item: Entry): boolean =>
@@ -15,7 +16,9 @@ export const dropUnstoredReasoning = defineRule({
   group: 'Reasoning',
   apis: ['responses'],
   safety: 'lossy',
-  request: (request) => (request.body.store === false ? removeReasoningItems(request, isIdOnly) : []),
+  options: alwaysOption,
+  request: (request, { always }) =>
+    always || request.body.store === false ? removeReasoningItems(request, isIdOnly) : [],
   examples: [
     {
       title: 'An item with only an id',

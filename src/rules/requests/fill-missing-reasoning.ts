@@ -2,7 +2,7 @@ import { type Edit, insert, set } from '../../wire/edit';
 import { defineRule } from '../rule';
 import { asParts, type Entry, historyOf, isAssistant, type RequestBody, textOf } from './history/entries';
 import { ASK, assistant, callItem, calling, toolUse } from './history/examples';
-import { isFilled, isReasoningItem, modelTurns, thinkingOf } from './history/reasoning';
+import { isFilled, isReasoningItem, modelTurns, thinkingMode, thinkingOf } from './history/reasoning';
 
 /** Some servers refuse an empty string too. */
 const PLACEHOLDER = '.';
@@ -44,7 +44,8 @@ export const fillMissingReasoning = defineRule({
   group: 'Reasoning',
   apis: ['chat', 'anthropic', 'responses'],
   safety: 'lossy',
-  request: (request) => turnsWithoutReasoning(request).map((turn) => fill(request, turn)),
+  request: (request) =>
+    thinkingMode(request.body) === 'disabled' ? [] : turnsWithoutReasoning(request).map((turn) => fill(request, turn)),
   examples: [
     {
       title: 'A call without reasoning',

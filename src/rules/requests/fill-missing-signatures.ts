@@ -1,15 +1,16 @@
-import { asObject, type JsonObject, valueAt } from '../../model/json';
+import { asObject, asString, type JsonObject, valueAt } from '../../model/json';
 import { type Edit, set } from '../../wire/edit';
 import { defineRule } from '../rule';
-import { type Entry, type RequestBody, runsOf } from './history/entries';
+import { childrenOf, type Entry, historyOf, type RequestBody, runsOf } from './history/entries';
 import { chatCall, GEMINI_CALL, geminiTurn } from './history/examples';
+import { foreignTest, refusedOption } from './history/issuers';
 import { linkTools, type ToolPart } from './history/tool-links';
 
 /** The value that Google documents for a call that its models did not make. */
 const PLACEHOLDER = 'skip_thought_signature_validator';
 
-const isSigned = ({ value }: Entry): boolean =>
-  Boolean(
+const signatureOf = ({ value }: Entry): string | undefined =>
+  asString(
     value.thoughtSignature ||
       value.thought_signature ||
       valueAt(value, ['extra_content', 'google', 'thought_signature']),
@@ -18,7 +19,16 @@ const isSigned = ({ value }: Entry): boolean =>
 /** Of parallel calls, only the first is ever signed. */
 export function unsignedCalls(request: RequestBody): ToolPart[] {
   const calls = linkTools(request).links.map(({ call }) => call);
-  return runsOf(calls, (a, b) => a.message === b.message).flatMap(([first]) => (isSigned(first) ? [] : [first]));
+  return runsOf(calls, (a, b) => a.message === b.message).flatMap(([first]) => (signatureOf(first) ? [] : [first]));
+}
+
+/** The calls, and in Gemini's own API any other parts, that have a real signature. */
+export function signedParts(request: RequestBody): (Entry & { signature: string })[] {
+  const parts = historyOf(request).flatMap((turn) => childrenOf(turn, request.api === 'chat' ? 'tool_calls' : 'parts'));
+  return parts.flatMap((part) => {
+    const signature = signatureOf(part);
+    return signature && signature !== PLACEHOLDER ? [{ ...part, signature }] : [];
+  });
 }
 
 /** A chat call's `extra_content`, with a signature where Google's endpoint reads it. */
@@ -29,7 +39,7 @@ export function signedExtra(call: JsonObject, signature: string): JsonObject {
 
 const sign = ({ api }: RequestBody, { path, value }: Entry): Edit =>
   api === 'gemini'
-    ? set([...path, 'thoughtSignature'], PLACEHOLDER)
+    ? set([...path, 'thought_signature' in value ? 'thought_signature' : 'thoughtSignature'], PLACEHOLDER)
     : set([...path, 'extra_content'], signedExtra(value, PLACEHOLDER));
 
 const withCall = (more?: JsonObject): JsonObject => ({
@@ -40,11 +50,17 @@ export const fillMissingSignatures = defineRule({
   id: 'fill-missing-signatures',
   title: 'Send a placeholder for lost thought signatures',
   description:
-    "Gemini 3 refuses a past call without its thought signature. Where the real one cannot be restored, this sends Google's documented placeholder, and the model loses that step's thinking.",
+    "Gemini 3 refuses a past call without its thought signature, or with one from another server. Where the real one cannot be restored, this sends Google's documented placeholder, and the model loses that step's thinking.",
   group: 'Reasoning',
   apis: ['gemini', 'chat'],
   safety: 'lossy',
-  request: (request) => unsignedCalls(request).map((call) => sign(request, call)),
+  recalls: true,
+  options: refusedOption,
+  request(request, { refused }) {
+    const isForeign = foreignTest(request, refused);
+    const foreign = signedParts(request).filter(({ signature }) => isForeign(signature));
+    return [...unsignedCalls(request), ...foreign].map((part) => sign(request, part));
+  },
   examples: [
     {
       title: 'Two parallel calls',

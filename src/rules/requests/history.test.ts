@@ -9,6 +9,9 @@ import {
   assistant,
   callItem,
   chatCall,
+  GEMINI_CALL,
+  GEMINI_RESULT,
+  geminiTurn,
   outputItem,
   system,
   text,
@@ -30,6 +33,7 @@ const id = fc.constantFrom('a', 'b', 'c:0');
 const words = fc.constantFrom('', ' ', 'Go on');
 const some = (item) => fc.array(item, { minLength: 1, maxLength: 3 });
 const spoken = [words.map(user), words.map(system), words.map((said) => assistant(said))];
+const plainPart = words.map((said) => ({ text: said }));
 const history = (...entries) => fc.array(fc.oneof(...entries), { maxLength: 9 });
 
 const HISTORIES = {
@@ -49,6 +53,10 @@ const HISTORIES = {
     id.map((each) => callItem(each)),
     id.map((each) => outputItem(each)),
   ).map((input) => ({ input })),
+  gemini: history(
+    some(fc.oneof(fc.constant(GEMINI_CALL), plainPart)).map((each) => geminiTurn('model', ...each)),
+    some(fc.oneof(fc.constant(GEMINI_RESULT), plainPart)).map((each) => geminiTurn('user', ...each)),
+  ).map((contents) => ({ contents })),
 };
 
 const parts = (message, type) =>
@@ -76,6 +84,12 @@ const VALIDATORS = {
       if (results.length) expect(message.content.slice(0, results.length)).toEqual(results);
     }
   },
+  gemini({ contents }) {
+    const count = (turn, field) => turn?.parts.filter((part) => part[field]).length ?? 0;
+    for (const [at, turn] of [...contents, undefined].entries()) {
+      expect(count(turn, 'functionResponse')).toBe(count(contents[at - 1], 'functionCall'));
+    }
+  },
   responses({ input }) {
     const waiting = new Set();
     for (const item of [...input, user('')]) {
@@ -96,6 +110,17 @@ describe.each(Object.keys(HISTORIES))('any %s history', (api) => {
         VALIDATORS[api](repaired);
         expect(results(repaired)).toBe(results(request));
       }),
+      { numRuns: 300 },
+    );
+  });
+
+  it('still pairs up after every rule that reshapes a history', () => {
+    const all = rules(
+      ...['drop-empty-content', 'attach-lone-reasoning', 'drop-unsigned-thinking', 'unique-tool-ids', 'hash-tool-ids'],
+      ...['merge-system-messages', 'system-to-user', 'orphan-results-to-text', 'pair-tool-results', 'alternate-roles'],
+    );
+    fc.assert(
+      fc.property(HISTORIES[api], (request) => VALIDATORS[api](rewrite(api, request, all))),
       { numRuns: 300 },
     );
   });

@@ -1,8 +1,16 @@
+import { z } from 'zod';
 import { asArray } from '../../model/json';
 import { set } from '../../wire/edit';
 import { defineRule } from '../rule';
 
 const ENCRYPTED = 'reasoning.encrypted_content';
+
+export const alwaysOption = z.object({
+  always: z
+    .boolean()
+    .default(false)
+    .describe('Also without `store: false`, for a server or account that never stores.'),
+});
 
 export const includeEncryptedReasoning = defineRule({
   id: 'include-encrypted-reasoning',
@@ -12,11 +20,12 @@ export const includeEncryptedReasoning = defineRule({
   group: 'Reasoning',
   apis: ['responses'],
   safety: 'safe',
-  request({ body }) {
+  options: alwaysOption,
+  request({ body }, { always }) {
     const included = asArray(body.include);
     // These models refuse to be asked.
     const neverReasons = /^(gpt-[34]|chatgpt-)/.test(String(body.model));
-    if (body.store !== false || neverReasons || included.includes(ENCRYPTED)) return [];
+    if ((body.store !== false && !always) || neverReasons || included.includes(ENCRYPTED)) return [];
     return [set(['include'], [...included, ENCRYPTED])];
   },
   examples: [

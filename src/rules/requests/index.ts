@@ -8,6 +8,7 @@ import { disableLostThinking } from './disable-lost-thinking';
 import { dropBillingHeader } from './drop-billing-header';
 import { dropEmptyArrays } from './drop-empty-arrays';
 import { dropEmptyContent } from './drop-empty-content';
+import { dropForeignItemIds } from './drop-foreign-item-ids';
 import { dropForeignReasoning } from './drop-foreign-reasoning';
 import { dropImages } from './drop-images';
 import { dropRequestFields } from './drop-request-fields';
@@ -19,6 +20,8 @@ import { fillMissingReasoning } from './fill-missing-reasoning';
 import { fillMissingSignatures } from './fill-missing-signatures';
 import { hashToolIds } from './hash-tool-ids';
 import { includeEncryptedReasoning } from './include-encrypted-reasoning';
+import { joinTextParts } from './join-text-parts';
+import { leadWithThinking } from './lead-with-thinking';
 import { lowerOutputLimit } from './lower-output-limit';
 import { mergeReasoningDetails } from './merge-reasoning-details';
 import { mergeSystemMessages } from './merge-system-messages';
@@ -52,6 +55,8 @@ export const requestRules: Rule[] = [
   attachLoneReasoning,
   trimPastReasoning,
   dropUnsignedThinking,
+  leadWithThinking,
+  dropForeignItemIds,
   dropForeignReasoning,
   dropUnstoredReasoning,
   dropUnpairedReasoning,
@@ -72,6 +77,7 @@ export const requestRules: Rule[] = [
   dropImages,
   moveToolImages,
   alternateRoles,
+  joinTextParts,
   // These complete the items that the rules above add.
   responsesTextParts,
   responsesAssistantItems,

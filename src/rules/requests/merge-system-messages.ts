@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { asArray, asObject, type Json } from '../../model/json';
 import { type Edit, remove, set } from '../../wire/edit';
 import { defineRule } from '../rule';
@@ -19,7 +20,11 @@ const joinText = (contents: (Json | undefined)[]): string =>
     .filter(Boolean)
     .join('\n\n');
 
-function merge(request: RequestBody): Edit[] {
+const options = z.object({
+  lone: z.boolean().default(false).describe('In Responses, move even a lone system message into `instructions`.'),
+});
+
+function merge(request: RequestBody, { lone }: z.infer<typeof options>): Edit[] {
   const { api, body } = request;
   const leading = leadingSystem(request);
   const [first, ...rest] = leading;
@@ -32,7 +37,7 @@ function merge(request: RequestBody): Edit[] {
   }
   if (api === 'responses') {
     // Instructions last for one response, whereas a stored message lasts for the conversation.
-    if (continuesStored(request) || (!rest.length && !body.instructions)) return [];
+    if (continuesStored(request) || !(lone || rest.length || body.instructions)) return [];
     return [set(['instructions'], joinText([body.instructions, ...contents])), ...removals];
   }
   if (!rest.length) return [];
@@ -49,6 +54,7 @@ export const mergeSystemMessages = defineRule({
   group: 'History',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   safety: 'safe',
+  options,
   request: merge,
   examples: [
     {

@@ -1,13 +1,23 @@
 import type { Api } from '../../model/capture';
 import { type Edit, insert, set } from '../../wire/edit';
 import { defineRule } from '../rule';
-import { behind, childrenOf, type Entry, historyOf, lastOf, runsOf, textOf, textPart } from './history/entries';
-import { outputItem, text, toolMessage, user } from './history/examples';
+import {
+  behind,
+  childrenOf,
+  type Entry,
+  historyOf,
+  lastOf,
+  partsOf,
+  runsOf,
+  textOf,
+  textPart,
+} from './history/entries';
+import { CHAT_IMAGE, outputItem, text, toolMessage, toolResult, user } from './history/examples';
 import { imagesOf, isImage } from './history/images';
-import { isResult } from './history/tool-links';
+import { isResult, nestsResults } from './history/tool-links';
 
 function withoutImages(api: Api, result: Entry): Edit {
-  const field = api === 'chat' ? 'content' : 'output';
+  const field = api === 'responses' ? 'output' : 'content';
   const parts = childrenOf(result, field).map((part) =>
     isImage(part) ? textPart(api, '[image follows]') : part.value,
   );
@@ -19,13 +29,14 @@ function move(api: Api, results: [Entry, ...Entry[]]): Edit[] {
   const pictured = results.filter((result) => isResult(api, result) && imagesOf(result).length);
   if (!pictured.length) return [];
   const content = pictured.flatMap(imagesOf).map(({ value }) => value);
+  const added = nestsResults(api) ? content : [{ role: 'user', content }];
   return [
     ...pictured.map((result) => withoutImages(api, result)),
-    insert(behind(lastOf(results)), { role: 'user', content }),
+    ...added.map((value) => insert(behind(lastOf(results)), value)),
   ];
 }
 
-const CHAT_IMAGE = { type: 'image_url', image_url: { url: 'data:,' } };
+const BLOCK_IMAGE = { type: 'image', source: { type: 'url', url: 'data:,' } };
 const INPUT_IMAGE = { type: 'input_image', image_url: 'data:,', detail: 'auto' };
 
 export const moveToolImages = defineRule({
@@ -34,11 +45,15 @@ export const moveToolImages = defineRule({
   description:
     "Many servers take images only from the user. This puts a tool's images in a user message after all the results of that turn.",
   group: 'History',
-  apis: ['chat', 'responses'],
+  apis: ['chat', 'responses', 'anthropic'],
   safety: 'safe',
   request(request) {
     const { api } = request;
-    const runs = runsOf(historyOf(request), (earlier, later) => isResult(api, earlier) && isResult(api, later));
+    const history = historyOf(request);
+    const lists = nestsResults(api) ? history.map((message) => partsOf(api, message)) : [history];
+    const runs = lists.flatMap((list) =>
+      runsOf(list, (earlier, later) => isResult(api, earlier) && isResult(api, later)),
+    );
     return runs.flatMap((results) => move(api, results));
   },
   examples: [
@@ -48,6 +63,16 @@ export const moveToolImages = defineRule({
       request: { messages: [toolMessage('a', [text('Saved'), CHAT_IMAGE]), toolMessage('b')] },
       becomes: {
         request: { messages: [toolMessage('a', 'Saved\n[image follows]'), toolMessage('b'), user([CHAT_IMAGE])] },
+      },
+    },
+    {
+      title: 'An image in a tool_result block',
+      api: 'anthropic',
+      request: { messages: [user([{ ...toolResult('a'), content: [BLOCK_IMAGE] }, toolResult('b')])] },
+      becomes: {
+        request: {
+          messages: [user([{ ...toolResult('a'), content: '[image follows]' }, toolResult('b'), BLOCK_IMAGE])],
+        },
       },
     },
     {

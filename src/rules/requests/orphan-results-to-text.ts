@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { asObject, type Json } from '../../model/json';
+import type { Api } from '../../model/capture';
+import { asArray, asObject } from '../../model/json';
 import { type Edit, insert, remove } from '../../wire/edit';
 import { defineRule } from '../rule';
 import {
   behind,
   type Entry,
+  endsOf,
   historyOf,
   partsOf,
   type RequestBody,
@@ -13,7 +15,8 @@ import {
   textOf,
   textPart,
 } from './history/entries';
-import { calling, NEXT, outputItem, text, toolMessage, toolResult, user } from './history/examples';
+import { CHAT_IMAGE, calling, NEXT, outputItem, text, toolMessage, toolResult, user } from './history/examples';
+import { imagesOf } from './history/images';
 import { continuesStored, isResult, linkTools, nestsResults, type ToolPart } from './history/tool-links';
 
 const options = z.object({
@@ -25,24 +28,22 @@ export const orphansOf = (request: RequestBody): ToolPart[] =>
 
 /** The label keeps a tool's output from passing for the user's own words. */
 function labelled({ id, name, value }: ToolPart): string {
-  const { response } = asObject(value.functionResponse);
-  const output = response
-    ? JSON.stringify(response)
-    : textOf(value.content ?? value.output ?? asObject(value.toolResult).content);
+  const { response } = asObject(value.functionResponse ?? value.function_response);
+  const content = value.content ?? value.output ?? asObject(value.toolResult).content;
+  const data = [response, ...asArray(content).map((part) => asObject(part).json)].filter(Boolean);
+  const output = [textOf(content), ...data.map((json) => JSON.stringify(json))].filter(Boolean).join('\n');
   return `[output of an earlier tool call ${id ?? name ?? ''}]\n${output}`;
 }
 
 /** The text goes behind the results around it, which must stay next to their calls. */
-function replace(request: RequestBody, orphan: ToolPart): Edit[] {
-  const { api } = request;
-  const nested = nestsResults(api);
-  const siblings: Entry[] = nested ? partsOf(api, orphan.message) : historyOf(request);
-  const end = siblings.find(({ at }, index) => {
-    const next = siblings[index + 1];
-    return at >= orphan.at && !(next && isResult(api, next));
+function replace(api: Api, siblings: Entry[], orphans: ToolPart[]): Edit[] {
+  const ends = endsOf(runsOf(siblings, (_, later) => isResult(api, later)));
+  return orphans.flatMap((orphan) => {
+    const images = imagesOf(orphan).map(({ value }) => value);
+    const parts = [textPart(api, labelled(orphan)), ...images];
+    const notes = nestsResults(api) ? parts : [{ role: 'user', content: images.length ? parts : labelled(orphan) }];
+    return [remove(orphan.path), ...notes.map((note) => insert(behind(ends.get(orphan.at) ?? orphan), note))];
   });
-  const note: Json = nested ? textPart(api, labelled(orphan)) : { role: 'user', content: labelled(orphan) };
-  return [remove(orphan.path), insert(behind(end ?? orphan), note)];
 }
 
 export const orphanResultsToText = defineRule({
@@ -55,11 +56,15 @@ export const orphanResultsToText = defineRule({
   safety: 'lossy',
   options,
   request(request, { drop }) {
+    const { api } = request;
     const orphans = orphansOf(request);
-    if (!drop) return orphans.flatMap((orphan) => replace(request, orphan));
-    if (!nestsResults(request.api)) return orphans.map(({ path }) => remove(path));
-    const byMessage = runsOf(orphans, (a, b) => a.message === b.message);
-    return byMessage.flatMap((parts) => removeParts(request.api, parts[0].message, parts));
+    if (!orphans.length) return [];
+    if (!nestsResults(api))
+      return drop ? orphans.map(({ path }) => remove(path)) : replace(api, historyOf(request), orphans);
+    return runsOf(orphans, (a, b) => a.message === b.message).flatMap((parts) => {
+      const { message } = parts[0];
+      return drop ? removeParts(api, message, parts) : replace(api, partsOf(api, message), parts);
+    });
   },
   examples: [
     {
@@ -75,6 +80,12 @@ export const orphanResultsToText = defineRule({
       api: 'anthropic',
       request: { messages: [user([toolResult('a')])] },
       becomes: { request: { messages: [user([text('[output of an earlier tool call a]\npassed')])] } },
+    },
+    {
+      title: 'A result with an image',
+      api: 'chat',
+      request: { messages: [toolMessage('a', [text('Saved'), CHAT_IMAGE])] },
+      becomes: { request: { messages: [user([text('[output of an earlier tool call a]\nSaved'), CHAT_IMAGE])] } },
     },
     {
       title: 'Dropping it',

@@ -6,6 +6,7 @@ import {
   asParts,
   behind,
   type Entry,
+  endsOf,
   historyOf,
   isSystem,
   isUser,
@@ -30,7 +31,7 @@ import {
   toolUse,
   user,
 } from './history/examples';
-import { isResult, linkTools, nestsResults, type ToolLink, type ToolPart } from './history/tool-links';
+import { holdsResult, isResult, linkTools, nestsResults, type ToolLink, type ToolPart } from './history/tool-links';
 
 const MISSING = '[no result was recorded]';
 
@@ -47,10 +48,7 @@ const answerTo = (api: Api, { call, result }: ToolLink): Json => result?.value ?
 /** For each message, the last one up to which the results of its calls may stand. */
 function reaches(api: Api, history: Entry[]): Map<number, Entry> {
   const spoken = (entry: Entry): boolean => isUser(entry) || isSystem(entry);
-  const runs = runsOf(history, (_, later) => (api === 'chat' ? isResult(api, later) : !spoken(later)));
-  const reach = new Map<number, Entry>();
-  for (const run of runs) for (const entry of run) reach.set(entry.at, run.at(-1) ?? entry);
-  return reach;
+  return endsOf(runsOf(history, (_, later) => (api === 'chat' ? isResult(api, later) : !spoken(later))));
 }
 
 /** The calls whose result is missing, or is not where the API wants it. */
@@ -77,8 +75,9 @@ function placeEntries(request: RequestBody, links: ToolLink[]): Edit[] {
     const modelGoesOn = api === 'responses' && !isResult(api, earlier) && !isUser(later) && !isSystem(later);
     return isResult(api, later) || modelGoesOn;
   });
+  const ends = endsOf(turns);
   return links.flatMap((link) => {
-    const end = turns.findLast(([first]) => first.at <= link.call.message.at)?.at(-1) ?? link.call.message;
+    const end = ends.get(link.call.message.at) ?? link.call.message;
     return [...(link.result ? [remove(link.result.path)] : []), insert(behind(end), answerTo(api, link))];
   });
 }
@@ -95,7 +94,7 @@ function gatherParts(request: RequestBody, faulty: ToolLink[]): Edit[] {
     links.filter(({ call }) => call.message.at === caller?.at).map((link) => answerTo(api, link));
   // Gemini counts the parts of the answering turn, so there results do not join a user's words.
   const canHost = (message: Entry | undefined): boolean =>
-    !!message && (api === 'gemini' ? partsOf(api, message).some((part) => isResult(api, part)) : isUser(message));
+    !!message && (api === 'gemini' ? holdsResult(api, message) : isUser(message));
 
   return history.flatMap((message, at) => {
     if (callers.has(message.at) && !canHost(history[at + 1])) {

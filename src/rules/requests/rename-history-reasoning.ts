@@ -4,7 +4,7 @@ import { type Edit, insert, remove, set } from '../../wire/edit';
 import { defineRule } from '../rule';
 import { asParts, type Entry, historyOf, isAssistant, partsOf, textOf, textPart } from './history/entries';
 import { assistant, text } from './history/examples';
-import { isFilled, isThinking } from './history/reasoning';
+import { isFilled, isThinking, PLAIN_REASONING_FIELDS as PLAIN, squeeze } from './history/reasoning';
 
 const options = z.object({
   to: z
@@ -14,8 +14,6 @@ const options = z.object({
   keep: z.boolean().default(false).describe('Leave the old field beside the new one.'),
 });
 type Options = z.infer<typeof options>;
-
-const PLAIN = ['reasoning_content', 'reasoning', 'reasoning_text'];
 
 /** The readable text of `reasoning_details` or a thought list. Summaries count only where there is nothing better. */
 function listedText(list: Json | undefined): string {
@@ -61,8 +59,6 @@ function carry(message: Entry, { to, keep }: Options): Edit[] {
     ...(keep ? [] : old.map((field) => remove([...path, field]))),
   ];
 }
-
-const squeeze = (words: string): string => words.replace(/\s+/g, '');
 
 const DETAILS = [{ type: 'reasoning.text', text: 'Use npm.', signature: 'c2ln' }];
 

@@ -1,5 +1,5 @@
 import { asObject, isObject, type Json, type JsonPath, parseJson } from '../../model/json';
-import { set } from '../../wire/edit';
+import { quote, set } from '../../wire/edit';
 import { defineRule } from '../rule';
 import type { RequestBody } from './history/entries';
 import { callItem, chatCall } from './history/examples';
@@ -9,11 +9,12 @@ interface BadArguments {
   call: ToolPart;
   path: JsonPath;
   flaw: 'empty' | 'an object instead of a string' | 'not a JSON object';
-  repaired: string;
+  /** Null where the object's own text serves, which keeps its big integers. */
+  repaired: string | null;
 }
 
 function judge(sent: Json | undefined): Pick<BadArguments, 'flaw' | 'repaired'> | null {
-  if (isObject(sent)) return { flaw: 'an object instead of a string', repaired: JSON.stringify(sent) };
+  if (isObject(sent)) return { flaw: 'an object instead of a string', repaired: null };
   const written = typeof sent === 'string' ? sent : JSON.stringify(sent ?? null);
   if (/^\s*(null)?$/.test(written)) return { flaw: 'empty', repaired: '{}' };
   if (isObject(parseJson(written))) return null;
@@ -38,7 +39,7 @@ export const repairHistoryArguments = defineRule({
   group: 'History',
   apis: ['chat', 'responses'],
   safety: 'safe',
-  request: (request) => badArguments(request).map(({ path, repaired }) => set(path, repaired)),
+  request: (request) => badArguments(request).map(({ path, repaired }) => set(path, repaired ?? quote(path))),
   examples: [
     {
       title: 'A call that was cut off',

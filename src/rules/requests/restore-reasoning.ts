@@ -46,13 +46,14 @@ function restore(request: RuleRequest, { loopOnly }: z.infer<typeof options>): E
   const replies = recall.replies.filter((reply) => reply.api === api && reply.upstream === upstreamOf(url));
   if (!replies.length) return [];
   const messages = readPrompt(api, body, url)?.messages ?? [];
-  const turns = messages.filter(({ role }) => role === 'assistant');
+  const turns = messages.flatMap(({ role }, at) => (role === 'assistant' ? [at] : []));
   const start = loopOnly ? loopStart(request) : -1;
   return replies.flatMap(({ turn, blocks }) => {
-    const message = turns[turn];
+    const at = turns[turn] ?? -1;
+    const message = messages[at];
     if (!message || Number(message.path[1]) < start) return [];
     const restoreTurn = RESTORERS[api] ?? restoreBlocks;
-    const later = messages.slice(messages.indexOf(message) + 1);
+    const later = messages.slice(at + 1, at + 1 + message.parts.length);
     return [...restoreTurn(request, message, blocks), ...followCalls(body, message, later, blocks)];
   });
 }
@@ -94,6 +95,13 @@ export const restoreReasoning = defineRule({
       'chat',
       [thought('reasoning_content'), CALL],
       [calling('a')],
+      [calling('a', { reasoning_content: 'Use npm.' })],
+    ),
+    example(
+      'A placeholder in its place',
+      'chat',
+      [thought('reasoning_content'), CALL],
+      [calling('a', { reasoning_content: '[omitted]' })],
       [calling('a', { reasoning_content: 'Use npm.' })],
     ),
     example(

@@ -32,7 +32,8 @@ function withMarkerOf(tool: Json, old: Json | undefined): Json {
 
 function reorder(request: RuleRequest, tools: ToolSpec[]): Edit[] {
   const { toolOrder } = request.recall;
-  const rank = ({ name }: ToolSpec): number => (toolOrder.includes(name) ? toolOrder.indexOf(name) : toolOrder.length);
+  const ranks = new Map(toolOrder.map((name, at) => [name, at]));
+  const rank = ({ name }: ToolSpec): number => ranks.get(name) ?? toolOrder.length;
   const sorted = [...tools].sort((a, b) => rank(a) - rank(b));
   return tools.flatMap(({ path }, at) => {
     const old = valueAt(request.body, path);

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Api } from '../../model/capture';
 import { asArray, asObject, type Json } from '../../model/json';
 import { type Edit, remove, set } from '../../wire/edit';
@@ -15,6 +16,15 @@ import {
 } from './history/entries';
 import { ASK, assistant, developer, system, text, toolResult, user } from './history/examples';
 import { leadingSystem } from './merge-system-messages';
+
+const options = z.object({
+  which: z
+    .enum(['later', 'all', 'anthropic'])
+    .default('later')
+    .describe(
+      '`all` takes the opening ones too, for a model with no system role. `anthropic` leaves the other APIs alone.',
+    ),
+});
 
 const LABEL = '[system note]';
 
@@ -60,10 +70,13 @@ export const systemToUser = defineRule({
   group: 'History',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   safety: 'lossy',
-  request: (request) =>
-    request.api === 'anthropic'
-      ? joinUsers(request)
-      : laterSystem(request).flatMap((note) => inPlace(request.api, note)),
+  options,
+  request(request, { which }) {
+    if (request.api === 'anthropic') return joinUsers(request);
+    if (which === 'anthropic') return [];
+    const notes = which === 'all' ? historyOf(request).filter(isSystem) : laterSystem(request);
+    return notes.flatMap((note) => inPlace(request.api, note));
+  },
   examples: [
     {
       title: 'A developer message after the first turn',

@@ -5,18 +5,18 @@ import { assistant, calling, toolMessage, toolResult, toolUse, user } from './hi
 import { linkTools, type ToolLink } from './history/tool-links';
 
 /** Takes `id`, or the first free id made from it. That depends only on earlier calls, so it never changes. */
-function claim(id: string, taken: Set<string>): string {
-  let free = id;
-  for (let count = 2; taken.has(free); count++) free = `${id.replace(/[^\w-]/g, '_').slice(0, 34)}_${count}`;
-  taken.add(free);
+function claim(id: string, uses: Map<string, number>): string {
+  let [free, count] = [id, uses.get(id) ?? 0];
+  while (uses.has(free)) free = `${id.replace(/[^\w-]/g, '_').slice(0, 34)}_${++count}`;
+  uses.set(id, count).set(free, 1);
   return free;
 }
 
 /** The calls whose id an earlier call has, each with its new id. */
 export function repeatedIds(request: RequestBody): (ToolLink & { id: string })[] {
-  const taken = new Set<string>();
+  const uses = new Map<string, number>();
   return linkTools(request).links.flatMap((link) => {
-    const id = link.call.id === undefined ? undefined : claim(link.call.id, taken);
+    const id = link.call.id === undefined ? undefined : claim(link.call.id, uses);
     return id === undefined || id === link.call.id ? [] : [{ ...link, id }];
   });
 }

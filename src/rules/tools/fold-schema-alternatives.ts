@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from '../../model/json';
 import { changes } from '../replies/support/changes';
 import { defineRule } from '../rule';
 import { mapSchemas, resolveRef, withNote } from './support/schemas';
@@ -19,11 +19,14 @@ function describe(branch: JsonObject): string {
 
 function foldOne(schema: JsonObject, combiner: string, branches: JsonObject[]): JsonObject {
   const isAll = combiner === 'allOf';
-  const own = asObject(schema.properties);
+  const formsIn = (each: JsonObject, name: string): Json[] => {
+    const form = valueAt(each, ['properties', name]);
+    return form === undefined ? [] : [form];
+  };
   const names = new Set([schema, ...branches].flatMap((each) => Object.keys(asObject(each.properties))));
   const properties = [...names].map((name) => {
-    const forms = distinct(branches.flatMap((branch) => [asObject(branch.properties)[name] ?? []].flat()));
-    return [name, own[name] ?? (forms.length === 1 ? forms[0] : { [isAll ? 'allOf' : 'anyOf']: forms })];
+    const forms = distinct(branches.flatMap((branch) => formsIn(branch, name)));
+    return [name, formsIn(schema, name)[0] ?? (forms.length === 1 ? forms[0] : { [isAll ? 'allOf' : 'anyOf']: forms })];
   });
   const demanded = branches.flatMap((branch) => asArray(branch.required));
   const always = demanded.filter(

@@ -1,6 +1,16 @@
-export const NO_RESULT =
-  /without `?tool_result|followed by tool messages|No tool output found|number of function (response parts|calls and responses)|Expected toolResult|did not have response|tool_result.{0,40}(beginning|immediately)|function (response|call) turn comes immediately|tool call result does not follow|missing.{0,20}tool.{0,10}(result|response|output)/i;
+import { anyOf } from './fault';
+
+export const NO_RESULT = anyOf(
+  /without `?tool_result|followed by tool messages|did not have response|No tool output found|Expected toolResult/,
+  /number of function (response parts|calls and responses)|tool_result.{0,40}(beginning|immediately)/,
+  /function (response|call) turn comes immediately|result (does not follow|not match)/,
+  /missing.{0,20}tool.{0,10}(result|response|output)|tool.?results?.{0,10} (is |are )?missing/,
+);
 
 /** Servers say this also of a result that is only too far from its call. */
-export const NO_CALL =
-  /unexpected `?tool_use_id|must be a response to a prece+ding|No tool call found|tool.?(call.?)?id.{0,60}not found|Unexpected (role 'tool'|tool call id)|function response turn comes immediately|toolResult blocks.{0,60}exceeds|single result|no previous assistant message with a tool call/i;
+export const NO_CALL = anyOf(
+  /unexpected `?tool_use_id|must be a response to a prece+ding|no previous assistant message with a tool call/,
+  /No tool call found|tool.?(call.?)?id.{0,100}not found|Unexpected (role \W?(RoleEnum.)?tool|tool call id)/,
+  /function response turn comes immediately|function_response\.name|result (does not follow|not match)/,
+  /toolResult blocks.{0,60}(exceeds|duplicate)|single result|Duplicate value for 'tool_call_id/,
+);

@@ -1,4 +1,4 @@
-import type { JsonPath } from '../../../model/json';
+import { type JsonPath, valueAt } from '../../../model/json';
 import { REASONING_FIELDS } from '../../../rules/requests/history/reasoning';
 import { refusedFields } from '../../refusals';
 import type { Seen } from './fault';
@@ -9,20 +9,29 @@ export type FieldKind = 'limit' | 'control' | 'reasoning' | 'essential' | 'other
 export const SAMPLING = ['temperature', 'top_p', 'top_k', 'presence_penalty', 'frequency_penalty'];
 
 const CONTROLS = [...SAMPLING, 'reasoning', 'reasoning_effort', 'think', 'thinking'];
-const SCHEMAS = ['parameters', 'input_schema', 'inputSchema', 'parametersJsonSchema', 'schema', 'responseSchema'];
-const ESSENTIAL = [
-  ...['model', 'messages', 'input', 'contents', 'system', 'instructions', 'tools', 'stream', 'previous_response_id'],
-  ...['role', 'content', 'type', 'text', 'function', 'tool_calls', 'tool_call_id', 'call_id', 'arguments'],
-];
+/** Without one of these, the request would ask for something else. */
+const ESSENTIAL = new Set(
+  `model messages input contents system instructions tools stream previous_response_id generate max_tokens role content
+   parts type function tool_calls tool_call_id tool_use_id call_id arguments output parameters input_schema source data url`.split(
+    /\s+/,
+  ),
+);
 
-function kindOf({ api }: Seen, path: JsonPath): FieldKind {
+function isEssential({ body }: Seen, path: JsonPath): boolean {
+  const last = String(path.at(-1));
+  // A message can do without its name and an item without its id, but a call or a tool cannot.
+  if (last === 'name') return path[0] !== 'messages' || path.length !== 3;
+  if (last === 'id') return path.length > 3;
+  const isPayload = path.length > 1 && (last === 'text' || valueAt(body, [...path.slice(0, -1), 'type']) === last);
+  return isPayload || ESSENTIAL.has(last);
+}
+
+function kindOf(seen: Seen, path: JsonPath): FieldKind {
   const [first, last] = [String(path[0]), String(path.at(-1))];
-  if (api === 'chat' && /^max_(completion_)?tokens$/.test(first)) return 'limit';
+  if (seen.api === 'chat' && /^max_(completion_)?tokens$/.test(first)) return 'limit';
   if (CONTROLS.includes(first)) return 'control';
   if (first === 'messages' && path.length === 3 && REASONING_FIELDS.includes(last)) return 'reasoning';
-  const inSchema = path.some((step) => SCHEMAS.includes(String(step)));
-  const essential = ESSENTIAL.includes(last) && !(last === 'text' && path.length === 1);
-  return inSchema || essential || (first === 'tools' && last === 'name') ? 'essential' : 'other';
+  return isEssential(seen, path) ? 'essential' : 'other';
 }
 
 /** The fields of one kind that the server's error names. */

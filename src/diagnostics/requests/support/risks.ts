@@ -1,9 +1,10 @@
 import type { Api } from '../../../model/capture';
 import type { RuleChoice } from '../../../model/finding';
-import { type JsonPath, valueAt } from '../../../model/json';
+import type { JsonPath } from '../../../model/json';
 import { unthinkingOpener } from '../../../rules/requests/disable-lost-thinking';
 import { historyOf } from '../../../rules/requests/history/entries';
 import { betaFlags } from '../../../rules/requests/history/fields';
+import { isFilled, reasoningFieldsOf, thinkingMode } from '../../../rules/requests/history/reasoning';
 import { firstEdited, needed, RESTORE, type Seen } from './fault';
 
 type Sighted = { path: JsonPath; fix: RuleChoice[] } | undefined;
@@ -43,11 +44,19 @@ function misplacedSystem(seen: Seen): Sighted {
 }
 
 function samplingBesideThinking(seen: Seen): Sighted {
-  const thinks = /^(enabled|adaptive)$/.test(`${valueAt(seen.body, ['thinking', 'type'])}`);
+  const thinks = /^(enabled|adaptive)$/.test(thinkingMode(seen.body) ?? '');
   if (seen.api !== 'anthropic' || !thinks || (seen.body.temperature ?? 1) === 1) return undefined;
   const model = modelOf(seen);
   const options = { models: [{ ...(model && { model }), drop: ['temperature'] }] };
   return { path: ['temperature'], fix: [{ rule: 'adapt-reasoning-controls', options }] };
+}
+
+function callWithoutReasoning(seen: Seen): Sighted {
+  const mode = thinkingMode(seen.body);
+  const reasons = mode ? mode !== 'disabled' : answersWithReasoning(seen) || /deepseek|kimi/i.test(modelOf(seen));
+  const turns = seen.api === 'chat' && reasons ? historyOf(seen) : [];
+  const bare = turns.find(({ value }) => isFilled(value.tool_calls) && !reasoningFieldsOf(value).length);
+  return bare && { path: bare.path, fix: [RESTORE, { rule: 'fill-missing-reasoning' }] };
 }
 
 export const RISKS: Risk[] = [
@@ -123,6 +132,21 @@ export const RISKS: Risk[] = [
       if (!turn || inLoop || answersWithReasoning(seen)) return undefined;
       return { path: turn.path, fix: [{ rule: 'rename-history-reasoning', options: { to: 'reasoning' } }] };
     },
+  },
+  {
+    what: 'is a call without its reasoning, sent to a model that reasons',
+    refusedBy: 'DeepSeek and Kimi in thinking mode',
+    hint: /reasoning|thinking/i,
+    find: callWithoutReasoning,
+  },
+  {
+    what: 'marks a WebSocket warm-up, but the request came over HTTP',
+    refusedBy: 'OpenAI. A server that ignores it writes a whole reply that nobody reads.',
+    hint: /generate/,
+    find: ({ api, body, subject }) =>
+      api === 'responses' && body.generate === false && subject.capture.transport !== 'websocket'
+        ? { path: ['generate'], fix: [{ rule: 'refuse-websocket' }] }
+        : undefined,
   },
   {
     what: 'has a call with no thought signature',

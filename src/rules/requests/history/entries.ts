@@ -95,3 +95,10 @@ export function runsOf<T>(list: T[], together: (earlier: T, later: T) => boolean
 }
 
 export const lastOf = <T>(run: [T, ...T[]]): T => run.at(-1) ?? run[0];
+
+/** By an entry's place in its list, the last entry of its run. */
+export function endsOf(runs: [Entry, ...Entry[]][]): Map<number, Entry> {
+  const ends = new Map<number, Entry>();
+  for (const run of runs) for (const { at } of run) ends.set(at, lastOf(run));
+  return ends;
+}

@@ -1,12 +1,28 @@
 import { TENSORZERO_FIELDS, REASONING_FIELDS as TEXT_FIELDS } from '../../../dialects/chat/thoughts';
 import type { Api } from '../../../model/capture';
-import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
+import { asArray, asObject, asString, type JsonObject, type JsonPath, valueAt } from '../../../model/json';
 import { type Edit, remove, set } from '../../../wire/edit';
-import { childrenOf, type Entry, historyOf, isAssistant, isUser, partsOf, type RequestBody, runsOf } from './entries';
-import { isResult } from './tool-links';
+import {
+  childrenOf,
+  type Entry,
+  historyOf,
+  isAssistant,
+  isUser,
+  partsOf,
+  type RequestBody,
+  removeParts,
+  runsOf,
+} from './entries';
+import { holdsResult } from './tool-links';
 
 export const THOUGHT_LISTS = TENSORZERO_FIELDS;
 export const PLAIN_REASONING_FIELDS = TEXT_FIELDS;
+
+/** What vouches for a thinking block, or for an entry of `reasoning_details`. */
+export function sealOf({ value }: Entry): string {
+  const { reasoningText, redactedContent } = asObject(value.reasoningContent);
+  return asString(value.signature ?? value.data ?? asObject(reasoningText).signature ?? redactedContent) ?? '';
+}
 
 /** Every member in which a chat message can carry reasoning. */
 export const REASONING_FIELDS = [
@@ -19,6 +35,8 @@ export const REASONING_FIELDS = [
 
 export const isFilled = (value: unknown): boolean =>
   (typeof value === 'string' || Array.isArray(value)) && !!value.length;
+
+export const squeeze = (words: string): string => words.replace(/\s+/g, '');
 
 export const reasoningFieldsOf = (message: JsonObject): string[] =>
   REASONING_FIELDS.filter((field) => isFilled(message[field]));
@@ -33,13 +51,17 @@ export const isThinking = ({ value }: Entry): boolean =>
 export const thinkingOf = (api: Api, message: Entry): Entry[] =>
   (api === 'chat' ? childrenOf(message, 'thinking_blocks') : partsOf(api, message)).filter(isThinking);
 
+/** Removes thinking blocks, and a message that had nothing else. */
+export const removeThinking = (api: Api, message: Entry, blocks: Entry[]): Edit[] =>
+  api === 'chat' ? blocks.map(({ path }) => remove(path)) : removeParts(api, message, blocks);
+
 const refersTo = ({ value }: Entry, id: RegExp): boolean =>
   value.type === 'item_reference' && id.test(asString(value.id) ?? '');
 
 /** A Responses reasoning item, or a reference to one. */
 export const isReasoningItem = (item: Entry): boolean => item.value.type === 'reasoning' || refersTo(item, /^rs_/);
 
-const isModelItem = (entry: Entry): boolean =>
+export const isModelItem = (entry: Entry): boolean =>
   isAssistant(entry) ||
   isReasoningItem(entry) ||
   refersTo(entry, /^(msg|fc)_/) ||
@@ -69,16 +91,23 @@ export function removeReasoningItems(request: RequestBody, doomed: (item: Entry)
 /** Where the current tool loop begins: at the last thing the user said, as opposed to a tool's result. */
 export function loopStart(request: RequestBody): number {
   const { api } = request;
-  const spoken = (entry: Entry): boolean => isUser(entry) && !partsOf(api, entry).some((part) => isResult(api, part));
+  const spoken = (entry: Entry): boolean => isUser(entry) && !holdsResult(api, entry);
   return historyOf(request).findLast(spoken)?.at ?? -1;
 }
+
+/** Bedrock's Converse keeps Claude's own settings apart. */
+export const thinkingPath = (body: JsonObject): JsonPath =>
+  body.additionalModelRequestFields ? ['additionalModelRequestFields', 'thinking'] : ['thinking'];
+
+export const thinkingMode = (body: JsonObject): string | undefined =>
+  asString(valueAt(body, [...thinkingPath(body), 'type']));
 
 /** Turns Anthropic's thinking off, with the context edit that is refused without it. */
 export function thinkingOff(body: JsonObject): Edit[] {
   const edits = asArray(asObject(body.context_management).edits);
   const kept = edits.filter((edit) => !asString(asObject(edit).type)?.startsWith('clear_thinking'));
   return [
-    ...(body.thinking === undefined ? [] : [remove(['thinking'])]),
+    ...(valueAt(body, thinkingPath(body)) === undefined ? [] : [remove(thinkingPath(body))]),
     ...(kept.length < edits.length ? [set(['context_management', 'edits'], kept)] : []),
   ];
 }

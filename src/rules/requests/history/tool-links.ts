@@ -18,6 +18,8 @@ export interface ToolLink {
 
 interface Shape {
   is(entry: Entry): boolean;
+  /** The spellings of the member that holds its id and name, where they are not its own. */
+  wrappers?: string[];
   id: JsonPath;
   name: JsonPath;
 }
@@ -26,10 +28,12 @@ const ofType = (...types: string[]): Shape['is'] => {
   return ({ value }) => types.includes(asString(value.type) ?? '');
 };
 
-const wrappedIn = (field: string, id: string): Shape => ({
-  is: ({ value }) => isObject(value[field]),
-  id: [field, id],
-  name: [field, 'name'],
+/** Gemini also takes `function_call` for `functionCall`. */
+const wrappedIn = (wrapper: string, id: string, other = wrapper): Shape => ({
+  is: ({ value }) => isObject(value[wrapper] ?? value[other]),
+  wrappers: [wrapper, other],
+  id: [id],
+  name: ['name'],
 });
 
 const SHAPES: Partial<Record<Api, { call: Shape; result: Shape }>> = {
@@ -45,7 +49,10 @@ const SHAPES: Partial<Record<Api, { call: Shape; result: Shape }>> = {
     call: { is: ofType('tool_use'), id: ['id'], name: ['name'] },
     result: { is: ofType('tool_result'), id: ['tool_use_id'], name: ['name'] },
   },
-  gemini: { call: wrappedIn('functionCall', 'id'), result: wrappedIn('functionResponse', 'id') },
+  gemini: {
+    call: wrappedIn('functionCall', 'id', 'function_call'),
+    result: wrappedIn('functionResponse', 'id', 'function_response'),
+  },
   bedrock: { call: wrappedIn('toolUse', 'toolUseId'), result: wrappedIn('toolResult', 'toolUseId') },
 };
 
@@ -53,6 +60,9 @@ const SHAPES: Partial<Record<Api, { call: Shape; result: Shape }>> = {
 export const nestsResults = (api: Api): boolean => api !== 'chat' && api !== 'responses';
 
 export const isResult = (api: Api, entry: Entry): boolean => SHAPES[api]?.result.is(entry) ?? false;
+
+export const holdsResult = (api: Api, message: Entry): boolean =>
+  partsOf(api, message).some((part) => isResult(api, part));
 
 /** A Responses history may continue one that the server holds. */
 export const continuesStored = ({ body }: RequestBody): boolean =>
@@ -80,19 +90,19 @@ function pairCalls(request: RequestBody): Linked {
   const orphans: ToolPart[] = [];
   const waiting = new Map<string | undefined, ToolLink[]>();
   // Gemini's ids are optional.
-  const keyOf = (part: ToolPart): string | undefined => (api === 'gemini' ? part.name : part.id);
+  const queueOf = (part: ToolPart): string | undefined => (api === 'gemini' ? part.name : part.id);
   for (const message of historyOf(request)) {
     const entries = nestsResults(api) ? partsOf(api, message) : [message, ...childrenOf(message, 'tool_calls')];
     for (const entry of entries) {
       if (shapes?.call.is(entry)) {
         const link = { call: toolPart(entry, message, shapes.call), result: null };
-        const queue = waiting.get(keyOf(link.call)) ?? [];
-        waiting.set(keyOf(link.call), queue);
+        const queue = waiting.get(queueOf(link.call)) ?? [];
+        waiting.set(queueOf(link.call), queue);
         queue.push(link);
         links.push(link);
       } else if (shapes?.result.is(entry)) {
         const result = toolPart(entry, message, shapes.result);
-        const link = takeCall(waiting.get(keyOf(result)) ?? [], result);
+        const link = takeCall(waiting.get(queueOf(result)) ?? [], result);
         if (link) link.result = result;
         else if (!answersHostedCall(request, result)) orphans.push(result);
       }
@@ -102,8 +112,10 @@ function pairCalls(request: RequestBody): Linked {
 }
 
 function toolPart(entry: Entry, message: Entry, shape: Shape): ToolPart {
-  const [id, name] = [shape.id, shape.name].map((path) => asString(valueAt(entry.value, path)));
-  return { message, id, idPath: entry.path.concat(shape.id), name, ...entry };
+  const within = shape.wrappers?.filter((key) => key in entry.value).slice(0, 1) ?? [];
+  const holder = valueAt(entry.value, within);
+  const [id, name] = [shape.id, shape.name].map((path) => asString(valueAt(holder, path)));
+  return { message, id, idPath: entry.path.concat(within, shape.id), name, ...entry };
 }
 
 function takeCall(queue: ToolLink[], result: ToolPart): ToolLink | undefined {

@@ -4,7 +4,7 @@ import type { Message } from '../../../model/prompt';
 import { type Edit, set } from '../../../wire/edit';
 import { signedExtra } from '../fill-missing-signatures';
 import { type RequestBody, textOf } from '../history/entries';
-import { isFilled, PLAIN_REASONING_FIELDS, reasoningFieldsOf, THOUGHT_LISTS } from '../history/reasoning';
+import { isFilled, PLAIN_REASONING_FIELDS, reasoningFieldsOf, squeeze, THOUGHT_LISTS } from '../history/reasoning';
 import { restoreParts, thoughtsWrittenBy } from './blocks';
 import { type Restorer, slotsOf, weave } from './weave';
 
@@ -33,6 +33,10 @@ function restoreList(field: string, held: JsonObject, blocks: Block[]): Json[] |
   return own.map((block) => (positioned ? placedThought(block, blocks, field) : (block.wire ?? {})));
 }
 
+/** Clients trim reasoning and join its blocks in their own way, which is no loss. */
+const wasEdited = (returned: string, texts: string[]): boolean =>
+  texts.some((text) => !returned.includes(text) && !squeeze(returned).includes(squeeze(text)));
+
 /** The members of the message to put back. */
 function lostMembers(held: JsonObject, blocks: Block[]): JsonObject {
   const thoughts = blocks.filter((block) => block.kind === 'reasoning');
@@ -41,11 +45,13 @@ function lostMembers(held: JsonObject, blocks: Block[]): JsonObject {
     lost.reasoning_opaque = thoughts.find(({ sources }) => sources.includes('reasoning_opaque'))?.encrypted;
   }
   // Text that came back under another name is for renaming, not for sending twice.
-  if (reasoningFieldsOf(held).some((field) => field !== 'reasoning_opaque')) return lost;
+  const isSaid = (field: string): boolean => Array.isArray(held[field]) || /\S/.test(textOf(held[field]));
+  const isReturned = reasoningFieldsOf(held).some((field) => field !== 'reasoning_opaque' && isSaid(field));
   for (const field of PLAIN_REASONING_FIELDS) {
     const texts = thoughts.filter(({ sources }) => sources.includes(field)).map(({ text }) => text);
-    lost[field] = texts.join('');
+    if (isSaid(field) ? wasEdited(textOf(held[field]), texts) : !isReturned) lost[field] = texts.join('');
   }
+  if (isReturned) return lost;
   const [first] = blocks;
   const tagged = first?.kind === 'text' && THINK_TAGS.exec(first.text);
   if (tagged && !Array.isArray(held.content) && !textOf(held.content).includes(`</${tagged[1]}>`)) {

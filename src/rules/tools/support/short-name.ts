@@ -11,3 +11,11 @@ export function withHash(name: string, identity: string, limit: number): string 
 
 export const shortName = (name: string, limit: number): string =>
   name.length > limit ? withHash(name, name, limit) : name;
+
+/** Every provider takes such a name, and some take no other. */
+export const isPlainName = (name: string): boolean => /^[A-Za-z_][\w-]*$/.test(name);
+
+export function plainName(name: string, limit: number): string {
+  if (isPlainName(name) || !name) return shortName(name, limit);
+  return withHash(name.replace(/[^\w-]/g, '_').replace(/^(?=[\d-])/, '_'), name, limit);
+}
