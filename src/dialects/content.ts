@@ -25,8 +25,9 @@ export const extended = <T extends object, More extends object>(value: T, more: 
 
 /** The sum of the counts that are present, if any is. */
 export function sum(...counts: unknown[]): number | undefined {
-  const given = counts.flatMap((count) => numeric(count) ?? []);
-  return given.length ? given.reduce((a, b) => a + b) : undefined;
+  let total: number | undefined;
+  for (const count of counts.map(numeric)) if (count !== undefined) total = (total ?? 0) + count;
+  return total;
 }
 
 /** A string as it is, and any other value as JSON. */

@@ -25,9 +25,10 @@ export const anthropicUsageZero: Check = {
   run(subject) {
     const reply = endedAnswerOf(subject)?.reply;
     if (!reply?.terminated || reply.usage?.input !== 0) return [];
-    // No model ran for a refused prompt, or for a call made by the server's own code.
+    // Nothing is counted for a refused prompt, for a compaction, or for a call made by the server's own code.
     const [{ finishReason }] = reply.choices;
-    if (!reply.usage.output && (finishReason === 'refusal' || resumesCode(subject))) return [];
+    if (!reply.usage.output && (finishReason === 'refusal' || finishReason === 'compaction' || resumesCode(subject)))
+      return [];
     const message = 'The reply counts 0 input tokens, so the client cannot tell how full the context is.';
     return [{ severity: 'warning', message, place: atFrame(0) }];
   },

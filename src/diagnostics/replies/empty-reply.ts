@@ -30,9 +30,7 @@ export const emptyReply: Check = {
     const { generate, background } = requestOf(subject);
     const [{ blocks, finishReason }] = answer.reply.choices;
     const isExplained =
-      withholding(finishReason) ||
-      isLimit(finishReason) ||
-      /^(un)?load$|queued|in_progress|cancelled/.test(finishReason ?? '');
+      withholding(finishReason) || isLimit(finishReason) || /^(un)?load$|cancelled/.test(finishReason ?? '');
     if (blocks.length > 0 || !answer.reply.terminated || isExplained || generate === false || background) return [];
     // InvokeModel also serves models that answer with no text, and an ARN does not say which.
     if (subject.api === 'bedrock' && !finishReason && /\/invoke$/.test(subject.capture.request.url)) return [];

@@ -1,6 +1,10 @@
+import type { Block } from '../../model/block';
 import { chunk, completion, DONE } from '../../rules/replies/support/example-parts';
 import type { Check } from '../check';
 import { atEnd, endedAnswerOf, isStream } from './support/subject';
+
+/** OpenAI ends streamed audio without a finish reason. */
+const isAudio = (block: Block): boolean => block.kind === 'other' && block.type === 'audio';
 
 export const finishReasonMissing: Check = {
   id: 'finish-reason-missing',
@@ -12,7 +16,7 @@ export const finishReasonMissing: Check = {
     const answer = endedAnswerOf(subject);
     if (!answer?.reply.terminated) return [];
     const { choices } = answer.reply;
-    const at = choices.findIndex(({ blocks, finishReason }) => blocks.length > 0 && !finishReason);
+    const at = choices.findIndex(({ blocks, finishReason }) => !finishReason && !blocks.every(isAudio));
     if (at < 0) return [];
     const canSupply = subject.api === 'chat' && isStream(answer);
     return [
@@ -25,6 +29,7 @@ export const finishReasonMissing: Check = {
     ];
   },
   examples: [
+    { title: 'Audio', api: 'chat', reply: { events: [chunk({ audio: { id: 'a' } }), DONE] }, finds: null },
     { title: '[DONE] alone', api: 'chat', reply: { events: [chunk({ content: 'Hi' }), DONE] }, finds: 'warning' },
     {
       title: 'A whole reply',

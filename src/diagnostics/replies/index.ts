@@ -12,6 +12,7 @@ import { errorInside200 } from './error-inside-200';
 import { finishReasonMissing } from './finish-reason-missing';
 import { harmonyInReply } from './harmony-in-reply';
 import { keepaliveEvent } from './keepalive-event';
+import { markupBesideReasoning } from './markup-beside-reasoning';
 import { outputCutByLimit } from './output-cut-by-limit';
 import { reasoningFieldName } from './reasoning-field-name';
 import { reasoningWithoutSummary } from './reasoning-without-summary';
@@ -52,6 +53,7 @@ export const replyChecks: Check[] = [
   finishReasonMissing,
   harmonyInReply,
   keepaliveEvent,
+  markupBesideReasoning,
   outputCutByLimit,
   reasoningFieldName,
   reasoningWithoutSummary,

@@ -19,7 +19,8 @@ const streamed = { events: [chunk({ role: 'assistant', content: 'Hi' }, 'stop'),
 export const replyInOtherForm: Check = {
   id: 'reply-in-other-form',
   title: 'A reply in another form than was asked for',
-  description: "A gateway passed on its upstream's own API, or ignored the request's stream field.",
+  description:
+    "A gateway passed on its upstream's own API, ignored the request's stream field, or made a choice of each block.",
   affects: 'Midstream shows the blocks, but the client finds none: it reports an empty reply or a parse error.',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   run(subject) {
@@ -34,7 +35,12 @@ export const replyInOtherForm: Check = {
       const message = `The request is for ${NAMES[api]}, but the reply is in the form of ${NAMES[spoken]}.`;
       return [{ severity: 'error', message, place }];
     }
-    const { stream } = requestOf(subject);
+    const { stream, n, messages } = requestOf(subject);
+    const { length } = answer.reply.choices;
+    if (messages && (n ?? 1) === 1 && length > 1) {
+      const message = `The request asks for one choice, but the reply is spread over ${length}.`;
+      return [{ severity: 'warning', message, affects: 'Most clients read only the first, and miss the rest.', place }];
+    }
     if (stream !== !isStream(answer) || capture.transport === 'websocket') return [];
     const message = `The request has \`"stream": ${stream}\`, but the reply is ${stream ? 'one document' : 'a stream'}.`;
     return [{ severity: 'warning', message, place }];
@@ -42,6 +48,14 @@ export const replyInOtherForm: Check = {
   examples: [
     { title: 'Chunks on Messages', api: 'anthropic', reply: streamed, finds: 'error', unrepairable: true },
     { title: 'No stream', api: 'chat', request: { stream: true }, reply: whole, finds: 'warning', unrepairable: true },
+    {
+      title: 'A choice for each block',
+      api: 'chat',
+      request: { messages: [] },
+      reply: { body: { choices: ['A', 'B'].map((content) => ({ message: { content }, finish_reason: 'stop' })) } },
+      finds: 'warning',
+      unrepairable: true,
+    },
     { title: 'A stream as asked', api: 'chat', request: { stream: true }, reply: streamed, finds: null },
   ],
 };

@@ -1,13 +1,14 @@
 import type { Severity } from '../../model/finding';
 import type { JsonObject } from '../../model/json';
 import { CREATED, callItem, completed } from '../../rules/replies/support/example-parts';
-import { itemEvents } from '../../rules/replies/support/responses-items';
+import { itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from '../../rules/replies/support/responses-items';
 import type { ExampleReply } from '../../rules/rule';
 import type { Check } from '../check';
 import { REPAIR_RESPONSES, responsesFaults } from './support/responses-faults';
 import { userAgentOf } from './support/subject';
 
 const item = callItem('read', '{}');
+const thought = { type: 'reasoning', id: 'rs_1', summary: [], content: [partOf(REASONING_TEXT, 'Hm.')] };
 const stream = (change: (event: JsonObject) => JsonObject): ExampleReply => ({
   events: [CREATED, ...itemEvents(item, 0).map(change), completed(item)],
 });
@@ -40,6 +41,18 @@ export const responsesItemAddress: Check = {
     return reports.slice(0, 1).map((first) => ({ ...first, message: reports.map(({ message }) => message).join(' ') }));
   },
   examples: [
+    {
+      title: 'A part of reasoning that is announced as output text',
+      api: 'responses',
+      reply: {
+        events: [
+          CREATED,
+          ...itemEvents(thought, 0).map((event) => (event.part ? { ...event, part: partOf(OUTPUT_TEXT, '') } : event)),
+          completed(thought),
+        ],
+      },
+      finds: 'warning',
+    },
     {
       title: 'No output_index, sent to opencode',
       api: 'responses',

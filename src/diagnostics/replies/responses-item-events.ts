@@ -91,6 +91,12 @@ export const responsesItemEvents: Check = {
       finds: 'error',
       says: 'no `type`',
     },
+    {
+      title: 'An empty message that the final output leaves out',
+      api: 'responses',
+      reply: { events: [CREATED, ...itemEvents(messageItem(''), 0), completed()] },
+      finds: null,
+    },
     { title: 'A sound stream', api: 'responses', reply: stream(...events), finds: null },
   ],
 };

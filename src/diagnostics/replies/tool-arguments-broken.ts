@@ -1,6 +1,6 @@
 import type { Subject } from '../../model/decoded';
 import { hasFalseOpening, isHalfWritten } from '../../rules/replies/support/argument-text';
-import { callChunk, chunk } from '../../rules/replies/support/example-parts';
+import { callChunk, callItem, chunk } from '../../rules/replies/support/example-parts';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
 import { atBlock, blocksOf, endedAnswerOf, quoted } from './support/subject';
@@ -30,6 +30,12 @@ export const toolArgumentsBroken: Check = {
       finds: 'error',
       says: 'git cl',
       unrepairable: true,
+    },
+    {
+      title: 'Still being written in the background',
+      api: 'responses',
+      reply: { body: { status: 'in_progress', output: [callItem('shell', '{"comm')] } },
+      finds: null,
     },
     {
       title: 'Still streaming',

@@ -113,3 +113,9 @@ it('joins the text of a block whose type it does not know', () => {
   const pieces = ['H', 'i'].map((aside_text) => delta(0, 'aside', { aside_text }));
   expect(streamed(start(0, 'aside'), ...pieces)).toMatchObject([{ kind: 'other', wire: { aside_text: 'Hi' } }]);
 });
+
+it("reads a call's input that comes after its stop", () => {
+  const late = delta(0, 'input_json', { partial_json: '{"k":1}' });
+  const blocks = streamed(start(0, 'tool_use', { name: 'get', input: {} }), stop(0), late);
+  expect(outline(blocks)).toEqual(['tool_call: get {"k":1}']);
+});

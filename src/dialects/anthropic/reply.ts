@@ -107,6 +107,8 @@ class AnthropicReply {
       this.stop(block);
       block = this.open(index, readAnthropicBlock({ type: known.type }));
     }
+    // A bridge may stop a call before it sends the input.
+    if (block.kind === 'tool_call' && words && this.openingInput.delete(block)) block.arguments = '';
     const signs = known.field === 'signature';
     if (signs && words) block.signature = words;
     this.blocks.append(block, signs ? '' : words);

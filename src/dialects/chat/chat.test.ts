@@ -325,6 +325,17 @@ describe('odd servers', () => {
     });
   });
 
+  it("reads a lone call, and a hosted tool's entry as no call", () => {
+    const lone = { tool_calls: call(0, 'a', 'get', '{}').tool_calls[0] };
+    const hosted = { tool_calls: [{ id: 'b', type: 'mcp', mcp: { name: 'find' } }] };
+    expect(outline(streamed(lone, hosted))).toEqual(['tool_call: get {}', 'other: mcp']);
+  });
+
+  it.each([5, 45])('counts cached tokens as input once, when the prompt count is %d', (prompt_tokens) => {
+    const usage = { prompt_tokens, cache_read_input_tokens: 40, completion_tokens: 2, total_tokens: 47 };
+    expect(replyOf(ending('stop', { usage })).usage).toEqual({ input: 45, output: 2, cacheRead: 40 });
+  });
+
   it('takes no error from a member that says all is well', () => {
     expect(replyOf(ending('stop', { error: { code: 0, message: 'OK' } })).error).toBeNull();
   });

@@ -40,8 +40,9 @@ export class ChatMessage {
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
-    const calls = asArray(delta.tool_calls);
-    for (const [at, call] of calls.entries()) this.calls.read(asObject(call), ['tool_calls', at], whole);
+    // Hugging Face's TGI has streamed a lone call without its list.
+    const calls = isObject(delta.tool_calls) ? [delta.tool_calls] : asArray(delta.tool_calls);
+    for (const [at, call] of calls.entries()) this.readCall(asObject(call), ['tool_calls', at], whole);
     // Servers that fill the legacy field beside the list only repeat the call there.
     const legacy = asObject(calls.length ? undefined : delta.function_call);
     if (legacy.name || legacy.arguments) this.calls.read({ function: legacy }, ['function_call'], whole);
@@ -60,6 +61,14 @@ export class ChatMessage {
       blocks.cite(this.prose, this.earlyCitations.splice(0));
     }
     blocks.append(this.prose, words);
+  }
+
+  /** An entry of another type, with a body of that name, tells of a tool that the server ran. */
+  private readCall(call: JsonObject, path: JsonPath, whole: boolean): void {
+    const type = asString(call.type) ?? 'function';
+    const isHosted = !call.function && type !== 'custom' && isObject(call[type]);
+    if (isHosted) this.sink.open({ ...other(type, call), sources: ['tool_calls'] }, path);
+    else this.calls.read(call, path, whole);
   }
 
   /** White space alone does not begin the answer: it neither splits the reasoning nor comes after the calls. */

@@ -20,6 +20,11 @@ export class ChatReasoning {
 
   read(delta: JsonObject, whole: boolean): void {
     const thoughts = thoughtsIn(delta, whole);
+    if (thoughts.length > 0 || REASONING_FIELDS.some((field) => delta[field])) this.readAll(delta, thoughts);
+    this.readOpaque(filled(delta.reasoning_opaque));
+  }
+
+  private readAll(delta: JsonObject, thoughts: Thought[]): void {
     const listed = thoughts.map((thought) => thought.text).join('');
     const echoes: string[] = [];
     const written = new Map<string, ReasoningBlock>();
@@ -36,7 +41,6 @@ export class ChatReasoning {
       const block = this.readThought(thought);
       if (block && thought.text) for (const field of echoes) this.sink.blocks.touch(block, field);
     }
-    this.readOpaque(filled(delta.reasoning_opaque));
   }
 
   /** The block that an entry went into. An entry that says nothing opens none. */

@@ -1,20 +1,23 @@
 import type { Usage } from '../../model/block';
 import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
 import type { Assembler } from '../assembler';
-import { filled, numeric } from '../content';
+import { filled, numeric, sum } from '../content';
 import type { EventReader } from '../dialect';
 import { errorIn } from '../errors';
 import { ChatTurn } from './turn';
 
 function usageOf(usage: JsonObject): Usage {
   const prompt = asObject(usage.prompt_tokens_details);
-  const input = numeric(usage.prompt_tokens);
-  const completion = numeric(usage.completion_tokens);
-  // xAI and Gemini leave reasoning out of the completion count, but not out of the total.
-  const rest = input ? (numeric(usage.total_tokens) ?? 0) - input : 0;
+  const completion = numeric(usage.completion_tokens ?? usage.output_tokens);
+  const total = numeric(usage.total_tokens) ?? 0;
+  const given = numeric(usage.prompt_tokens ?? usage.input_tokens);
+  // Bridges from Claude may leave its cached tokens out of the prompt count, and xAI and Gemini leave reasoning out of
+  // the completion count. The total has them all.
+  const withCached = sum(given, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
+  const input = sum(withCached, completion) === total ? withCached : given;
   return {
     input,
-    output: completion === undefined ? undefined : Math.max(completion, rest),
+    output: completion === undefined ? undefined : Math.max(completion, input ? total - input : 0),
     cacheRead: numeric(
       prompt.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? usage.cache_read_input_tokens,
     ),

@@ -109,6 +109,7 @@ export const isThought = (entry: JsonObject): boolean => (entry.type ?? 'thought
 
 /** The entries of every reasoning list in a message or delta. */
 export function thoughtsIn(message: JsonObject, whole: boolean): Thought[] {
+  if (!LISTS.some(([source]) => message[source])) return [];
   return LISTS.flatMap(([source, read]) =>
     readEach(message[source], [source], (entry, path) => {
       const reading = read(entry, whole ? numeric(path.at(-1)) : undefined);

@@ -6,7 +6,9 @@ const camelCase = (name: string): string => name.replace(/_([a-z])/g, (_, letter
 
 /** The API takes snake_case for camelCase anywhere. This gives the spelling that `holder` uses. */
 export function keyOf(holder: JsonObject, name: string): string {
-  return name in holder ? name : (Object.keys(holder).find((key) => camelCase(key) === name) ?? name);
+  return name in holder
+    ? name
+    : (Object.keys(holder).find((key) => key.includes('_') && camelCase(key) === name) ?? name);
 }
 
 export const field = (holder: JsonObject, name: string): Json | undefined => holder[keyOf(holder, name)];

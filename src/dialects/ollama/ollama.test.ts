@@ -35,3 +35,8 @@ it('streams unless a request says otherwise', () => {
     messages: [{ parts: [{ text: 'Hi' }, { media: { data: 'QUJD' } }] }],
   });
 });
+
+it('reads a generated image', () => {
+  const { blocks } = decoded('ollama', { response: '', image: 'aGk=', done: true }).reply.choices[0];
+  expect(blocks).toMatchObject([{ kind: 'other', type: 'image', media: { data: 'aGk=' } }]);
+});

@@ -2,7 +2,7 @@ import { isObject } from '../../model/json';
 import type { Assembler } from '../assembler';
 import { ChatMessage } from '../chat/message';
 import { sinkInto } from '../chat/sink';
-import { filled, numeric } from '../content';
+import { filled, numeric, other } from '../content';
 import type { EventReader } from '../dialect';
 
 /** Each line holds a piece of a Chat message, except that calls come whole. `/api/generate` has it at the top level. */
@@ -13,6 +13,7 @@ export function readOllamaReply(reply: Assembler): EventReader {
     reply.identify(undefined, event.model);
     message.read(isObject(event.message) ? event.message : event, true);
     message.write(filled(event.response), 'response');
+    if (filled(event.image)) blocks.add(other('image', undefined, { data: filled(event.image) }));
     if (event.done !== true) return;
     reply.count({ input: numeric(event.prompt_eval_count), output: numeric(event.eval_count) });
     blocks.finish(filled(event.done_reason));

@@ -72,7 +72,7 @@ export function readResponsesReply(reply: Assembler): EventReader {
   return (event, name) => {
     const [prefix, family = '', step = ''] = (asString(event.type) ?? name ?? '').split('.');
     if (prefix !== 'response' || !family) {
-      if (!Array.isArray(event.output)) return;
+      if (!Array.isArray(event.output) && event.object !== 'response') return;
       reply.identify(event.id, event.model);
       end(event, undefined);
     } else if (ENDINGS.includes(family) || isObject(event.response)) {

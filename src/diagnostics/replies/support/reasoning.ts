@@ -43,6 +43,9 @@ export const withoutCode = (text: string): string => text.replace(/```.*?(```|$)
 export const canSplitThinkTags = ({ api, capture }: Subject): boolean =>
   splitThinkTags.apis.includes(api) && !isTextCompletion(capture.request.url);
 
-/** Prompts for Claude, Nova and Gemini ask for tags with plain names, and a text completion is raw by design. */
+/** Tags with plain names, which a prompt may have asked for. */
+export const PROMPTED_TAG = /^<(thinking|thought|reasoning)>/;
+
+/** A text completion is raw by design, and Claude, Nova and Gemini write tags only when asked to. */
 export const isSuspectTag = (subject: Subject, open: string): boolean =>
-  canSplitThinkTags(subject) || (subject.api !== 'chat' && !/^<(thinking|thought|reasoning)>/.test(open));
+  canSplitThinkTags(subject) || (subject.api !== 'chat' && !PROMPTED_TAG.test(open));

@@ -27,7 +27,9 @@ export function endedAnswerOf(subject: Subject): DecodedResponse | null {
   const answer = answerOf(subject);
   const { outcome } = subject.capture;
   const isOver = outcome === 'complete' || outcome === 'upstream-failed' || answer?.reply.terminated;
-  return isOver && !answer?.reply.error ? answer : null;
+  // A background response that is fetched early is whole as a body, but goes on.
+  const goesOn = /^(queued|in_progress)$/.test(answer?.reply.choices[0].finishReason ?? '');
+  return isOver && !goesOn && !answer?.reply.error ? answer : null;
 }
 
 export const isStream = (response: DecodedResponse): boolean => response.framing !== 'whole';

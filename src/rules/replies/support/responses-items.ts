@@ -55,6 +55,9 @@ export const isTerminal = (type: unknown): boolean =>
 export const isActedOn = (item: JsonObject): boolean =>
   item.type === 'message' || CALL_KINDS.some((kind) => kind.item === item.type);
 
+export const isBlankMessage = (item: JsonObject): boolean =>
+  item.type === 'message' && asArray(item.content).every((part) => asObject(part).text === '');
+
 export const isCutCall = (item: JsonObject): boolean =>
   item.type === 'function_call' && isHalfWritten(asString(item.arguments) ?? '');
 

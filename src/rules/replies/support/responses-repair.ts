@@ -8,11 +8,14 @@ import {
   ITEM_ADDED,
   ITEM_DONE,
   isActedOn,
+  isBlankMessage,
   isCutCall,
   isTerminal,
+  OUTPUT_TEXT,
   PART_KINDS,
   type PartKind,
   partOf,
+  REASONING_TEXT,
   typeOfEvent,
 } from './responses-items';
 import { matchItems, StreamedItem } from './streamed-item';
@@ -122,6 +125,11 @@ export class ResponsesRepair {
     const stem = type.slice(0, type.lastIndexOf('.'));
     const stage = type.slice(stem.length + 1);
     const partType = asObject(event.part).type;
+    // Some servers label the parts of reasoning as output text.
+    if (partType === OUTPUT_TEXT.part && this.isAboutReasoning(event)) {
+      this.report('part-unannounced');
+      return this.inner(type, { ...event, part: partOf(REASONING_TEXT, asText(asObject(event.part).text)) });
+    }
     const kind = PART_KINDS.find((k) => k.textEvent === stem || (k.partEvent === stem && k.part === partType));
     if (kind) return this.partEvent(event, kind, stem === kind.partEvent, stage);
 
@@ -133,6 +141,11 @@ export class ResponsesRepair {
     if (call && stage === 'delta') state.written += asString(event.delta) ?? '';
     if (call && stage === 'done') state.written = asString(event[call.field]) || state.written;
     return { ...event, ...state.address };
+  }
+
+  private isAboutReasoning({ item_id, output_index }: JsonObject): boolean {
+    const state = this.known.get(item_id ?? output_index);
+    return state?.item.type === 'reasoning' && !state.done;
   }
 
   /** A call cannot be announced without its name, so its arguments wait for its `output_item.done`. */
@@ -183,7 +196,13 @@ export class ResponsesRepair {
     });
     const isListed = new Set(owners);
     for (const state of this.items) {
-      if (!state.done || isListed.has(state) || (listed.length > 0 && !isActedOn(state.item))) continue;
+      if (
+        !state.done ||
+        isListed.has(state) ||
+        isBlankMessage(state.item) ||
+        (listed.length > 0 && !isActedOn(state.item))
+      )
+        continue;
       this.report('output-incomplete');
       output.splice(state.index, 0, state.item);
     }
