@@ -4,7 +4,7 @@ import { plural } from '../src/cli/output';
 import type { Engine } from '../src/engine';
 
 /** A stalled recorder must not keep the window from closing. */
-const ANSWER_MS = 1000;
+const ANSWER_MS = 5000;
 
 async function mayQuit(window: BrowserWindow, engine: Engine): Promise<boolean> {
   const state = await Promise.race([engine.service.getState().catch(() => undefined), sleep(ANSWER_MS)]);

@@ -5,7 +5,7 @@ export type LocalServer = Route & { profile: string };
 
 /** llama.cpp, Ollama, vLLM and LM Studio, unless told otherwise. */
 const USUAL_PORTS: readonly number[] = [8080, 11434, 8000, 1234];
-const TIMEOUT_MS = 1500;
+const TIMEOUT_MS = 4000;
 
 /** By what the server says of itself, since any of them may be on another's port. */
 const OWNERS: Record<string, string> = { llamacpp: 'llama.cpp', vllm: 'vllm', organization_owner: 'lm-studio' };
