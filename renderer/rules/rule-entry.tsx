@@ -38,7 +38,7 @@ function PlaceForm({
   return (
     <form className="stack" onSubmit={submit}>
       <OptionsForm schema={rule.optionsSchema} options={options} onChange={setOptions} />
-      <div className="row wrap">
+      <div className="row wrap option-buttons">
         <Button type="submit" variant={isSaved ? 'default' : 'primary'}>
           {isSaved ? 'Switch off' : saved ? 'Save options' : 'Switch on'}
         </Button>
