@@ -50,10 +50,21 @@ for (const { key, title, start } of DIALOGS) {
 stalling('a resend is stopped from its heading, and stays in the list', async ({ page, stalled }) => {
   await page.keyboard.press('Shift+R');
   await expect.poll(() => stalled.waiting).toBe(1);
+  await expect(page.locator('.exchange-heading')).toContainText('#2');
   await button(page, 'Stop').click();
   await expect.poll(() => stalled.left).toBe(1);
   await expect(rows(page).last()).toContainText('left');
   await expect(button(page, 'Stop')).toBeHidden();
+});
+
+stalling('a resend that the search hides is stopped from the first exchange', async ({ page, stalled }) => {
+  await page.getByRole('searchbox', { name: 'Search captures' }).fill('nothing');
+  await expect(rows(page)).toHaveCount(0);
+  await page.locator('.exchange-heading h2').click();
+  await page.keyboard.press('Shift+R');
+  await expect.poll(() => stalled.waiting).toBe(1);
+  await page.keyboard.press('q');
+  await expect.poll(() => stalled.left).toBe(1);
 });
 
 stalling('leaving the page stops what it began', async ({ page, stalled }) => {

@@ -8,7 +8,7 @@ import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
 import { wasStopped } from '../ui/form';
 
-/** This page's resends that are under way, by the id of the new exchange. */
+/** This page's resends that are under way, by the new exchange's id, or the old one's while a filter hides the new. */
 export const useResends = create<Record<number, AbortController | undefined>>(() => ({}));
 
 /** Opens the new exchange as soon as it appears, so that its reply is seen to arrive and can be stopped. */
@@ -20,12 +20,13 @@ export async function resend(
   const newest = useList.getState().exchanges.at(-1)?.id ?? id;
   const sending = new AbortController();
   signal?.addEventListener('abort', () => sending.abort());
-  let opened: number | undefined;
+  let shownOn = id;
+  useResends.setState({ [id]: sending });
   const open = (sent: { id: number } | undefined): void => {
-    if (opened || !sent) return;
-    opened = sent.id;
-    useResends.setState({ [opened]: sending });
-    selectExchange(opened, { tab: 'blocks' });
+    if (shownOn !== id || !sent) return;
+    shownOn = sent.id;
+    useResends.setState({ [id]: undefined, [shownOn]: sending });
+    selectExchange(shownOn, { tab: 'blocks' });
   };
   const unsubscribe = useList.subscribe(({ exchanges }) =>
     open(exchanges.find((each) => each.id > newest && each.resendOf === id)),
@@ -36,7 +37,7 @@ export async function resend(
     if (!wasStopped(error)) throw error;
   } finally {
     unsubscribe();
-    if (opened) useResends.setState({ [opened]: undefined });
+    useResends.setState({ [shownOn]: undefined });
   }
 }
 
