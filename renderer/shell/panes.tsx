@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { ExchangePane } from '../exchange/exchange-pane';
 import { ListPane } from '../list/list-pane';
 import { RulesPane } from '../rules/rules-pane';
@@ -8,12 +8,15 @@ import { stopFollowing } from '../state/selection';
 import { readOnly } from '../state/service';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { Welcome } from '../welcome/welcome';
+import { useSearchMarks } from './search-marks';
 import { Splitter } from './splitter';
 
 export function Panes(): ReactNode {
   const layout = useLayout();
   const isEmpty = useList(({ loaded, exchanges, filter }) => loaded && !exchanges.length && !isFiltered(filter));
   const { listWidth, rulesWidth, narrow } = layout;
+  const main = useRef<HTMLElement>(null);
+  useSearchMarks(main);
   return (
     <div className="panes">
       <nav className="pane list-pane" aria-label="Captures" style={{ width: listWidth }}>
@@ -27,7 +30,7 @@ export function Panes(): ReactNode {
           onResize={(width) => useLayout.setState({ listWidth: width })}
         />
       </nav>
-      <main className="pane main-pane" onPointerDown={stopFollowing}>
+      <main ref={main} className="pane main-pane" onPointerDown={stopFollowing}>
         <ErrorBoundary>{isEmpty && !readOnly ? <Welcome /> : <ExchangePane />}</ErrorBoundary>
       </main>
       {rulesShown(layout) && !readOnly && (
