@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useConversation } from '../conversation/use-conversation';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import { type ExchangeTab, isTimed, type TabProps } from '../exchange/tab';
 import { service } from '../state/service';
 import { Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
@@ -25,7 +25,11 @@ function TimingView({ exchange }: TabProps): ReactNode {
   return (
     <div className="scroll">
       <Chart title="This stream">
-        <Loaded query={timeline}>{(data) => <StreamChart exchange={exchange} timeline={data} />}</Loaded>
+        {isTimed(exchange) ? (
+          <Loaded query={timeline}>{(data) => <StreamChart exchange={exchange} timeline={data} />}</Loaded>
+        ) : (
+          <p className="faint">This capture holds no times.</p>
+        )}
       </Chart>
       <Loaded query={conversation}>
         {(data) =>
@@ -34,9 +38,11 @@ function TimingView({ exchange }: TabProps): ReactNode {
               <Chart title="Context by turn">
                 <ContextGrowth turns={data.turns} current={id} />
               </Chart>
-              <Chart title="Waterfall of the conversation">
-                <Waterfall turns={data.turns} current={id} />
-              </Chart>
+              {data.turns.some(isTimed) && (
+                <Chart title="Waterfall of the conversation">
+                  <Waterfall turns={data.turns} current={id} />
+                </Chart>
+              )}
             </>
           )
         }

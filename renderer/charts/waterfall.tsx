@@ -28,7 +28,7 @@ export function Waterfall({ turns, current }: { turns: TurnOutline[]; current: n
           </>
         }
         title={`Exchange ${turn.id}${start.pause ? `, after a pause of ${formatDuration(start.pause)}` : ''}`}
-        value={turn.duration === null ? 'open' : formatDuration(turn.duration)}
+        value={turn.duration === null ? (turn.outcome === 'open' ? 'open' : '') : formatDuration(turn.duration)}
         current={turn.id === current}
         onOpen={() => selectExchange(turn.id)}
       >

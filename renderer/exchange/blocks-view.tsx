@@ -1,6 +1,9 @@
 import { Inbox } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Block } from '../../src/model/block';
+import { isEnabled } from '../commands/command';
+import { CommandButton } from '../commands/command-button';
+import { useCommands } from '../commands/context';
 import { useEngine } from '../state/engine';
 import { selectBlock, showTab, useSelection } from '../state/selection';
 import { Button } from '../ui/button';
@@ -10,17 +13,18 @@ import { formatDuration } from '../ui/format';
 import { LongText } from '../ui/long-text';
 import { EmptyState, LoadingState } from '../ui/states';
 import { VirtualList } from '../ui/virtual-list';
-import type { TabProps } from './tab';
+import { isTimed, type TabProps } from './tab';
 
 interface BlockCardProps {
   block: Block;
   lit: boolean;
   streaming: boolean;
+  timed: boolean;
   /** Only the first choice is linked to its events. */
   linked: boolean;
 }
 
-const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: BlockCardProps): ReactNode {
+const BlockCard = memo(function BlockCard({ block, lit, streaming, timed, linked }: BlockCardProps): ReactNode {
   const { index, frames, firstAt, lastAt, closed } = block;
   const first = (frames[0]?.[0] ?? 0) + 1;
   const last = (frames.at(-1)?.[1] ?? 0) + 1;
@@ -32,10 +36,12 @@ const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: Blo
           streaming
         </span>
       )}
-      <span className="faint small number block-timing" title="When it began, and how long it took">
-        at {formatDuration(firstAt)}
-        {lastAt - firstAt >= 1 && ` for ${formatDuration(lastAt - firstAt)}`}
-      </span>
+      {timed && (
+        <span className="faint small number block-timing" title="When it began, and how long it took">
+          at {formatDuration(firstAt)}
+          {lastAt - firstAt >= 1 && ` for ${formatDuration(lastAt - firstAt)}`}
+        </span>
+      )}
       {linked && (
         <button type="button" className="link small number" onClick={() => showTab('events')}>
           {first === last ? `event ${first}` : `events ${first}–${last}`}
@@ -45,6 +51,26 @@ const BlockCard = memo(function BlockCard({ block, lit, streaming, linked }: Blo
   );
   return <ContentCard content={block} index={index} lit={lit} aside={aside} onClick={linked ? select : undefined} />;
 });
+
+/** By command. A failure that no rule repairs should still lead somewhere. */
+const NEXT_STEPS: Record<string, string> = {
+  'edit-and-resend': 'Edit the request',
+  shrink: 'Shrink it',
+  'export-exchange': 'Keep it as a test',
+};
+
+function NextSteps(): ReactNode {
+  const steps = useCommands().filter((command) => command.id in NEXT_STEPS && isEnabled(command));
+  return (
+    <div className="row wrap">
+      {steps.map((command) => (
+        <CommandButton key={command.id} command={command}>
+          {NEXT_STEPS[command.id]}
+        </CommandButton>
+      ))}
+    </div>
+  );
+}
 
 function NoBlocks({ exchange }: TabProps): ReactNode {
   const { outcome, error, status, url } = exchange;
@@ -58,6 +84,7 @@ function NoBlocks({ exchange }: TabProps): ReactNode {
       <div className="scroll padded stack">
         <h3 className="eyebrow">The error, in place of a reply</h3>
         <LongText label="Error" as="json" text={error.message} />
+        <NextSteps />
       </div>
     );
   }
@@ -103,7 +130,15 @@ export function BlocksView({ exchange }: TabProps): ReactNode {
           follow={streaming}
         >
           {(at) =>
-            blocks[at] && <BlockCard block={blocks[at]} lit={at === lit} streaming={streaming} linked={choice === 0} />
+            blocks[at] && (
+              <BlockCard
+                block={blocks[at]}
+                lit={at === lit}
+                streaming={streaming}
+                timed={isTimed(exchange)}
+                linked={choice === 0}
+              />
+            )
           }
         </VirtualList>
       )}

@@ -30,7 +30,7 @@ export function ChangeList({ changes }: { changes: Change[] }): ReactNode {
           <RuleLink id={rule} />
           <span className="soft number">{plural(count, 'edit')}</span>
           <span className="grow truncate mono faint" title={places.join('\n')}>
-            {places.join(', ')}
+            {places.join(', ').replaceAll(', event ', ', ')}
           </span>
         </li>
       ))}

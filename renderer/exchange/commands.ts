@@ -43,16 +43,6 @@ export const exchangeCommands: Command[] = [
     run: (exchange) => fixAndResend(exchange, fixable(exchange.findings)),
   }),
   exchangeCommand({
-    id: 'resend',
-    title: 'Resend with the rules that are on',
-    key: 'shift+r',
-    icon: RotateCw,
-    place: 'exchange-menu',
-    applies: (exchange) => isModelCall(exchange) && exchange.outcome !== 'open',
-    run: resend,
-  }),
-  stopResend,
-  exchangeCommand({
     id: 'show-place',
     title: 'Go to a finding’s place',
     key: '.',
@@ -84,16 +74,29 @@ export const exchangeCommands: Command[] = [
     offline: true,
     run: ({ url }) => copyText(url),
   }),
+  // Late in the list, so that Enter in a fresh palette spends no tokens.
+  exchangeCommand({
+    id: 'resend',
+    title: 'Resend with the rules that are on',
+    key: 'shift+r',
+    icon: RotateCw,
+    place: 'exchange-menu',
+    applies: (exchange) => isModelCall(exchange) && exchange.outcome !== 'open',
+    run: resend,
+  }),
+  stopResend,
 ];
 
-export const viewCommands: Command[] = exchangeTabs.map(({ id, title, applies }, at) => ({
-  ...exchangeCommand({
-    id: `view-${id}`,
-    title: `Show ${title}`,
-    key: String(at + 1),
-    offline: true,
-    applies,
-    run: () => showTab(id),
-  }),
+export const viewCommands: Command[] = exchangeTabs.map(({ id, title, applies = () => true }, at) => ({
+  id: `view-${id}`,
+  title: `Show ${title}`,
   group: 'Views',
+  key: String(at + 1),
+  offline: true,
+  // Also while the exchange loads, so that a digit typed right after J is not lost.
+  enabled() {
+    const selection = useSelection.getState();
+    return selection.exchange ? applies(selection.exchange) : selection.id !== null;
+  },
+  run: () => showTab(id),
 }));

@@ -22,10 +22,20 @@ interface EventLineProps {
   /** It belongs to the selected block. */
   lit: boolean;
   selected: boolean;
+  timed: boolean;
   onSelect(): void;
 }
 
-export function EventLine({ event, previous, block, finding, lit, selected, onSelect }: EventLineProps): ReactNode {
+export function EventLine({
+  event,
+  previous,
+  block,
+  finding,
+  lit,
+  selected,
+  timed,
+  onSelect,
+}: EventLineProps): ReactNode {
   const { index, at, name, text, from, problem } = event;
   const preview = useMemo(() => previewOf(text), [text]);
   const wait = at - (previous?.at ?? at);
@@ -42,7 +52,7 @@ export function EventLine({ event, previous, block, finding, lit, selected, onSe
       onClick={onSelect}
     >
       <span className="faint">{index + 1}</span>
-      <span className="soft">{formatDuration(at)}</span>
+      <span className="soft">{timed && formatDuration(at)}</span>
       <span className="faint event-wait">{wait >= 0.05 && `+${formatDuration(wait)}`}</span>
       <span>
         {block && (

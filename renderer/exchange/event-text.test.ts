@@ -11,6 +11,8 @@ test.each([
     'content: "Hi"',
   ],
   ['{"message":{"thinking":"Hm"},"done":false}\n', 'thinking: "Hm", done: false'],
+  ['data: {"id":"c","choices":[{"delta":{"content":""}}]}\n\n', 'content: ""'],
+  ['data: {"choices":[{"delta":{"role":"assistant","content":""}}]}\n\n', 'role: "assistant"'],
   ['data: {"type":"ping"}\n\n', '{"type":"ping"}'],
   [': keep-alive\n\n', ': keep-alive'],
 ])('previews %j', (frame, preview) => {

@@ -13,7 +13,7 @@ const REPEATED =
   /^(id|p|type|object|model|provider|created|system_fingerprint|service_tier|sequence_number|obfuscation|modelVersion|responseId|.*(_id|_at|[iI]ndex))$/;
 
 function* leaves(key: string, value: Json | undefined, depth = 0): Generator<string> {
-  if (value == null || value === '' || REPEATED.test(key) || depth > 8) return;
+  if (value == null || REPEATED.test(key) || depth > 8) return;
   if (Array.isArray(value)) for (const item of value) yield* leaves(key, item, depth + 1);
   else if (isObject(value)) for (const [name, item] of Object.entries(value)) yield* leaves(name, item, depth + 1);
   else yield `${key}: ${JSON.stringify(value)}`;
@@ -24,11 +24,13 @@ export function previewOf(frame: string): string {
   const payload = payloadOf(frame);
   const json = parseJson(payload);
   let preview = '';
+  let empty = '';
   for (const leaf of isObject(json) ? leaves('', json) : []) {
-    preview += preview ? `, ${leaf}` : leaf;
+    if (leaf.endsWith(': ""')) empty ||= leaf;
+    else preview += preview ? `, ${leaf}` : leaf;
     if (preview.length >= LONGEST_PREVIEW) break;
   }
-  return (preview || payload).slice(0, LONGEST_PREVIEW);
+  return (preview || empty || payload).slice(0, LONGEST_PREVIEW);
 }
 
 export const carries = (block: Block, frame: number): boolean =>

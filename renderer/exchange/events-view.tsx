@@ -9,10 +9,11 @@ import { EmptyState, Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
 import { useThrottled } from '../ui/use-throttled';
 import { VirtualList } from '../ui/virtual-list';
+import { EventFinder } from './event-finder';
 import { EventDetail, EventLine } from './event-line';
 import { carries } from './event-text';
 import { SIDE_TITLES } from './sides';
-import type { TabProps } from './tab';
+import { isTimed, type TabProps } from './tab';
 
 const PAGE = 50;
 const MOST_CHIPS = 40;
@@ -71,11 +72,12 @@ export function EventsView({ exchange }: TabProps): ReactNode {
     if (next >= 0 && next < (query.data?.total ?? 0)) select(next);
   };
   const hasTwoSides = exchange.delivered && exchange.response;
+  const hasSeveral = growth > 1;
 
   return (
     <>
-      {(hasTwoSides || blocks.length > 0) && (
-        <div className="toolbar block-chips">
+      {(hasTwoSides || blocks.length > 0 || hasSeveral) && (
+        <div className="toolbar wrap">
           {hasTwoSides && (
             <Segmented
               label="Side"
@@ -84,7 +86,12 @@ export function EventsView({ exchange }: TabProps): ReactNode {
               onChange={(value) => setOriginal(value === 'response' ? { selected: null } : null)}
             />
           )}
-          <BlockChips blocks={blocks} lit={lit} />
+          <span className="row block-chips">
+            <BlockChips blocks={blocks} lit={lit} />
+          </span>
+          {hasSeveral && (
+            <EventFinder id={exchange.id} side={side} outcome={exchange.outcome} selected={selected} onFind={select} />
+          )}
         </div>
       )}
       <Loaded query={query}>
@@ -118,6 +125,7 @@ export function EventsView({ exchange }: TabProps): ReactNode {
                       finding={flagged.get(frame)}
                       lit={isLit}
                       selected={frame === selected}
+                      timed={isTimed(exchange)}
                       onSelect={() => select(frame)}
                     />
                   )

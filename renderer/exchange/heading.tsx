@@ -1,11 +1,11 @@
 import { Ellipsis } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useEffect, useState } from 'react';
 import { upstreamOf } from '../../src/model/settings';
 import { menuItemOf } from '../commands/command';
 import { CommandButton } from '../commands/command-button';
 import { useCommands } from '../commands/context';
 import { IconButton } from '../ui/button';
-import { formatDate, pathOf } from '../ui/format';
+import { formatDate, formatDuration, pathOf } from '../ui/format';
 import { Menu } from '../ui/menu';
 import { API_TITLES, StatusBadge } from './marks';
 import { stopResend, useResends } from './resending';
@@ -27,6 +27,24 @@ const Actions = memo(function Actions(_: { outcome: string }): ReactNode {
     </span>
   );
 });
+
+/** A stalled stream sends no patches, so this keeps its own time. */
+function Elapsed({ since }: { since: number }): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.floor((now - since) / 1000);
+  return (
+    seconds > 0 && (
+      <div>
+        <dt>So far</dt>
+        <dd className="number">{formatDuration(seconds * 1000)}</dd>
+      </div>
+    )
+  );
+}
 
 export function Heading({ exchange }: TabProps): ReactNode {
   const { id, method, url, model, api, transport, route, startedAt, outcome } = exchange;
@@ -57,6 +75,7 @@ export function Heading({ exchange }: TabProps): ReactNode {
             <dd className="number">{value}</dd>
           </div>
         ))}
+        {outcome === 'open' && <Elapsed since={startedAt} />}
       </dl>
     </header>
   );

@@ -120,7 +120,8 @@ function SideView({
 export function RawView({ exchange }: TabProps): ReactNode {
   const path = useSelection(({ place }) => (place?.leg === 'request' ? place.path : undefined));
   const serverGot = exchange.forwarded ? 'forwarded' : 'request';
-  const [side, setSide] = useState<Side>(path ? serverGot : 'request');
+  const firstWithBody = exchange.request.size === 0 && exchange.response ? 'response' : 'request';
+  const [side, setSide] = useState<Side>(path ? serverGot : firstWithBody);
   useEffect(() => {
     if (path) setSide(serverGot);
   }, [path, serverGot]);

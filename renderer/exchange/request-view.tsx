@@ -67,11 +67,13 @@ function partLines(role: Message['role'], parts: Part[]): Line[] {
 }
 
 function linesOf({ parameters, previousResponseId, tools, system, messages }: Prompt): Line[] {
-  const names = Object.keys(parameters);
+  const options = Object.entries(parameters).map(([name, value]) =>
+    typeof value === 'object' ? name : `${name}: ${value}`,
+  );
   const lines: Line[] = [];
-  if (names.length > 0)
+  if (options.length > 0)
     lines.push(
-      folded('options', names.join(', '), <LongText label="Options" as="json" text={JSON.stringify(parameters)} />),
+      folded('options', options.join(', '), <LongText label="Options" as="json" text={JSON.stringify(parameters)} />),
     );
   if (tools.length > 0)
     lines.push(

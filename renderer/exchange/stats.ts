@@ -1,5 +1,6 @@
 import type { ExchangeDetail } from '../../src/service/captures';
 import { formatBytes, formatCost, formatCount, formatDuration, formatPercent } from '../ui/format';
+import { isTimed } from './tab';
 
 /** Under this, the reply came in one burst, and its rate would measure the network. */
 const SHORTEST_STREAM = 20;
@@ -17,7 +18,7 @@ export function statsOf(exchange: ExchangeDetail): [label: string, value: string
     Reasoning: known(usage?.reasoning || null, formatCount),
     Sent: api === 'http' || !usage ? formatBytes(request.size) : null,
     Received: api === 'http' ? known(response?.size, formatBytes) : null,
-    'First token': known(firstTokenAt, formatDuration),
+    'First token': isTimed(exchange) ? known(firstTokenAt, formatDuration) : null,
     'Tokens/s':
       streamed >= SHORTEST_STREAM
         ? known(usage?.output, (output) => formatCount(Math.round((output * 1000) / streamed)))

@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import type { ExchangeDetail } from '../../src/service/captures';
+import type { ExchangeDetail, ExchangeSummary } from '../../src/service/captures';
 
 export interface TabProps {
   exchange: ExchangeDetail;
@@ -15,3 +15,7 @@ export interface ExchangeTab {
 }
 
 export const isModelCall = ({ api }: ExchangeDetail): boolean => api !== 'http';
+
+/** False for an import from a format that keeps no times, where every moment reads as zero. */
+export const isTimed = ({ outcome, duration, firstTokenAt }: ExchangeSummary): boolean =>
+  outcome === 'open' || duration !== null || Boolean(firstTokenAt);

@@ -39,7 +39,7 @@ export const experimentCommands: Command[] = [
     key: 's',
     icon: Minimize2,
     place: 'exchange-menu',
-    applies: (exchange) => isModelCall(exchange) && exchange.error !== null && exchange.status !== null,
+    applies: (exchange) => isModelCall(exchange) && exchange.error !== null && exchange.response !== null,
     run: (exchange) => openDialog(<ShrinkDialog exchange={exchange} />),
   }),
   {

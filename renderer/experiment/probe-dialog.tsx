@@ -1,8 +1,9 @@
-import { Stethoscope } from 'lucide-react';
+import { Check, Stethoscope } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ProbeReport } from '../../src/service/rules';
 import { API_TITLES } from '../exchange/marks';
 import { acceptsRisks } from '../rules/actions';
+import { isOnIn } from '../rules/in-force';
 import { refresh, useEngine } from '../state/engine';
 import { service } from '../state/service';
 import { ActionButton } from '../ui/action-button';
@@ -51,7 +52,8 @@ function Result({
 }
 
 function Report({ outcome }: { outcome: Outcome }): ReactNode {
-  const { results, model, profile, needed } = outcome;
+  const { results, model, profile, needed, upstream } = outcome;
+  const areOn = useEngine(({ rules }) => needed.every((fix) => isOnIn(rules?.rules ?? [], fix, [upstream])));
   const problems = results.filter(({ accepted, fix }) => !accepted || fix);
   return (
     <>
@@ -62,7 +64,12 @@ function Report({ outcome }: { outcome: Outcome }): ReactNode {
           </strong>{' '}
           with <code>{model}</code>. {profile && `It looks like ${profile}.`}
         </p>
-        {needed.length > 0 && (
+        {needed.length > 0 && areOn && (
+          <Badge tone="ok" icon={Check}>
+            The rules are on
+          </Badge>
+        )}
+        {!areOn && (
           <ActionButton action={() => switchOn(outcome)}>Switch on {plural(needed.length, 'rule')}</ActionButton>
         )}
       </div>

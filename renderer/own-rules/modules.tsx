@@ -77,7 +77,6 @@ export function Modules(): ReactNode {
         </InlineForm>
       </Section>
       <Section title="A module to start from">
-        <pre className="code framed padded">{STARTER}</pre>
         <div className="row">
           <Button icon={Download} onClick={() => download('rules.mjs', STARTER)}>
             Save as rules.mjs
@@ -86,6 +85,7 @@ export function Modules(): ReactNode {
             Copy
           </Button>
         </div>
+        <pre className="code framed padded">{STARTER}</pre>
       </Section>
     </>
   );

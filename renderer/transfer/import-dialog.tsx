@@ -46,7 +46,8 @@ function Job({ job }: { job: ImportJob }): ReactNode {
 }
 
 function ImportDialog(): ReactNode {
-  const jobs = useImports();
+  // Among many files, a failure must not be out of sight.
+  const jobs = useImports().toSorted((a, b) => Number(b.state === 'failed') - Number(a.state === 'failed'));
   const [text, setText] = useState('');
   const footer = (
     <>
