@@ -20,6 +20,8 @@ export function tameBackgroundWork(): void {
   if (process.versions.electron) return;
   // undici's parser is WebAssembly. Optimizing it takes 30 MB and most of a core during the first streams, for no gain.
   setFlagsFromString('--liftoff-only');
+  // Dead buffers count as growth, so with V8's own factor every third large request would cause a full collection.
+  setFlagsFromString('--heap-growing-percent=200');
   if (process.platform !== 'linux') return;
   lowerHelperThreads();
   // Or the proxy would wait, in each small collection, for helpers that everything else goes before.
