@@ -15,7 +15,7 @@ import { maskRequest, mayBeModelCall, type Recording } from './recording';
 import { Refusal } from './refusal';
 
 /** Long enough for a busy machine: a request that goes on unrepaired is usually refused, which costs more than a wait. */
-const RECALL_DEADLINE_MS = 5000;
+const RECALL_DEADLINE_MS = 3000;
 
 export interface Edited {
   headers: HeaderList;
