@@ -4,8 +4,8 @@ import type { LiveReply } from './recording';
 
 type Stale = Extract<Patch, { type: 'stale' }>['what'];
 
-/** Half of a usual frame, since the page then waits for its own next one. */
-const FRAME_MS = 8;
+/** Less than the proxy leaves between its batches, so that what they bring is never held again. */
+const LEAST_GAP_MS = 4;
 /** For counts that change with every exchange, and that cost the page a call each time. */
 const SOON_MS = 250;
 /** With more than this waiting, the page is told to list the exchanges again. */
@@ -93,7 +93,7 @@ export class LiveFeed {
   /** Says that a watched reply may have grown. */
   wake(): void {
     if (this.#timer || !this.hasPages) return;
-    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#sentAt + FRAME_MS - performance.now())).unref();
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#sentAt + LEAST_GAP_MS - performance.now())).unref();
   }
 
   #send(): void {

@@ -22,7 +22,8 @@ const HEADERS = {
 };
 
 export function respond(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
-  response.writeHead(status, { ...HEADERS, 'content-type': type, 'content-length': Buffer.byteLength(body) }).end(body);
+  const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+  response.writeHead(status, { ...HEADERS, 'content-type': type, 'content-length': bytes.length }).end(bytes);
 }
 
 export function refuse(response: ServerResponse, { status, message }: Refusal): void {

@@ -11,6 +11,8 @@ type Piece = Leaf | { hash: Buffer; children: Piece[] };
 
 const USUAL_CHILDREN = 16;
 const MAX_CHILDREN = 64;
+/** Room for this many times a leaf's packed size lets most be inflated in one go. */
+const USUAL_RATIO = 4;
 
 const leaves = new Leaves();
 
@@ -57,7 +59,7 @@ function* leavesOf(db: Database, id: number): Generator<Buffer> {
   const sql = 'SELECT children, data FROM pieces WHERE id = ?';
   const piece = db.get<{ children: string; data: null } | { children: null; data: Uint8Array }>(sql, id);
   if (!piece) throw new Error(`piece ${id} is missing`);
-  if (piece.data) yield inflateSync(piece.data);
+  if (piece.data) yield inflateSync(piece.data, { chunkSize: piece.data.length * USUAL_RATIO + 1024 });
   else for (const child of JSON.parse(piece.children) as number[]) yield* leavesOf(db, child);
 }
 
