@@ -44,7 +44,7 @@ export interface RecalledReply {
 /** What the recorder knows of a request's past. */
 export interface Recall {
   replies: RecalledReply[];
-  /** Tool names in the order in which the conversation first showed them. */
+  /** Tool names in the order in which the conversation, or the same agent before it, first showed them. */
   toolOrder: string[];
   /** By tool name, each schema as the conversation first showed it. */
   toolSchemas?: Record<string, Json>;
@@ -69,4 +69,6 @@ export interface PreviousTurn {
 /** What a check looks at. A saved response body has no prompt and no previous turn. */
 export interface Subject extends Decoded {
   previous: PreviousTurn | null;
+  /** Without a previous turn: the order in which the same agent first sent these tools. */
+  toolOrder?: string[];
 }

@@ -64,7 +64,11 @@ export class Archive {
 
   inspect(id: number): Subject {
     if (this.#inspected?.id === id) return this.#inspected.subject;
-    const subject = { ...decodeCapture(this.load(id)), previous: this.threader.previousOf(id) };
+    const subject = {
+      ...decodeCapture(this.load(id)),
+      previous: this.threader.previousOf(id),
+      toolOrder: this.threader.toolOrderOf(id),
+    };
     if (subject.capture.outcome !== 'open') this.#inspected = { id, subject };
     return subject;
   }
@@ -105,7 +109,9 @@ export class Archive {
       const decoded = decodeCapture(capture, this.#requests.parse);
       return this.db.transaction(() => {
         const { conversation, previous } = this.threader.link(id, decoded);
-        const subject = open ? null : { ...decoded, previous };
+        const subject = open
+          ? null
+          : { ...decoded, previous, toolOrder: previous ? undefined : this.threader.toolOrderOf(id) };
         const summary = summarize(filing, decoded, conversation, subject ? diagnose(subject) : []);
         saveSummary(this.db, summary, open ? UNDERIVED : DERIVATION);
         if (subject) {

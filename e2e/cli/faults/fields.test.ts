@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { ASK, anthropic, assistant, chat, responses, text, user } from './support/messages';
 import { refusal } from './support/replies';
-import { useEngine } from './support/rig';
+import { APIS, useEngine } from './support/rig';
 import { requestFaults } from './support/tables';
 
 const connect = useEngine();
@@ -33,6 +33,15 @@ requestFaults(connect, {
     ],
     request: { messages: LATER, tools: [chat.tool('read'), chat.tool('write')] },
     becomes: { tools: [chat.tool('write'), chat.tool('read')] },
+  },
+  'tools change places between requests that share no history': {
+    api: 'responses',
+    earlier: [
+      [{ input: 'Who broke it?', tools: [responses.tool('write'), responses.tool('read')] }, APIS.responses.ok],
+    ],
+    request: { tools: [responses.tool('read'), responses.tool('write')] },
+    says: '`read` at place 2 and not 1',
+    becomes: { tools: [responses.tool('write'), responses.tool('read')] },
   },
   'a reasoning model refuses max_tokens': {
     api: 'chat',

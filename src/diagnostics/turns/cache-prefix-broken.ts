@@ -3,7 +3,7 @@ import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
 import type { CacheBreak } from '../../model/turn';
 import { MODEL_APIS } from '../../rules/rule';
-import type { Check } from '../check';
+import type { Check, Report } from '../check';
 import { prefixTurns } from './examples';
 
 const isReordering = ({ cause }: CacheBreak): boolean => cause === 'tool-moved' || cause === 'keys-moved';
@@ -24,6 +24,20 @@ export function cacheBreakOf(subject: Subject): CacheBreak | null {
   return breaks.get(subject) ?? null;
 }
 
+/** For a request that continues no other. */
+function shuffledTools({ toolOrder = [], request }: Subject): Report[] {
+  const tools = request.prompt?.tools ?? [];
+  const names = [...new Set(tools.map(({ name }) => name))];
+  const at = names.findIndex((name, place) => name !== toolOrder[place]);
+  const moved = tools.find(({ name }) => name === names[at]);
+  if (!moved || names.length !== toolOrder.length || !names.every((name) => toolOrder.includes(name))) return [];
+  const from = toolOrder.indexOf(moved.name) + 1;
+  const message = `This agent sent the same tools before, with \`${moved.name}\` at place ${from} and not ${at + 1}. The two requests cannot share a cached prompt.`;
+  return [
+    { severity: 'info', message, place: { leg: 'request', path: moved.path }, fix: [{ rule: 'stable-tool-order' }] },
+  ];
+}
+
 const tool = (name: string, parameters: JsonObject = { type: 'object' }): JsonObject => ({
   type: 'function',
   function: { name, parameters },
@@ -37,7 +51,8 @@ export const cachePrefixBroken: Check = {
   apis: MODEL_APIS,
   run(subject) {
     const [{ previous }, broken] = [subject, cacheBreakOf(subject)];
-    if (!previous || !broken) return [];
+    if (!previous) return shuffledTools(subject);
+    if (!broken) return [];
     const tokens = broken.tokens.toLocaleString('en-US');
     const cost = broken.measured
       ? `The server read ${tokens} tokens again`

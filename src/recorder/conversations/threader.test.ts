@@ -225,10 +225,14 @@ it('asks the store no more on a late turn than on an early one', () => {
   expect(counts.at(-1)).toBe(counts[5]);
 });
 
-it('takes no tool order from an earlier run with the same first prompt', () => {
+it('takes the tool order of an earlier run with the same tools, and keeps it on later turns', () => {
   const bench = new Bench('chat');
+  const shuffled = { tools: ['grep', 'read'] };
   bench.send(['Fix it']);
-  expect(bench.recall(['Fix it'], { tools: ['grep', 'read'] }).toolOrder).toEqual([]);
+  expect(bench.recall(['Test it'], shuffled).toolOrder).toEqual(['read', 'grep']);
+  bench.send(['Test it'], [read('a')], shuffled);
+  expect(bench.recall(['Test it', [read('a')], ok], shuffled).toolOrder).toEqual(['read', 'grep']);
+  expect(bench.recall(['Ship it'], { tools: ['grep', 'edit', 'read'] }).toolOrder).toEqual(['grep', 'edit', 'read']);
 });
 
 it('recalls the same reply whether or not the request is linked yet', () => {

@@ -16,12 +16,16 @@ import { hasFailed, keptReplyOf } from './turn';
 import { TurnMemory } from './turn-memory';
 
 const RECALLS_KEPT = 32;
+/** How many of an agent's earlier conversations are searched for the same tools. */
+const NEIGHBOURS = 4;
 
 export interface Threader {
   readonly threads: ThreadStore;
   /** Call it once the request is whole, and again when the exchange has ended. A link, once made, stays. */
   link(id: number, decoded: Decoded): { conversation: number | null; previous: PreviousTurn | null };
   previousOf(id: number): PreviousTurn | null;
+  /** For an exchange that continues none: the order in which its agent first sent the tools. */
+  toolOrderOf(id: number): string[] | undefined;
   /** Stores nothing. `body` has its content encoding removed. */
   recall(head: RequestHead, body: Uint8Array): Recall;
   /** Drops what is held in memory, after a deletion. */
@@ -75,6 +79,17 @@ export function createThreader({ db, load, parse = parseBytes }: Sources): Threa
     return { session, sessionKey, setup: named?.setup ?? setupOf(prompt), history, named };
   }
 
+  /** A cache outlives a conversation, so a new one takes the order of an earlier one that had the same tools. */
+  function usualOrder({ session, setup }: Newcomer, prompt: Prompt, past: Past): string[] {
+    const names = new Set(prompt.tools.map(({ name }) => name));
+    const alike = names.size > 1 ? past.latestIn(session).filter((other) => other.setup === setup) : [];
+    for (const conversation of [...new Set(alike.map((other) => other.conversation))].slice(0, NEIGHBOURS)) {
+      const order = threads.toolsAdded(conversation)[0]?.names ?? [];
+      if (order.length === names.size && order.every((name) => names.has(name))) return order;
+    }
+    return [...names];
+  }
+
   function add(id: number, decoded: Decoded, prompt: Prompt): Thread | undefined {
     const session = threads.sessionOf(id);
     if (session === undefined) return undefined;
@@ -96,7 +111,8 @@ export function createThreader({ db, load, parse = parseBytes }: Sources): Threa
       state: 'open',
     };
     const seen = new Set(threads.toolsAdded(thread.conversation).flatMap(({ names }) => names));
-    threads.add(thread, [...new Set(prompt.tools.map((tool) => tool.name).filter((name) => !seen.has(name)))]);
+    const names = link.conversation === null ? usualOrder(request, prompt, past) : prompt.tools.map(({ name }) => name);
+    threads.add(thread, [...new Set(names.filter((name) => !seen.has(name)))]);
     memory.hold(id, decoded, request.history);
     return thread;
   }
@@ -121,8 +137,8 @@ export function createThreader({ db, load, parse = parseBytes }: Sources): Threa
   }
 
   /** Schemas are read from the request that brought them, so that the store keeps no second copy. */
-  function toolsOf(conversation: number | null): Omit<Recall, 'replies'> {
-    const added = conversation === null ? [] : threads.toolsAdded(conversation);
+  function toolsOf(conversation: number): Omit<Recall, 'replies'> {
+    const added = threads.toolsAdded(conversation);
     const schemas = added.flatMap(({ exchange, names }) => {
       const tools = memory.toolsAt(exchange);
       return names.map((name) => [name, tools.find((tool) => tool.name === name)?.schema ?? null]);
@@ -141,9 +157,10 @@ export function createThreader({ db, load, parse = parseBytes }: Sources): Threa
     const request = { ...asked, session: itself?.session ?? session };
     const past = pastBefore(itself?.exchange);
     const from = findContinuation(request, past);
+    const { conversation } = findLink(request, from, past);
     return {
       replies: from ? recallReplies(request.history, from, past, recalls) : [],
-      ...toolsOf(findLink(request, from, past).conversation),
+      ...(conversation === null ? { toolOrder: usualOrder(request, prompt, past) } : toolsOf(conversation)),
     };
   }
 
@@ -157,6 +174,10 @@ export function createThreader({ db, load, parse = parseBytes }: Sources): Threa
       return { conversation: thread?.conversation ?? null, previous };
     },
     previousOf: (id) => previousOf(threads.get(id)),
+    toolOrderOf(id) {
+      const thread = threads.get(id);
+      return thread?.parent === null ? threads.toolsAdded(thread.conversation)[0]?.names : undefined;
+    },
     recall(head, body) {
       const json = parse(body);
       const prompt = json === undefined ? null : readPrompt(detectApi(head, json), json, head.url);

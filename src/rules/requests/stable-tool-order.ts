@@ -52,7 +52,7 @@ export const stableToolOrder = defineRule({
   id: 'stable-tool-order',
   title: 'Keep tools in their first order',
   description:
-    'A client that shuffles its tools, or the keys of their schemas, loses the prompt cache on every turn. This keeps the order that the conversation first showed, and appends new tools.',
+    'A client that shuffles its tools, or the keys of their schemas, loses the prompt cache on every turn. This keeps the order that the agent first showed, and appends new tools.',
   group: 'Tools',
   apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'],
   safety: 'safe',
