@@ -21,7 +21,9 @@ const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 export function diagnose(subject: Subject): Finding[] {
   const findings = checks.filter((check) => check.apis.includes(subject.api)).flatMap((check) => run(check, subject));
   const explained = findings.some(({ id, severity }) => severity === 'error' && id !== LAST_RESORT);
-  const known = explained || findings.some(({ id, fix }) => fix && id !== GUESS);
+  // A fix for something beside the refusal, such as a billing line, does not make its cause known.
+  const failed = findings.some(({ id }) => id === LAST_RESORT);
+  const known = explained || (!failed && findings.some(({ id, fix }) => fix && id !== GUESS));
   return findings
     .filter(({ id }) => !(explained && id === LAST_RESORT) && !(known && id === GUESS))
     .sort((a, b) => RANK[a.severity] - RANK[b.severity]);

@@ -224,6 +224,7 @@ testWordings({
       anthropic(ASK, assistant([toolUse('a')]), user([{ ...toolResult('a'), content: [{ type: 'image' }] }])),
       'image follows',
       'Input should be a valid string',
+      'request.messages.2.content.0.content.0.type: Invalid literal value, expected "text"',
     ],
   ],
 });

@@ -117,6 +117,19 @@ testWordings({
     ],
     [asking({ presence_penalty: 1 }), /penalty/, 'Model sage does not support parameter presencePenalty.'],
   ],
+  'namespace-tool-unsupported': [
+    [
+      withFields(responses(ASK), {
+        tools: [
+          { type: 'custom', name: 'patch' },
+          { type: 'namespace', name: 'git', tools: [{ type: 'function', name: 'log' }] },
+        ],
+      }),
+      'git__log',
+      'This deployment only supports function tools, custom tools, and tool search.',
+      'tools[1].type: unknown variant `namespace`, expected `function` or `custom`',
+    ],
+  ],
   'tool-name-too-long': [
     [
       asking({ tools: [chatTool('git.log')] }),

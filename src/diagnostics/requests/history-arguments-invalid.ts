@@ -11,7 +11,7 @@ export const historyArgumentsInvalid = defineFault({
   affects: 'llama.cpp, Ollama, vLLM and SGLang',
   apis: ['chat', 'responses'],
   wording:
-    /arguments|Unterminated string|unexpected end of|(?<!at )line \d+ column \d+|expected value at line|EOF while parsing|zero-length|invalid character|tool_use\.input|item pairs from a mapping|Cannot determine type of 'item'/i,
+    /arguments|Unterminated string|unexpected end of|(?<!at )line \d+ column \d+|expected value at line|EOF while parsing|zero-length|invalid character|tool_use\.input|item pairs from a mapping|no attribute 'items'|Invalid .?escape|Cannot determine type of 'item'/i,
   unprompted: true,
   fix: [{ rule: 'repair-history-arguments' }],
   find(seen) {

@@ -6,7 +6,7 @@ import { anyOf, defineFault, firstEdited, refusing, type Seen } from './support/
 import { WANTS_STRING } from './text-parts-refused';
 
 const MISPLACED = anyOf(
-  /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|text is not set/,
+  /only allowed (for|in) (messages with role '?)?user|Output of tool call should be|text is not set|Only text tool_result/,
   /tool[ _](message|result|output)s?.{0,60}(image|must be (a string|text))|image.{0,60}(role '?tool|tool (message|result))/,
 );
 const TEXT_ONLY = anyOf(
@@ -15,7 +15,10 @@ const TEXT_ONLY = anyOf(
   /content\.type is invalid|(unsupported|unknown) (content|part).{0,20}image/,
 );
 /** A validator's words, which leave open whether the image or only its place is at fault. */
-const WANTS_TEXT = anyOf(WANTS_STRING, /Invalid value: 'image(_url)?'|Input should be 'text'|Input tag 'image/);
+const WANTS_TEXT = anyOf(
+  WANTS_STRING,
+  /Invalid value: 'image(_url)?'|Input should be 'text'|Input tag 'image|literal value, expected "text"/,
+);
 
 function isMisplaced(seen: Seen): boolean {
   if (MISPLACED.test(seen.said)) return true;

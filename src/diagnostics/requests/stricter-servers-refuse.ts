@@ -14,7 +14,7 @@ export const stricterServersRefuse: Check = {
   title: 'The request has something that stricter servers refuse',
   description:
     'A likely cause, when the server refuses in words that no other check knows, or gives no reason. When an unknown server accepts, ' +
-    'it is mentioned once a conversation. It gives way to every other finding that names a fix.',
+    'it is mentioned once a conversation. It gives way to a finding that names the cause.',
   affects: 'The servers that the finding names',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   run(subject) {
@@ -69,6 +69,13 @@ export const stricterServersRefuse: Check = {
       request: { generate: false, input: [] },
       reply: { body: { status: 'completed', output: [] } },
       finds: 'info',
+    },
+    {
+      title: 'Beside a fault that is not the cause',
+      api: 'chat',
+      request,
+      reply: { status: 400, body: [{ error: { message: 'Request contains an invalid argument.' } }] },
+      finds: 'warning',
     },
     { title: 'A refusal of something else', api: 'chat', request, reply: refusing('No model is loaded.'), finds: null },
     { title: 'An unknown server that accepts', api: 'chat', request, reply: answer, finds: 'info' },

@@ -21,7 +21,7 @@ const options = z.object({
     .describe('For each model, its thinking mode and efforts, and the settings that it refuses.'),
 });
 
-export const EFFORTS = ['none', 'minimal', 'low', 'default', 'medium', 'high', 'xhigh', 'max'];
+export const EFFORTS = ['none', 'minimal', 'low', 'default', 'medium', 'high', 'xhigh', 'max', 'ultra'];
 
 export const EFFORT_PATHS: JsonPath[] = [
   ['reasoning_effort'],

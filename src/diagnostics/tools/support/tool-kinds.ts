@@ -34,6 +34,8 @@ const DROPPED_BY: Record<ToolKind, string[]> = {
 const ABOUT_TOOL_TYPES =
   /\btools?(\W{1,2}\d+\]?)?[. _]type|type'? of tool|(unsupported|unknown|invalid) tool\b|only (supports? )?.?function|discriminator value|expected .{0,10}function/i;
 
+const LISTS_TYPES = /(expected|supported (types|values)|must be|one of|only supports?).*/gi;
+
 function declaredIn(owner: JsonObject, at: JsonPath): Declared[] {
   return asArray(owner.tools).flatMap((entry, index) => {
     const tool = asObject(entry);
@@ -64,7 +66,7 @@ export function fixesForToolKinds(subject: Subject, kinds = Object.keys(RULES)):
 /** Whether the error points at this tool, by its place or by its type. */
 function isNamed({ type, path }: Declared, text: string): boolean {
   const places = [...text.matchAll(/\btools\W{1,3}(\d+)/g)].map(([, index]) => Number(index));
-  const complaints = text.replace(/(expected|supported (types|values)|must be|one of).*/gi, '');
+  const complaints = text.replace(LISTS_TYPES, '');
   const isAboutType = ABOUT_TOOL_TYPES.test(text) || /support|invalid|unknown|not allowed/i.test(text);
   const isAtPlace = path.length === 2 && places.includes(Number(path[1])) && /type|\bname\b|function/.test(text);
   return isAtPlace || (isAboutType && complaints.split(/[^\w-]+/).includes(type));
@@ -102,10 +104,12 @@ export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice
   // A server that faults a member's schema or name has understood the tool that holds it.
   if (/invalid schema|too long/i.test(text)) return [];
   const named = text ? all.filter((tool) => isNamed(tool, text)) : [];
-  const refused = named.length > 0 || !ABOUT_TOOL_TYPES.test(text) ? named : all;
+  const allowed = new Set(text.match(LISTS_TYPES)?.join(' ').split(/\W+/));
+  const refused =
+    named.length > 0 || !ABOUT_TOOL_TYPES.test(text) ? named : all.filter(({ type }) => !allowed.has(type));
   const ownRefused = refused.filter((tool) => tool.kind === kind);
   if (ownRefused.length > 0) return report('error', ownRefused, (listed) => `The server refuses ${listed}.`);
-  if (server === 'openai') return [];
+  if (server === 'openai' || own.every(({ type }) => allowed.has(type))) return [];
   if (refused.length > 0) return report('warning', own, (listed) => `The server will probably refuse ${listed} too.`);
   if (server && DROPPED_BY[kind].includes(server)) {
     return report(
