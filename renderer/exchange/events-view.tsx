@@ -77,7 +77,7 @@ export function EventsView({ exchange }: TabProps): ReactNode {
   return (
     <>
       {(hasTwoSides || blocks.length > 0 || hasSeveral) && (
-        <div className="toolbar wrap">
+        <div className="toolbar events-bar">
           {hasTwoSides && (
             <Segmented
               label="Side"
