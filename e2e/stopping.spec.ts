@@ -47,6 +47,20 @@ for (const { key, title, start } of DIALOGS) {
   }
 }
 
+test('a stopped shrink shows the smallest request so far', async ({ page, app }) => {
+  const refusal = { status: 400, json: { error: { message: 'No.' } } };
+  // The capture, the check that it still fails, and one smaller request.
+  app.answer = () => (app.server.received.length <= 3 ? refusal : new Promise(() => {}));
+  await app.chat([user('One'), user('Two')]);
+  await visit(page, app.ui, 1);
+  const dialog = await openByKey(page, 's', 'Shrink #1');
+  await button(dialog, 'Send up to 60 requests').click();
+  await expect.poll(() => app.server.received.length).toBe(4);
+  await button(dialog, 'Stop').click();
+  await expect(dialog).toContainText(/From \d+ B to \d+ B.*It was stopped/);
+  expect(app.server.received).toHaveLength(4);
+});
+
 stalling('a resend is stopped from its heading, and stays in the list', async ({ page, stalled }) => {
   await page.keyboard.press('Shift+R');
   await expect.poll(() => stalled.waiting).toBe(1);

@@ -32,14 +32,15 @@ async function shrink(exchange: ExchangeDetail, budget: number, key: string, sig
   return { ...result, smallest, body: prettyJson((await requestBody(smallest, 'request')).content) };
 }
 
-function Outcome({ shrunk: { id, before, after, requests, exhausted, body } }: { shrunk: Shrunk }): ReactNode {
+function Outcome({ shrunk: { id, before, after, requests, exhausted, stopped, body } }: { shrunk: Shrunk }): ReactNode {
+  const cutShort = (exhausted && 'The budget ran out') || (stopped && 'It was stopped');
   return (
     <>
-      <Callout tone={exhausted ? 'warning' : 'ok'}>
+      <Callout tone={cutShort ? 'warning' : 'ok'}>
         <strong>
           From {formatBytes(before)} to {formatBytes(after)} in {plural(requests, 'request')}.
         </strong>{' '}
-        It is recorded as #{id}. {exhausted && 'The budget ran out, so shrinking that one may go further.'}
+        It is recorded as #{id}. {cutShort && `${cutShort}, so shrinking that one may go further.`}
       </Callout>
       <div className="framed fill code-box">
         <CodeView label="The smallest request" language="json" text={body} />
@@ -53,6 +54,8 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
   const [key, setKey] = useState('');
   const [shrunk, setShrunk] = useState<Shrunk | null>(null);
   const task = useTask(async (signal) => setShrunk(await shrink(exchange, Number(budget), key, signal)));
+  // Unlike hanging up, this leaves the dialog to show the smallest request so far.
+  const stop = (): void => void service.stopShrink({ id: exchange.id }).catch(task.stop);
   const footer = shrunk ? (
     <>
       <Button icon={Bug} onClick={() => exportExchange(shrunk.smallest, 'markdown')}>
@@ -64,7 +67,7 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
     </>
   ) : (
     <>
-      {task.busy ? <StopButton task={task} /> : <Button onClick={closeDialog}>Cancel</Button>}
+      {task.busy ? <StopButton task={{ ...task, stop }} /> : <Button onClick={closeDialog}>Cancel</Button>}
       <TaskButton task={task} type="submit" form="shrink" variant="primary" icon={Minimize2}>
         Send up to {plural(Number(budget), 'request')}
       </TaskButton>
