@@ -3,12 +3,12 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { remoteService } from '../../src/service/service';
 import { openStore } from '../../src/store/open';
-import { BIN, commandsIn, launch, readyLine, scratch, serve } from '../support/midstream';
+import { BIN, commandsIn, preloading, readyLine, scratch, serve } from '../support/midstream';
 import { chatChunk, chatStream, modelServer, post } from '../support/model-server';
 
 const onPosix = test.skipIf(process.platform === 'win32');
@@ -42,12 +42,9 @@ async function started(options) {
 }
 
 async function withFaultyRecorder(url) {
-  const [dataDir, faultFile] = [scratch(), join(scratch(), 'fault')];
-  const preload = `--require ${JSON.stringify(resolve('e2e/support/recorder-faults.cjs'))}`;
-  const env = { ...process.env, NODE_OPTIONS: preload, RECORDER_FAULT: faultFile };
-  const engine = await launch(['serve', '--port', '0', '--upstream', url, '--data-dir', dataDir], { env });
-  onTestFinished(() => engine.stop());
-  return { ...engine, ...commandsIn(dataDir), faultFile, service: remoteService(engine.ui) };
+  const faultFile = join(scratch(), 'fault');
+  const env = { ...preloading('recorder-faults.cjs'), RECORDER_FAULT: faultFile };
+  return { ...(await started({ upstream: url, env })), faultFile };
 }
 
 /** Starts a reply that stays open, and gives the recorder time to save its first event. */

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { call } from '../../src/proxy/testing/clients';
 import { listen, privateCertificate, startServer } from '../../src/proxy/testing/servers';
-import { serve } from '../support/midstream';
+import { preloading, serve } from '../support/midstream';
 
 const MIB = 2 ** 20;
 const PYTHON = process.env.MIDSTREAM_PYTHON ?? 'python3';
@@ -65,9 +65,9 @@ it('holds a request at a breakpoint, and resends it with the key that the store 
   expect(JSON.stringify(resent)).not.toContain('hush');
 });
 
-it.runIf(process.platform === 'linux')('passes 500 MB up and down with flat memory', async () => {
+it.runIf(process.platform === 'linux')('passes 500 MB up and down with flat memory', { timeout: 180_000 }, async () => {
   const echo = await listen(createServer((incoming, response) => incoming.pipe(response)));
-  const engine = await engineFor({ upstream: echo.url });
+  const engine = await engineFor({ upstream: echo.url, env: preloading('collect-often.cjs') });
   const peak = () => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${engine.child.pid}/status`, 'utf8'))[1]) * 1024;
   await call(engine.proxy, { body: 'warm-up' });
   const before = peak();

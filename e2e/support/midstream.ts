@@ -71,9 +71,15 @@ export async function launch(args: string[], options: SpawnOptions = {}) {
   return { ...(await readyLine(child)), child, stop };
 }
 
+/** An environment in which every thread first loads this file of e2e/support. */
+export const preloading = (name: string) => ({
+  ...process.env,
+  NODE_OPTIONS: `--require ${JSON.stringify(resolve('e2e/support', name))}`,
+});
+
 /** `midstream serve` on free ports: `{proxy, ui, ca, service, run, json, dataDir, child, stop}`. */
-export async function serve({ upstream = '', flags = [] as string[], dataDir = scratch() } = {}) {
+export async function serve({ upstream = '', flags = [] as string[], dataDir = scratch(), env = process.env } = {}) {
   const to = upstream ? ['--upstream', upstream] : [];
-  const engine = await launch(['serve', '--port', '0', '--data-dir', dataDir, ...to, ...flags]);
+  const engine = await launch(['serve', '--port', '0', '--data-dir', dataDir, ...to, ...flags], { env });
   return { ...engine, ...commandsIn(dataDir), service: remoteService(engine.ui) };
 }
