@@ -25,6 +25,7 @@ it.each([
 
 it.runIf(existsSync('/proc/self'))('gives up on a folder that takes no entries', async () => {
   expect(await cli.run('export', '-o', '/proc/no/such')).toMatchObject({ code: 1 });
+  expect(await midstream(['list', '--data-dir', '/proc/no/such'])).toMatchObject({ code: 1 });
 });
 
 it('does not take an empty --data-dir for the current folder', async () => {

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../model/errors';
+import { makeFolder } from '../store/files';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied.',
@@ -13,19 +13,10 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'nothing can be created there.',
 };
 
-/** Node's own recursive `mkdir` never returns where a folder takes no new entries, as `/proc` does. */
-async function makeFolder(path: string): Promise<void> {
-  if (existsSync(path) || dirname(path) === path) return;
-  await makeFolder(dirname(path));
-  await mkdir(path).catch((error) => {
-    if (!existsSync(path)) throw error;
-  });
-}
-
 /** Makes its folder too. Throws a `UserError` that names the cause. */
 export async function writeUserFile(path: string, content: string | Uint8Array): Promise<void> {
   try {
-    await makeFolder(dirname(path));
+    makeFolder(dirname(path));
     await writeFile(path, content);
   } catch (error) {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);

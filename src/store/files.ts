@@ -1,11 +1,25 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { messageOf, UserError } from '../model/errors';
 
 const USER_ONLY = 0o600;
 
+/** With its parents. Node's own recursive `mkdir` never returns where a folder takes no new entries, as `/proc` does. */
+export function makeFolder(path: string, mode?: number): void {
+  if (existsSync(path) || dirname(path) === path) return;
+  makeFolder(dirname(path), mode);
+  try {
+    mkdirSync(path, { mode });
+  } catch (error) {
+    // Another process may have made it meanwhile.
+    if (!existsSync(path)) throw error;
+  }
+}
+
 export function makeDataDir(dataDir: string): void {
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    makeFolder(dataDir, 0o700);
+    if (!statSync(dataDir).isDirectory()) throw new Error('it is a file');
   } catch (error) {
     throw new UserError(`${dataDir} cannot be the data folder (${messageOf(error)}). Choose another with --data-dir.`);
   }
