@@ -1,3 +1,4 @@
+import type { RequestHead } from './capture';
 import type { HeaderList } from './headers';
 import { memoized } from './memo';
 
@@ -110,3 +111,28 @@ export function maskMoved(edited: HeaderList, original: HeaderList): HeaderList 
     .filter((secret) => secret.length >= SHORTEST_MOVED);
   return edited.map(([name, value]) => [name, secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value)]);
 }
+
+/** Enough to recognise a credential in a text, and not enough to use it. It is never stored. */
+export interface CredentialPrint {
+  start: string;
+  length: number;
+  digest: string;
+}
+
+/** Long and random enough to be looked for by its value. */
+export const looksLikeCredential = (text: string): boolean =>
+  text.length >= 12 && /\d/.test(text) && /[A-Za-z]/.test(text) && /^[\w+/=.~:-]+$/.test(text);
+
+/** The keys in a request that has not been masked yet. */
+export function credentialsIn({ headers, url }: Pick<RequestHead, 'headers' | 'url'>): string[] {
+  const inHeaders = headers.filter(([name]) => isCredentialHeader(name)).flatMap(([, value]) => value.split(/[ ;]+/));
+  const inQuery = [...new URLSearchParams(url.split('?')[1])].filter(([name]) => isCredentialParameter(name));
+  const cookieValues = inHeaders.map((value) => value.replace(/^[\w-]+=(?=[^=])/, ''));
+  return [...cookieValues, ...inQuery.map(([, value]) => value)].filter(looksLikeCredential);
+}
+
+/** The values of variables such as `MISTRAL_API_KEY`, unless they are paths to one. */
+export const credentialsInEnvironment = (env: Record<string, string | undefined>): string[] =>
+  Object.entries(env)
+    .filter(([name]) => /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD)$/i.test(name))
+    .flatMap(([, value = '']) => (looksLikeCredential(value) && !/^[/~.]/.test(value) ? value : []));

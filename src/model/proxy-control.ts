@@ -1,4 +1,5 @@
 import type { RequestHead } from './capture';
+import type { CredentialPrint } from './credentials';
 import type { Recall } from './decoded';
 import type { RuleChoice } from './finding';
 import type { RuleSetting, Settings } from './settings';
@@ -58,6 +59,8 @@ export interface ProxyControl {
   send(order: SendOrder, ticket?: string): Promise<SendResult>;
   /** Ends the send with this ticket, as a client that leaves would. A signal cannot cross threads. */
   hangUp(ticket: string): Promise<void>;
+  /** Of the credentials that are held for resending. */
+  credentialPrints(): Promise<CredentialPrint[]>;
   release(key: number, how: Release): Promise<void>;
   /** Resolves once everything seen so far has been handed to the recorder. */
   flush(): Promise<void>;

@@ -1,9 +1,12 @@
 import type { RequestHead } from '../model/capture';
-import { MASK } from '../model/credentials';
+import { printOf } from '../model/credential-print';
+import { type CredentialPrint, credentialsIn, MASK } from '../model/credentials';
 import { type HeaderList, headerValue } from '../model/headers';
 import { parseUrl } from './addresses';
 
 const EXCHANGES_KEPT = 10_000;
+/** Cookies and signatures change with every request, so only the latest credentials are given. */
+const PRINTS_GIVEN = 64;
 
 /** The credentials of recent exchanges, for resending. They exist in this thread's memory and nowhere else. */
 export class Keyring {
@@ -15,6 +18,16 @@ export class Keyring {
     this.secrets.set(key, { url: sent.url, headers });
     const [oldest = key] = this.secrets.keys();
     if (this.secrets.size > EXCHANGES_KEPT) this.secrets.delete(oldest);
+  }
+
+  /** For redacting a body that repeats a credential. */
+  prints(): CredentialPrint[] {
+    // This thread forwards traffic, and most exchanges repeat the same head, so each head is read once.
+    const heads = new Map(
+      Array.from(this.secrets.values(), (held) => [`${held.headers} ${queryPairs(held.url)}`, held]),
+    );
+    const latest = [...heads.values()].slice(-PRINTS_GIVEN).reverse();
+    return [...new Set(latest.flatMap(credentialsIn))].slice(0, PRINTS_GIVEN).map(printOf);
   }
 
   /** Puts the credentials of exchange `key` back, if the request goes to the same origin. Other masks are dropped. */

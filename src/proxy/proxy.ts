@@ -93,6 +93,7 @@ export async function startProxy(boot: ProxyBoot, tap: FlushingTap, link: Record
       await tap.flush();
     },
     ...createSender(context),
+    credentialPrints: async () => context.recordings.keyring.prints(),
     release: async (key, how) => context.held.release(key, how),
     flush: () => tap.flush(),
   };
