@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import { UserError } from '../model/errors';
 import type { FromProxy, ProxyBoot, ToProxy } from '../threads/proxy-thread';
-import { THREAD_LIMITS } from './thread-limits';
+import { PROXY_LIMITS } from './thread-limits';
 
 /** The proxy holds the recorder's backlog, which takes long to drain on a busy machine and is lost with the thread. */
 const STOP_PATIENCE_MS = 120_000;
@@ -15,7 +15,7 @@ export interface ProxyThread {
 }
 
 export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => void): ProxyThread {
-  const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot, resourceLimits: THREAD_LIMITS });
+  const worker = new Worker(join(__dirname, 'proxy-worker.js'), { workerData: boot, resourceLimits: PROXY_LIMITS });
   const post = (message: ToProxy, ports: MessagePort[] = []): void => worker.postMessage(message, ports);
   let listening = false;
   let stopping = false;

@@ -6,7 +6,7 @@ import type { RecorderBoot, RecorderCalls, RecorderOrder, Supervisor } from '../
 import type { Notice } from '../service/engine';
 import { connectRpc } from '../threads/rpc';
 import type { ProxyThread } from './proxy-thread';
-import { THREAD_LIMITS } from './thread-limits';
+import { RECORDER_LIMITS } from './thread-limits';
 
 const RETRY_MS = 1000;
 /** A recorder that is stuck must not keep the process from ending. */
@@ -57,7 +57,7 @@ export class RecorderThread {
     const worker = new Worker(join(__dirname, 'recorder-worker.js'), {
       workerData: { dataDir: this.dataDir, ...ports } satisfies RecorderBoot,
       transferList: Object.values(ports),
-      resourceLimits: THREAD_LIMITS,
+      resourceLimits: RECORDER_LIMITS,
     });
     this.proxy.connect(control.port2, tap.port2);
 
