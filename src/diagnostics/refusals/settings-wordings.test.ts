@@ -35,6 +35,11 @@ testWordings({
   ],
   'unknown-request-field': [
     [
+      asking({ reasoning_effort: 'low', verbosity: 'low' }),
+      /verbosity/,
+      "Unsupported value: 'verbosity' does not support 'low' with this model. Supported values are: 'medium'.",
+    ],
+    [
       asking({ prompt_cache_key: 'k' }),
       /prompt_cache_key/,
       "body.prompt_cache_key: property 'body.prompt_cache_key' is unsupported",

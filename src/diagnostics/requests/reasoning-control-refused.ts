@@ -104,7 +104,7 @@ function effort({ said, body }: Seen): Remedy {
   const path = EFFORT_PATHS.find((candidate) => typeof valueAt(body, candidate) === 'string');
   const wanted = String(path && valueAt(body, path)).toLowerCase();
   const has = (text: string, name: string): boolean => text.toLowerCase().split(/\W+/).includes(name);
-  const isQuoted = /value|level/i.test(said) && has(said, wanted);
+  const isQuoted = /value|level/i.test(said) && has(said, wanted) && !/verbosity/.test(said);
   if (!path || !(isQuoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
   const listed = LISTS_VALUES.exec(said)?.[1]?.replace(/\(default\)/g, '') ?? '';
   const named = EFFORTS.filter((name) => name !== wanted && has(listed, name));
