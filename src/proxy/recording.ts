@@ -29,6 +29,7 @@ export class Recording {
   closed = false;
   private settle = (_: ExchangeEnd): void => {};
   private readonly own = { changes: [] as Change[], notes: [] as Note[] };
+  private readonly uploaded: { bytes: Uint8Array; at: number }[] = [];
   private readonly began = performance.now();
   private readonly seen: Record<Side, number> = { request: 0, forwarded: 0, response: 0, delivered: 0 };
 
@@ -61,6 +62,8 @@ export class Recording {
   }
 
   head(side: 'response' | 'delivered', head: Head, at = this.now()): void {
+    // The recorder takes a reply's head to mean that it has the request.
+    this.copyUploaded();
     this.tap?.head(this.key, side, { ...head, headers: maskHeaders(head.headers), at });
   }
 
@@ -69,6 +72,15 @@ export class Recording {
     if (room > 0) this.tap?.chunk(this.key, side, room < bytes.length ? bytes.subarray(0, room) : bytes, at);
     if (room < bytes.length) this.tap?.gap(this.key, side, bytes.length - room);
   }
+
+  /** A chunk of the request, which is copied once all those that arrived with it have gone on to the server. */
+  upload(bytes: Uint8Array): void {
+    if (this.uploaded.push({ bytes, at: this.now() }) === 1) setImmediate(this.copyUploaded);
+  }
+
+  readonly copyUploaded = (): void => {
+    for (const { bytes, at } of this.uploaded.splice(0)) this.chunk('request', bytes, at);
+  };
 
   message(from: SocketMessage['from'], bytes: Uint8Array, binary: boolean): void {
     const side = from === 'client' ? 'request' : 'response';
@@ -79,6 +91,7 @@ export class Recording {
   close(outcome: ExchangeEnd['outcome'], failure: string | null = null): void {
     if (this.closed) return;
     this.closed = true;
+    this.copyUploaded();
     if (Object.values(this.seen).some((size) => size > this.limit)) {
       const message = `Only the first ${this.limit / 2 ** 20} MiB of a body are kept. The rest passed unread.`;
       this.note({ kind: 'unread', message });

@@ -39,12 +39,12 @@ export class Upload {
     this.leftInTurn = FIRST_TURN_BYTES;
     source.on('data', (chunk: Buffer) => {
       this.take?.(chunk);
-      recording.chunk('request', chunk);
+      recording.upload(chunk);
       const hadRoom = this.leftInTurn > 0;
       this.leftInTurn -= chunk.length;
       if (hadRoom && this.leftInTurn <= 0) this.giveWay(isAlone() ? LONE_TURN_BYTES : TURN_BYTES);
     });
-    source.once('end', this.finish);
+    source.once('end', recording.copyUploaded).once('end', this.finish);
     connection.once('close', this.finish);
   }
 
