@@ -38,7 +38,7 @@ async function growing(client) {
   const conversation = new Conversation(30_000);
   const waits = [];
   for (let turn = 0; turn < 150; turn++) {
-    waits.push(await client.chat({ events: 4 }, conversation.grow(4800).request));
+    waits.push(await client.chat({ events: 4 }, conversation.grow(4800).text));
     await sleep(5);
   }
   return { firstByte: median(waits.slice(50)) };
@@ -57,7 +57,7 @@ async function measure(name, server) {
   return { ...speeds, memory, disk };
 }
 
-/** Midstream beside a direct connection, a bare pipe and two recording proxies. */
+/** Midstream beside a direct connection, a bare pipe, bare undici and two recording proxies. */
 export async function race({ rounds, server }) {
   installPeers();
   const figures = await inRounds(rounds, Object.keys(CONTENDERS), (name) => measure(name, server));

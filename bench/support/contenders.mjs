@@ -59,6 +59,7 @@ async function startWatched(upstream) {
 export const CONTENDERS = {
   direct: async (upstream) => ({ url: upstream, stop() {} }),
   pipe: (upstream) => startProgram('pipe', upstream),
+  'bare undici': (upstream) => startProgram('bare-undici', upstream),
   mockttp: (upstream) => startProgram('mockttp', upstream, PEERS),
   mitmproxy: startMitmproxy,
   Midstream: startMidstream,

@@ -10,7 +10,9 @@ export function writer(seed) {
   return (characters) => Array.from({ length: Math.ceil(characters / 6) }, word).join(' ');
 }
 
-export const requestOf = (messages) => Buffer.from(JSON.stringify({ model: 'bench', stream: true, messages }));
+const textOf = (messages) => JSON.stringify({ model: 'bench', stream: true, messages });
+
+export const requestOf = (messages) => Buffer.from(textOf(messages));
 
 export const SHORT_REQUEST = requestOf([{ role: 'user', content: 'Go on.' }]);
 
@@ -35,5 +37,10 @@ export class Conversation {
 
   get request() {
     return requestOf(this.#messages);
+  }
+
+  /** As SDKs hand a body over, so that encoding it is part of the call. It is ASCII. */
+  get text() {
+    return textOf(this.#messages);
   }
 }
