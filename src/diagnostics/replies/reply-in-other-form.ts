@@ -4,7 +4,7 @@ import type { Api } from '../../model/capture';
 import { asObject } from '../../model/json';
 import { chunk, completion, DONE } from '../../rules/replies/support/example-parts';
 import type { Check } from '../check';
-import { atFrame, endedAnswerOf, isStream, requestOf } from './support/subject';
+import { atFrame, endedAnswerOf, isSecondHand, isStream, requestOf } from './support/subject';
 
 const NAMES: Partial<Record<Api, string>> = {
   chat: 'Chat Completions',
@@ -25,7 +25,7 @@ export const replyInOtherForm: Check = {
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   run(subject) {
     const { api, capture } = subject;
-    const answer = endedAnswerOf(subject);
+    const answer = isSecondHand(capture) ? null : endedAnswerOf(subject);
     const first = answer?.frames.find(({ json }) => json);
     const spoken = first && apiOfEvent(asObject(first.json), first.name);
     // An API that was told from the request's shape is only a guess.

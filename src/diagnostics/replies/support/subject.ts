@@ -1,5 +1,5 @@
 import type { Block } from '../../../model/block';
-import { clientSaw } from '../../../model/capture';
+import { type Capture, clientSaw } from '../../../model/capture';
 import type { DecodedResponse, Subject } from '../../../model/decoded';
 import type { Place } from '../../../model/finding';
 import { headerValue } from '../../../model/headers';
@@ -15,11 +15,15 @@ export function shared<Result>(read: (subject: Subject) => Result): (subject: Su
   };
 }
 
-/** The reply, if it came with a success status and was captured without gaps. */
+/** Whether the tool that recorded the reply kept something other than what was sent. */
+export const isSecondHand = ({ notes }: Capture): boolean => notes.some(({ kind }) => kind === 'imported');
+
+/** The reply, if it came with a success status and none of it was lost in recording. */
 export function answerOf({ capture, response }: Subject): DecodedResponse | null {
   const head = clientSaw(capture);
   const isSuccess = head && (head.status === 200 || capture.transport === 'websocket');
-  return isSuccess && head.body.gaps.length === 0 ? response : null;
+  if (!isSuccess || head.body.gaps.length > 0) return null;
+  return head.body.bytes.length === 0 && isSecondHand(capture) ? null : response;
 }
 
 /** The reply, if the server has ended it and reported no error. What it lacks will not come. */
