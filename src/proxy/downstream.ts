@@ -31,18 +31,29 @@ const reasonOf = (head: Head): string =>
     .toString('latin1')
     .replace(/[^\t -~\x80-\xff]/g, '');
 
+const isForeignFileName = ([name, value]: HeaderList[number]): boolean =>
+  /^content-disposition$/i.test(name) && /[^ -~]/.test(value);
+
+/** Node garbles or refuses a file name beyond ASCII that comes after `Content-Length`, so that goes first. */
+function forHttp1(headers: HeaderList): string[] {
+  const passed = endToEnd(headers);
+  const early = passed.filter(isForeignFileName);
+  return (early.length ? [...new Set([...early, ...passed])] : passed).flat();
+}
+
 export function http1Downstream(response: ServerResponse): Downstream {
   let headPending = false;
   let chunks: ChunkWriter | undefined;
   let drained = (): void => {};
   const flushHead = (): void => {
-    if (headPending) response.flushHeaders();
+    // `flushHeaders` would encode bytes beyond ASCII a second time.
+    if (headPending) response.write('', 'latin1');
     headPending = false;
   };
   return {
     head(head) {
       response.sendDate = false;
-      response.writeHead(head.status, reasonOf(head), endToEnd(head.headers).flat());
+      response.writeHead(head.status, reasonOf(head), forHttp1(head.headers));
       // Node holds a head until the body begins. If that has arrived too, both go in one write.
       headPending = true;
       process.nextTick(flushHead);
@@ -77,7 +88,13 @@ export function http1Downstream(response: ServerResponse): Downstream {
       drained = listener;
       response.on('drain', listener);
     },
-    onClose: (listener) => response.once('close', listener),
+    onClose(listener) {
+      response.once('close', listener);
+      if (response.socket) return;
+      // A response that waits behind another is not told that the client has left.
+      const connection = response.req.socket.setMaxListeners(0).once('close', listener);
+      response.once('socket', () => connection.off('close', listener));
+    },
   };
 }
 

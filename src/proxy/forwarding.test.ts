@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { connect, createServer as createNetServer } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
@@ -139,6 +141,23 @@ describe('any request', () => {
     }
     server.replies[0].end();
     expect((await rig.ended()).response.body.chunks.map(({ size }) => size)).toEqual([3, 5]);
+  });
+
+  it.each([
+    ['a body', 'Content-Length: 1', 'a'],
+    ['a body that comes later', 'Content-Length: 1', ''],
+    ['no body', 'Content-Length: 0', ''],
+  ])('gets header bytes beyond ASCII as they are, with %s', async (_, length, body) => {
+    const name = Buffer.from('résumé 配置').toString('latin1');
+    const lines = ['HTTP/1.1 200 OK', length, `Content-Disposition: inline; filename="${name}"`, `X-Name: ${name}`];
+    const reply = `${lines.join('\r\n')}\r\n\r\n${body}`;
+    const server = await listen(createNetServer((socket) => socket.once('data', () => socket.write(reply, 'latin1'))));
+    const rig = await startRig({ upstream: server.url });
+    const client = connect(rig.port, '127.0.0.1').setEncoding('latin1');
+    client.write('GET / HTTP/1.1\r\nhost: localhost\r\n\r\n');
+    const [head] = await once(client, 'data');
+    client.destroy();
+    expect(head.split('\r\n')).toEqual(expect.arrayContaining(lines));
   });
 
   it('is recorded whole when the server answers before reading it', async () => {

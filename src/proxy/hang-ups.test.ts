@@ -3,11 +3,12 @@ import { request } from 'node:http';
 import { connect, createServer as createNetServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { createServer as createTlsServer } from 'node:tls';
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../model/limits';
 import { call } from './testing/clients';
 import { on, startRig, textOf, until } from './testing/rig';
-import { listen, startServer } from './testing/servers';
+import { listen, privateCertificate, startServer } from './testing/servers';
 
 const MIB = 2 ** 20;
 const BODY = '{"messages":[]}';
@@ -75,6 +76,43 @@ describe.each([
       expect((await rig.ended(round)).outcome).toBe('client-aborted');
     }
   });
+});
+
+it.each(['http', 'https'])('passes on the refusal of an %s server that hangs up on a large request', async (scheme) => {
+  const refuse = (socket) =>
+    socket
+      .setNoDelay()
+      .on('error', () => {})
+      .once('data', () => {
+        socket.pause().write('HTTP/1.1 413 Too Large\r\nContent-Length: 3\r\n\r\nbig', () => socket.destroy());
+      });
+  const certificate = await privateCertificate();
+  const server = await listen(
+    scheme === 'http' ? createNetServer(refuse) : createTlsServer(certificate, refuse),
+    scheme,
+  );
+  const rig = await startRig({ upstream: server.url, upstreamCa: certificate.caPath });
+  const answer = await call(rig.url, { body: Buffer.alloc(3 * MIB), headers: { connection: 'keep-alive' } });
+  // Only Linux is known to keep what had arrived before a reset.
+  if (process.platform === 'linux') expect(answer).toMatchObject({ status: 413, text: 'big' });
+  expect((await rig.ended()).outcome).not.toBe('client-aborted');
+});
+
+it('gives a 502 for a server that hangs up on a large request without a word', async () => {
+  const server = await listen(createNetServer((socket) => socket.once('data', () => socket.destroy())));
+  const rig = await startRig({ upstream: server.url });
+  expect((await call(rig.url, { body: Buffer.alloc(3 * MIB) })).status).toBe(502);
+});
+
+it('stops every request that a client had pipelined when it leaves', async () => {
+  const server = await startServer((response) => response.write('so far'));
+  const rig = await startRig({ upstream: server.url });
+  const client = connect(rig.port, '127.0.0.1');
+  client.write('GET / HTTP/1.1\r\nhost: localhost\r\n\r\n'.repeat(3));
+  await until(() => server.replies.length === 3);
+  client.destroy();
+  for (const at of [0, 1, 2]) expect((await rig.ended(at)).outcome).toBe('client-aborted');
+  await until(() => server.replies.every((reply) => reply.destroyed));
 });
 
 describe('under load', () => {

@@ -8,6 +8,7 @@ import { type Target, urlOf } from '../targets';
 import type { Dialer } from './dialer';
 import { ExpressLane } from './express-lane';
 import { codeOf } from './failures';
+import { hearingLastWords } from './last-words';
 
 export const MAX_HEADER_BYTES = 256 * 1024;
 
@@ -26,7 +27,7 @@ export class Upstream {
     maxHeaderSize: MAX_HEADER_BYTES,
     connect: ({ protocol, host, servername }, done) => {
       this.connect(new URL(`${protocol}//${host}`), servername).then(
-        (socket) => done(null, socket),
+        (socket) => done(null, hearingLastWords(socket)),
         (error: Error) => done(error, null),
       );
     },
