@@ -1,8 +1,12 @@
 import type { WebSocket } from 'ws';
 import type { SocketMessage } from '../../model/capture';
+import { LIMITS } from '../../model/limits';
 import type { ExchangeEnd } from '../../model/tap';
 import type { Recording } from '../recording';
+import { codeOf } from '../upstream/failures';
 import { ABNORMAL_CLOSURE, Peer } from './peer';
+
+const TOO_BIG = 1009;
 
 export type End = SocketMessage['from'];
 export type Peers = Record<End, Peer>;
@@ -31,6 +35,14 @@ export function relay(client: WebSocket, server: WebSocket, carrierFor: (peers: 
   for (const end of ['client', 'server'] as const) {
     const peer = peers[end];
     peer.socket.on('message', (bytes: Buffer, binary) => open && carrier.message(end, bytes, binary));
+    peer.socket.once('error', (error) => {
+      if (!open || codeOf(error) !== 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') return;
+      open = false;
+      const limit = `${LIMITS.decompressedBytes / 2 ** 20} MiB`;
+      const failure = `Midstream closed the WebSocket, since a message from the ${end} was larger than ${limit}.`;
+      carrier.closed({ code: ABNORMAL_CLOSURE, outcome: 'interrupted', failure });
+      peers[opposite(end)].closeLike(TOO_BIG, Buffer.from(failure));
+    });
     peer.socket.once('close', (code, reason) => {
       if (!open) return;
       open = false;

@@ -147,6 +147,16 @@ describe('another WebSocket', () => {
     ]);
     expect(JSON.stringify(capture)).not.toContain('hush');
   });
+
+  it('tells both ends and the record when a message is too large to relay', async () => {
+    const { rig, client, server, request } = await setUp({ path: '/live' });
+    const closed = Promise.all([client, server].map(({ socket }) => once(socket, 'close')));
+    // The head of a binary frame of 1 GiB.
+    request.socket.write(Buffer.from('827f0000000040000000', 'hex'));
+    expect((await closed).map(([code]) => code)).toEqual([1009, 1009]);
+    const failure = 'Midstream closed the WebSocket, since a message from the server was larger than 128 MiB.';
+    expect(await rig.ended()).toMatchObject({ outcome: 'interrupted', failure });
+  });
 });
 
 describe('a handshake', () => {
