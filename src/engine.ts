@@ -5,7 +5,7 @@ import { tameBackgroundWork } from './engine/background-work';
 import { startProxyThread } from './engine/proxy-thread';
 import { RecorderThread } from './engine/recorder-thread';
 import { reportNotice } from './engine/report';
-import { UserError } from './model/errors';
+import { messageOf, UserError } from './model/errors';
 import type { RuleChoice } from './model/finding';
 import type { Overrides } from './recorder/settings/layers';
 import type { Notice } from './service/engine';
@@ -78,11 +78,13 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   tameBackgroundWork();
   const token = randomBytes(24).toString('base64url');
   const memory = { session: null, overrides: overridesOf(options) };
-  // Without its proxy the engine is of no use, so the process ends as on any uncaught error, with its captures saved.
-  const proxy = startProxyThread(
-    { dataDir, port, host, password },
-    (error) => void stop().finally(() => Promise.reject(error)),
-  );
+  // Without its proxy the engine is of no use, so the process ends once its captures are saved.
+  const proxy = startProxyThread({ dataDir, port, host, password }, (error) => {
+    const advice = 'What was recorded is kept. If a rule of your own is on, switch it off before starting again.';
+    const message = `The proxy stopped (${messageOf(error)}), so Midstream is closing. ${advice}`;
+    onNotice({ id: 'proxy-down', severity: 'error', message });
+    void stop().finally(() => process.exit(1));
+  });
   const recorder = new RecorderThread(dataDir, { uiPort, token, sessionName, memory }, proxy, onNotice);
 
   let stopping: Promise<void> | undefined;

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, it } from 'vitest';
-import { commandsIn, scratch, serve } from '../support/midstream';
+import { commandsIn, launch, scratch, serve } from '../support/midstream';
 import { chatStream, modelServer, post } from '../support/model-server';
 
 let server;
@@ -108,17 +109,20 @@ it('exports a rule set that another engine loads without remembering it', async 
   expect(await enabled(commandsIn(other.dataDir))).toEqual([]);
 });
 
-it('stops with its captures saved when a rule ends the proxy thread', async () => {
+it('outlives a rule that calls process.exit(), and says why it stops when one does end the proxy', async () => {
   const file = join(scratch(), 'exit.mjs');
-  writeFileSync(file, `export default () => ({ id: 'exit', request: ({ body }) => body.fatal && process.exit() });`);
-  const doomed = await serve({ upstream: server.url });
-  const exited = once(doomed.child, 'exit');
-  const send = (fatal?) => post(`${doomed.proxy}/v1/chat/completions`, { model: 'm', messages: [], fatal });
-  await send();
+  writeFileSync(file, `export default () => ({ id: 'exit', request: ({ body }) => process[body.how]() });`);
+  const doomed = commandsIn();
+  const flags = ['--port', '0', '--upstream', server.url, '--data-dir', doomed.dataDir];
+  const { child, proxy } = await launch(['serve', ...flags], { stdio: 'pipe' });
+  const [exited, stderr] = [once(child, 'exit'), text(child.stderr)];
+  const send = (how) => post(`${proxy}/v1/chat/completions`, { model: 'm', messages: [], how });
   await doomed.json('rules', 'module', file);
   await doomed.json('rules', 'enable', 'exit');
-  void send(true).catch(() => {});
+  await send('exit');
+  void send('reallyExit').catch(() => {});
   expect((await exited)[0]).toBe(1);
+  expect(await stderr).toMatch(/^midstream: The proxy stopped \(its thread exited\), so .*\n$/);
   expect((await doomed.json('list'))[0].outcome).toBe('complete');
 });
 

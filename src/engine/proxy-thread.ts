@@ -19,7 +19,7 @@ export function startProxyThread(boot: ProxyBoot, crashed: (error: Error) => voi
   const post = (message: ToProxy, ports: MessagePort[] = []): void => worker.postMessage(message, ports);
   let listening = false;
   let stopping = false;
-  let failure = new Error('The proxy thread exited. A rule may have called process.exit().');
+  let failure = new Error('its thread exited');
   const ready = new Promise<{ proxy: string; ca: string }>((resolve, reject) => {
     worker.on('error', (error) => {
       failure = error;
