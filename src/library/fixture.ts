@@ -47,6 +47,7 @@ const REPLAY_OPTIONS = z.strictObject({
   port: z.int().min(0).max(65535).optional(),
   speed: z.number().nonnegative().optional(),
   side: z.enum(['original', 'repaired']).optional(),
+  match: z.enum(['request', 'path']).optional(),
   onMiss: z.function().optional(),
   faults: z
     .strictObject({

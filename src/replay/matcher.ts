@@ -17,6 +17,9 @@ export interface Miss {
   message: string;
 }
 
+/** With `path`, a request that matches no recorded one still gets the replies of its method and path, in order. */
+export type MatchOn = 'request' | 'path';
+
 /** What matching looks at. Hosts and headers are left out: they change with where the client runs. */
 interface Outline {
   method: string;
@@ -32,6 +35,7 @@ interface Candidate {
 }
 
 const SHOWN_DIFFERENCES = 5;
+const PATH_HINT = "To answer it all the same, replay with --match path, or the option match: 'path'.";
 
 function outlineOf(request: CapturedRequest, socket: boolean): Outline {
   const [, path = '', search] = /^(?:\w+:\/\/[^/?]*)?([^?#]*)(?:\?([^#]*))?/.exec(request.url) ?? [];
@@ -65,7 +69,10 @@ export class Matcher {
   private readonly used = new Set<number>();
 
   /** A changed exchange answers both the request as the client sent it and as the rules left it. */
-  constructor(captures: Capture[]) {
+  constructor(
+    captures: Capture[],
+    private readonly matchOn: MatchOn = 'request',
+  ) {
     this.candidates = captures.flatMap((capture, index) =>
       [capture.request, capture.forwarded ?? []]
         .flat()
@@ -75,10 +82,7 @@ export class Matcher {
 
   /** Whether a WebSocket to this URL carried model calls. */
   hasCallsOn(request: CapturedRequest): boolean {
-    const { method, path } = outlineOf(request, true);
-    return this.candidates.some(
-      ({ outline }) => outline.method === method && samePath(outline.path, path) && outline.body !== '',
-    );
+    return this.onPathOf(outlineOf(request, true)).some(({ outline }) => outline.body !== '');
   }
 
   /** Equal requests get their replies in recorded order, and the last one from then on. */
@@ -86,18 +90,21 @@ export class Matcher {
     const received = outlineOf(request, socket);
     const alike = this.candidates.filter(({ outline }) => unlike(outline, received).next().done);
     const exact = alike.filter(({ outline }) => isDeepStrictEqual(outline.body, received.body));
-    const best = exact.length > 0 ? exact : alike;
+    const loose = this.matchOn === 'path' ? this.onPathOf(received) : [];
+    const best = [exact, alike].find((found) => found.length > 0) ?? loose;
     const chosen = best.find(({ index }) => !this.used.has(index)) ?? best.at(-1);
     if (!chosen) return { miss: this.missOf(received) };
     this.used.add(chosen.index);
     return { capture: chosen.capture };
   }
 
+  private onPathOf({ method, path }: Outline): Candidate[] {
+    return this.candidates.filter(({ outline }) => outline.method === method && samePath(outline.path, path));
+  }
+
   private missOf(received: Outline): Miss {
     const { method, path } = received;
-    const sameRoute = this.candidates.filter(
-      ({ outline }) => outline.method === method && samePath(outline.path, path),
-    );
+    const sameRoute = this.onPathOf(received);
     const [nearest] = (sameRoute.length > 0 ? sameRoute : this.candidates)
       .map(({ index, outline }) => ({ index, outline, found: [...unlike(outline, received)] }))
       .sort((a, b) => a.found.length - b.found.length);
@@ -109,6 +116,7 @@ export class Matcher {
       `${opening} The nearest is exchange ${index + 1}, ${outline.method} ${outline.path}, which differs at:`,
       ...shown.map(({ place, recorded, received }) => `  ${place}: recorded ${recorded}, received ${received}`),
       ...(found.length > shown.length ? [`  and ${found.length - shown.length} more places`] : []),
+      ...(sameRoute.length > 0 ? [PATH_HINT] : []),
     ];
     return { method, path, nearest: index + 1, differences: shown, message: lines.join('\n') };
   }

@@ -6,7 +6,7 @@ import { replyOn } from '../fixtures/sides';
 import { type Capture, type CapturedRequest, type CapturedResponse, wholeBody } from '../model/capture';
 import { type HeaderList, headerValue } from '../model/headers';
 import type { FixtureSide } from '../service/fixtures';
-import { Matcher, type Miss } from './matcher';
+import { Matcher, type MatchOn, type Miss } from './matcher';
 import { type Faults, type Playback, playbackOf } from './playback';
 
 export interface ReplayOptions {
@@ -16,6 +16,8 @@ export interface ReplayOptions {
   speed?: number;
   /** Which reply of a changed exchange to serve. By default the one that the fixture names. */
   side?: FixtureSide;
+  /** `path` serves a client that asks something else than the recorded one did. The default is `request`. */
+  match?: MatchOn;
   faults?: Faults;
   onMiss?(miss: Miss): void;
 }
@@ -65,7 +67,7 @@ export class Script {
     captures: Capture[],
     private readonly options: ReplayOptions,
   ) {
-    this.matcher = new Matcher(captures);
+    this.matcher = new Matcher(captures, options.match);
     this.speed = options.speed ?? 0;
   }
 

@@ -58,7 +58,17 @@ test('serves the official SDK, and tells it of a miss', async () => {
   await expect(create('What is 2 + 3?')).rejects.toThrow(
     /404.*exchange 1.*\n.*messages\[0\].content: recorded "What is 2 \+ 2\?", received "What is 2 \+ 3\?"/,
   );
-  expect(misses).toMatchObject([{ nearest: 1 }]);
+  expect(misses).toMatchObject([{ nearest: 1, message: expect.stringContaining('--match path') }]);
+});
+
+test('matching on the path answers other requests in recorded order, and a recorded one with its own reply', async () => {
+  const captures = [answering(ask('A'), 'First'), answering(ask('B'), 'Second'), answering(ask('C'), 'Third')];
+  const { url, post, misses } = await replay(captures, { match: 'path' });
+  const create = (text) =>
+    new OpenAI({ baseURL: `${url}/v1`, apiKey: 'any' }).chat.completions.stream(ask(text)).finalContent();
+  expect([await create('B'), await create('X'), await create('X')]).toEqual(['Second', 'First', 'Third']);
+  expect(await post(ask('A'), '/v1/responses')).toMatchObject({ status: 404 });
+  expect(misses).toMatchObject([{ message: expect.not.stringContaining('--match') }]);
 });
 
 test('decompresses a reply only for a client that does not take its encoding', async () => {

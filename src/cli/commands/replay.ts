@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError, UserError } from '../../model/errors';
 import { inert } from '../../model/inert';
+import type { MatchOn } from '../../replay/matcher';
 import type { Faults } from '../../replay/playback';
 import type { FixtureSide } from '../../service/fixtures';
 import { type CommonOptions, portNumber, repeated, subcommand, wholeNumber } from '../command';
@@ -8,7 +9,7 @@ import { noteProblems } from '../import-files';
 import { note, plural, print, printJson } from '../output';
 import { sideOption } from './export';
 
-type Options = CommonOptions & Faults & { port: number; speed: number; side?: FixtureSide };
+type Options = CommonOptions & Faults & { port: number; speed: number; side?: FixtureSide; match: MatchOn };
 
 function speedFactor(text: string): number {
   const speed = text === 'recorded' ? 1 : Number(text || Number.NaN);
@@ -18,7 +19,7 @@ function speedFactor(text: string): number {
   );
 }
 
-async function replay(file: string, { port, speed, side, json, ...faults }: Options): Promise<void> {
+async function replay(file: string, { port, speed, side, match, json, ...faults }: Options): Promise<void> {
   if (faults.stallMs !== undefined && faults.stallAfter === undefined)
     throw new UsageError('--stall-ms needs --stall-after, which says where to stall.');
   const [{ openRecordingFile, readAll }, { serveCaptures }] = await Promise.all([
@@ -33,6 +34,7 @@ async function replay(file: string, { port, speed, side, json, ...faults }: Opti
     port,
     speed,
     side: side ?? recording.side,
+    match,
     faults,
     onMiss: ({ message }) => note(inert(message)),
   });
@@ -46,11 +48,17 @@ async function replay(file: string, { port, speed, side, json, ...faults }: Opti
 export function register(program: Command): void {
   subcommand(program, 'replay <file>', 'serve a fixture or recording as a model server', [
     'midstream replay bug.midstream --port 8080',
+    'midstream replay bug.midstream --match path',
     'midstream replay bug.midstream --speed 1 --cut-after 5',
   ])
     .option('--port <n>', 'the port; 0 picks one', portNumber, 0)
     .option('--speed <factor>', '1 keeps the recorded pace, 0 does not wait', speedFactor, 0)
     .addOption(sideOption('which reply of a changed exchange to serve'))
+    .addOption(
+      new Option('--match <what>', 'with path, any request to a recorded path is answered')
+        .choices(['request', 'path'])
+        .default('request'),
+    )
     .option('--cut-after <events>', 'drop the connection after this many events', wholeNumber())
     .option('--stall-after <events>', 'stop sending after this many events', wholeNumber())
     .option('--stall-ms <ms>', 'go on after this long (default: never)', wholeNumber(1, 2 ** 31 - 1))
