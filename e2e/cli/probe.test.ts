@@ -1,5 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
-import { midstream } from '../support/midstream';
+import { BIN, midstream } from '../support/midstream';
 import { modelServer } from '../support/model-server';
 
 const refusal = (message, status = 400) => ({ status, json: { error: { message } } });
@@ -54,4 +57,19 @@ it('sends no key unless told to, and says how to give one', async () => {
   const { code, stderr } = await probe();
   expect(code).toBe(1);
   expect(stderr).toContain('--key-env');
+});
+
+it.skipIf(process.platform === 'win32')('names the rules found so far after Ctrl-C', async () => {
+  const server = await modelServer((body, request) => {
+    if (!body.includes('developer')) return picky(body, request);
+    child.kill('SIGINT');
+    return new Promise(() => {});
+  });
+  onTestFinished(server.close);
+  const env = { ...process.env, PROBE_KEY: 'dummy', NO_PROXY: '127.0.0.1' };
+  const child = spawn(process.execPath, [BIN, 'probe', server.url, '--key-env', 'PROBE_KEY'], { env });
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  expect(stdout).toMatch(/this server needs:\n {2}rename-max-tokens.*\n {2}drop-request-fields/);
+  expect(stderr).toContain('It was stopped after 3 shapes');
+  expect(code).toBe(1);
 });

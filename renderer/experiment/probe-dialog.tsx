@@ -1,5 +1,5 @@
 import { Check, Stethoscope } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { ProbeReport } from '../../src/service/rules';
 import { API_TITLES } from '../exchange/marks';
 import { acceptsRisks } from '../rules/actions';
@@ -52,7 +52,7 @@ function Result({
 }
 
 function Report({ outcome }: { outcome: Outcome }): ReactNode {
-  const { results, model, profile, needed, upstream } = outcome;
+  const { results, model, profile, needed, upstream, stopped } = outcome;
   const areOn = useEngine(({ rules }) => needed.every((fix) => isOnIn(rules?.rules ?? [], fix, [upstream])));
   const problems = results.filter(({ accepted, fix }) => !accepted || fix);
   return (
@@ -62,7 +62,8 @@ function Report({ outcome }: { outcome: Outcome }): ReactNode {
           <strong>
             {results.length - problems.length} of {plural(results.length, 'shape')} passed
           </strong>{' '}
-          with <code>{model}</code>. {profile && `It looks like ${profile}.`}
+          with <code>{model}</code>. {profile && `It looks like ${profile}.`}{' '}
+          {stopped && 'It was stopped, so other shapes were not tried.'}
         </p>
         {needed.length > 0 && areOn && (
           <Badge tone="ok" icon={Check}>
@@ -88,14 +89,18 @@ export function ProbeDialog(): ReactNode {
   const [key, setKey] = useState('');
   const [outcome, setOutcome] = useState<Outcome | null>(null);
   const cost = useQuery(() => service.probeCost(), []);
+  const probed = useRef('');
   const task = useTask(async (signal) => {
     setOutcome(null);
     const order = { server: server.trim(), model: model.trim() || undefined, key: key.trim() || undefined };
+    probed.current = order.server;
     setOutcome(await service.probe(order, signal));
   });
+  // Unlike hanging up, this leaves the dialog to show what was found so far.
+  const stop = (): void => void service.stopProbe({ server: probed.current }).catch(task.stop);
   const footer = (
     <>
-      <StopButton task={task} />
+      <StopButton task={{ ...task, stop }} />
       <TaskButton task={task} type="submit" form="probe" variant="primary" icon={Stethoscope} disabled={!cost.data}>
         Probe
       </TaskButton>
@@ -124,7 +129,7 @@ export function ProbeDialog(): ReactNode {
       </Loaded>
       {task.busy && <TaskProgress task="probe" label="Requests sent" />}
       <Failure message={task.error} />
-      {outcome && <Report outcome={outcome} />}
+      {outcome && outcome.results.length > 0 && <Report outcome={outcome} />}
     </Dialog>
   );
 }

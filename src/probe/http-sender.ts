@@ -8,12 +8,13 @@ import { type Sender, withKey } from './trial';
 const PATIENCE_MS = 300_000;
 
 /** Sends straight to the server, or through the proxy that the environment names. It follows no redirect. */
-export function httpSender(key: string | undefined): Sender {
+export function httpSender(key: string | undefined, signal?: AbortSignal): Sender {
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: PATIENCE_MS, bodyTimeout: PATIENCE_MS, pipelining: 0 });
   return async ({ method, url, headers, body }) => {
     try {
       const reply = await request(url, {
         dispatcher,
+        signal,
         method,
         headers: withKey(headers, key),
         body: body.bytes.length ? body.bytes : null,

@@ -16,6 +16,8 @@ export interface ProbeOptions {
   /** By default, the first that the server lists. */
   model?: string;
   apis?: string[];
+  /** The signal that stops the sender. What was found until then is still reported. */
+  signal?: AbortSignal;
   onResult?(result: Result): void;
 }
 
@@ -73,10 +75,9 @@ async function tryShape(
   return { accepted: !refusal, detail, fix: repaired ? rules.map(asFix) : null };
 }
 
-/** Sends a few tiny requests, and reports which shapes the server refuses and which rules repair them. */
-export async function probe(base: string, send: Sender, options: ProbeOptions = {}): Promise<ProbeReport> {
+async function fill(report: ProbeReport, base: string, send: Sender, options: ProbeOptions): Promise<void> {
   const model = options.model ?? (await firstModel(base, send));
-  const report: ProbeReport = { model, results: [], profile: null };
+  report.model = model;
   for (const { api, path, plain, shapes } of chosen(options.apis)) {
     const attempt: Attempt = async (body, rules) => {
       const trial = await runTrial(send, api, endpoint(base, path), { model, ...plain, ...body }, rules);
@@ -94,6 +95,15 @@ export async function probe(base: string, send: Sender, options: ProbeOptions = 
     const { accepted, fix } = await run(PLAIN, []);
     if (accepted || fix) for (const shape of shapes) await run(shape, fix ?? []);
   }
+}
+
+/** Sends a few tiny requests, and reports which shapes the server refuses and which rules repair them. */
+export async function probe(base: string, send: Sender, options: ProbeOptions = {}): Promise<ProbeReport> {
+  const report: ProbeReport = { model: null, results: [], profile: null, stopped: false };
+  await fill(report, base, send, options).catch((error) => {
+    if (!options.signal?.aborted) throw error;
+    report.stopped = true;
+  });
   return report;
 }
 

@@ -36,17 +36,30 @@ export function createProbeService(context: ServiceContext): ProbeService {
   // One more than the probe's own, for the list of models.
   const total = mostRequests() + 1;
   const advance = (done: number): void => context.publish({ type: 'progress', task: 'probe', done, total });
+  const probing = new Map<AbortController, string>();
   return {
     probeCost: async () => ({ requests: mostRequests(), outputTokens: OUTPUT_LIMIT }),
 
     async probe(order, signal) {
       const { server, model, key } = validate(ORDER, order, 'The probe');
       const base = serverNamed(server, context.settings());
-      const send = proxySender(context, key, signal);
+      signal?.throwIfAborted();
+      const stop = new AbortController();
+      signal?.addEventListener('abort', () => stop.abort());
+      probing.set(stop, server);
+      const send = proxySender(context, key, stop.signal);
       let sent = 0;
       const counted: Sender = (request) => send(request).finally(() => advance(++sent));
-      const report = await probe(base.href, counted, { model }).finally(() => advance(total));
+      const report = await probe(base.href, counted, { model, signal: stop.signal }).finally(() => {
+        probing.delete(stop);
+        advance(total);
+      });
       return { ...report, needed: neededRules(report), upstream: base.host };
+    },
+
+    async stopProbe(order) {
+      const { server } = validate(ORDER, order, 'The request');
+      for (const [stop, probed] of probing) if (probed === server) stop.abort();
     },
   };
 }

@@ -66,6 +66,8 @@ export interface ProbeReport {
   model: string | null;
   results: { id: string; title: string; api: Api; accepted: boolean; detail: string; fix: Fix[] | null }[];
   profile: string | null;
+  /** It was stopped, so `results` has only the shapes tried until then. */
+  stopped: boolean;
 }
 
 export interface RuleService {
@@ -95,4 +97,6 @@ export interface ProbeService {
     order: { server: string; model?: string; key?: string },
     signal?: AbortSignal,
   ): Promise<ProbeReport & { needed: Fix[]; upstream: string }>;
+  /** Makes the probes of this server resolve with what they have found. */
+  stopProbe(order: { server: string }): Promise<void>;
 }

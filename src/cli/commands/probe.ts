@@ -4,7 +4,7 @@ import type { Fix } from '../../model/finding';
 import { inert } from '../../model/inert';
 import type { ProbeReport } from '../../service/rules';
 import { type CommonOptions, httpUrl, subcommand } from '../command';
-import { note, oneLine, paint, print, printJson } from '../output';
+import { note, oneLine, paint, plural, print, printJson } from '../output';
 import { describeFix } from '../render';
 
 type Options = CommonOptions & { model?: string; keyEnv?: string; api?: string[] };
@@ -33,11 +33,18 @@ async function run(url: string, { model, keyEnv, api: apis, json }: Options): Pr
     `This spends tokens: up to ${mostRequests(apis)} tiny requests go to ${new URL(url).host}, each for at most ${OUTPUT_LIMIT} output tokens.`,
   );
   const onResult = json ? undefined : printResult;
-  const report = await probe(url, httpSender(key), { model, apis, onResult }).catch((error) => {
+  const stop = new AbortController();
+  const { signal } = stop;
+  process.once('SIGINT', () => stop.abort());
+  const report = await probe(url, httpSender(key, signal), { model, apis, signal, onResult }).catch((error) => {
     if (error instanceof KeyRefused) error.message += ' Name the variable that holds one with --key-env.';
     throw error;
   });
   if (json) printJson(report);
+  if (report.stopped) {
+    if (!json && report.results.length > 0) printAdvice(neededRules(report), report.profile);
+    throw new UserError(`It was stopped after ${plural(report.results.length, 'shape')}. The others were not tried.`);
+  }
   if (!report.results.some(({ accepted, fix }) => accepted || fix)) {
     throw new UserError(
       `The server refused even a plain request for ${inert(report.model ?? '')}. Check the URL and --model.`,
