@@ -82,8 +82,9 @@ function NoBlocks({ exchange }: TabProps): ReactNode {
   if (error) {
     return (
       <div className="scroll padded stack">
-        <h3 className="eyebrow">The error, in place of a reply</h3>
-        <LongText label="Error" as="json" text={error.message} />
+        <h3 className="eyebrow">{exchange.response ? 'The error, in place of a reply' : 'No reply came'}</h3>
+        {/* With no reply there are only Midstream's own words, which are among the findings above. */}
+        {exchange.response && <LongText label="Error" as="json" text={error.message} />}
         <NextSteps />
       </div>
     );

@@ -11,12 +11,15 @@ interface TabsProps {
   children: ReactNode;
 }
 
+/** In a narrow pane the row scrolls, and a key can pick a tab that is out of view. */
+const reveal = (tab: HTMLElement | null): void => void tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+
 export function Tabs({ label, tabs, value, onChange, children }: TabsProps): ReactNode {
   return (
     <Radix.Root className="fill" value={value} onValueChange={onChange}>
       <Radix.List className="tab-list" aria-label={label}>
         {tabs.map(({ id, title, count }) => (
-          <Radix.Trigger key={id} className="tab" value={id}>
+          <Radix.Trigger key={id} className="tab" value={id} ref={id === value ? reveal : undefined}>
             {title}
             {count ? <span className="faint small number">{formatCount(count)}</span> : null}
           </Radix.Trigger>
