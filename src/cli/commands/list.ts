@@ -1,5 +1,8 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { inert } from '../../model/inert';
+import { unknownName } from '../../model/suggest';
 import type { ExchangeFilter, ExchangeSummary } from '../../service/captures';
+import type { Service } from '../../service/service';
 import { type CommonOptions, exchangeId, sessionId, subcommand, withService } from '../command';
 import { allExchanges, describeDuration, describeStatus } from '../exchanges';
 import { note, oneLine, printJson, printTable } from '../output';
@@ -7,6 +10,24 @@ import { note, oneLine, printJson, printTable } from '../output';
 type Options = CommonOptions & Omit<ExchangeFilter, 'session' | 'text'> & { session?: string; search?: string };
 
 const NOTHING_YET = 'No exchanges. Capture an agent with `midstream run -- COMMAND`, or try `midstream demo`.';
+
+const SEVERITIES = ['error', 'warning', 'info'];
+
+function statusFilter(text: string): string {
+  if (/^([1-5](\d\d|xx)|failed)$/i.test(text)) return text.toLowerCase();
+  throw new InvalidArgumentError('It must be a code such as 429, a class such as 4xx, or "failed".');
+}
+
+/** A mistyped filter matches nothing, which would pass for good news. */
+async function explainNoMatch(service: Service, filter: ExchangeFilter): Promise<void> {
+  note('No exchange matches.');
+  const facets = await service.listFacets();
+  for (const kind of ['model', 'host', 'tool', 'finding', 'rule'] as const) {
+    const [typed, seen] = [filter[kind], [...facets[kind], ...(kind === 'finding' ? SEVERITIES : [])]];
+    if (!typed || seen.length === 0 || seen.includes(typed)) continue;
+    note(inert(unknownName(`captured ${kind}`, typed, seen, `There are ${oneLine(seen.join(', '), 300)}.`)));
+  }
+}
 
 function row(exchange: ExchangeSummary): string[] {
   const { id, conversation, api, model, method, url, duration, findings, error, tools, answered } = exchange;
@@ -36,7 +57,7 @@ export function register(program: Command): void {
     .option('--conversation <id>', 'of one conversation', exchangeId)
     .option('--model <name>', 'to one model')
     .option('--host <host>', 'to one host')
-    .option('--status <code>', 'a code, a class such as 4xx, or "failed"')
+    .option('--status <code>', 'a code, a class such as 4xx, or "failed"', statusFilter)
     .option('--tool <name>', 'that called a tool')
     .option('--finding <id or severity>', 'with a finding')
     .option('--rule <id>', 'that a rule changed')
@@ -50,7 +71,8 @@ export function register(program: Command): void {
         }
         if (rows.length)
           printTable([['ID', 'CONV', 'STATUS', 'API', 'MODEL OR URL', 'TIME', 'REPLY', 'FINDINGS'], ...rows]);
-        else if (!json) note(Object.values(filter).some(Boolean) ? 'No exchange matches.' : NOTHING_YET);
+        else if (!json && Object.values(filter).some(Boolean)) await explainNoMatch(service, filter);
+        else if (!json) note(NOTHING_YET);
       }),
     );
 }

@@ -1,11 +1,12 @@
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { UsageError } from '../../model/errors';
 import { inert } from '../../model/inert';
-import type { JsonObject } from '../../model/json';
+import { asObject, asString, type JsonObject } from '../../model/json';
 import { unknownName } from '../../model/suggest';
-import type { RuleCatalogue, RuleToggle } from '../../service/rules';
+import type { RuleCatalogue, RuleInfo, RuleToggle } from '../../service/rules';
 import { type CommonOptions, jsonObject, subcommand, withService } from '../command';
-import { note, oneLine, plural, print, printJson, printTable } from '../output';
+import { note, oneLine, paint, plural, print, printJson, printTable } from '../output';
 import { describeChoice, describeFix } from '../render';
 import { writeUserFile } from '../write-file';
 
@@ -27,6 +28,25 @@ function printCatalogue({ rules, suggestions, modules }: RuleCatalogue): void {
     note(inert(`Suggested: midstream rules profile ${profile} --upstream ${upstream} (${reason})`));
   for (const { path, error } of modules) if (error) note(inert(`${path} did not load: ${error}`));
 }
+
+function printRule({ id, title, description, safety, apis, settings, optionsSchema }: RuleInfo): void {
+  print(paint('bold', inert(`${id}: ${title}`)));
+  print(paint('dim', [safety, ...apis].join(' · ')));
+  print(inert(description));
+  for (const [name, property] of Object.entries(asObject(optionsSchema.properties))) {
+    const { description: meaning, default: fallback, enum: values } = asObject(property);
+    const facts = [
+      asString(meaning),
+      Array.isArray(values) && `One of ${values.join(', ')}.`,
+      fallback !== undefined && `Default: ${JSON.stringify(fallback)}`,
+    ];
+    print(`  ${paint('bold', inert(name))}  ${inert(facts.filter(Boolean).join(' '))}`);
+  }
+  for (const setting of settings)
+    print(`On${setting.upstream ? ` for ${inert(setting.upstream)}` : ''}: ${describeChoice(setting)}`);
+}
+
+const ruleJson = (rule: RuleInfo): object => ({ ...rule, options: rule.settings[0]?.options ?? {} });
 
 function toggle(change: RuleToggle, options: CommonOptions): Promise<void> {
   return withService(options, async (service) => {
@@ -109,6 +129,7 @@ function registerFiles(rules: Command): void {
 
 export function register(program: Command): void {
   const rules = subcommand(program, 'rules', 'list rules, or switch them on and off', [
+    'midstream rules show split-think-tags',
     'midstream rules enable split-think-tags',
     `midstream rules enable rename-reply-reasoning --options '{"to":"reasoning"}'`,
     'midstream rules profile llama.cpp --upstream 127.0.0.1:8080',
@@ -117,8 +138,19 @@ export function register(program: Command): void {
     withService(options, async (service) => {
       const catalogue = await service.listRules();
       if (!options.json) printCatalogue(catalogue);
-      else for (const rule of catalogue.rules) printJson({ ...rule, options: rule.settings[0]?.options ?? {} });
+      else for (const rule of catalogue.rules) printJson(ruleJson(rule));
     }),
+  );
+  subcommand(rules, 'show <id>', 'print what a rule does, and its options').action(
+    (id: string, options: CommonOptions) =>
+      withService(options, async (service) => {
+        const known = (await service.listRules()).rules;
+        const rule = known.find((each) => each.id === id);
+        const ids = known.map((each) => each.id);
+        if (!rule) throw new UsageError(unknownName('rule', id, ids, '`midstream rules` lists them.'));
+        if (options.json) printJson(ruleJson(rule));
+        else printRule(rule);
+      }),
   );
   registerToggles(rules);
   registerFiles(rules);

@@ -20,7 +20,8 @@ function printExchange(exchange: ExchangeDetail): void {
     finishReason && `finish: ${finishReason}`,
   ];
   print(paint('dim', inert(facts.filter(Boolean).join(' · '))));
-  if (error) print(`${paint('red', 'failed:')} ${inert(error.message)}`);
+  if (error && !findings.some(({ message }) => message.includes(error.message)))
+    print(`${paint('red', 'failed:')} ${inert(error.message)}`);
   for (const { message } of exchange.notes) print(`${paint('yellow', 'note:')} ${inert(message)}`);
   for (const { rule, leg, count, places } of exchange.changes)
     print(

@@ -72,7 +72,9 @@ async function shrink(service: Service, id: number, options: Options): Promise<v
   if (options.json) printJson({ ...result, request: content });
   else printResult(result, content, options);
   for (const [format, path] of Object.entries({ midstream: options.output, markdown: options.report })) {
-    if (path) await saveExport(await service.exportCaptures({ selection: { ids: [result.id] }, format }), path);
+    if (!path) continue;
+    const files = await saveExport(await service.exportCaptures({ selection: { ids: [result.id] }, format }), path);
+    if (files.length > 0) note(`Saved ${path}.`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../model/errors';
+import type { Finding } from '../../model/finding';
 import { inert } from '../../model/inert';
 import { type Evidence, explainSilence } from '../../run/explain';
 import type { ExchangeSummary } from '../../service/captures';
@@ -7,10 +8,24 @@ import { allExchanges } from '../exchanges';
 import { note, oneLine, paint, plural } from '../output';
 import { fixCommand } from '../render';
 
+type Fault = Finding & { exchange: number };
+
 const FINDINGS_SHOWN = 3;
 
 /** Standard output belongs to the command that is run. */
 export const say = (text: string): void => note(`${paint('dim', 'midstream:', process.stderr)} ${inert(text)}`);
+
+/** The latest finding of each kind, errors first. A later warning does not hide an error. */
+export function distinctFaults(calls: Pick<ExchangeSummary, 'id' | 'findings'>[]): Fault[] {
+  const kinds = new Map<string, Fault>();
+  for (const { id, findings } of calls) {
+    for (const finding of findings) {
+      const hidesError = finding.severity !== 'error' && kinds.get(finding.id)?.severity === 'error';
+      if (finding.severity !== 'info' && !hidesError) kinds.set(finding.id, { ...finding, exchange: id });
+    }
+  }
+  return [...kinds.values()].sort((a, b) => a.severity.localeCompare(b.severity));
+}
 
 function summarize(calls: ExchangeSummary[], session: number): void {
   const total = (count: (call: ExchangeSummary) => number | undefined): number =>
@@ -28,16 +43,13 @@ function summarize(calls: ExchangeSummary[], session: number): void {
   say(
     `${[`captured ${plural(calls.length, 'model call')}`, ...facts.filter(Boolean)].join(', ')} (session ${session})`,
   );
-  const faults = calls.flatMap(({ id, findings }) =>
-    findings.filter(({ severity }) => severity !== 'info').map((finding) => ({ ...finding, exchange: id })),
-  );
-  const distinct = [...new Map(faults.map((fault) => [fault.id, fault])).values()].sort((a, b) =>
-    a.severity.localeCompare(b.severity),
-  );
+  const distinct = distinctFaults(calls);
   for (const { exchange, severity, message, fix } of distinct.slice(0, FINDINGS_SHOWN)) {
     const command = fix ? fixCommand(exchange, fix) : `midstream show ${exchange}`;
     say(`#${exchange} ${severity}: ${oneLine(message, 240)} → ${command}`);
   }
+  const more = distinct.length - FINDINGS_SHOWN;
+  if (more > 0) say(`and ${plural(more, 'more kind')} of fault`);
   say(`look at it with \`midstream\`, or \`midstream list --session ${session}\``);
 }
 
