@@ -3,6 +3,7 @@ import type { Frame } from '../model/frame';
 import { asObject, asString, isObject, type Json } from '../model/json';
 import { parseCaptured } from '../wire/parse';
 import { utf8 } from '../wire/text';
+import { errorIn } from './errors';
 
 /** One thing that a frame says. `json` is undefined when `data` is not JSON. */
 export interface WireEvent {
@@ -59,4 +60,13 @@ export function eventsOf(frame: Frame): WireEvent[] {
   if (problem) return [];
   if (json === undefined || data === null) return looseEvents(frame);
   return (Array.isArray(json) ? json : [json]).map((value) => unwrapped({ name, data, json: value }));
+}
+
+const OPEN_BRACE = 0x7b;
+
+/** Servers that fail may write an error into a stream with no `data:` before it. It is then taken for the payload. */
+export function withBareError<Read extends Frame>(frame: Read): Read {
+  if (frame.data !== null || !frame.bytes.includes(OPEN_BRACE)) return frame;
+  const [event, more] = eventsOf(frame);
+  return event && !more && isObject(event.json) && errorIn(event.json, event.name) ? { ...frame, ...event } : frame;
 }

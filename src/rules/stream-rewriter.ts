@@ -1,5 +1,5 @@
+import { withBareError } from '../dialects/events';
 import type { Frame, Framer } from '../model/frame';
-import { asObject, parseJson } from '../model/json';
 import { createFramer } from '../wire/framers';
 import { utf8 } from '../wire/text';
 import { type EditableFraming, TERMINATOR, WireEvent } from './event-text';
@@ -27,7 +27,7 @@ export class StreamRewriter {
   }
 
   push(chunk: Uint8Array): Uint8Array[] {
-    return this.framer.push(chunk).flatMap((frame) => this.rewrite(frame).map((event) => event.bytes));
+    return this.framer.push(chunk).flatMap((frame) => this.rewrite(withBareError(frame)).map((event) => event.bytes));
   }
 
   end(connectionEnded: boolean): Uint8Array[] {
@@ -66,14 +66,6 @@ export class StreamRewriter {
     if (event.data === null || ends.test(event.raw)) return event.bytes;
     return Buffer.from(event.raw.replace(/[\r\n]+$/, '') + TERMINATOR[this.framing]);
   }
-}
-
-/** Some servers send a JSON error in place of the stream that they announced. Rules see it as its one event. */
-function withBareError(frame: Frame): Frame {
-  if (frame.index > 0 || frame.data !== null) return frame;
-  const data = utf8(frame.bytes).trim();
-  const json = parseJson(data);
-  return asObject(json).error ? { ...frame, data, json } : frame;
 }
 
 /** An unterminated frame whose payload is whole only lacks its blank line. */

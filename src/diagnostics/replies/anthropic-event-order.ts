@@ -7,12 +7,18 @@ import {
   MESSAGE_END,
   MESSAGE_START,
 } from '../../rules/replies/support/example-parts';
+import { typeOfEvent } from '../../rules/replies/support/responses-items';
 import type { ExampleReply } from '../../rules/rule';
 import type { Check } from '../check';
 import { Sightings, type Wording } from './support/sightings';
 import { answerOf } from './support/subject';
 
-const WORDINGS: Record<AnthropicFault | 'no-name', Wording> = {
+const BEYOND_REPAIR = {
+  'input-without-call': ['error', () => "A tool's input comes while no call is open."],
+  'signature-late': ['warning', () => 'A signature comes after its thinking block has stopped.'],
+} satisfies Partial<Record<AnthropicFault, Wording>>;
+
+const WORDINGS: Record<Exclude<AnthropicFault, keyof typeof BEYOND_REPAIR> | 'no-name', Wording> = {
   'no-message-start': ['error', (type) => `\`${type}\` comes before any \`message_start\`.`],
   'second-message-start': ['error', () => '`message_start` is sent a second time.'],
   'block-not-started': ['error', () => 'A delta is for a block that is not open.'],
@@ -40,7 +46,7 @@ export const anthropicEventOrder: Check = {
   run(subject) {
     const answer = answerOf(subject);
     if (answer?.framing !== 'sse') return [];
-    const seen = new Sightings<keyof typeof WORDINGS>();
+    const seen = new Sightings<AnthropicFault | 'no-name'>();
     let frame = 0;
     let type = '';
     const repair = new AnthropicRepair(
@@ -53,11 +59,11 @@ export const anthropicEventOrder: Check = {
     for (const { json, name, index } of answer.frames) {
       if (!isObject(json)) continue;
       frame = index;
-      type = String(json.type ?? name);
+      type = typeOfEvent(json, name);
       if (/^(message|content_block)_/.test(type) && name !== type) seen.note('no-name', frame, type);
       repair.step({ ...json, type });
     }
-    return seen.reports(WORDINGS, { rule: 'repair-anthropic-stream' });
+    return [...seen.reports(WORDINGS, { rule: 'repair-anthropic-stream' }), ...seen.reports(BEYOND_REPAIR)];
   },
   examples: [
     {
@@ -73,6 +79,23 @@ export const anthropicEventOrder: Check = {
       reply: stream(MESSAGE_START, text),
       finds: 'error',
       says: 'second time',
+    },
+    {
+      title: 'A signature after its block',
+      api: 'anthropic',
+      reply: stream(blockStart(0, 'thinking'), blockStop(0), {
+        ...text,
+        delta: { type: 'signature_delta', signature: 's' },
+      }),
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
+      title: 'Input for no call',
+      api: 'anthropic',
+      reply: stream({ ...text, delta: { type: 'input_json_delta', partial_json: '{}' } }),
+      finds: 'error',
+      unrepairable: true,
     },
     {
       title: 'No event line',

@@ -1,4 +1,4 @@
-import { CREATED, chunk, MESSAGE_START } from '../../rules/replies/support/example-parts';
+import { CREATED, chunk, DONE, MESSAGE_START } from '../../rules/replies/support/example-parts';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check } from '../check';
 import { errorsIn200 } from './support/errors';
@@ -49,6 +49,20 @@ export const errorInside200: Check = {
       url: '/v1beta/models/m:generateContent',
       reply: { body: { error } },
       finds: 'error',
+    },
+    {
+      title: 'A plain error body in the middle of a stream',
+      api: 'gemini',
+      reply: { events: [{ candidates: [] }, `${JSON.stringify({ error }, null, 2)}\n`] },
+      finds: 'error',
+      says: 'No capacity',
+    },
+    {
+      title: 'An error: line',
+      api: 'chat',
+      reply: { events: [chunk({ content: 'So' }), `error: ${JSON.stringify(error)}\n\n`, DONE] },
+      finds: 'error',
+      says: 'No capacity',
     },
     { title: 'Ollama', api: 'ollama', reply: { body: { error: 'No capacity' } }, finds: 'error' },
   ],

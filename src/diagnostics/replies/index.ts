@@ -25,6 +25,7 @@ import { responsesItemEvents } from './responses-item-events';
 import { responsesUnterminated } from './responses-unterminated';
 import { stopAfterToolCall } from './stop-after-tool-call';
 import { streamUnterminated } from './stream-unterminated';
+import { withoutIdleFixes } from './support/idle-fixes';
 import { thinkOpenTagMissing } from './think-open-tag-missing';
 import { thinkTagsInContent } from './think-tags-in-content';
 import { thoughtIndexWrong } from './thought-index-wrong';
@@ -78,4 +79,4 @@ export const replyChecks: Check[] = [
   toolCallWithoutName,
   usageChunkWithoutChoice,
   websocketUnsupported,
-];
+].map(withoutIdleFixes);

@@ -25,6 +25,7 @@ export const responsesItemEvents: Check = {
           'error',
           (type) => `\`${type}\` has an item that no \`response.output_item.added\` announced.`,
         ],
+        'item-repeated': ['warning', () => 'An item is announced again, or after its content has begun.'],
         'item-only-closed': ['warning', () => 'An item is closed that no `response.output_item.added` announced.'],
         'item-unreadable': [
           'error',
@@ -48,6 +49,13 @@ export const responsesItemEvents: Check = {
       REPAIR_RESPONSES,
     ),
   examples: [
+    {
+      title: 'An item that is announced twice',
+      api: 'responses',
+      reply: stream(...events.slice(0, 1), ...events),
+      finds: 'warning',
+      says: 'announced again',
+    },
     {
       title: 'A delta before its item',
       api: 'responses',

@@ -61,6 +61,13 @@ export const stopAfterToolCall: Check = {
       finds: 'warning',
     },
     {
+      title: 'A call after the finish reason',
+      api: 'chat',
+      reply: { events: [chunk({}, 'stop'), call] },
+      finds: 'warning',
+      unrepairable: true,
+    },
+    {
       title: 'No call',
       api: 'chat',
       reply: { body: completion({ content: 'Reading.' }, 'tool_calls') },

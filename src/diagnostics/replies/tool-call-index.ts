@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../model/json';
-import { argumentsChunk, callChunk, chunk } from '../../rules/replies/support/example-parts';
+import { argumentsChunk, callChunk, chatCall, chunk } from '../../rules/replies/support/example-parts';
 import type { ExampleReply } from '../../rules/rule';
 import type { Check } from '../check';
 import { chatFaults } from './support/chat-faults';
@@ -15,6 +15,7 @@ export const toolCallIndex: Check = {
   run: (subject) => [
     ...chatFaults(subject).reports(
       {
+        'call-unlisted': ['error', (tool) => `The call of ${tool} stands in place of the \`tool_calls\` list.`],
         'index-missing': ['warning', (tool) => `The call of ${tool} has no \`index\`.`],
         'index-reused': ['error', (tool) => `The call of ${tool} has the \`index\` of an earlier call.`],
         'index-offset': [
@@ -40,6 +41,13 @@ export const toolCallIndex: Check = {
       reply: stream(callChunk(0, 'a', 'read', '{}'), callChunk(0, 'b', 'list', '{}')),
       finds: 'error',
       says: '"list" has the `index` of an earlier call',
+    },
+    {
+      title: 'A call without its list',
+      api: 'chat',
+      reply: stream(chunk({ tool_calls: { index: 0, ...chatCall('a', 'read', '{}') } })),
+      finds: 'error',
+      says: 'in place of',
     },
     { title: 'Counting from 1', api: 'chat', reply: stream(callChunk(1, 'a', 'read', '{}')), finds: 'warning' },
     { title: 'Counting from -1', api: 'chat', reply: stream(callChunk(-1, 'a', 'read', '{}')), finds: 'warning' },

@@ -24,6 +24,12 @@ export function thoughtSignatureIn(holder: JsonObject): string | undefined {
   return places.map((place) => filled(asObject(place).thought_signature)).find(Boolean);
 }
 
+/** Hugging Face's TGI has sent a lone call without its list. Any other message comes back as it is. */
+export function withListedCalls(message: JsonObject): JsonObject {
+  const { tool_calls: calls } = message;
+  return isObject(calls) && Object.keys(calls).length > 0 ? { ...message, tool_calls: [calls] } : message;
+}
+
 /** Whether a fragment that seems to belong to `call` begins another, as it does when a server reuses one index. */
 function beginsAnother({ block, nesting, renamed }: Call, { id, name, text }: Fragment): boolean {
   if (renamed && text.trim()) return true;

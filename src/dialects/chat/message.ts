@@ -2,7 +2,7 @@ import type { Content } from '../../model/block';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
 import type { BlockOf } from '../blocks';
 import { filled, mediaAt, other, text } from '../content';
-import { ChatCalls, thoughtSignatureIn } from './calls';
+import { ChatCalls, thoughtSignatureIn, withListedCalls } from './calls';
 import { ChatReasoning } from './reasoning';
 import type { Sink } from './sink';
 import { isThought, positionOf, TENSORZERO_FIELDS, thoughtInContent } from './thoughts';
@@ -40,8 +40,7 @@ export class ChatMessage {
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
-    // Hugging Face's TGI has streamed a lone call without its list.
-    const calls = isObject(delta.tool_calls) ? [delta.tool_calls] : asArray(delta.tool_calls);
+    const calls = asArray(withListedCalls(delta).tool_calls);
     for (const [at, call] of calls.entries()) this.readCall(asObject(call), ['tool_calls', at], whole);
     // Servers that fill the legacy field beside the list only repeat the call there.
     const legacy = asObject(calls.length ? undefined : delta.function_call);

@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { isDone } from '../../dialects/events';
 import { asObject, type JsonObject } from '../../model/json';
 import { created, done, type Emit, pass } from '../events';
-import { defineRule, type ReplyRewriter } from '../rule';
+import { defineRule, type ReplyRewriter, type RuleReply } from '../rule';
 import { CallTracker, isRunnable } from './support/call-tracker';
 import { CHAT, callsOf, PerChoice } from './support/choices';
 import { declaredFunctions } from './support/declared-functions';
 import { chunk, DONE } from './support/example-parts';
-import { carriedError, plainError } from './support/reply-errors';
+import { carriedError, isBare, plainError } from './support/reply-errors';
 
 const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
 
-function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
+function finishing({ request: { body }, headers }: RuleReply, assumeFinish: boolean): ReplyRewriter {
   const choices = new PerChoice(() => ({ finished: false, tracker: new CallTracker(declaredFunctions(body)) }));
   const unfinished = (): number[] => [...choices.keys()].filter((index) => !choices.of(index).finished);
   let lastChunk: JsonObject = {};
@@ -32,7 +32,8 @@ function finishing(body: JsonObject, assumeFinish: boolean): ReplyRewriter {
         return [...added, pass(event)];
       }
       // llama.cpp's own completions end with `stop`.
-      over ||= asObject(event.json).stop === true || carriedError(event.json, event.name) !== null;
+      over ||= asObject(event.json).stop === true;
+      over ||= carriedError(event.json, event.name) !== null && (choices.size === 0 || !isBare(event, headers));
       for (const { index, delta, finish } of CHAT.steps(asObject(event.json))) {
         lastChunk = asObject(event.json);
         choices.of(index).finished ||= finish !== null;
@@ -66,7 +67,7 @@ export const finishChatStream = defineRule({
       .describe('Supply a finish reason when [DONE] comes without one. Lossy: it may hide a reply that was cut short.'),
   }),
   safety: ({ assumeFinish }) => (assumeFinish ? 'lossy' : 'safe'),
-  reply: ({ request, status }, { assumeFinish }) => (status < 300 ? finishing(request.body, assumeFinish) : null),
+  reply: (reply, { assumeFinish }) => (reply.status < 300 ? finishing(reply, assumeFinish) : null),
   examples: [
     {
       title: 'No [DONE]',

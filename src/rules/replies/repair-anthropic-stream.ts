@@ -5,6 +5,7 @@ import { AnthropicRepair } from './support/anthropic-repair';
 import { rewritten } from './support/changes';
 import { blockDelta, blockStart, blockStop, MESSAGE_END, MESSAGE_START } from './support/example-parts';
 import { idMaker } from './support/ids';
+import { typeOfEvent } from './support/responses-items';
 
 const emptyMessage = (request: RuleRequest): JsonObject => ({
   id: idMaker(request)('msg'),
@@ -38,7 +39,7 @@ export const repairAnthropicStream = defineRule({
     return {
       event(event) {
         if (!isObject(event.json)) return undefined;
-        const type = asString(event.json.type) ?? event.name ?? undefined;
+        const type = typeOfEvent(event.json, event.name) || undefined;
         if (type === 'message_delta' && asObject(event.json.delta).stop_reason) owesStop = true;
         if (type === 'message_stop' || type === 'error') owesStop = false;
         const { before, json } = repair.step({ ...event.json, type });

@@ -1,8 +1,8 @@
 import { asText } from '../../dialects/content';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { defineRule, type ReplyRewriter } from '../rule';
-import { mapList, mapMember, mapPayloads } from './support/changes';
-import { type ChoiceStep, callsOf, endedByItself } from './support/choices';
+import { mapMember, mapPayloads } from './support/changes';
+import { type ChoiceStep, callsOf, endedByItself, mapCallList } from './support/choices';
 import { type ChoiceEditor, editChoices } from './support/edit-choices';
 import { argumentsChunk, callChunk, callItem, chatCall, chunk, completion } from './support/example-parts';
 import { mapCalls, mapChatCalls } from './support/map-calls';
@@ -44,10 +44,14 @@ function chatStream(): ChoiceEditor {
   const openings = new FalseOpenings();
   /** By index. The legacy `function_call` has none, and goes under its own name. */
   const isBlank = new Map<Json | undefined, boolean>();
-  const note = (key: Json | undefined, call: JsonObject): void => {
-    if (isBlank.has(key) || asObject(call.function).name || argumentsOf(call)) {
-      isBlank.set(key, !argumentsOf(call) && isBlank.get(key) !== false);
-    }
+  let lastNamed: Json | undefined;
+  const note = (index: Json | undefined, call: JsonObject): void => {
+    const { name } = asObject(call.function);
+    if (name) lastNamed = index;
+    // Arguments may come under another index than their call's name.
+    const key = isBlank.has(index) ? index : lastNamed;
+    if (argumentsOf(call)) isBlank.set(key, false);
+    else if (name && !isBlank.has(key)) isBlank.set(key, true);
   };
   const reopen = (call: JsonObject): JsonObject =>
     openings.found.has(call) ? mapMember(call, 'function', (written) => ({ ...written, arguments: '' })) : call;
@@ -56,7 +60,7 @@ function chatStream(): ChoiceEditor {
     edit({ delta, finish }) {
       for (const call of callsOf(delta)) note(call.index, call);
       note(LEGACY, { function: delta[LEGACY] });
-      const edited = mapChatCalls(mapList(delta, 'tool_calls', reopen), (call) => withTextArguments(call, false));
+      const edited = mapChatCalls(mapCallList(delta, reopen), (call) => withTextArguments(call, false));
       const blanks = endedByItself(finish) ? [...isBlank.keys()].filter((index) => isBlank.get(index)) : [];
       if (blanks.length === 0) return [edited];
       for (const index of blanks) isBlank.set(index, false);

@@ -1,8 +1,7 @@
 import { asObject, type JsonObject } from '../../model/json';
 import { defineRule } from '../rule';
 import { CallTracker, type TrackedCall } from './support/call-tracker';
-import { mapList } from './support/changes';
-import { callsOf } from './support/choices';
+import { callsOf, mapCallList } from './support/choices';
 import { declaredFunctions } from './support/declared-functions';
 import { type ChoiceEditor, editChoices } from './support/edit-choices';
 import { argumentsChunk, callChunk, chunk } from './support/example-parts';
@@ -71,7 +70,7 @@ function repairingStream(declared: Map<string, JsonObject>, makeId: CallIdMaker)
 function repairingWhole(makeId: CallIdMaker): ChoiceEditor {
   const identify = (call: JsonObject, at: number): JsonObject =>
     identified(call, () => makeId(at, asObject(call.function).name));
-  return { edit: ({ delta }) => [mapList(delta, 'tool_calls', identify)] };
+  return { edit: ({ delta }) => [mapCallList(delta, identify)] };
 }
 
 const [first, second] = ['{"path":"x"}', '{"path":"y"}'];
@@ -80,7 +79,7 @@ export const repairToolCalls = defineRule({
   id: 'repair-tool-calls',
   title: 'Repair the index, id and name of tool calls',
   description:
-    'Numbers streamed calls from 0, and gives each its id, type and name once, in its first delta. A missing id is ' +
+    'Puts a lone call in a list, numbers streamed calls from 0, and gives each its id, type and name once, in its first delta. A missing id is ' +
     'derived from the request, and a repeat of finished arguments is dropped. Fragments are held only while their call has no name.',
   group: 'Tools',
   apis: ['chat'],

@@ -123,3 +123,43 @@ it('surface-errors makes an event of an error body that is labelled as a stream'
   const error = '{"error":{"message":"No capacity"}}';
   expect(run(['surface-errors'], 'chat', { reply: { events: [error] } }).text).toBe(`data: ${error}\n\n`);
 });
+
+it('drops the announcement of an item that comes after its content has begun', () => {
+  const [added, part, ...rest] = itemEvents(message, 0);
+  const events = [CREATED, part, added, ...rest, completed(message)];
+  expect(run(['repair-responses-stream'], 'responses', { reply: { events } }).choices).toEqual([[['text', 'Yes.']]]);
+});
+
+it('keeps two calls apart that share an index and an item id', () => {
+  const calls = ['a', 'b'].map((call_id) => ({ ...call, call_id }));
+  const events = [CREATED, ...calls.map((item) => itemEvents(item, 0)[0])];
+  const sent = run(['repair-responses-stream'], 'responses', { reply: { events } }).events;
+  expect(sent.slice(1).map(({ output_index }) => output_index)).toEqual([0, 1]);
+});
+
+describe('an error without data: in the middle of a stream', () => {
+  const events = [chunk({ content: 'So' }), '{"error":{"message":"Busy"}}\n\n'];
+
+  it('becomes an event', () => {
+    expect(run(['surface-errors'], 'chat', { reply: { events } }).events[1]).toEqual({ error: { message: 'Busy' } });
+  });
+
+  it('does not count as the end of the stream, since clients skip it', () => {
+    expect(run(['finish-chat-stream'], 'chat', { reply: { events } }).events[2].error.message).toMatch(/ended/);
+  });
+});
+
+it('gives no empty arguments to a call whose own came under another index', () => {
+  const events = [callChunk(0, 'a', 'read', ''), argumentsChunk(1, '{"n":1}'), chunk({}, 'tool_calls')];
+  expect(run(['repair-tool-arguments'], 'chat', { reply: { events } }).capture.changes).toEqual([]);
+});
+
+it.each([
+  ['clean-tool-names', 'read<|channel|>commentary', '{}'],
+  ['repair-tool-arguments', 'read', {}],
+  ['repair-tool-calls', 'read', '{}'],
+])('%s edits a call that stands in place of its list', (rule, name, args) => {
+  const events = [chunk({ tool_calls: { index: 0, ...part.chatCall('a', name, args) } })];
+  const request = { tools: [part.chatTool('read')] };
+  expect(run([rule], 'chat', { request, reply: { events } }).events).toEqual([callChunk(0, 'a', 'read', '{}')]);
+});

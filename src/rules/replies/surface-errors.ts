@@ -1,6 +1,5 @@
 import { isDone } from '../../dialects/events';
 import type { Api } from '../../model/capture';
-import { headerValue } from '../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { set } from '../../wire/edit';
 import { created, type Emit, type StreamEvent } from '../events';
@@ -13,6 +12,7 @@ import {
   type CarriedError,
   carriedError,
   failedEvent,
+  isBare,
   isFailedResponse,
   isProperErrorEvent,
   plainError,
@@ -55,7 +55,6 @@ export const surfaceErrors = defineRule({
   reply({ request, status, headers }) {
     if (status !== 200) return null;
     const { api } = request;
-    const isSse = /event-stream/i.test(headerValue(headers, 'content-type') ?? '');
     const writer = new ResponsesWriter();
     let response: Json | undefined;
     let sawData = false;
@@ -85,9 +84,7 @@ export const surfaceErrors = defineRule({
         if (!isObject(json)) return name === 'error' && event.data ? errorEvent(plainError(event.data)) : undefined;
         response = json.response ?? response;
         const error = carriedError(json, name);
-        // A bare error body under the content type of a stream is no event at all to a client.
-        const isEvent = !isSse || !event.raw.trimStart().startsWith('{');
-        if (!error || (isEvent && isProperErrorEvent(api, json, name)))
+        if (!error || (isProperErrorEvent(api, json, name) && !isBare(event, headers)))
           return api === 'responses' ? writer.write(event, json) : undefined;
         return [...(api === 'chat' ? remainder(event, json) : []), ...errorEvent(error)];
       },
@@ -106,6 +103,12 @@ export const surfaceErrors = defineRule({
       api: 'chat',
       reply: { events: [{ ...chunk({ content: 'So' }, 'error'), error: busy }] },
       becomes: { reply: { events: [chunk({ content: 'So' }), { error: busy }] } },
+    },
+    {
+      title: 'A plain error body in the middle of a stream',
+      api: 'gemini',
+      reply: { events: [{ candidates: [] }, `${JSON.stringify({ error: busy }, null, 2)}\n`] },
+      becomes: { reply: { events: [{ candidates: [] }, { error: busy }] } },
     },
     {
       title: 'A Responses event without a type',

@@ -1,8 +1,8 @@
 import type { Api } from '../../model/capture';
 import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
 import { defineRule } from '../rule';
-import { mapList, mapPayloads } from './support/changes';
-import { callsOf } from './support/choices';
+import { mapPayloads } from './support/changes';
+import { callsOf, mapCallList } from './support/choices';
 import { editChoices } from './support/edit-choices';
 import { callChunk, chatCall } from './support/example-parts';
 import { mapCalls } from './support/map-calls';
@@ -47,9 +47,7 @@ export const uniqueReplyCallIds = defineRule({
     return editChoices(() => {
       const rename = renamer(history);
       return {
-        edit: ({ delta }) => [
-          mapList(delta, 'tool_calls', (call, at) => rename(call, streamed ? (call.index ?? at) : at)),
-        ],
+        edit: ({ delta }) => [mapCallList(delta, (call, at) => rename(call, streamed ? (call.index ?? at) : at))],
       };
     });
   },

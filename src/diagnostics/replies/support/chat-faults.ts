@@ -22,6 +22,7 @@ export type ChatFault =
   | 'name-blank'
   | 'call-repeated'
   | 'call-blank'
+  | 'call-unlisted'
   | 'arguments-object'
   | 'finish-repeated'
   | 'content-array'
@@ -91,6 +92,7 @@ export const chatFaults = shared((subject) => {
         const { name, arguments: args } = asObject(call.function);
         const about = typeof name === 'string' && name ? quoted(name) : 'a tool';
         if (typeof args === 'object' && args !== null) note('arguments-object', about);
+        if (call === delta.tool_calls) note('call-unlisted', about);
         if (streamed) streamedCall(call, choice.tracker, note);
         else if (!call.id) note('id-missing', about);
       }

@@ -1,3 +1,4 @@
+import { withBareError } from '../../../dialects/events';
 import type { TimedFrame } from '../../../model/frame';
 import { asObject } from '../../../model/json';
 import { carriedError, isFailedResponse, isProperErrorEvent } from '../../../rules/replies/support/reply-errors';
@@ -20,12 +21,14 @@ export const errorsIn200 = shared((subject): ErrorIn200[] => {
   // The decoder takes the finish reason `error` for a finish reason, and clients do too.
   const endsInError = answer.reply.choices.some(({ finishReason }) => finishReason === 'error');
   if (!error && !endsInError) return [];
-  const frame = answer.frames.find(({ json, name }) => carriedError(json, name)) ?? answer.frames[error?.frame ?? 0];
+  const frames = answer.frames.map(withBareError);
+  const frame = frames.find(({ json, name }) => carriedError(json, name)) ?? frames[error?.frame ?? 0];
   if (!frame) return [];
   const carried = carriedError(frame.json, frame.name);
   const isBinary = answer.framing === 'eventstream' || answer.framing === 'json-array';
+  const isEvent = answer.frames.includes(frame);
   const isProper = isStream(answer)
-    ? isBinary || isProperErrorEvent(subject.api, asObject(frame.json), frame.name)
+    ? isBinary || (isEvent && isProperErrorEvent(subject.api, asObject(frame.json), frame.name))
     : isFailedResponse(frame.json);
   const message = error?.message ?? carried?.message ?? '';
   return [{ frame, message, isProper, isRepairable: carried !== null || frame.name === 'error' }];

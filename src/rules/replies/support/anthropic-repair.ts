@@ -8,7 +8,9 @@ export type AnthropicFault =
   | 'wrong-block-type'
   | 'index-wrong'
   | 'stray-block-event'
-  | 'block-not-stopped';
+  | 'block-not-stopped'
+  | 'input-without-call'
+  | 'signature-late';
 
 interface OpenedBlock {
   index: number;
@@ -95,15 +97,17 @@ export class AnthropicRepair {
     const current = this.byServerIndex.get(index);
     if (deltaType === 'input_json_delta') {
       if (asString(current?.start.type)?.endsWith('tool_use')) return current;
-      this.report(current ? 'wrong-block-type' : 'block-not-started');
       const call = this.latest.get('tool_use');
+      if (call?.open) this.report(current ? 'wrong-block-type' : 'block-not-started');
+      else this.report('input-without-call');
       return call?.open ? call : current;
     }
     const needed = BLOCK_FOR.get(deltaType);
     if (!needed || (current?.open && current.start.type === needed.type)) return current;
-    this.report(current?.open ? 'wrong-block-type' : 'block-not-started');
-    const thought = this.latest.get('thinking');
-    if (deltaType === 'signature_delta' && thought) return thought;
+    const thought = deltaType === 'signature_delta' ? this.latest.get('thinking') : undefined;
+    if (thought && !thought.open) this.report('signature-late');
+    else this.report(current?.open ? 'wrong-block-type' : 'block-not-started');
+    if (thought) return thought;
     if (current) this.stopEarly(current);
     this.before.push({ type: 'content_block_start', index: this.blocks.length, content_block: needed });
     return this.open(index, needed);

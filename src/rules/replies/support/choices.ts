@@ -1,5 +1,7 @@
+import { withListedCalls } from '../../../dialects/chat/calls';
 import { finishReasonOf } from '../../../dialects/chat/reply';
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from '../../../model/json';
+import { mapList } from './changes';
 
 /** One choice of a chunk, or of a whole completion, whose message is then its only delta. */
 export interface ChoiceStep {
@@ -69,7 +71,11 @@ export const OLLAMA: Layout = {
 /** The older `/completions`, whose choices hold text and no message. */
 export const isTextCompletion = (url: string): boolean => /(?<!\/chat)\/completions\/?(\?|$)/.test(url);
 
-export const callsOf = (delta: JsonObject): JsonObject[] => asArray(delta.tool_calls).filter(isObject);
+/** A copy of a message or a delta, in which each call is mapped. */
+export const mapCallList = (delta: JsonObject, map: (call: JsonObject, at: number) => JsonObject): JsonObject =>
+  mapList(withListedCalls(delta), 'tool_calls', map);
+
+export const callsOf = (delta: JsonObject): JsonObject[] => asArray(withListedCalls(delta).tool_calls).filter(isObject);
 
 /** `stop`, or what a bridge leaves of its model's own word for it. */
 export const isPlainStop = (finish: string | null): boolean =>

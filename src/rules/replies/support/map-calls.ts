@@ -1,13 +1,14 @@
 import type { Api } from '../../../model/capture';
 import type { JsonObject } from '../../../model/json';
 import { mapList, mapMember } from './changes';
+import { mapCallList } from './choices';
 import { mapItems } from './responses-items';
 
 type Mapper = (call: JsonObject) => JsonObject;
 
 /** Maps whatever holds the name in each call of a Chat Completions message or delta. */
 export function mapChatCalls(message: JsonObject, map: Mapper): JsonObject {
-  const mapped = mapList(message, 'tool_calls', (call) => mapMember(mapMember(call, 'function', map), 'custom', map));
+  const mapped = mapCallList(message, (call) => mapMember(mapMember(call, 'function', map), 'custom', map));
   return mapMember(mapped, 'function_call', map);
 }
 

@@ -1,6 +1,9 @@
 import { errorIn } from '../../../dialects/errors';
 import type { Api } from '../../../model/capture';
+import { type HeaderList, headerValue } from '../../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
+import { framingOf } from '../../../wire/framers';
+import type { StreamEvent } from '../../events';
 
 export interface CarriedError {
   message: string;
@@ -54,3 +57,7 @@ export function failedEvent(response: JsonObject, { message, fields }: CarriedEr
 }
 
 export const plainError = (message: string): CarriedError => ({ message, fields: { message, type: 'server_error' } });
+
+/** Whether an event lacks the `data:` that its content type calls for, and so is none to a client. */
+export const isBare = (event: StreamEvent, headers: HeaderList): boolean =>
+  framingOf(headerValue(headers, 'content-type')) === 'sse' && !/^\uFEFF?data:/m.test(event.raw);

@@ -46,7 +46,7 @@ export const ITEM_ADDED = 'response.output_item.added';
 export const ITEM_DONE = 'response.output_item.done';
 
 /** Clients go by the payload's `type`. Where it has none, the `event:` line says what the server meant. */
-export const typeOfEvent = (event: JsonObject, name: string | null): string => asString(event.type) ?? name ?? '';
+export const typeOfEvent = (event: JsonObject, name: string | null): string => asString(event.type) || name || '';
 
 export const isTerminal = (type: unknown): boolean =>
   type === 'response.completed' || type === 'response.incomplete' || type === 'response.failed';

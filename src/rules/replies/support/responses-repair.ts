@@ -26,6 +26,7 @@ export type ResponsesFault =
   | 'item-only-closed'
   | 'aside-unclosed'
   | 'item-unannounced'
+  | 'item-repeated'
   | 'item-unreadable'
   | 'part-unannounced'
   | 'index-missing'
@@ -58,7 +59,7 @@ export class ResponsesRepair {
     private readonly report: (fault: ResponsesFault) => void = () => {},
   ) {}
 
-  /** The event as it should be, or null if it cannot be sent yet, and the events that should have come before it. */
+  /** The event as it should be, or null if it is not to be sent, and the events that should have come before it. */
   step(event: JsonObject, name: string | null): { before: JsonObject[]; json: JsonObject | null } {
     this.before = [];
     const type = typeOfEvent(event, name);
@@ -99,7 +100,11 @@ export class ResponsesRepair {
     };
   }
 
-  private added(event: JsonObject, item: JsonObject): JsonObject {
+  private added(event: JsonObject, item: JsonObject): JsonObject | null {
+    if (this.known.get(asNumber(event.output_index))?.isAnnouncedBy(item)) {
+      this.report('item-repeated');
+      return null;
+    }
     if (item.type === 'reasoning' && !item.summary) this.report('item-unreadable');
     if (item.type === 'message' && !(item.content && item.role)) this.report('item-unreadable');
     const state = this.open(event, item);
@@ -273,8 +278,8 @@ export class ResponsesRepair {
 
   /** An item with the members without which Codex and the AI SDK skip it. */
   private readable(item: JsonObject): JsonObject {
-    if (item.type === 'message') return { ...item, role: item.role ?? 'assistant', content: item.content ?? [] };
-    if (item.type === 'reasoning') return { ...item, summary: item.summary ?? [] };
+    if (item.type === 'message') return { ...item, role: item.role || 'assistant', content: item.content || [] };
+    if (item.type === 'reasoning') return { ...item, summary: item.summary || [] };
     if (item.type !== 'function_call') return item;
     if (!item.call_id) this.report('id-missing');
     return { ...item, call_id: item.call_id || this.makeId('call', item.id), arguments: item.arguments ?? '' };

@@ -28,6 +28,12 @@ export class StreamedItem {
     return { item_id: this.item.id, output_index: this.index };
   }
 
+  /** Whether `item` announces this open item again. Some bridges give every item one id, so a call must match more. */
+  isAnnouncedBy(item: JsonObject): boolean {
+    const isSame = ['type', 'id', 'call_id', 'name'].every((key) => item[key] === this.item[key]);
+    return isSame && !this.done && !item.arguments && !item.input;
+  }
+
   addressOf(part: StreamedPart): JsonObject {
     return { ...this.address, [`${part.kind.list}_index`]: part.index };
   }
