@@ -4,6 +4,7 @@ import { parseJson } from '../model/json';
 import { LIMITS } from '../model/limits';
 import { framingOf } from '../wire/framers';
 import { applyEdits } from '../wire/splice';
+import { utf8 } from '../wire/text';
 import { editHeaders } from './edit-headers';
 import type { Ledger } from './ledger';
 import { type NamedRewriter, StreamRewriter } from './stream-rewriter';
@@ -116,7 +117,7 @@ export class ReplyPipe {
         if (edited === bytes) return;
         this.ledger.edited(rule, 'reply', edits);
         bytes = edited;
-        json = parseJson(String(bytes));
+        json = parseJson(utf8(bytes));
       });
     }
     this.leaveUntouched();

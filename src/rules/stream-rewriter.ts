@@ -62,8 +62,8 @@ export class StreamRewriter {
   }
 
   private terminated(event: WireEvent): Uint8Array {
-    const ends = this.framing === 'sse' ? /(\r\n|\n|\r(?!\n)){2}$/ : /\n$/;
-    if (event.data === null || ends.test(event.raw)) return event.bytes;
+    const ends = this.framing === 'sse' && event.data !== null ? /(\r\n|\n|\r(?!\n)){2}$/ : /\n$/;
+    if (ends.test(event.raw)) return event.bytes;
     return Buffer.from(event.raw.replace(/[\r\n]+$/, '') + TERMINATOR[this.framing]);
   }
 }

@@ -10,6 +10,8 @@ import {
   skipValue,
 } from './json-bytes';
 
+const BYTE_ORDER_MARK = Uint8Array.of(0xef, 0xbb, 0xbf);
+
 export interface Span {
   start: number;
   end: number;
@@ -34,7 +36,8 @@ export class Spans {
   constructor(readonly bytes: Buffer) {
     let end = bytes.length;
     while (isSpace(bytes[end - 1])) end--;
-    this.root = { start: Math.min(skipSpace(bytes, 0), end), end };
+    const mark = bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+    this.root = { start: Math.min(skipSpace(bytes, mark), end), end };
   }
 
   members(container: Span): Member[] {

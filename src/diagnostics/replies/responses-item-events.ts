@@ -50,6 +50,12 @@ export const responsesItemEvents: Check = {
     ),
   examples: [
     {
+      title: "A provider's own event comes first",
+      api: 'responses',
+      reply: { events: [{ type: 'response.quota', left: 9 }, CREATED, ...events, completed(item)] },
+      finds: null,
+    },
+    {
       title: 'An item that is announced twice',
       api: 'responses',
       reply: stream(...events.slice(0, 1), ...events),

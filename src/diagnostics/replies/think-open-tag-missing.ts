@@ -9,6 +9,9 @@ import { atBlock } from './support/subject';
 const isMention = (text: string, at: number, tag: string): boolean =>
   /(\w |["'(])$/.test(text.slice(Math.max(0, at - 2), at)) && /^( [a-z]|["'),.])/.test(text.slice(at + tag.length));
 
+/** An element of the same name may have attributes. */
+const isOpened = (text: string, open: string): boolean => text.includes(open) || text.includes(open.replace(/>$/, ' '));
+
 export const thinkOpenTagMissing: Check = {
   id: 'think-open-tag-missing',
   title: 'A think tag that closes but never opened',
@@ -21,7 +24,7 @@ export const thinkOpenTagMissing: Check = {
       const tag = THINK_TAGS.find(({ open, close }) => {
         const at = text.indexOf(close);
         return (
-          at >= 0 && isSuspectTag(subject, open) && !text.slice(0, at).includes(open) && !isMention(text, at, close)
+          at >= 0 && !isOpened(text.slice(0, at), open) && !isMention(text, at, close) && isSuspectTag(subject, open)
         );
       });
       if (!tag) return [];
@@ -48,6 +51,19 @@ export const thinkOpenTagMissing: Check = {
       api: 'ollama',
       reply: { body: { message: { role: 'assistant', content: 'Add.</think>7' }, done: true } },
       finds: 'warning',
+    },
+    {
+      title: 'An answer that the request began',
+      api: 'chat',
+      request: { messages: [{ role: 'assistant', content: '<think>' }] },
+      reply: { body: completion({ content: 'Add.</think>7' }) },
+      finds: null,
+    },
+    {
+      title: 'An element with attributes',
+      api: 'chat',
+      reply: { body: completion({ content: '<reasoning step="1">Add.</reasoning>7' }) },
+      finds: null,
     },
     {
       title: 'The tag in a sentence',

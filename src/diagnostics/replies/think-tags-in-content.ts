@@ -65,6 +65,13 @@ export const thinkTagsInContent: Check = {
       finds: null,
     },
     {
+      title: 'A tag that the system prompt asks for',
+      api: 'chat',
+      request: { messages: [{ role: 'system', content: 'Plan inside <thinking> tags.' }] },
+      reply: { body: completion({ content: '<thinking>Hm.</thinking>7' }) },
+      finds: null,
+    },
+    {
       title: 'An answer about the tag',
       api: 'chat',
       reply: { body: completion({ content: 'Wrap it in <think> and </think>.' }) },

@@ -163,3 +163,14 @@ it.each([
   const request = { tools: [part.chatTool('read')] };
   expect(run([rule], 'chat', { request, reply: { events } }).events).toEqual([callChunk(0, 'a', 'read', '{}')]);
 });
+
+it('ends the line of a last comment before it adds an event', () => {
+  expect(run(['surface-errors'], 'chat', { reply: { events: [': wait'] } }).reply.error.message).toMatch(/empty/);
+});
+
+it('edits a whole reply that starts with a byte-order mark', () => {
+  const body = `\uFEFF${JSON.stringify(part.completion({ content: '<think>Hm.</think>7' }))}`;
+  const reply = { events: [body], headers: [['content-type', 'application/json']] };
+  const { text, choices } = run(['split-think-tags', 'rename-reply-reasoning'], 'chat', { reply });
+  expect([text[0], choices.flat(2)]).toEqual(['\uFEFF', ['reasoning', 'Hm.', 'text', '7']]);
+});

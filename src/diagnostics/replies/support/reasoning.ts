@@ -2,6 +2,7 @@ import type { Block } from '../../../model/block';
 import type { Subject } from '../../../model/decoded';
 import type { RuleChoice } from '../../../model/finding';
 import type { JsonObject } from '../../../model/json';
+import type { Part } from '../../../model/prompt';
 import { splitThinkTags } from '../../../rules/replies/split-think-tags';
 import { isTextCompletion } from '../../../rules/replies/support/choices';
 import { type ReasoningField, reasoningField } from '../../../rules/replies/support/reasoning-fields';
@@ -46,6 +47,15 @@ export const canSplitThinkTags = ({ api, capture }: Subject): boolean =>
 /** Tags with plain names, which a prompt may have asked for. */
 export const PROMPTED_TAG = /^<(thinking|thought|reasoning)>/;
 
+/** Whether the request asks for this tag, as Cline's system prompt does, or begins the answer with it. */
+function isAskedFor({ request: { prompt } }: Subject, open: string): boolean {
+  const hasTag = (parts: Part[]): boolean => parts.some((part) => part.kind === 'text' && part.text.includes(open));
+  const last = prompt?.messages.at(-1);
+  if (last?.role === 'assistant' && hasTag(last.parts.slice(-1))) return true;
+  if (!prompt || !PROMPTED_TAG.test(open)) return false;
+  return hasTag(prompt.system) || prompt.messages.some(({ role, parts }) => role !== 'assistant' && hasTag(parts));
+}
+
 /** A text completion is raw by design, and Claude, Nova and Gemini write tags only when asked to. */
 export const isSuspectTag = (subject: Subject, open: string): boolean =>
-  canSplitThinkTags(subject) || (subject.api !== 'chat' && !PROMPTED_TAG.test(open));
+  (canSplitThinkTags(subject) || (subject.api !== 'chat' && !PROMPTED_TAG.test(open))) && !isAskedFor(subject, open);

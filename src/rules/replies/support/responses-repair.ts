@@ -38,6 +38,7 @@ export type ResponsesFault =
   | 'item-unclosed'
   | 'output-incomplete';
 
+const OF_THE_RESPONSE = ['response', 'item', 'item_id', 'output_index', 'part', 'delta', 'text'];
 const ID_PREFIXES: Record<string, string> = { message: 'msg', reasoning: 'rs', function_call: 'fc' };
 
 /**
@@ -75,6 +76,8 @@ export class ResponsesRepair {
       return { ...event, response: this.opening(asObject(event.response)) };
     }
     if (type === 'response.queued' || type === 'response.metadata' || type === 'response.failed') return event;
+    // Providers send events of their own first, such as rate limits.
+    if (!this.started && !isTerminal(type) && !OF_THE_RESPONSE.some((key) => key in event)) return event;
     if (!this.started) {
       this.started = true;
       this.report('no-created');
@@ -101,7 +104,7 @@ export class ResponsesRepair {
   }
 
   private added(event: JsonObject, item: JsonObject): JsonObject | null {
-    if (this.known.get(asNumber(event.output_index))?.isAnnouncedBy(item)) {
+    if (this.known.get(event.output_index ?? item.id)?.isAnnouncedBy(item)) {
       this.report('item-repeated');
       return null;
     }
