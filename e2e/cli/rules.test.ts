@@ -126,6 +126,18 @@ it('outlives a rule that calls process.exit(), and says why it stops when one do
   expect((await doomed.json('list'))[0].outcome).toBe('complete');
 });
 
+it('keeps its recorder when a previewed rule leaves a rejected promise behind, or calls process.exit()', async () => {
+  const file = join(scratch(), 'stray.mjs');
+  const request = `() => { Promise.reject(new Error('no log server')); process.exit(); }`;
+  writeFileSync(file, `export default { id: 'stray', request: ${request} };`);
+  const { proxy, json, service } = await serve({ upstream: server.url });
+  await post(`${proxy}/v1/chat/completions`, { model: 'm', messages: [{ role: 'user', content: 'Hi' }] });
+  await json('rules', 'module', file);
+  await json('rules', 'enable', 'stray');
+  const { notices } = await service.getState();
+  expect(notices).toMatchObject([{ id: 'stray-error', message: expect.stringContaining('no log server') }]);
+});
+
 const onHeader = (action, at, value) => ({
   id: 'own',
   title: 'Own',

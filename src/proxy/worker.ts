@@ -31,10 +31,6 @@ async function serve(parent: MessagePort, boot: ProxyBoot): Promise<void> {
     tap.connection({ kind: 'refused', host: '', session: null, at: Date.now(), detail });
   });
 
-  process.exit = (): never => {
-    throw new Error('It called process.exit(), which would have stopped all traffic.');
-  };
-
   parent.on('message', async (message: ToProxy) => {
     if (message.type === 'connect') {
       recorder = connectRpc<RecorderLink>(message.control, proxy.control);

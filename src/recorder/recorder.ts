@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { messageOf } from '../model/errors';
 import type { ProxyControl, RecorderLink } from '../model/proxy-control';
 import { startPageServer } from '../server/server';
 import { deleteEmptySessions } from '../store/sessions';
@@ -68,6 +69,10 @@ export async function startRecorder(
       `The recorder stopped (${after.crash}) and was restarted. ${effect}`,
     );
   }
+  // Users' rules run here too, for previews. A promise that one leaves behind must not cost the open exchanges.
+  process.on('unhandledRejection', (error) => {
+    core.notices.raise('stray-error', 'warning', `The recorder went on after an error: ${messageOf(error)}`);
+  });
   archive.recover();
   archive.refresh(RECOVERY_MS);
   receiveTap(boot.tap, intake, () => {

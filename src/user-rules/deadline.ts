@@ -7,14 +7,21 @@ const RULE_DEADLINE_MS = 1000;
 const script = new Script('step()');
 let context: { step?: () => unknown } | undefined;
 
+function refuseExit(): never {
+  throw new Error('It called process.exit(), which would have stopped Midstream.');
+}
+
 /** Runs `step`, and stops it by force at the deadline. Only a script can be given one, so a script makes the call. */
 export function beforeDeadline<T>(step: () => T): T {
   context ??= createContext({});
   context.step = step;
+  const { exit } = process;
+  process.exit = refuseExit;
   try {
     return script.runInContext(context, { timeout: RULE_DEADLINE_MS });
   } finally {
     context.step = undefined;
+    process.exit = exit;
   }
 }
 
