@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Bytes kept of one body that is not model traffic. */
   plainBodyBytes: 4 * MIB,
   eventBytes: 32 * MIB,
+  /** In one reply. Real events reach `bodyBytes` first. */
+  events: 1_000_000,
   decompressedBytes: 128 * MIB,
   jsonDepth: 256,
   importBytes: 500 * MIB,

@@ -63,7 +63,7 @@ class RewrittenReply implements ReplyLeg {
     private readonly pipe: ReplyPipe,
   ) {
     try {
-      this.decoder = createContentDecoder(headerValue(original.headers, 'content-encoding'));
+      this.decoder = createContentDecoder(headerValue(original.headers, 'content-encoding'), 'each call');
     } catch (error) {
       this.giveUp(error);
     }

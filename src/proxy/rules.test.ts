@@ -135,6 +135,19 @@ describe('a reply rule', () => {
     expect([answer.text, answer.headers['content-encoding']]).toEqual([say('PSST!'), undefined]);
   });
 
+  it('lets a compressed stream go on past the limit on decompressed size', async () => {
+    const comment = gzipSync(`:${'x'.repeat(2 ** 20 - 3)}\n\n`);
+    const count = LIMITS.decompressedBytes / 2 ** 20 + 1;
+    const server = await startServer((response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream', 'content-encoding': 'gzip' });
+      for (let sent = 0; sent < count; sent++) response.write(comment);
+      response.end();
+    });
+    const rig = await startRig({ upstream: server.url, rules: on('rename-reply-reasoning') });
+    const { complete, body } = await call(`${rig.url}/v1/chat/completions`, { body: '{"messages":[]}' });
+    expect([complete, body.length]).toEqual([true, count * 2 ** 20]);
+  });
+
   it('that only reads whole replies leaves a stream compressed', async () => {
     const headers = { ...SSE, 'content-encoding': 'gzip' };
     const body = gzipSync(say('psst'));

@@ -13,6 +13,8 @@ export interface ContentDecoder {
   end(): Uint8Array;
 }
 
+/** What the limit on decompressed size applies to. A caller that keeps nothing needs none on the whole. */
+type Limited = 'the whole' | 'each call';
 type Sink = (bytes: Uint8Array) => void;
 type Codec = (sink: Sink) => { write: Sink; close(): void };
 
@@ -74,7 +76,7 @@ const CODECS = new Map<string, Codec>([
   ['zstd', zstd],
 ]);
 
-function createLayer(name: string): ContentDecoder {
+function createLayer(name: string, limited: Limited): ContentDecoder {
   let output: Uint8Array[] = [];
   let total = 0;
   const codec = CODECS.get(name)?.((bytes) => {
@@ -85,6 +87,7 @@ function createLayer(name: string): ContentDecoder {
   if (!codec) throw new UserError(`The content encoding "${name}" is not supported.`);
   const collect = (work: () => void): Uint8Array => {
     output = [];
+    if (limited === 'each call') total = 0;
     try {
       work();
     } catch (error) {
@@ -105,8 +108,11 @@ function layersOf(contentEncoding = ''): string[] {
 }
 
 /** Throws a `UserError` for an unknown encoding. With no encoding, bytes come back as they are. */
-export function createContentDecoder(contentEncoding: string | undefined): ContentDecoder {
-  const layers = layersOf(contentEncoding).map(createLayer);
+export function createContentDecoder(
+  contentEncoding: string | undefined,
+  limited: Limited = 'the whole',
+): ContentDecoder {
+  const layers = layersOf(contentEncoding).map((name) => createLayer(name, limited));
   return {
     push: (bytes) => layers.reduce((input, layer) => layer.push(input), bytes),
     end: () =>

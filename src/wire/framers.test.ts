@@ -105,3 +105,15 @@ it.each([
 ])('frames %s that starts %j', (type, start, framing) => {
   expect(framingOf(type, Buffer.from(start))).toBe(framing);
 });
+
+it('passes the rest of a stream unread, a chunk at a time, once it has had too many events', () => {
+  const framer = createFramer('ndjson');
+  const blanks = Buffer.alloc(LIMITS.events / 100, '\n');
+  for (let round = 0; round < 99; round++) framer.push(blanks);
+  const frames = [Buffer.concat([blanks, Buffer.from('1\n2\n')]), Buffer.from('3')].flatMap((chunk) =>
+    framer.push(chunk),
+  );
+  const unread = frames.filter(({ problem }) => problem === 'it is past the limit of 1000000 events');
+  expect(unread.map(({ bytes }) => String(bytes))).toEqual(['1\n2\n', '3']);
+  expect(framer.end()).toEqual([]);
+});

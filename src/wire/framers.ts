@@ -24,7 +24,10 @@ const SYNTAXES: Record<Framing, () => Syntax> = {
   whole: () => ({ findEnd: () => -1, endsWhole: () => true, read: readText }),
 };
 
-/** Holds the bytes of the frame in progress. A frame over the limit comes out unread, in pieces of that size. */
+/**
+ * Holds the bytes of the frame in progress. A frame over the limit comes out unread, in pieces of that size. After too
+ * many frames, each chunk comes out unread.
+ */
 class SyntaxFramer implements Framer {
   private held: Uint8Array[] = [];
   private heldSize = 0;
@@ -40,6 +43,7 @@ class SyntaxFramer implements Framer {
   push(chunk: Uint8Array): Frame[] {
     const frames: Frame[] = [];
     for (let from = 0; from < chunk.length; ) {
+      if (this.index >= LIMITS.events) return [...frames, this.frame(this.take(chunk.subarray(from)), false)];
       const found = this.syntax.findEnd(chunk, from);
       const end = found < 0 ? chunk.length : found;
       while (this.heldSize + end - from > this.limit) {
@@ -75,10 +79,15 @@ class SyntaxFramer implements Framer {
     return bytes;
   }
 
-  private frame(bytes: Uint8Array, complete: boolean): Frame {
-    const payload: Payload = this.oversized
+  private unread(): Payload | null {
+    if (this.index >= LIMITS.events) return { data: null, problem: `it is past the limit of ${LIMITS.events} events` };
+    return this.oversized
       ? { data: null, problem: `it is larger than the limit of ${this.limit / 2 ** 20} MiB` }
-      : this.syntax.read(bytes);
+      : null;
+  }
+
+  private frame(bytes: Uint8Array, complete: boolean): Frame {
+    const payload = this.unread() ?? this.syntax.read(bytes);
     const { name = null, data } = payload;
     const parsed = data === null ? undefined : parseCaptured(data);
     const frame: Frame = { index: this.index++, offset: this.offset, bytes, name, data, json: parsed?.json, complete };
