@@ -80,11 +80,12 @@ function NoBlocks({ exchange }: TabProps): ReactNode {
   if (outcome === 'open')
     return <LoadingState text={status === null ? 'Waiting for the server…' : 'Waiting for the first token…'} />;
   if (error) {
+    // With no reply the words are Midstream's own, and a finding above may have them.
+    const repeated = !exchange.response && exchange.findings.some(({ message }) => message.includes(error.message));
     return (
       <div className="scroll padded stack">
         <h3 className="eyebrow">{exchange.response ? 'The error, in place of a reply' : 'No reply came'}</h3>
-        {/* With no reply there are only Midstream's own words, which are among the findings above. */}
-        {exchange.response && <LongText label="Error" as="json" text={error.message} />}
+        {!repeated && <LongText label="Error" as="json" text={error.message} />}
         <NextSteps />
       </div>
     );

@@ -22,14 +22,13 @@ export function register(program: Command): void {
           if (options.json) printJson({ id: rule.rule, ...rule, enabled: true });
           else print(`On${rule.upstream ? ` for ${inert(rule.upstream)}` : ''}: ${describeFix(rule)}`);
         }
-        if (enabled.length && !options.json)
-          note('Run the agent again. A rule stays on until `midstream rules disable RULE`.');
         if (skipped.length)
           note(
-            `Left off, since they lose information: ${skipped.map(describeChoice).join(', ')}. Add --lossy to switch them on.`,
+            `Left off, since they lose information: ${skipped.map(describeChoice).join(', ')}. The fault may remain until you add --lossy.`,
           );
         else if (enabled.length === 0)
           note(`No finding of exchange ${id} names a rule. \`midstream show ${id}\` has the findings.`);
+        else if (!options.json) note('Run the agent again. A rule stays on until `midstream rules disable RULE`.');
       }),
     );
 }
