@@ -21,6 +21,7 @@ export const responsesItemEvents: Check = {
       {
         'type-missing': ['error', (type) => `The data of \`${type}\` has no \`type\`, so clients skip it.`],
         'no-created': ['warning', (type) => `The stream starts with \`${type}\`, and not with \`response.created\`.`],
+        'opening-incomplete': ['warning', (type) => `The response in \`${type}\` has no \`output\` list.`],
         'item-unannounced': [
           'error',
           (type) => `\`${type}\` has an item that no \`response.output_item.added\` announced.`,
@@ -49,6 +50,13 @@ export const responsesItemEvents: Check = {
       REPAIR_RESPONSES,
     ),
   examples: [
+    {
+      title: 'A start without its output list',
+      api: 'responses',
+      reply: { events: [{ ...CREATED, response: { id: 'resp_1' } }, ...events, completed(item)] },
+      finds: 'warning',
+      says: 'no `output` list',
+    },
     {
       title: "A provider's own event comes first",
       api: 'responses',

@@ -8,7 +8,13 @@ import { refusedOfKind, SAMPLING } from './support/refused-fields';
 
 type Remedy = { path: JsonPath; problem: string; limits: ModelLimits } | null;
 
-const THINKING_SWITCHES = ['think', 'reasoning_effort', 'reasoning', 'generationConfig.thinkingConfig'];
+const THINKING_SWITCHES = [
+  'think',
+  'reasoning_effort',
+  'reasoning',
+  'generationConfig.thinkingConfig',
+  'request.generationConfig.thinkingConfig',
+];
 const USUAL_EFFORTS = ['low', 'medium', 'high'];
 
 const CANNOT_THINK =
@@ -27,6 +33,7 @@ function samplingIn(body: JsonObject, names: string[]): string[] {
   const places = (name: string): string[] => [
     name,
     `generationConfig.${camelCase(name)}`,
+    `request.generationConfig.${camelCase(name)}`,
     `inferenceConfig.${camelCase(name)}`,
   ];
   return present(body, names.flatMap(places));

@@ -30,9 +30,12 @@ function readTool(tool: JsonObject, at: JsonPath): ToolSpec[] {
   });
 }
 
+/** The request itself, and where it stands: Code Assist, which Gemini CLI uses when signed in, wraps it. */
+export const unwrapRequest = (outer: JsonObject): { value: JsonObject; path: JsonPath } =>
+  isObject(outer.request) ? { value: outer.request, path: ['request'] } : { value: outer, path: [] };
+
 export function readGeminiPrompt(outer: JsonObject, url: string): Prompt {
-  // Code Assist wraps the request.
-  const [body, root]: [JsonObject, JsonPath] = isObject(outer.request) ? [outer.request, ['request']] : [outer, []];
+  const { value: body, path: root } = unwrapRequest(outer);
   const systemKey = keyOf(body, 'systemInstruction');
   const system = body[systemKey];
   const systemPath = [...root, systemKey];

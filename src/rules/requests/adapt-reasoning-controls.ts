@@ -29,6 +29,7 @@ export const EFFORT_PATHS: JsonPath[] = [
   ['output_config', 'effort'],
   ['think'],
   ['generationConfig', 'thinkingConfig', 'thinkingLevel'],
+  ['request', 'generationConfig', 'thinkingConfig', 'thinkingLevel'],
 ];
 
 /** Anthropic's least. */

@@ -51,7 +51,7 @@ function restore(request: RuleRequest, { loopOnly }: z.infer<typeof options>): E
   return replies.flatMap(({ turn, blocks }) => {
     const at = turns[turn] ?? -1;
     const message = messages[at];
-    if (!message || Number(message.path[1]) < start) return [];
+    if (!message || Number(message.path.at(-1)) < start) return [];
     const restoreTurn = RESTORERS[api] ?? restoreBlocks;
     const later = messages.slice(at + 1, at + 1 + message.parts.length);
     return [...restoreTurn(request, message, blocks), ...followCalls(body, message, later, blocks)];

@@ -6,14 +6,14 @@ import { callChunk, chatCall, chatTool } from '../replies/support/example-parts'
 import { mapCalls, mapChatCalls } from '../replies/support/map-calls';
 import { defineRule } from '../rule';
 import { isCall, mapChosenTools, mapTools } from './support/responses-tools';
-import { mapDeclarations } from './support/schemas';
+import { mapDeclarations, mapEach, mapWrapped } from './support/schemas';
 import { NAME_LIMIT, plainName, shortName } from './support/short-name';
 
 type Mapper = (owner: JsonObject) => JsonObject;
 
 function mapGeminiParts(content: JsonObject, map: Mapper): JsonObject {
   const fields = ['functionCall', 'function_call', 'functionResponse', 'function_response'];
-  return mapList(content, 'parts', (part) => fields.reduce((mapped, field) => mapMember(mapped, field, map), part));
+  return mapEach(content, 'parts', (part) => fields.reduce((mapped, field) => mapMember(mapped, field, map), part));
 }
 
 function mapGeminiNamed(body: JsonObject, map: Mapper): JsonObject {
@@ -24,17 +24,18 @@ function mapGeminiNamed(body: JsonObject, map: Mapper): JsonObject {
       : config;
   };
   const chosen = mapMember(body, 'toolConfig', (config) => mapMember(config, 'functionCallingConfig', inConfig));
-  return mapList(mapDeclarations(chosen, map), 'contents', (content) => mapGeminiParts(content, map));
+  return mapEach(mapDeclarations(chosen, map), 'contents', (content) => mapGeminiParts(content, map));
 }
 
 function mapReplied(api: Api, payload: JsonObject, map: Mapper): JsonObject {
   if (api !== 'gemini') return mapCalls(api, payload, map);
-  return mapList(payload, 'candidates', (one) => mapMember(one, 'content', (content) => mapGeminiParts(content, map)));
+  const inCandidate: Mapper = (one) => mapMember(one, 'content', (content) => mapGeminiParts(content, map));
+  return mapWrapped(payload, 'response', (response) => mapList(response, 'candidates', inCandidate));
 }
 
 /** Maps whatever holds a tool's name in a request: declarations, `tool_choice`, and earlier calls and results. */
 function mapNamed(api: Api, body: JsonObject, map: Mapper): JsonObject {
-  if (api === 'gemini') return mapGeminiNamed(body, map);
+  if (api === 'gemini') return mapWrapped(body, 'request', (request) => mapGeminiNamed(request, map));
   const inTool: Mapper = (tool) => mapMember(mapMember(map(tool), 'function', map), 'custom', map);
   const inAllowed: Mapper = (choice) =>
     mapMember(inTool(choice), 'allowed_tools', (list) => mapList(list, 'tools', inTool));

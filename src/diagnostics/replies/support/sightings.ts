@@ -27,7 +27,8 @@ export class Sightings<Fault extends string> extends Map<Fault, Sighting> {
     for (const [fault, { frame, about, count }] of this) {
       const wording = wordings[fault];
       if (!wording) continue;
-      const message = count > 1 ? wording[1](about).replace(/\.$/, ` (${count} times).`) : wording[1](about);
+      const message =
+        count > 1 ? wording[1](about).replace(/\.$/, ` (and ${count - 1} more like it).`) : wording[1](about);
       const earlier = byFrame.get(frame);
       byFrame.set(frame, {
         severity: GRAVEST_FIRST.find((severity) => severity === earlier?.severity || severity === wording[0]) ?? 'info',

@@ -23,6 +23,7 @@ import { matchItems, StreamedItem } from './streamed-item';
 export type ResponsesFault =
   | 'type-missing'
   | 'no-created'
+  | 'opening-incomplete'
   | 'item-only-closed'
   | 'aside-unclosed'
   | 'item-unannounced'
@@ -73,7 +74,7 @@ export class ResponsesRepair {
   private repair(type: string, event: JsonObject): JsonObject | null {
     if (type === 'response.created') {
       this.started = true;
-      return { ...event, response: this.opening(asObject(event.response)) };
+      return this.snapshot(event);
     }
     if (type === 'response.queued' || type === 'response.metadata' || type === 'response.failed') return event;
     // Providers send events of their own first, such as rate limits.
@@ -85,12 +86,18 @@ export class ResponsesRepair {
       const response = this.opening({ id, created_at, object: 'response', status: 'in_progress' });
       this.before.push({ type: 'response.created', response });
     }
-    // The official SDKs replace their snapshot with this event's response.
-    if (type === 'response.in_progress') return { ...event, response: this.opening(asObject(event.response)) };
+    if (type === 'response.in_progress') return this.snapshot(event);
     if (isTerminal(type)) return isObject(event.response) ? this.terminal(event, event.response) : event;
     if (type === ITEM_ADDED) return isObject(event.item) ? this.added(event, event.item) : event;
     if (type === ITEM_DONE) return isObject(event.item) ? this.done(event, event.item) : event;
     return this.inner(type, event);
+  }
+
+  /** The official SDKs take this event's response, and add each item to its `output`. */
+  private snapshot(event: JsonObject): JsonObject {
+    const response = asObject(event.response);
+    if (!response.output) this.report('opening-incomplete');
+    return { ...event, response: this.opening(response) };
   }
 
   private opening(response: JsonObject): JsonObject {

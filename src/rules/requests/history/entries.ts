@@ -1,3 +1,4 @@
+import { unwrapRequest } from '../../../dialects/gemini/request';
 import type { Api } from '../../../model/capture';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../../model/json';
 import { type Edit, remove } from '../../../wire/edit';
@@ -37,8 +38,9 @@ export const listOf = (body: JsonObject, field: string): Entry[] => childrenOf({
 const histories = new WeakMap<Json[], Entry[]>();
 
 export function historyOf({ api, body }: RequestBody): Entry[] {
-  const list = asArray(body[historyField(api)]);
-  const history = histories.get(list) ?? listOf(body, historyField(api));
+  const owner = api === 'gemini' ? unwrapRequest(body) : { path: [], value: body };
+  const list = asArray(owner.value[historyField(api)]);
+  const history = histories.get(list) ?? childrenOf(owner, historyField(api));
   histories.set(list, history);
   return history.slice();
 }

@@ -20,11 +20,18 @@ export function mapChildren(schema: JsonObject, map: Mapper): JsonObject {
   return result;
 }
 
+/** Gemini takes a single object wherever it takes a list. */
+export const mapEach = (owner: JsonObject, key: string, map: Mapper): JsonObject =>
+  mapMember(mapList(owner, key, map), key, map);
+
+/** Maps a Gemini payload, inside the wrapper of Code Assist if it has one. */
+export const mapWrapped = (payload: JsonObject, wrapper: 'request' | 'response', map: Mapper): JsonObject =>
+  isObject(payload[wrapper]) ? mapMember(payload, wrapper, map) : map(payload);
+
 /** Maps each function declaration of a Gemini request, under either spelling. */
 export function mapDeclarations(body: JsonObject, map: Mapper): JsonObject {
-  return mapList(body, 'tools', (tool) =>
-    mapList(mapList(tool, 'functionDeclarations', map), 'function_declarations', map),
-  );
+  const inTool: Mapper = (tool) => mapEach(mapEach(tool, 'functionDeclarations', map), 'function_declarations', map);
+  return mapWrapped(body, 'request', (request) => mapEach(request, 'tools', inTool));
 }
 
 /** Maps the schema of each tool that a request declares. */

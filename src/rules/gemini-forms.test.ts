@@ -1,0 +1,39 @@
+import { describe, expect, it } from 'vitest';
+import { builtInRules } from '.';
+import { run } from './replies/testing/run';
+
+const url = '/v1internal:streamGenerateContent?alt=sse';
+const wrap = (request) => ({ model: 'm', request });
+
+describe("inside Code Assist's wrapper", () => {
+  const cases = builtInRules.flatMap(({ id, examples }) =>
+    examples
+      .filter(({ api, becomes, recall }) => api === 'gemini' && becomes.request && !recall)
+      .map((example) => [id, example]),
+  );
+
+  it.each(cases)('%s edits a request as it does a plain one', (rule, { options, request, becomes }) => {
+    expect(run([{ rule, options }], 'gemini', { url, request: wrap(request) }).request).toEqual(wrap(becomes.request));
+  });
+
+  it('a shortened name is given back in the reply', () => {
+    const name = 'long_'.repeat(40);
+    const request = wrap({ tools: [{ functionDeclarations: [{ name }] }] });
+    const [{ name: short }] = run(['shorten-tool-names'], 'gemini', { url, request }).request.request.tools[0]
+      .functionDeclarations;
+    const events = [
+      { response: { candidates: [{ content: { parts: [{ functionCall: { name: short, args: {} } }] } }] } },
+    ];
+    expect(short.length).toBeLessThan(name.length);
+    expect(run(['shorten-tool-names'], 'gemini', { url, request, reply: { events } }).choices).toEqual([
+      [[name, '{}']],
+    ]);
+  });
+});
+
+it('edits a tool that stands in place of its list', () => {
+  const schema = { type: 'object', additionalProperties: false };
+  const declaring = (more) => ({ tools: { functionDeclarations: { name: 'read', ...more } } });
+  const { request } = run(['gemini-json-schema'], 'gemini', { request: declaring({ parameters: schema }) });
+  expect(request).toEqual(declaring({ parametersJsonSchema: schema }));
+});
