@@ -120,6 +120,8 @@ it('outlives a rule that calls process.exit(), and says why it stops when one do
   await doomed.json('rules', 'module', file);
   await doomed.json('rules', 'enable', 'exit');
   await send('exit');
+  // A command waits for the proxy's copies, which would otherwise race its end.
+  await doomed.json('list');
   void send('reallyExit').catch(() => {});
   expect((await exited)[0]).toBe(1);
   expect(await stderr).toMatch(/^midstream: The proxy stopped \(its thread exited\), so .*\n$/);
