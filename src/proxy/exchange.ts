@@ -39,6 +39,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private rewrite: Rewrite | null = null;
   private reply: ReplyLeg | null = null;
   private chunked = false;
+  private bodiless = false;
   private over = false;
 
   constructor(private readonly parts: ExchangeParts) {}
@@ -73,6 +74,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       headers: Array.isArray(rawHeaders) ? pairHeaders(rawHeaders) : listHeaders(grouped),
     };
     this.chunked = grouped['transfer-encoding'] === 'chunked';
+    this.bodiless = status === 204 || status === 304;
     recording.head('response', head);
     this.reply = startReply(client, recording, head, this.rewrite);
   }
@@ -98,9 +100,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.close('complete');
   }
 
-  onResponseError(_: Dispatcher.DispatchController, error: Error): void {
+  onResponseError(controller: Dispatcher.DispatchController, error: Error): void {
     if (this.over) return;
     if (!this.reply) this.answer(error, 'upstream-failed');
+    // undici holds even these to their `Content-Length`.
+    else if (this.bodiless) this.onResponseEnd(controller, {});
     else {
       this.reply.cut();
       this.close('upstream-failed', `The reply broke off: ${causeOf(error)}.`);

@@ -131,6 +131,13 @@ describe('any request', () => {
     expect(server.seen).toHaveLength(4);
   });
 
+  it('gets a 304 that names the length of the body that it leaves out', async () => {
+    const server = await startServer((response) => response.writeHead(304, { 'content-length': 7 }).end());
+    const rig = await startRig({ upstream: server.url });
+    expect(await call(rig.url)).toMatchObject({ status: 304, headers: { 'content-length': '7' }, complete: true });
+    expect((await rig.ended()).outcome).toBe('complete');
+  });
+
   it('gets the head, and then each chunk, before the server sends the next', async () => {
     const server = await startServer((response) => response.flushHeaders());
     const rig = await startRig({ upstream: server.url });
