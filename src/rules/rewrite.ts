@@ -1,4 +1,5 @@
 import { apiOfUrl, detectApi } from '../dialects';
+import { formOfRequest } from '../dialects/bedrock/request';
 import type { Api, Change, Note, RequestHead } from '../model/capture';
 import { NO_RECALL, type Recall } from '../model/decoded';
 import { type HeaderList, headerValue } from '../model/headers';
@@ -9,7 +10,7 @@ import { utf8 } from '../wire/text';
 import { editHeaders } from './edit-headers';
 import { Ledger } from './ledger';
 import { type ReplyHead, ReplyPipe } from './reply-pipe';
-import type { ActiveRule, RuleRequest } from './rule';
+import type { ActiveRule, RequestEdits, RuleRequest } from './rule';
 import type { NamedRewriter } from './stream-rewriter';
 
 /** Null when none of the rules can apply, so that the exchange need not be read at all. */
@@ -25,6 +26,12 @@ export function upgradeRefusal(rules: ActiveRule[], url: string): { rule: string
   const api = apiOfUrl(url);
   const found = rules.find(({ rule }) => rule.refuseUpgrade && api && rule.apis.includes(api))?.rule;
   return found?.refuseUpgrade ? { rule: found.id, status: found.refuseUpgrade } : null;
+}
+
+/** A built-in rule writes what its API calls for, so it is told the API of the body where the path names another. */
+function editsInForm({ rule, options }: ActiveRule, request: RuleRequest, form: Api): RequestEdits {
+  const api = rule.group === 'Your rules' ? request.api : form;
+  return (rule.apis.includes(api) && rule.request?.({ ...request, api }, options)) || [];
 }
 
 /** The rules at work on one exchange. Bodies come and go with their content encoding removed. Nothing here throws. */
@@ -64,12 +71,13 @@ export class Rewrite {
     const api = this.last.api === 'http' ? detectApi(this.head, json) : this.last.api;
     this.rules = this.rules.filter(({ rule }) => rule.apis.includes(api));
     this.last = { ...this.last, api, body: json };
+    const form = formOfRequest(api, json, this.head.url);
 
     for (const active of this.rules) {
-      const { rule, options } = active;
+      const { rule } = active;
       const request = rule.recalls ? { ...this.last, recall } : this.last;
       const worked = this.ledger.attempt(rule.id, 'request', () => {
-        const result = rule.request?.(request, options) ?? [];
+        const result = editsInForm(active, request, form);
         const edits = Array.isArray(result) ? { body: result, headers: undefined } : result;
         const { headers, names } = editHeaders(request.headers, edits.headers);
         const edited = applyEdits(bytes, request.body, edits.body ?? []);

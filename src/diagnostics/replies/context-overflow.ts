@@ -6,6 +6,7 @@ import { carriedError } from '../../rules/replies/support/reply-errors';
 import { MODEL_APIS } from '../../rules/rule';
 import type { Check, Report } from '../check';
 import { refusalOf } from '../refusals';
+import { needed, seenOf } from '../requests/support/fault';
 import { atFrame, quoted } from './support/subject';
 
 const CONTEXT = /maximum context length (?:is|of) (\d+)|\d+ \+ \d+ > (\d+)/;
@@ -16,13 +17,15 @@ const LEAST_ROOM = 16;
 const numberIn = (text: string, pattern: RegExp): number => Number(pattern.exec(text)?.slice(1).find(Boolean));
 
 /** When the prompt fits and only the room asked for the output does not. Half is left for the prompt to grow. */
-function outputTooLarge(text: string): Report[] {
+function outputTooLarge(subject: Subject): Report[] {
+  const text = refusalOf(subject)?.message ?? '';
   const room = numberIn(text, CONTEXT) - numberIn(text, INPUT);
   if (!(room >= LEAST_ROOM) || !ABOUT_OUTPUT.test(text)) return [];
   const message = `The prompt fits, but leaves at most ${room} tokens, and the request asks for more output than that.`;
-  return [
-    { severity: 'error', message, fix: [{ rule: 'lower-output-limit', options: { limit: Math.floor(room / 2) } }] },
-  ];
+  const lower = { rule: 'lower-output-limit', options: { limit: Math.floor(room / 2) } };
+  const seen = seenOf(subject, text);
+  // A saved body has no request to try the rule on.
+  return [{ severity: 'error', message, fix: seen ? needed(seen, lower) : [lower] }];
 }
 
 /** The overflow that the server reported, with a fix when its words are not those that clients look for. */
@@ -55,7 +58,7 @@ export const contextOverflow: Check = {
   run(subject) {
     const overflow = overflowOf(subject);
     if (!overflow) return [];
-    const output = outputTooLarge(refusalOf(subject)?.message ?? '');
+    const output = outputTooLarge(subject);
     return output.length > 0 || overflow.fix ? output : [overflow];
   },
   examples: [

@@ -1,3 +1,4 @@
+import type { Api } from '../../model/capture';
 import { asObject, type JsonObject, type JsonPath } from '../../model/json';
 import type { Prompt, ToolSpec } from '../../model/prompt';
 import { readAnthropicPrompt } from '../anthropic/request';
@@ -28,9 +29,13 @@ function readConversePrompt(body: JsonObject): Prompt {
   });
 }
 
-/** InvokeModel takes each model's own request. */
-function readInvokePrompt(body: JsonObject): Prompt {
-  const api = body.anthropic_version && body.messages ? 'anthropic' : apiOfRequest(body);
+/** The API in whose form a request is written. InvokeModel takes each model's own. */
+export function formOfRequest(api: Api, body: JsonObject, url: string): Api {
+  if (api !== 'bedrock' || !/\/invoke[\w-]*\/?(\?|$)/.test(url)) return api;
+  return body.anthropic_version && body.messages ? 'anthropic' : (apiOfRequest(body) ?? 'chat');
+}
+
+function readPromptIn(api: Api, body: JsonObject): Prompt {
   if (api === 'anthropic') return readAnthropicPrompt(body);
   if (api === 'bedrock') return readConversePrompt(body);
   const field = ['inputText', 'message'].find((name) => asText(body[name]));
@@ -40,6 +45,6 @@ function readInvokePrompt(body: JsonObject): Prompt {
 }
 
 export function readBedrockPrompt(body: JsonObject, url: string): Prompt {
-  const prompt = /\/invoke[\w-]*\/?(\?|$)/.test(url) ? readInvokePrompt(body) : readConversePrompt(body);
+  const prompt = readPromptIn(formOfRequest('bedrock', body, url), body);
   return { ...prompt, stream: /-stream\/?(\?|$)/.test(url) };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readPrompt } from '../../dialects';
+import { apiOfUrl, readPrompt } from '../../dialects';
 import type { Content } from '../../model/block';
 import type { Api } from '../../model/capture';
 import type { JsonObject } from '../../model/json';
@@ -43,7 +43,9 @@ const RESTORERS: Partial<Record<Api, typeof restoreBlocks>> = {
 function restore(request: RuleRequest, { loopOnly }: z.infer<typeof options>): Edit[] {
   const { api, url, body, recall } = request;
   // One server's signatures mean nothing to another.
-  const replies = recall.replies.filter((reply) => reply.api === api && reply.upstream === upstreamOf(url));
+  const replies = recall.replies.filter(
+    (reply) => reply.api === (apiOfUrl(url) ?? api) && reply.upstream === upstreamOf(url),
+  );
   if (!replies.length) return [];
   const messages = readPrompt(api, body, url)?.messages ?? [];
   const turns = messages.flatMap(({ role }, at) => (role === 'assistant' ? [at] : []));

@@ -1,3 +1,4 @@
+import { formOfRequest } from '../../../dialects/bedrock/request';
 import { serverSaw } from '../../../model/capture';
 import { NO_RECALL, type Subject } from '../../../model/decoded';
 import type { RuleChoice, Severity } from '../../../model/finding';
@@ -40,7 +41,8 @@ export const BAD_REQUEST = [400, 422, 500];
 export function seenOf(subject: Subject, said: string): Seen | null {
   const body = subject.request.json;
   const { url, headers } = serverSaw(subject.capture);
-  return isObject(body) ? { api: subject.api, url, headers, body, recall: NO_RECALL, subject, said } : null;
+  if (!isObject(body)) return null;
+  return { api: formOfRequest(subject.api, body, url), url, headers, body, recall: NO_RECALL, subject, said };
 }
 
 export function defineFault({ wording, unprompted, fix, find, ...check }: Fault): Check {
@@ -65,7 +67,10 @@ const asChoice = (choice: string | RuleChoice): RuleChoice => (typeof choice ===
 export function firstEdited(seen: Seen, choice: string | RuleChoice): JsonPath | undefined {
   const { rule: id, options } = asChoice(choice);
   const rule = findRule(id);
-  const edits = (rule.apis.includes(seen.api) && rule.request?.(seen, parseOptions(rule, options))) || [];
+  const edits =
+    ([seen.api, seen.subject.api].every((api) => rule.apis.includes(api)) &&
+      rule.request?.(seen, parseOptions(rule, options))) ||
+    [];
   const path = (Array.isArray(edits) ? edits : edits.body)[0]?.path;
   return path && resolvePath(seen.body, path);
 }

@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { builtInRules } from '.';
+import { activate, builtInRules } from '.';
+import { exampleCapture } from './example';
 import { run } from './replies/testing/run';
+import { SERVER } from './requests/history/examples';
+import { rewriteCapture } from './rewrite-capture';
+import { textOf } from './testing/harness';
 
 const url = '/v1internal:streamGenerateContent?alt=sse';
 const wrap = (request) => ({ model: 'm', request });
@@ -36,4 +40,23 @@ it('edits a tool that stands in place of its list', () => {
   const declaring = (more) => ({ tools: { functionDeclarations: { name: 'read', ...more } } });
   const { request } = run(['gemini-json-schema'], 'gemini', { request: declaring({ parameters: schema }) });
   expect(request).toEqual(declaring({ parametersJsonSchema: schema }));
+});
+
+describe("under Bedrock's InvokeModel", () => {
+  const cases = builtInRules.flatMap(({ id, apis, examples }) =>
+    examples
+      .filter(({ api, becomes }) => apis.includes('bedrock') && api === 'anthropic' && becomes.request)
+      .map((example) => [id, example]),
+  );
+
+  it.each(cases)("%s edits Claude's request as one for Messages", (rule, { options, request, recall, becomes }) => {
+    const version = { anthropic_version: 'bedrock-2023-05-31', messages: [] };
+    const sent = exampleCapture('bedrock', {
+      url: `${SERVER}/model/claude/invoke`,
+      request: { ...version, ...request },
+    });
+    const replies = recall?.replies.map((reply) => ({ ...reply, api: 'bedrock' })) ?? [];
+    const { forwarded } = rewriteCapture(sent, activate([{ rule, options }]), { toolOrder: [], ...recall, replies });
+    expect(JSON.parse(textOf(forwarded))).toEqual({ ...version, ...becomes.request });
+  });
 });
