@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import type { Frame } from '../model/frame';
 import { asObject, asString, isObject, type Json } from '../model/json';
+import { OPEN_OBJECT } from '../wire/json-bytes';
 import { parseCaptured } from '../wire/parse';
 import { utf8 } from '../wire/text';
 import { errorIn } from './errors';
@@ -41,7 +42,7 @@ function looseEvents(frame: Frame): WireEvent[] {
   const { name, data } = frame;
   if (data !== null && !data.includes('\n')) return [{ name, data, json: undefined }];
   // A server that fails mid-stream may write its plain error body into the stream.
-  const bare = data === null ? parsed(utf8(frame.bytes), name) : undefined;
+  const bare = data === null && frame.bytes.includes(OPEN_OBJECT) ? parsed(utf8(frame.bytes), name) : undefined;
   if (isObject(bare?.json)) return [bare];
   const lines = eventsByLine(frame);
   if (lines.some((event) => isObject(event.json))) return lines;
