@@ -52,7 +52,7 @@ export function createDemoService(context: ServiceContext): Pick<TrafficService,
         });
         const id = key === null ? null : context.idOf(key);
         if (id === null || failure)
-          throw new UserError(`The demo could not be played: ${failure ?? 'nothing was recorded'}.`);
+          throw new UserError(`The demo did not finish. ${failure ?? 'Nothing was recorded.'}`);
         return id;
       };
 
