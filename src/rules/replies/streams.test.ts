@@ -174,3 +174,15 @@ it('edits a whole reply that starts with a byte-order mark', () => {
   const { text, choices } = run(['split-think-tags', 'rename-reply-reasoning'], 'chat', { reply });
   expect([text[0], choices.flat(2)]).toEqual(['\uFEFF', ['reasoning', 'Hm.', 'text', '7']]);
 });
+
+it('takes a stream of nothing but keep-alives for an empty one', () => {
+  const events = ['data: ping\n\n', DONE];
+  expect(run(['surface-errors'], 'chat', { reply: { events } }).reply.error.message).toMatch(/empty/);
+});
+
+it('does not list an item twice whose final copy has no type', () => {
+  const events = [CREATED, ...itemEvents(message, 0), completed({ ...message, type: undefined })];
+  expect(run(['repair-responses-stream'], 'responses', { reply: { events } }).events.at(-1)).toEqual(
+    completed(message),
+  );
+});

@@ -1,4 +1,4 @@
-import { isDone } from '../../dialects/events';
+import { isDone, isKeepaliveData } from '../../dialects/events';
 import type { Api } from '../../model/capture';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { set } from '../../wire/edit';
@@ -76,7 +76,8 @@ export const surfaceErrors = defineRule({
       },
       event(event) {
         const { json, name } = event;
-        sawData ||= event.data === null ? /^[^:\s]/m.test(event.raw) : event.data !== '' && !isDone(event.data);
+        sawData ||=
+          event.data === null ? /^[^:\s]/m.test(event.raw) : !isKeepaliveData(event.data) && !isDone(event.data);
         if (isDone(event.data) && !sawData) {
           sawData = true;
           return errorEvent(EMPTY);

@@ -205,7 +205,7 @@ export class ResponsesRepair {
     const output = listed.map((item, at) => {
       const state = owners[at];
       if (!state) return item;
-      const filled = state.filled(item);
+      const filled = state.filled(item.type ? item : { ...item, type: state.item.type });
       if (filled !== item) this.report('output-incomplete');
       return { ...filled, id: state.item.id, call_id: item.call_id || state.item.call_id };
     });

@@ -85,7 +85,7 @@ export function matchItems(listed: JsonObject[], streamed: StreamedItem[]): (Str
   const byId = new Map(streamed.map((state) => [state.item.id, state]));
   const byCallId = new Map(streamed.map((state) => [state.item.call_id, state]));
   const claim = (state: StreamedItem | undefined, item: JsonObject): StreamedItem | undefined =>
-    state && state.item.type === item.type && unclaimed.delete(state) ? state : undefined;
+    state && (!item.type || state.item.type === item.type) && unclaimed.delete(state) ? state : undefined;
   const named = listed.map((item) => claim(item.call_id ? byCallId.get(item.call_id) : byId.get(item.id), item));
   return listed.map((item, at) => named[at] ?? [...unclaimed].find((state) => claim(state, item)));
 }
