@@ -2,10 +2,6 @@ import type { Socket } from 'node:net';
 
 const CR = 0x0d;
 const LF = 0x0a;
-/** A stream is a flood while this many chunks come in that time: 4,000 a second, which is past what models write. */
-const FLOOD = { chunks: 64, withinMs: 16 };
-/** A flood's chunks are gathered until either is reached, since each write wakes the client. */
-const GATHER = { ms: 1, bytes: 16 * 1024 };
 
 /**
  * Writes the chunks of an HTTP/1.1 body, each with its own framing, and all those of one tick in one write. Node's
@@ -14,10 +10,6 @@ const GATHER = { ms: 1, bytes: 16 * 1024 };
 export class ChunkWriter {
   private chunks: Uint8Array[] = [];
   private size = 0;
-  private counted = 0;
-  private countedSince = performance.now();
-  private flooded = false;
-  private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly socket: Socket) {}
 
@@ -25,19 +17,10 @@ export class ChunkWriter {
   write(bytes: Uint8Array): boolean {
     // An empty chunk would end the body.
     if (bytes.length > 0) {
-      if (this.chunks.push(bytes) === 1) {
-        if (this.flooded) this.timer = setTimeout(this.flush, GATHER.ms);
-        else process.nextTick(this.flush);
-      }
+      if (this.chunks.push(bytes) === 1) process.nextTick(this.flush);
       this.size += bytes.length + bytes.length.toString(16).length + 4;
-      if (this.flooded && this.size >= GATHER.bytes) this.flush();
     }
     return !this.socket.writableNeedDrain;
-  }
-
-  /** Says that this tick has no more chunks. */
-  hurry(): void {
-    if (!this.flooded) this.flush();
   }
 
   readonly flush = (): void => {
@@ -54,21 +37,8 @@ export class ChunkWriter {
       framed[at++] = CR;
       framed[at++] = LF;
     }
-    const count = this.chunks.length;
     this.chunks = [];
     this.size = 0;
     if (this.socket.writable) this.socket.write(framed);
-    clearTimeout(this.timer);
-    this.measure(count);
   };
-
-  private measure(chunks: number): void {
-    const now = performance.now();
-    const late = now - this.countedSince > FLOOD.withinMs;
-    this.counted += chunks;
-    if (!late && this.counted < FLOOD.chunks) return;
-    this.flooded = !late;
-    this.counted = 0;
-    this.countedSince = now;
-  }
 }

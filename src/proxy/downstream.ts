@@ -15,7 +15,7 @@ export interface Downstream {
   /** False asks for a pause until the client has caught up. */
   write(bytes: Uint8Array): boolean;
   /** Sends now what would wait for the end of the tick. */
-  hurry?(): void;
+  flush?(): void;
   /** Trailers are dropped where the reply's framing has no place for them. */
   end(trailers?: HeaderList): void;
   /** Sends what was written and then breaks the reply off, so that it cannot pass for whole. */
@@ -71,7 +71,7 @@ export function http1Downstream(response: ServerResponse): Downstream {
       }
       return ready;
     },
-    hurry: () => chunks?.hurry(),
+    flush: () => chunks?.flush(),
     end(trailers) {
       headPending = false;
       chunks?.flush();

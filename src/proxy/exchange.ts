@@ -89,7 +89,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const { client, recording } = this.parts;
     let ready = true;
     for (const chunk of chunks) ready = this.reply?.write(chunk) ?? false;
-    client.hurry?.();
+    client.flush?.();
     const at = recording.now();
     for (const chunk of chunks) recording.chunk('response', chunk, at);
     return ready;

@@ -7,6 +7,7 @@ import { call } from '../testing/clients';
 import { startRig, textOf, until } from '../testing/rig';
 import { listen, startServer } from '../testing/servers';
 import { ExpressLane, wholeChunks } from './express-lane';
+import { FloodGauge } from './flood';
 
 const HEAD = 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n';
 const framed = (data, extension = '') => `${data.length.toString(16)}${extension}\r\n${data}\r\n`;
@@ -91,6 +92,22 @@ it('passes and records any chunks however they are cut, also data that looks lik
     }),
   );
   expect(server.connections).toBeLessThan(exchange);
+});
+
+it('goes on reading a flood that it has let gather', async () => {
+  const gauge = vi.spyOn(FloodGauge.prototype, 'count').mockReturnValue(true);
+  onTestFinished(() => gauge.mockRestore());
+  const server = await startServer(() => {});
+  const rig = await startRig({ upstream: server.url });
+  const answer = call(rig.url);
+  const reply = await until(() => server.replies[0]);
+  for (const letter of 'abcd') {
+    reply.write(letter);
+    await until(() => textOf(rig.tap.captures[0].response).endsWith(letter));
+  }
+  reply.end();
+  expect(await answer).toMatchObject({ text: 'abcd', complete: true });
+  expect(gauge).toHaveBeenCalledTimes(3);
 });
 
 it('never reads a body of known length as chunks', async () => {

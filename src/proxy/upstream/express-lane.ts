@@ -1,9 +1,12 @@
 import type { OnReadOpts, Socket } from 'node:net';
+import { FloodGauge } from './flood';
 
 const CR = 0x0d;
 const LF = 0x0a;
 /** Enough for any chunk that fits in one read. */
 const MOST_DIGITS = 5;
+/** A flood is left to gather for this long between small reads, since each read wakes the proxy and then the client. */
+const GATHER = { ms: 1, belowBytes: 16 * 1024 };
 
 /** Every read is copied out of it before the next begins, so all connections share it. */
 const READ_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
@@ -35,12 +38,13 @@ export function wholeChunks(bytes: Buffer): Buffer[] | null {
 export type ChunkTaker = (chunks: Buffer[]) => boolean;
 
 /**
- * Lets the tokens of a plain HTTP stream skip Node's readable stream and undici's parser, which are a third of their
- * delay. A chunked body is still valid with whole chunks left out, so a read that holds nothing else goes straight to
- * its taker. Every other read goes to undici, and closes the lane until undici again stands between two chunks.
+ * Lets the tokens of a plain HTTP stream skip Node's readable stream and undici's parser. A chunked body is still valid
+ * with whole chunks left out, so a read that holds nothing else goes straight to its taker. Every other read goes to
+ * undici, and closes the lane until undici again stands between two chunks.
  */
 export class ExpressLane {
   static readonly #byRead = new WeakMap<ArrayBufferLike, ExpressLane>();
+  readonly #flood = new FloodGauge();
   #socket: Socket | null = null;
   #lastRead: ArrayBufferLike | null = null;
   #taker: ChunkTaker | null = null;
@@ -62,6 +66,7 @@ export class ExpressLane {
     return this.#socket;
   }
 
+  /** False stops the reading, until the socket is next asked for bytes. */
   #read(size: number): boolean {
     const taker = this.#taker;
     const bytes = taker ? Buffer.allocUnsafe(size) : Buffer.allocUnsafeSlow(size);
@@ -69,7 +74,9 @@ export class ExpressLane {
     const chunks = taker && wholeChunks(bytes);
     if (taker && chunks) {
       if (!taker(chunks)) this.#taker = null;
-      return true;
+      const gathers = this.#flood.count(chunks.length) && size < GATHER.belowBytes;
+      if (gathers) setTimeout(() => this.#socket?.read(0), GATHER.ms);
+      return !gathers;
     }
     this.#taker = null;
     this.#lastRead = bytes.buffer;
