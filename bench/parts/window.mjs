@@ -11,6 +11,8 @@ const SIZES = { '1,000 exchanges': 1000, '100,000 exchanges': 100_000 };
 const VIEW_TITLES = {
   toScreen: 'Wire to screen with 20 live streams, median',
   slowToScreen: 'Wire to screen, p95',
+  firstToScreen: 'Its first event',
+  settledToScreen: 'p95 after the first half second',
   liveTask: 'Longest task meanwhile (0: none of 50 ms)',
   block: 'Opening a block of 10 MB',
   streamBlocks: 'Opening a stream of 100,000 events, as blocks',

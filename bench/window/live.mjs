@@ -4,6 +4,8 @@ import { clock, quantile } from '../support/stats.mjs';
 import { withPage } from './page.mjs';
 
 const EVENTS = 500;
+/** Half a second of them, in which the page lists twenty new exchanges and opens one. */
+const SETTLING_EVENTS = 50;
 /** The last of them may come after the page has moved on to another stream. */
 const LEAST_SEEN = EVENTS * 0.8;
 
@@ -42,5 +44,11 @@ export async function live(browser, server) {
   if (seen.length < LEAST_SEEN) throw new Error(`The page showed ${seen.length} of a stream's ${EVENTS} events.`);
   const clockToEpoch = Date.now() - clock();
   const delays = seen.map(([stamp, shownAt]) => shownAt - (Number(stamp) + clockToEpoch));
-  return { toScreen: quantile(delays, 0.5), slowToScreen: quantile(delays, 0.95), liveTask: longestTask };
+  return {
+    firstToScreen: delays[0],
+    toScreen: quantile(delays, 0.5),
+    slowToScreen: quantile(delays, 0.95),
+    settledToScreen: quantile(delays.slice(SETTLING_EVENTS), 0.95),
+    liveTask: longestTask,
+  };
 }
