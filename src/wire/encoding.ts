@@ -142,6 +142,7 @@ export function createContentDecoder(
   limited: Limited = 'the whole',
 ): ContentDecoder {
   const layers = layersOf(contentEncoding).map((name) => createLayer(name, limited));
+  if (layers.length === 0) return { push: (bytes) => bytes, end: () => new Uint8Array() };
   return {
     push: (bytes) => layers.reduce((input, layer) => layer.push(input), bytes),
     end: () =>

@@ -52,7 +52,7 @@ class SyntaxFramer implements Framer {
         frames.push(this.frame(this.take(chunk.subarray(from, cut)), false));
         from = cut;
       }
-      const piece = chunk.subarray(from, end);
+      const piece = end - from === chunk.length ? chunk : chunk.subarray(from, end);
       if (found < 0) {
         this.held.push(new Uint8Array(piece));
         this.heldSize += piece.length;

@@ -73,6 +73,7 @@ export class Nesting {
 
   /** Reads all of a piece, past the end of a value too. */
   read(piece: string): void {
+    if (this.inString && !this.escaped && !piece.includes('"') && !piece.includes('\\')) return;
     const bytes = Buffer.from(piece);
     for (let at = 0; at >= 0 && at < bytes.length; ) at = this.findEnd(bytes, at);
   }

@@ -2,10 +2,17 @@ import { CR, LF, type Payload, type Syntax } from './syntax';
 import { asBuffer, utf8 } from './text';
 
 function readEvent(frame: Uint8Array): Payload {
+  const text = utf8(frame);
+  // Nearly every event is one line of data, perhaps after a line with its name.
+  const nameEnd = text.startsWith('event: ') ? text.indexOf('\n') + 1 : 0;
+  const isLastLine = text.indexOf('\n', nameEnd) === text.length - 2 && text[text.length - 1] === '\n';
+  if (isLastLine && text.startsWith('data: ', nameEnd) && !text.includes('\r')) {
+    const name = nameEnd ? text.slice('event: '.length, nameEnd - 1) : null;
+    return { name, data: text.slice(nameEnd + 'data: '.length, -2) };
+  }
   let name: string | null = null;
   let data: string | null = null;
-  const text = utf8(frame);
-  for (const line of text.split(text.includes('\r') ? /\r\n|\r|\n/ : '\n')) {
+  for (const line of text.split(/\r\n|\r|\n/)) {
     const colon = line.indexOf(':');
     const field = colon < 0 ? line : line.slice(0, colon);
     const value = colon < 0 ? '' : line.slice(line[colon + 1] === ' ' ? colon + 2 : colon + 1);
@@ -15,19 +22,10 @@ function readEvent(frame: Uint8Array): Payload {
   return { name, data };
 }
 
-/** Finds a byte in one chunk, from places that only move on. It remembers, so an absent byte is searched for once. */
-function finderOf(byte: number, chunk: Buffer): (from: number) => number {
-  let next = -1;
-  return (from) => {
-    if (next < from) next = (chunk.indexOf(byte, from) + 1 || chunk.length + 1) - 1;
-    return next;
-  };
-}
-
-function lineEndsOf(chunk: Uint8Array): (from: number) => number {
-  const bytes = asBuffer(chunk);
-  const [nextLf, nextCr] = [finderOf(LF, bytes), finderOf(CR, bytes)];
-  return (from) => Math.min(nextLf(from), nextCr(from));
+/** Where the byte is next, or else the end of the chunk. */
+function nextIn(chunk: Uint8Array, byte: number, from: number): number {
+  const at = asBuffer(chunk).indexOf(byte, from);
+  return at < 0 ? chunk.length : at;
 }
 
 /** Server-sent events: a frame runs to the end of a blank line. Lines end in LF, CRLF or CR. */
@@ -36,10 +34,12 @@ export function sseSyntax(): Syntax {
   let afterCr = false;
   // A blank line that ends in CR closes the frame, but the next byte decides whether an LF belongs to it.
   let closing = false;
-  let lineEnd = lineEndsOf(new Uint8Array());
+  // These are remembered, so that a byte that the chunk lacks is searched for once.
+  let nextLf = -1;
+  let nextCr = -1;
   return {
     findEnd(chunk, from) {
-      if (from === 0) lineEnd = lineEndsOf(chunk);
+      if (from === 0) nextLf = nextCr = -1;
       for (let at = from; at < chunk.length; at++) {
         const byte = chunk[at];
         const secondHalf = afterCr && byte === LF;
@@ -51,8 +51,10 @@ export function sseSyntax(): Syntax {
         if (secondHalf) continue;
         if (byte !== LF && byte !== CR) {
           lineIsEmpty = false;
+          if (nextLf < at) nextLf = nextIn(chunk, LF, at);
+          if (nextCr < at) nextCr = nextIn(chunk, CR, at);
           // The rest of the line changes no state.
-          at = lineEnd(at) - 1;
+          at = Math.min(nextLf, nextCr) - 1;
         } else if (!lineIsEmpty) lineIsEmpty = true;
         else if (afterCr) closing = true;
         else return at + 1;

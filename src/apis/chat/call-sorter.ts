@@ -44,7 +44,7 @@ export function readCallDelta(entry: JsonObject): CallDelta {
   const isFreeform = isObject(entry.custom) && !asObject(entry.function).name;
   const body = asObject(isFreeform ? entry.custom : (entry.function ?? entry));
   return {
-    index: asText(entry.index) || undefined,
+    index: typeof entry.index === 'number' ? `${entry.index}` : asText(entry.index) || undefined,
     id: filled(entry.id) ?? '',
     name: filled(body.name) ?? '',
     text: asText(isFreeform ? body.input : body.arguments),
@@ -71,7 +71,7 @@ export class CallSorter {
   /** Null for a placeholder: a delta that says nothing, and continues no call. */
   place(entry: JsonObject): Placement | null {
     const delta = readCallDelta(entry);
-    const { index, id, name, text } = delta;
+    const { index, id, name, text, isFreeform } = delta;
     const known = this.find(delta);
     if (!known && !id && !name && !text) return null;
     if (known && this.isEcho(known, delta)) return { ...delta, call: known, role: 'echo' };
@@ -86,13 +86,13 @@ export class CallSorter {
     this.last = call;
     call.id ||= id;
     call.name = this.nameAfter(call, name);
-    call.isFreeform ||= delta.isFreeform;
+    call.isFreeform ||= isFreeform;
     call.isPastName ||= call.name !== '' && !name && text !== '';
     call.arguments += text;
     call.isBlank &&= text.trim() === '';
     call.nesting.read(text);
-    if (call !== known) return { ...delta, call, role: 'opens' };
-    return { ...delta, call, role: call.name === before ? 'continues' : 'names' };
+    const goesOn = call.name === before ? 'continues' : 'names';
+    return { index, id, name, text, isFreeform, call, role: call === known ? goesOn : 'opens' };
   }
 
   /** Whether a later delta may still bring the name, or more of it. */
@@ -112,7 +112,7 @@ export class CallSorter {
   }
 
   private find({ index, id, name, text }: CallDelta): StreamedCall | undefined {
-    const withId = this.byId.get(id);
+    const withId = id ? this.byId.get(id) : undefined;
     if (index === undefined) return withId ?? this.last;
     const atIndex = this.byIndex.get(index);
     if (atIndex) return withId?.index === index && atIndex.id !== id ? withId : atIndex;

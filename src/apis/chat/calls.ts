@@ -6,7 +6,9 @@ import type { Sink } from './sink';
 
 /** Gemini's thought signature, where Google's own endpoint and LiteLLM put it. */
 export function thoughtSignatureIn(holder: JsonObject): string | undefined {
-  const places = [asObject(holder.extra_content).google, holder.provider_specific_fields, holder];
+  const { extra_content, provider_specific_fields, thought_signature } = holder;
+  if (!extra_content && !provider_specific_fields && !thought_signature) return undefined;
+  const places = [asObject(extra_content).google, provider_specific_fields, holder];
   return places.map((place) => filled(asObject(place).thought_signature)).find(Boolean);
 }
 

@@ -5,7 +5,7 @@ import type { BlockOf } from '../common/replies/blocks';
 import { ChatCalls, thoughtSignatureIn, withListedCalls } from './calls';
 import { ChatReasoning } from './reasoning';
 import type { Sink } from './sink';
-import { isThought, positionOf, TENSORZERO_FIELDS, thoughtInContent } from './thoughts';
+import { isThought, positionOf, REASONING_FIELDS, TENSORZERO_FIELDS, thoughtInContent } from './thoughts';
 
 /** A part of `content` that is not reasoning. */
 export function readChatPart(part: JsonObject): Content {
@@ -15,6 +15,17 @@ export function readChatPart(part: JsonObject): Content {
   const { url, file_data, data, format } = asObject(part[type]);
   const audio = filled(data) ? { type: `audio/${asString(format) ?? 'wav'}`, data: asString(data) } : undefined;
   return other(type, part, mediaAt(url ?? file_data ?? part[type]) ?? audio);
+}
+
+/** The name of the one member of a delta that says something. Empty if there are none, or several. */
+function soleMemberOf(delta: JsonObject): string {
+  let sole = '';
+  for (const name in delta) {
+    if (name === 'role' || delta[name] === null || delta[name] === '') continue;
+    if (sole) return '';
+    sole = name;
+  }
+  return sole;
 }
 
 /** One assistant message, read from its deltas or all at once. Within one of them: reasoning, then text, then calls. */
@@ -38,6 +49,16 @@ export class ChatMessage {
   }
 
   read(delta: JsonObject, whole: boolean): void {
+    // Nearly every delta has one thing to say, and is spared the search for all the rest.
+    const sole = soleMemberOf(delta);
+    const words = delta[sole];
+    if (sole === 'content') this.readContent(delta.content, whole);
+    else if (sole === 'tool_calls') this.readCalls(delta, whole);
+    else if (typeof words === 'string' && REASONING_FIELDS.includes(sole)) this.reasoning.readString(words, sole);
+    else this.readAll(delta, whole);
+  }
+
+  private readAll(delta: JsonObject, whole: boolean): void {
     this.reasoning.read(delta, whole);
     this.afterReasoning?.(delta);
     this.readUnknownBlocks(delta);
@@ -45,26 +66,34 @@ export class ChatMessage {
     this.write(filled(delta.refusal), 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
-    const calls = asArray(withListedCalls(delta).tool_calls);
-    for (const [at, call] of calls.entries()) this.readCall(asObject(call), ['tool_calls', at], whole);
-    // Servers that fill the legacy field beside the list only repeat the call there.
-    const legacy = asObject(calls.length ? undefined : delta.function_call);
-    if (legacy.name || legacy.arguments) this.calls.read({ function: legacy }, ['function_call'], whole);
+    this.readCalls(delta, whole);
     const signature = thoughtSignatureIn(delta);
     if (signature && this.sink.blocks.latest) this.sink.blocks.latest.signature ??= signature;
   }
 
   /** Adds to the current text, unless `apart` asks for a block of its own. */
-  write(words: string | undefined, source: string, path: JsonPath = [source], apart = false): void {
+  write(words: string | undefined, source: string, path?: JsonPath, apart = false): void {
     if (!words) return;
     const { blocks } = this.sink;
     // White space between calls is the tail of the earlier text, not a new block.
     const goesOn = !apart && (this.prose === blocks.latest || !words.trim());
     if (!this.prose || !goesOn || this.prose.sources[0] !== source) {
-      this.prose = this.sink.open({ ...text('', source), ...(source === 'refusal' && { refusal: true }) }, path);
+      this.prose = this.sink.open(
+        { ...text('', source), ...(source === 'refusal' && { refusal: true }) },
+        path ?? [source],
+      );
       blocks.cite(this.prose, this.earlyCitations.splice(0));
     }
     blocks.append(this.prose, words);
+  }
+
+  private readCalls(delta: JsonObject, whole: boolean): void {
+    const calls = asArray(withListedCalls(delta).tool_calls);
+    for (let at = 0; at < calls.length; at++) this.readCall(asObject(calls[at]), ['tool_calls', at], whole);
+    // Servers that fill the legacy field beside the list only repeat the call there.
+    if (calls.length > 0) return;
+    const legacy = asObject(delta.function_call);
+    if (legacy.name || legacy.arguments) this.calls.read({ function: legacy }, ['function_call'], whole);
   }
 
   /** An entry of another type, with a body of that name, tells of a tool that the server ran. */
@@ -91,7 +120,7 @@ export class ChatMessage {
   private readContent(content: Json | undefined, whole: boolean): void {
     if (typeof content !== 'object' || content === null) {
       // Cloudflare sends a token that is all digits as a number.
-      const words = typeof content === 'number' ? String(content) : filled(content);
+      const words = typeof content === 'number' ? String(content) : asString(content);
       if (words && !whole) this.writeDelta(words);
       else this.write(words, 'content');
       return;

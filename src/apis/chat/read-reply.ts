@@ -49,22 +49,26 @@ export function readChatReply(reply: Assembler): EventReader {
   const turns = new Map<number, ChatTurn>();
 
   function readChoice(choice: JsonObject, index: number, event: JsonObject): void {
-    const blocks = reply.choice(index);
-    const turn = turns.get(index) ?? new ChatTurn(blocks);
-    turns.set(index, turn);
+    let turn = turns.get(index);
+    if (!turn) {
+      turn = new ChatTurn(reply.choice(index));
+      turns.set(index, turn);
+    }
     turn.read(choice);
     if (choice.error) reply.fail(errorIn({ error: choice.error }));
-    if (isObject(choice.usage)) reply.count(usageOf(choice.usage));
-    const reason = finishReasonOf(choice);
+    if (choice.usage) reply.count(usageOf(asObject(choice.usage)));
+    const reason = choice.finish_reason === null ? undefined : finishReasonOf(choice);
     if (!reason) return;
     // Perplexity repeats its sources in every chunk.
-    if (!blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
-    blocks.finish(reason);
+    if (!turn.blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
+    turn.blocks.finish(reason);
   }
 
   return (event) => {
     reply.identify(event.id, event.model);
-    for (const [at, choice] of asArray(event.choices).map(asObject).entries()) {
+    const choices = asArray(event.choices);
+    for (let at = 0; at < choices.length; at++) {
+      const choice = asObject(choices[at]);
       readChoice(choice, numeric(choice.index) ?? at, event);
     }
     if (!event.choices && typeof event.stop === 'boolean') {
@@ -72,6 +76,7 @@ export function readChatReply(reply: Assembler): EventReader {
       reply.count({ input: numeric(event.tokens_evaluated), output: numeric(event.tokens_predicted) });
       if (event.stop) reply.terminate();
     }
+    if (!event.usage && !event.x_groq) return;
     const groq = asObject(event.x_groq);
     const usage = event.usage ?? groq.usage;
     if (isObject(usage)) reply.count({ ...usageOf(usage), tier: tierIn(event.service_tier) });

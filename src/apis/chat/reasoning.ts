@@ -89,9 +89,9 @@ export class ChatReasoning {
     return !thought.text || block === this.current ? block : undefined;
   }
 
-  private readString(words: string, field: string): ReasoningBlock {
+  readString(words: string, field: string): ReasoningBlock {
     // White space alone does not resume reasoning.
-    const open = words.trim() ? this.current : this.last;
+    const open = this.current ?? (words.trim() ? undefined : this.last);
     const block = open && !this.signed.has(open) ? open : this.sink.open(reasoning('', field), [field]);
     this.sink.blocks.append(block, words);
     this.sink.blocks.touch(block, field);

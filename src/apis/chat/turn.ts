@@ -17,7 +17,7 @@ export class ChatTurn {
   private messageIndex = 0;
   private hasDeltas = false;
 
-  constructor(private readonly blocks: BlockList) {
+  constructor(readonly blocks: BlockList) {
     this.sink = sinkInto(blocks, (block) => block.kind === 'tool_call' && this.calls.push(block));
     this.message = new ChatMessage(this.sink, executedToolsInto(this.sink));
   }

@@ -24,7 +24,9 @@ export class TranslatingPipe implements Pipe {
   }
 
   push(chunk: Uint8Array): Uint8Array[] {
-    return this.translate(this.repairs?.push(chunk) ?? [chunk]);
+    const translated = this.repairs ? this.translate(this.repairs.push(chunk)) : this.started().push(chunk);
+    if (translated.length > 0) this.silentSeconds = 0;
+    return translated;
   }
 
   end(clean: boolean): Uint8Array[] {
@@ -47,8 +49,7 @@ export class TranslatingPipe implements Pipe {
   }
 
   private translate(pieces: Uint8Array[]): Uint8Array[] {
-    const translated = pieces.flatMap((piece) => this.started().push(piece));
-    if (translated.length > 0) this.silentSeconds = 0;
-    return translated;
+    const piece = pieces.length > 1 ? Buffer.concat(pieces) : pieces[0];
+    return piece ? this.started().push(piece) : [];
   }
 }

@@ -1,10 +1,9 @@
 import type { Reply, ReplyError, Usage } from '../../../model/block';
-import { asString } from '../../../model/json';
 import { BlockList, type Cursor } from './blocks';
 
 /** The reply so far. A dialect writes into it, event by event. */
 export class Assembler {
-  readonly cursor: Cursor = { frame: 0, at: 0 };
+  readonly cursor: Cursor = { frame: 0, at: 0, data: '', integers: undefined };
   error: ReplyError | null = null;
   usage: Usage | null = null;
   terminated = false;
@@ -19,14 +18,16 @@ export class Assembler {
   }
 
   identify(id: unknown, model: unknown): void {
-    this.id ??= asString(id) || null;
-    this.model = asString(model) || this.model;
+    if (id && typeof id === 'string') this.id ??= id;
+    if (model && typeof model === 'string') this.model = model;
   }
 
   /** Counts are running totals, so a later one replaces an earlier one, unless it is a placeholder of 0. */
   count(usage: Usage): void {
-    for (const name of Object.keys(usage) as (keyof Usage)[]) {
-      const [earlier, tokens] = [this.usage?.[name], usage[name]];
+    let name: keyof Usage;
+    for (name in usage) {
+      const earlier = this.usage?.[name];
+      const tokens = usage[name];
       if (tokens === undefined || tokens === earlier || (tokens === 0 && earlier)) continue;
       this.usage = { ...this.usage, [name]: tokens };
     }

@@ -42,7 +42,14 @@ export class BlockQueue {
 
   /** Emits all that the events read so far allow. With `last`, that is everything. */
   advance(last: boolean): void {
-    for (let block = this.current ?? this.upcoming(); block; block = this.upcoming()) {
+    // As a rule, an event only adds to the open block, and no other is waiting.
+    const { current, order } = this;
+    const isAlone = order === this.blocks.inOrder && this.next === order.length && this.resumed.size === 0;
+    if (current && isAlone && !last && !current.closed) {
+      this.say(current, false);
+      return;
+    }
+    for (let block = current ?? this.upcoming(); block; block = this.upcoming()) {
       const finished = last || this.isFinished(block);
       if (finished) this.blocks.refresh();
       if (block !== this.current) {
@@ -56,7 +63,9 @@ export class BlockQueue {
   }
 
   private progressOf(block: Block): Progress {
-    const progress = this.progress.get(block) ?? new Progress();
+    const known = this.progress.get(block);
+    if (known) return known;
+    const progress = new Progress();
     this.progress.set(block, progress);
     return progress;
   }

@@ -1,12 +1,14 @@
 import { type Block, type Choice, type Content, isCall } from '../../../model/block';
 import type { Json } from '../../../model/json';
 import { extended } from '../content';
-import type { ExactIntegers } from './rounded-integers';
+import { ExactIntegers } from './rounded-integers';
 
 /** The frame being read, and when it arrived. */
 export interface Cursor {
   frame: number;
   at: number;
+  /** The text of its payload. */
+  data?: string;
   integers?: ExactIntegers;
 }
 
@@ -94,7 +96,9 @@ export class BlockList {
 
   /** JSON that was printed from the current event, with its long integers as they were sent. */
   exact(printed: string): string {
-    return this.cursor.integers?.restore(printed) ?? printed;
+    const { cursor } = this;
+    cursor.integers ??= new ExactIntegers(cursor.data ?? '');
+    return cursor.integers.restore(printed);
   }
 
   append(block: Block, text: string): void {
@@ -107,7 +111,7 @@ export class BlockList {
   /** Records that the current frame belongs to the block, and the field that carried it. */
   touch(block: Block, source?: string): void {
     const { frame, at } = this.cursor;
-    const run = block.frames.at(-1);
+    const run = block.frames[block.frames.length - 1];
     if (run && frame - run[1] <= 1) run[1] = frame;
     else block.frames.push([frame, frame]);
     block.lastAt = at;

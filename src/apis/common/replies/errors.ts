@@ -35,13 +35,15 @@ const ERROR_FIELDS = new Set(['message', 'msg', 'detail', 'code', 'status', 'sta
 
 /** The error that an event or a body reports, whatever the status was. */
 export function errorIn(event: JsonObject, name: string | null = null): ReplyError | null {
-  if (saysSomething(event.error)) return describeError(event);
-  if (asObject(event.base_resp).status_code) return describeError(event.base_resp);
+  const { error, base_resp, Output, type } = event;
+  if (error && saysSomething(error)) return describeError(event);
+  if (base_resp && asObject(base_resp).status_code) return describeError(base_resp);
   // AWS answers an unknown path with 200.
-  if (asObject(event.Output).__type) return { message: asText(asObject(event.Output).__type) };
+  if (Output && asObject(Output).__type) return { message: asText(asObject(Output).__type) };
   if (name?.endsWith('Exception')) return { ...describeError(event), code: name };
-  const labelled = name === 'error' || event.object === 'error' || /^(response\.)?error$/.test(asText(event.type));
-  const bare = filled(event.message ?? event.msg) || event.detail;
+  const labelled = name === 'error' || event.object === 'error' || type === 'error' || type === 'response.error';
+  const words = event.message ?? event.msg;
+  const bare = (words && typeof words === 'string') || event.detail;
   const failed =
     event.success === false ||
     (bare && Object.keys(event).every((key) => ERROR_FIELDS.has(key) || event[key] === null));

@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 import type { Frame } from '../../../model/frame';
-import { asObject, asString, isObject, type Json } from '../../../model/json';
+import { asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { Nesting, OPEN_OBJECT } from '../../../wire/json-scanner';
 import { parseCaptured } from '../../../wire/parse';
 import { utf8 } from '../../../wire/text';
@@ -70,6 +70,10 @@ function unwrapped(event: FrameEvent): FrameEvent {
   const inner = event.name === 'chunk' ? asString(asObject(event.json).bytes) : undefined;
   return inner === undefined ? event : parsed(utf8(Buffer.from(inner, 'base64')), null);
 }
+
+/** Whether a frame is one object, as nearly all are. */
+export const isPlainEvent = <Read extends Said>(frame: Read): frame is Read & { data: string; json: JsonObject } =>
+  isObject(frame.json) && frame.name !== 'chunk' && !frame.problem;
 
 /** The events in a frame: one as a rule, none for a comment, and several where the framing is faulty. */
 export function eventsOf(frame: Said): FrameEvent[] {

@@ -1,6 +1,6 @@
 import type { Reply } from '../../../model/block';
 import type { Api, ResponseHead } from '../../../model/capture';
-import type { Frame, Framing } from '../../../model/frame';
+import type { Framing, TimedFrame } from '../../../model/frame';
 import { asObject, isObject, type JsonObject } from '../../../model/json';
 import { jsonFault } from '../../../wire/parse';
 import { apiOfEvent } from '../../detect';
@@ -10,8 +10,9 @@ import { numeric } from '../content';
 import { Assembler } from './assembler';
 import { readCutBody } from './cut-body';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
-import { eventsOf, type FrameEvent, isDone, isKeepaliveData } from './events';
-import { ExactIntegers } from './rounded-integers';
+import { eventsOf, isDone, isKeepaliveData, isPlainEvent } from './events';
+
+type ModelApi = Exclude<Api, 'http'>;
 
 /** Bedrock adds this member to the last event of any model's stream. */
 const INVOKE_MODEL_END = 'amazon-bedrock-invocationMetrics';
@@ -20,14 +21,14 @@ const INVOKE_MODEL_END = 'amazon-bedrock-invocationMetrics';
 export class Interpreter {
   /** Why the first unreadable frame could not be read. */
   problem: string | null = null;
-  private readonly readers = new Map<Api, EventReader>();
-  private spoken: Api | null = null;
+  readonly assembler = new Assembler();
+  private readonly readers: Partial<Record<Api, EventReader>> = {};
+  private spoken: ModelApi | null = null;
   private isCut = false;
 
   constructor(
     private readonly api: Api,
     private readonly head: ResponseHead,
-    private readonly assembler = new Assembler(),
   ) {}
 
   get reply(): Reply {
@@ -38,50 +39,55 @@ export class Interpreter {
     return reply;
   }
 
-  read(frame: Frame, at: number, framing: Framing): void {
-    const { assembler } = this;
+  read(frame: TimedFrame, framing: Framing): void {
+    const { assembler, api } = this;
     assembler.cursor.frame = frame.index;
-    assembler.cursor.at = at;
-    if (this.head.status >= 400) {
-      for (const { json, data, name } of eventsOf(frame)) {
-        if (json === undefined) assembler.fail({ message: excerptOf(data) });
-        else assembler.fail((isObject(json) && errorIn(json, name)) || describeError(json));
-      }
-    } else if (this.api !== 'http') {
-      const place = framing === 'whole' ? 'The body' : `Event ${frame.index + 1} (at byte ${frame.offset})`;
-      if (frame.problem) this.problem ??= `${place} could not be read: ${frame.problem}.`;
-      for (const event of eventsOf(frame)) {
-        const fault = this.readEvent(event);
-        if (fault) this.problem ??= frame.complete ? `${place} ${fault}` : `${place} is cut off.`;
-      }
-      if (framing === 'whole' && frame.json === undefined && !this.spoken) this.readUpToCut(frame.data ?? '');
-    }
-    if (framing === 'whole' && (frame.json !== undefined || this.api === 'http')) assembler.terminate();
+    assembler.cursor.at = frame.at;
+    if (this.head.status >= 400) this.readRefusal(frame);
+    else if (api !== 'http' && isPlainEvent(frame)) this.readObject(api, frame.json, frame.name, frame.data);
+    else if (api !== 'http') this.readUnusual(api, frame, framing);
+    if (framing === 'whole' && (frame.json !== undefined || api === 'http')) assembler.terminate();
   }
 
-  private readUpToCut(data: string): void {
-    const json = readCutBody(data);
-    this.isCut = json !== undefined;
-    if (json) this.readEvent({ name: null, data, json });
+  private readRefusal(frame: TimedFrame): void {
+    for (const { json, data, name } of eventsOf(frame)) {
+      if (json === undefined) this.assembler.fail({ message: excerptOf(data) });
+      else this.assembler.fail((isObject(json) && errorIn(json, name)) || describeError(json));
+    }
   }
 
-  /** Returns what is wrong with an event that cannot be read. */
-  private readEvent({ name, data, json }: FrameEvent): string | null {
-    if (isObject(json)) {
-      this.assembler.cursor.integers = new ExactIntegers(data);
-      this.assembler.fail(errorIn(json, name));
-      // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
-      this.spoken ??= apiOfEvent(json, name);
-      this.readerOf(this.spoken ?? this.api)?.(json, name);
-      if (INVOKE_MODEL_END in json) this.endInvocation(asObject(json[INVOKE_MODEL_END]));
-    } else if (name === 'error') {
-      this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
-    } else if (isDone(data)) {
-      if ((this.spoken ?? this.api) === 'chat') this.assembler.terminate();
-    } else if (json === undefined && !isKeepaliveData(data)) {
-      return isHtml(data) ? `is a web page: ${excerptOf(data)}` : `${jsonFault(data)}.`;
+  private readObject(asked: ModelApi, json: JsonObject, name: string | null, data: string): void {
+    const { assembler } = this;
+    assembler.cursor.data = data;
+    assembler.cursor.integers = undefined;
+    assembler.fail(errorIn(json, name));
+    // What the server speaks outranks the path: gateways and InvokeModel answer in their model's own dialect.
+    this.spoken ??= apiOfEvent(json, name);
+    const api = this.spoken ?? asked;
+    this.readers[api] ??= DIALECTS[api].readReply(assembler);
+    this.readers[api](json, name);
+    if (json[INVOKE_MODEL_END] !== undefined) this.endInvocation(asObject(json[INVOKE_MODEL_END]));
+  }
+
+  private readUnusual(api: ModelApi, frame: TimedFrame, framing: Framing): void {
+    const place = framing === 'whole' ? 'The body' : `Event ${frame.index + 1} (at byte ${frame.offset})`;
+    if (frame.problem) this.problem ??= `${place} could not be read: ${frame.problem}.`;
+    for (const { name, data, json } of eventsOf(frame)) {
+      if (isObject(json)) this.readObject(api, json, name, data);
+      else if (name === 'error')
+        this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
+      else if (isDone(data)) {
+        if ((this.spoken ?? api) === 'chat') this.assembler.terminate();
+      } else if (json === undefined && !isKeepaliveData(data)) {
+        const fault = isHtml(data) ? `is a web page: ${excerptOf(data)}` : `${jsonFault(data)}.`;
+        this.problem ??= `${place} ${frame.complete ? fault : 'is cut off.'}`;
+      }
     }
-    return null;
+    const isUnread = framing === 'whole' && frame.json === undefined && !this.spoken;
+    const upToCut = isUnread ? readCutBody(frame.data ?? '') : undefined;
+    if (!upToCut) return;
+    this.isCut = true;
+    this.readObject(api, upToCut, null, frame.data ?? '');
   }
 
   /** Bedrock's counts stand in where the model's own events gave none. */
@@ -89,10 +95,5 @@ export class Interpreter {
     const { input = numeric(inputTokenCount), output = numeric(outputTokenCount) } = this.assembler.reply.usage ?? {};
     this.assembler.count({ input, output });
     this.assembler.terminate();
-  }
-
-  private readerOf(api: Api): EventReader | undefined {
-    if (api !== 'http' && !this.readers.has(api)) this.readers.set(api, DIALECTS[api].readReply(this.assembler));
-    return this.readers.get(api);
   }
 }
