@@ -4,7 +4,7 @@ import { serverSaw } from '../model/capture';
 import { rewriteCapture } from '../pipeline/rewrite-capture';
 import { isConstraint } from './define/constraint';
 import { diagnose } from './diagnose';
-import { apisOf, refusedExchange, writtenIn } from './examples/constraints';
+import { asExchange, writtenIn } from './examples/constraints';
 import { exampleCapture } from './examples/exchange';
 import { faults } from './registry';
 import { activate, parseOptions, safetyOf } from './rules';
@@ -21,7 +21,7 @@ it('lists the rule of each constraint once', () => {
 });
 
 for (const { rule, finding, examples } of faults.filter(isConstraint)) {
-  const cases = examples.flatMap((example) => apisOf(rule, example).map((api) => writtenIn(api, example)));
+  const cases = examples.flatMap((example) => example.apis.map((api) => writtenIn(api, example)));
   const run = (capture, { options, recall }) =>
     rewriteCapture(capture, [{ rule: withFrozenInput(rule), options: parseOptions(rule, options) }], recall);
 
@@ -53,7 +53,7 @@ for (const { rule, finding, examples } of faults.filter(isConstraint)) {
       }
       if (!refusal || !finding) return;
 
-      const refused = exampleCapture(api, refusedExchange(example));
+      const refused = exampleCapture(api, asExchange(example, true));
       const found = findingsOf(refused, finding.id);
       expect(found.map(({ severity }) => severity)).toEqual(becomes ? ['error'] : []);
       if (!becomes) return;

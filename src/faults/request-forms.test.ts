@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { rewriteCapture } from '../pipeline/rewrite-capture';
 import { isConstraint } from './define/constraint';
-import { apisOf, ruleExamples } from './examples/constraints';
+import { ruleExamples } from './examples/constraints';
 import { exampleCapture } from './examples/exchange';
 import { faults } from './registry';
 import { activate, findRule } from './rules';
@@ -16,10 +16,10 @@ function examplesIn(api) {
         return fault.rules.flatMap((rule) =>
           rule.examples.filter((each) => each.api === api).map((each) => [rule.id, each]),
         );
-      const fitting = fault.examples.filter((example) => apisOf(fault.rule, example).includes(api));
+      const fitting = fault.examples.filter((example) => example.apis.includes(api));
       return ruleExamples(
         fault.rule,
-        fitting.map((example) => ({ ...example, apis: [api] })),
+        fitting.map((example) => ({ ...example, api })),
       ).map((each) => [fault.rule.id, each]);
     })
     .filter(([, { becomes, reply }]) => becomes.request && !reply);

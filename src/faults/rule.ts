@@ -4,7 +4,7 @@ import type { Recall } from '../model/decoded';
 import type { Severity } from '../model/finding';
 import type { HeaderList } from '../model/headers';
 import type { Json, JsonObject, JsonPath } from '../model/json';
-import type { Prompt } from '../model/prompt';
+import type { Message, Part, Prompt, ToolSpec } from '../model/prompt';
 import type { Edit } from '../wire/edit';
 import type { Emit, StreamEvent } from './events';
 
@@ -79,6 +79,9 @@ export interface RuleExample {
   becomes: { request?: JsonObject; headers?: HeaderEdits; reply?: ExampleReply };
 }
 
+/** A message, a part or a tool, and then what takes its place: any number of its kind, or none. */
+export type Replacement = [Message, ...Message[]] | [Part, ...Part[]] | [ToolSpec, ...ToolSpec[]];
+
 /** A place in a request that breaks a constraint. */
 export interface Breach {
   path: JsonPath;
@@ -86,6 +89,8 @@ export interface Breach {
   what: string;
   /** What the repair loses here, if anything. */
   loses?: string;
+  /** The repair, for a constraint that has no `repair` of its own. */
+  replacements?: Replacement[];
 }
 
 /** The request that a prompt was read from, and the options of the constraint that looks at it. */
@@ -97,7 +102,8 @@ export interface Rule<Options = JsonObject> {
   description: string;
   group: RuleGroup;
   apis: readonly Api[];
-  safety: Safety | ((options: Options) => Safety);
+  /** A function of the options has a method's type, so that rules with different options fit in one list. */
+  safety: Safety | { of(options: Options): Safety }['of'];
   /** Every option has a default and a description. */
   options?: z.ZodType<Options>;
   /** Needs earlier replies. */
@@ -105,10 +111,14 @@ export interface Rule<Options = JsonObject> {
   /** Only ever switched on by name: never by a profile or by `fix`. */
   manual?: boolean;
   request?(request: RuleRequest, options: Options): RequestEdits;
+  /** Follows the place of an edit of `request` in a finding's sentence: `is an empty list`. */
+  what?: string;
   /** Set by `defineConstraint`. The pipeline runs these together on the Prompt, in the place of `request`. */
   constraint?: {
     find(prompt: Prompt, context: Context<Options>): Breach[];
     repair(prompt: Prompt, breaches: Breach[], context: Context<Options>): Prompt;
+    /** What the repair loses, where a breach does not say. */
+    loses?: string;
   };
   /** Null leaves this reply alone. */
   reply?(reply: RuleReply, options: Options): ReplyRewriter | null;
@@ -120,8 +130,8 @@ export interface Rule<Options = JsonObject> {
 }
 
 /** Checks a rule against its own options, and gives it the type that lists of rules have. */
-export function defineRule<Options = JsonObject>(rule: Rule<Options>): Rule {
-  return rule as unknown as Rule;
+export function defineRule<Options extends JsonObject = JsonObject>(rule: Rule<Options>): Rule {
+  return rule;
 }
 
 /** A rule that is on, with its options parsed. */

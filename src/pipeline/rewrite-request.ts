@@ -103,7 +103,7 @@ export class RequestRewrite {
   }
 
   private record({ active: { rule }, breaches }: Step): void {
-    for (const { path, loses } of breaches) {
+    for (const { path, loses = rule.constraint?.loses } of breaches) {
       this.log.changed(rule.id, 'request', formatPath(path));
       if (loses) this.log.lost(rule.id, 'request', formatPath(path), loses);
     }

@@ -1,6 +1,6 @@
 import { editRequest, readPrompt, writeRequest } from '../apis';
 import { isConstraint } from '../faults/define/constraint';
-import { apisOf, writtenIn } from '../faults/examples/constraints';
+import { writtenIn } from '../faults/examples/constraints';
 import { faults } from '../faults/registry';
 import { asFix, findRule, mergeChoices } from '../faults/rules';
 import { user } from '../faults/support/sketch';
@@ -87,7 +87,7 @@ export function breakingRequest(
   const rule = findRule(id);
   const constraint = faults.filter(isConstraint).find((fault) => fault.rule === rule);
   if (!constraint) return rule.examples.find((example) => example.api === api && example.becomes.request);
-  const example = constraint.examples.find((each) => each.becomes && !each.recall && apisOf(rule, each).includes(api));
+  const example = constraint.examples.find((each) => each.becomes && !each.recall && each.apis.includes(api));
   return example && writtenIn(api, example);
 }
 

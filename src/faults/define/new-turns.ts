@@ -1,6 +1,6 @@
 import { asArray } from '../../model/json';
 import { countShared, type Message } from '../../model/prompt';
-import type { Seen } from './request-check';
+import type { Seen } from './repairs';
 
 /** The turns before the first new message that are looked at again, since a fault may lie between old and new. */
 const TURNS_REPEATED = 2;

@@ -1,38 +1,41 @@
 import { formOfRequest } from '../../apis/bedrock/read-request';
-import { serverSaw } from '../../model/capture';
+import { type Api, serverSaw } from '../../model/capture';
 import { NO_RECALL, type Subject } from '../../model/decoded';
 import type { RuleChoice, Severity } from '../../model/finding';
-import { isObject, type JsonObject, type JsonPath } from '../../model/json';
-import type { Prompt } from '../../model/prompt';
+import { isObject, type JsonObject } from '../../model/json';
 import type { Check, Report } from '../check';
-import { refusalOf, resolvePath } from '../refusals';
-import type { Breach, Rule, RuleRequest } from '../rule';
+import { checkExamples, type Examples, type TitledExample, titled } from '../examples/constraints';
+import { refusalOf } from '../refusals';
+import { MODEL_APIS, type Rule } from '../rule';
 import { inNewTurns } from './new-turns';
+import { blame, type Found, type Seen, type Verdict } from './repairs';
 
-/** The request as the server received it. */
-export interface Seen extends RuleRequest {
-  prompt: Prompt;
-  subject: Subject;
-  /** The server's error when it has this fault's wording, and otherwise empty. */
-  said: string;
-}
-
-export interface Found {
-  message: string;
-  path?: JsonPath;
-  fix?: RuleChoice[];
-  /** The server took the request, and something was lost. */
-  lost?: boolean;
-}
+export * from './repairs';
 
 /** A fault of a request. It is an error when the request shows it and the server's error speaks of it. */
-export interface RequestCheck extends Omit<Check, 'run'> {
+interface RequestCheck extends Omit<Check, 'run' | 'apis' | 'examples'> {
+  /** By default, all. */
+  apis?: readonly Api[];
+  /** The words in which servers refuse. */
   wording: RegExp;
   /** Worth looking for when the server does not speak of it, since it breaks the API's rules or loses something. */
   unprompted?: boolean;
   /** It lies within a turn or between neighbouring ones, so of a growing history only the new turns are searched. */
   local?: boolean;
   find(seen: Seen): Found | null;
+  examples: Examples;
+}
+
+/** The finding of a fault that has one rule. By default it blames the places that the rule would change. */
+export interface RuleFinding<Options = JsonObject> extends Omit<RequestCheck, 'apis' | 'find' | 'examples'>, Verdict {
+  /** The options that this exchange calls for. Null when the server's words turn out to mean something else. */
+  options?(seen: Seen): Partial<Options> | null;
+  /** What goes ahead of the repair in the fix, whether or not this request shows a need for it. */
+  preferred?(seen: Seen): RuleChoice[];
+  /** In the place of those two and of the verdict, for a finding that has more to weigh. */
+  find?(seen: Seen, rule: Rule): Found | null;
+  /** Besides those of the rule's examples that have a `refusal` or say what it `finds`. */
+  examples?: Examples;
 }
 
 /** Local servers answer 500 when their template cannot render a request. */
@@ -46,7 +49,9 @@ export function seenOf(subject: Subject, said: string): Seen | null {
   return { api: formOfRequest(subject.api, body, url), url, headers, body, recall: NO_RECALL, prompt, subject, said };
 }
 
-export function defineRequestCheck({ wording, unprompted, local, find, ...check }: RequestCheck): Check {
+/** `shared` are the examples of its rule. */
+export function defineRequestCheck(spec: RequestCheck, shared: TitledExample[] = []): Check {
+  const { wording, unprompted, local, find, examples, apis = MODEL_APIS, ...described } = spec;
   const search = local ? inNewTurns(find) : find;
   function run(subject: Subject): Report[] {
     const refusal = refusalOf(subject);
@@ -61,37 +66,28 @@ export function defineRequestCheck({ wording, unprompted, local, find, ...check 
     const place = found.path && { leg: 'request' as const, path: found.path };
     return [{ severity, message: found.message, place, fix: found.fix }];
   }
-  return { ...check, run };
+  return {
+    ...described,
+    apis,
+    run,
+    // Written out only when they are tested.
+    get examples() {
+      return checkExamples(shared, titled(examples, apis));
+    },
+  };
 }
 
-/** A rule, alone or with the options that differ from its defaults. */
-export type Repair = Rule | [rule: Rule, options: JsonObject];
-
-export function choiceOf(repair: Repair): RuleChoice {
-  const [{ id }, options = {}] = Array.isArray(repair) ? repair : [repair];
-  return Object.keys(options).length ? { rule: id, options } : { rule: id };
+export function checkOf(rule: Rule, finding: RuleFinding, shared: TitledExample[]): Check {
+  const { because, options = () => ({}), preferred, alongside, find, examples = {}, ...described } = finding;
+  function blameRule(seen: Seen): Found | null {
+    const chosen = options(seen);
+    const found = chosen && blame(seen, [[rule, chosen]], { because, alongside });
+    return found && { ...found, fix: [...(preferred?.(seen) ?? []), ...(found.fix ?? [])] };
+  }
+  const search = (seen: Seen): Found | null => (find ? find(seen, rule) : blameRule(seen));
+  return defineRequestCheck({ ...described, apis: rule.apis, find: search, examples }, shared);
 }
-
-/** The places in this request that a rule would change. Only a constraint says what is wrong there. */
-export function breachesOf(seen: Seen, repair: Repair): Breach[] {
-  const [rule, chosen = {}] = Array.isArray(repair) ? repair : [repair];
-  if (!rule.apis.includes(seen.api) || !rule.apis.includes(seen.subject.api)) return [];
-  const options = rule.options?.parse(chosen) ?? {};
-  if (rule.constraint) return rule.constraint.find(seen.prompt, { ...seen, options });
-  const edits = rule.request?.(seen, options) ?? [];
-  return (Array.isArray(edits) ? edits : edits.body).map(({ path }) => ({
-    path: resolvePath(seen.body, path),
-    what: `is what ${rule.id} repairs`,
-  }));
-}
-
-/** The repairs that would change this request. */
-export const needed = (seen: Seen, ...repairs: Repair[]): RuleChoice[] =>
-  repairs.filter((repair) => breachesOf(seen, repair).length > 0).map(choiceOf);
 
 /** One wording out of several, in any case. */
 export const anyOf = (...wordings: RegExp[]): RegExp =>
   new RegExp(wordings.map(({ source }) => source).join('|'), 'im');
-
-/** How many more there are of what a message names. */
-export const andMore = (all: unknown[]): string => (all.length > 1 ? ` (and ${all.length - 1} more)` : '');

@@ -1,17 +1,18 @@
 import { asObject, formatPath, type JsonObject } from '../../model/json';
 import { NEW, type ToolSpec } from '../../model/prompt';
 import { changes } from '../../wire/changes';
-import type { PromptExample } from '../examples/constraints';
+import type { Sketch } from '../examples/constraints';
 import { identifyServer } from '../identify-server';
 import { wasAccepted } from '../refusals';
 import type { Breach } from '../rule';
 import { quoted } from '../support/answer';
 import { ASK, functionTool } from '../support/sketch';
 import { type Constraint, type ConstraintSpec, defineConstraint } from './constraint';
-import type { Seen } from './request-check';
+import type { Seen } from './repairs';
 
 /** A constraint that each function has to meet by itself. */
-interface ToolConstraintSpec<Options> extends Omit<ConstraintSpec<Options, Breach>, 'find' | 'repair'> {
+interface ToolConstraintSpec<Options extends JsonObject>
+  extends Omit<ConstraintSpec<Options>, 'find' | 'repair' | 'loses'> {
   /** What changes in a function that breaks it. `schema` is the function's, or empty. */
   fit(schema: JsonObject, tool: ToolSpec, options: Options): Partial<ToolSpec>;
   /** Completes "is the tool X, which …". `place` is where its schema first changes. */
@@ -19,7 +20,9 @@ interface ToolConstraintSpec<Options> extends Omit<ConstraintSpec<Options, Breac
   loses?: string | ((options: Options) => string | undefined);
 }
 
-export function defineToolConstraint<Options = JsonObject>(spec: ToolConstraintSpec<Options>): Constraint {
+export function defineToolConstraint<Options extends JsonObject = JsonObject>(
+  spec: ToolConstraintSpec<Options>,
+): Constraint {
   const { fit, what, loses, ...rest } = spec;
   type Misfit = { fitted: Partial<ToolSpec>; what: string } | null;
   /** An agent sends the same tools with every request, and their schemas come back as the same objects. */
@@ -71,11 +74,13 @@ export const objectOf = (properties: JsonObject, more?: JsonObject): JsonObject 
   ...more,
 });
 
-/** An example in which the one tool's schema becomes another. */
-export function schemaExample(before: JsonObject, after?: JsonObject): Pick<PromptExample, 'prompt' | 'becomes'> {
-  const declaring = (schema: JsonObject): PromptExample['prompt'] => ({
-    messages: [ASK],
-    tools: [{ ...functionTool('run', schema), schemaForm: 'narrow', path: NEW }],
-  });
-  return { prompt: declaring(before), becomes: after && declaring(after) };
-}
+/** A question, and one tool with this schema. */
+export const declaring = (schema: JsonObject, more?: Partial<ToolSpec>): Sketch => ({
+  messages: [ASK],
+  tools: [{ ...functionTool('run', schema), schemaForm: 'narrow', path: NEW, ...more }],
+});
+
+export const schemaExample = (before: JsonObject, after?: JsonObject) => ({
+  prompt: declaring(before),
+  becomes: after && declaring(after),
+});

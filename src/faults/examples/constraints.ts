@@ -1,88 +1,103 @@
+// One example of a request's fault serves its rule, its check, the reference and the probe.
 import { writeRequest } from '../../apis';
 import type { Api } from '../../model/capture';
 import { NO_RECALL } from '../../model/decoded';
 import { asObject, type JsonObject } from '../../model/json';
-import { emptyPrompt, type Prompt } from '../../model/prompt';
-import type { Edit } from '../../wire/edit';
+import { emptyPrompt, type Message, type Prompt } from '../../model/prompt';
 import { parseBytes } from '../../wire/parse';
 import { applyEdits } from '../../wire/splice';
 import type { CheckExample } from '../check';
-import type { Rule, RuleExample } from '../rule';
+import type { ExampleReply, HeaderEdits, Rule, RuleExample } from '../rule';
 import { exampleUrl } from './exchange';
 import { refusing } from './replies';
 
-/** As much of a Prompt as an example needs. `support/sketch.ts` has short ways to write one. */
-export type Sketch = Partial<Prompt>;
+/** As much of a Prompt as an example needs, or only its messages. `support/sketch.ts` has short ways to write one. */
+export type Sketch = Partial<Prompt> | Message[];
 
-interface AnyExample extends Pick<RuleExample, 'title' | 'options' | 'url' | 'headers' | 'recall'> {
-  /** A real server's words. With them, the example also tests the finding. */
+interface AnyExample extends Partial<Omit<CheckExample, 'request'>>, Pick<RuleExample, 'options' | 'recall'> {
+  /** A real server's words. With them the finding is an error, unless `finds` says otherwise or the rule is idle. */
   refusal?: string;
-  /** A phrase of the finding's message. */
-  says?: string;
+  replyBecomes?: ExampleReply;
+  headersBecome?: HeaderEdits;
 }
 
 /** Tested on every API of its constraint, or on `apis`. Without `becomes`, it must be left alone. */
-export interface PromptExample extends AnyExample {
+interface PromptExample extends AnyExample {
   prompt: Sketch;
   becomes?: Sketch;
   apis?: readonly Api[];
 }
 
-/** For what only one API can spell. */
-export interface RequestExample extends AnyExample {
-  api: Api;
-  request: JsonObject;
+/** For what only one API can spell: `api`, or else the first of its fault. */
+interface RequestExample extends AnyExample {
+  request?: JsonObject;
   becomes?: JsonObject;
 }
 
-export type ConstraintExample = PromptExample | RequestExample;
+type Example = PromptExample | RequestExample;
 
-export const apisOf = (rule: Rule, example: ConstraintExample): readonly Api[] =>
-  'api' in example ? [example.api] : (example.apis ?? rule.apis);
+/** By their titles. */
+export type Examples = Record<string, Example> | (Example & { title: string })[];
 
-const withEdits = (body: JsonObject, edits: Edit[]): JsonObject =>
-  asObject(parseBytes(applyEdits(Buffer.from(JSON.stringify(body)), body, edits)));
+export type TitledExample = Example & { title: string; api: Api; apis: readonly Api[] };
+type WrittenExample = RequestExample & { title: string; api: Api };
+
+export function titled(examples: Examples, ofFault: readonly Api[]): TitledExample[] {
+  return Object.entries(examples).map(([title, example]) => {
+    const { api = ofFault[0] ?? 'http' } = example;
+    const apis = 'prompt' in example && !example.api ? (example.apis ?? ofFault) : [api];
+    return { title, ...example, api: apis[0] ?? api, apis };
+  });
+}
 
 /** A sketch as the body of a request in one API. */
 export function requestOf(api: Api, sketch: Sketch): JsonObject {
   if (api === 'http') return {};
-  const { stream, ...body } = writeRequest(api, { ...emptyPrompt(), ...sketch }).body;
-  return sketch.stream === undefined ? body : { ...body, stream };
+  const prompt = Array.isArray(sketch) ? { messages: sketch } : sketch;
+  const { stream, ...body } = writeRequest(api, { ...emptyPrompt(), ...prompt }).body;
+  return prompt.stream === undefined ? body : { ...body, stream };
 }
 
 /** The example in one of its APIs. */
-export function writtenIn(api: Api, example: ConstraintExample): RequestExample {
-  if ('api' in example) return example;
-  const { prompt, becomes, apis, ...rest } = example;
+export function writtenIn(api: Api, example: TitledExample): WrittenExample {
+  if (!('prompt' in example)) return example;
+  const { prompt, becomes, ...rest } = example;
   return { ...rest, api, request: requestOf(api, prompt), becomes: becomes && requestOf(api, becomes) };
 }
 
-const inFirstApi = (rule: Rule, example: ConstraintExample): RequestExample =>
-  writtenIn(apisOf(rule, example)[0] as Api, example);
+/** The very body that a rule makes of a request. */
+function repaired(rule: Rule, example: WrittenExample): JsonObject {
+  const { api, url, headers = [], recall = NO_RECALL, request: body = {}, options = {} } = example;
+  const request = { api, url: exampleUrl(api, url), headers, recall, body };
+  const edits = rule.request?.(request, rule.options?.parse(options) ?? {}) ?? [];
+  const bytes = applyEdits(Buffer.from(JSON.stringify(body)), body, Array.isArray(edits) ? edits : edits.body);
+  return asObject(parseBytes(bytes));
+}
 
-/** Each example in its first API, with the very body that the repair gives. */
-export function ruleExamples(rule: Rule, examples: ConstraintExample[]): RuleExample[] {
+/** Each example in its first API. */
+export function ruleExamples(rule: Rule, examples: TitledExample[]): RuleExample[] {
   return examples.map((example) => {
-    const { refusal, says, becomes, ...shown } = inFirstApi(rule, example);
-    if (!becomes || 'api' in example) return { ...shown, becomes: { request: becomes } };
-    const { api, url, headers = [], recall = NO_RECALL, request: body, options = {} } = shown;
-    const request = { api, url: exampleUrl(api, url), headers, recall, body };
-    const edits = rule.request?.(request, rule.options?.parse(options) ?? {}) as Edit[];
-    return { ...shown, becomes: { request: withEdits(body, edits) } };
+    const written = writtenIn(example.api, example);
+    const { becomes, replyBecomes, headersBecome } = written;
+    const request = becomes && 'prompt' in example ? repaired(rule, written) : becomes;
+    return { ...written, becomes: { request, reply: replyBecomes, headers: headersBecome } };
   });
 }
 
-/** An example that has a refusal, as an exchange. One that needs no repair must raise nothing. */
-export function refusedExchange({ title, api, url, headers, request, becomes, refusal, says }: RequestExample) {
-  const finds = becomes ? 'error' : null;
-  return { title, api, url, headers, request, reply: refusing(refusal ?? ''), finds, says } satisfies CheckExample;
+/** An example as an exchange for a check. `isFaulty` says whether its refusal is this fault's. */
+export function asExchange({ refusal, ...example }: WrittenExample, isFaulty: boolean): CheckExample {
+  return { reply: refusal ? refusing(refusal) : undefined, finds: refusal && isFaulty ? 'error' : null, ...example };
 }
 
-export const checkExamples = (rule: Rule, examples: ConstraintExample[]): CheckExample[] =>
-  examples.filter(({ refusal }) => refusal).map((example) => refusedExchange(inFirstApi(rule, example)));
+/** Where a rule leaves its example alone, the check must find nothing in it. */
+export function checkExamples(ofRule: TitledExample[], own: TitledExample[]): CheckExample[] {
+  const judged = ofRule.filter(({ refusal, finds }) => refusal || finds !== undefined);
+  return [
+    ...judged.map((each) => asExchange(writtenIn(each.api, each), Boolean(each.becomes ?? each.headersBecome))),
+    ...own.map((each) => asExchange(writtenIn(each.api, each), true)),
+  ];
+}
 
-/** For a check that is written by hand. With a refusal, the example must raise an error, and without one nothing. */
-export function exampleOf(api: Api, { prompt, refusal, ...rest }: PromptExample): CheckExample {
-  const request = requestOf(api, prompt);
-  return { ...rest, api, request, reply: refusal ? refusing(refusal) : undefined, finds: refusal ? 'error' : null };
+export function exampleOf(api: Api, { prompt, ...rest }: PromptExample & { title: string }): CheckExample {
+  return asExchange({ ...rest, becomes: undefined, api, request: requestOf(api, prompt) }, true);
 }

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import type { Message } from '../../model/prompt';
-import type { Sketch } from '../examples/constraints';
+import type { Message, Prompt } from '../../model/prompt';
 import {
   ASK,
   assistant,
@@ -22,7 +21,7 @@ const id = fc.constantFrom('a', 'b', 'c:0');
 const words = fc.constantFrom('', ' ', 'Go on', 'Go on');
 
 /** Any messages in any order, as interrupts, compactions and careless clients leave them. */
-export const anyHistory: fc.Arbitrary<Sketch> = fc.record({
+export const anyHistory: fc.Arbitrary<Partial<Prompt>> = fc.record({
   system: fc.constantFrom([], [text('You write code.')]),
   messages: fc.array(
     fc.oneof(
@@ -40,7 +39,7 @@ export const anyHistory: fc.Arbitrary<Sketch> = fc.record({
 });
 
 /** Every call has its result, so no repair needs to take anything away. */
-export const soundHistory: fc.Arbitrary<Sketch> = fc
+export const soundHistory: fc.Arbitrary<Partial<Prompt>> = fc
   .array(fc.constantFrom('user', 'system', 'developer', 'answer', 'call', 'calls'), { maxLength: 6 })
   .map((steps) => {
     const turns = steps.flatMap((step, at): Message[] => {

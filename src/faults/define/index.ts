@@ -1,0 +1,8 @@
+// What a fault of a request is written with. `docs/rules.md` says which to choose.
+export { type Breach, type Context, MODEL_APIS, type Rule, type RuleRequest } from '../rule';
+export { replacing } from '../support/replace';
+export { defineConstraint } from './constraint';
+export { andMore, blame, breachesOf, choiceOf, type Found, needed, type Repair, type Seen } from './repairs';
+export { anyOf, defineRequestCheck } from './request-check';
+export { defineSpelling } from './spelling';
+export { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from './tool-constraint';
