@@ -1,5 +1,5 @@
 import { type Api, type Capture, type CapturedRequest, clientSaw } from '../model/capture';
-import type { Decoded, DecodedRequest } from '../model/decoded';
+import type { Decoded, DecodedRequest, DecodedResponse } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import { headerValue } from '../model/headers';
 import { isObject, type Json } from '../model/json';
@@ -64,14 +64,20 @@ export function serverLegOf(capture: Capture): Capture {
   return { ...capture, request: forwarded, forwarded: null, delivered: null };
 }
 
-export function decodeCapture(capture: Capture, parse = parseBytes): Decoded {
+/** The reply that the client saw, as a reader of that API has found it. */
+export interface ReadReply {
+  api: Api;
+  response: DecodedResponse;
+}
+
+export function decodeCapture(capture: Capture, parse = parseBytes, read?: ReadReply | null): Decoded {
   const body = parseBody(capture.request, parse);
   // A socket's messages that belong to no model call are recorded with no request body.
   const plainSocket = capture.transport === 'websocket' && capture.request.body.bytes.length === 0;
   const api = plainSocket ? 'http' : detectApi(capture.request, body.json);
   const sent = withPrompt(api, body, capture.request.url);
   const delivered = clientSaw(capture);
-  const response = delivered && decodeResponse(api, delivered, capture.transport);
+  const response = read?.api === api ? read.response : delivered && decodeResponse(api, delivered, capture.transport);
   const { forwarded } = capture;
   if (forwarded && isTranslated(capture.request, forwarded)) {
     const serverLeg = decodeCapture(serverLegOf(capture), parse);

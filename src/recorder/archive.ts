@@ -1,4 +1,4 @@
-import { decodeCapture } from '../apis';
+import { decodeCapture, type ReadReply } from '../apis';
 import { diagnose } from '../faults/diagnose';
 import type { Capture } from '../model/capture';
 import type { Subject } from '../model/decoded';
@@ -104,11 +104,11 @@ export class Archive {
   }
 
   /** Decodes and threads a capture, and when it has ended also diagnoses and indexes it. */
-  derive(filing: Filing, capture: Capture): ExchangeSummary {
+  derive(filing: Filing, capture: Capture, read?: ReadReply | null): ExchangeSummary {
     const { id } = filing;
     const open = capture.outcome === 'open';
     try {
-      const decoded = decodeCapture(capture, this.#requests.parse);
+      const decoded = decodeCapture(capture, this.#requests.parse, read);
       return this.db.transaction(() => {
         const { conversation, previous } = this.threader.link(id, decoded);
         const subject = open

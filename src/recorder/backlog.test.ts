@@ -30,7 +30,7 @@ test('traffic that never pauses postpones that for about ten seconds', () => {
 });
 
 test('with a page open, traffic that never pauses postpones it for a quarter of a second', () => {
-  const { turn, summary, core, page } = setUp();
+  const { begin, turn, summary, core, page } = setUp();
   const flow = (batches) => {
     for (let batch = 0; batch < batches; batch++) {
       vi.advanceTimersByTime(10);
@@ -40,7 +40,16 @@ test('with a page open, traffic that never pauses postpones it for a quarter of 
   };
   page();
   turn(asking('Hello'), 'Hi.');
+  begin().head();
   expect([flow(20), flow(10)]).toEqual(['', 'Hi.']);
+});
+
+test('with a page open, it does not wait when nothing else is in flight', () => {
+  const { turn, summary, core, page } = setUp();
+  page();
+  turn(asking('Hello'), 'Hi.');
+  core.intake.afterBatch();
+  expect(summary(1).answered).toBe('Hi.');
 });
 
 test('the exchange that a page is showing is derived as it ends', () => {

@@ -1,5 +1,6 @@
 import type { Capture } from '../model/capture';
 import type { Filing } from '../store/exchanges';
+import type { OpenExchange } from './open-exchange';
 
 const MIB = 1024 * 1024;
 
@@ -17,7 +18,9 @@ const CLOSING_MS = 10_000;
 
 export interface Waiting {
   filing: Filing;
-  capture: Capture | null;
+  /** Null once there is no room to hold it. */
+  recording: OpenExchange | null;
+  size: number;
 }
 
 const sizeOf = ({ request, forwarded, response, delivered, messages }: Capture): number =>
@@ -43,16 +46,21 @@ export class Backlog {
     return this.#waiting.length === 0;
   }
 
-  add(filing: Filing, capture: Capture): void {
+  add(filing: Filing, recording: OpenExchange): void {
     const { lullMs, longestMs, mostBytes } = this.hasPage() ? PATIENCE.withPage : PATIENCE.alone;
     if (this.isEmpty) {
       this.#deadline = Date.now() + longestMs;
       this.#timer = setTimeout(() => this.#workInSlices(), lullMs).unref();
     }
-    const held = this.#bytes < HELD_BYTES;
-    this.#waiting.push({ filing, capture: held ? capture : null });
-    this.#bytes += Math.max(LEAST_BYTES, sizeOf(capture));
-    if (this.#bytes > mostBytes && this.#timer) this.#workInSlices();
+    const size = Math.max(LEAST_BYTES, sizeOf(recording.capture()));
+    this.#waiting.push({ filing, recording: this.#bytes < HELD_BYTES ? recording : null, size });
+    this.#bytes += size;
+    if (this.#bytes > mostBytes) this.begin();
+  }
+
+  /** Waits for a lull no longer. */
+  begin(): void {
+    if (this.#timer) this.#workInSlices();
   }
 
   /** Says that traffic is still flowing. */
@@ -87,8 +95,8 @@ export class Backlog {
     while (performance.now() < end) {
       const next = this.#waiting.shift();
       if (!next) break;
+      this.#bytes -= next.size;
       this.derive(next);
     }
-    if (this.isEmpty) this.#bytes = 0;
   }
 }

@@ -11,8 +11,9 @@ import { Backlog, type Waiting } from './backlog';
 import { ConnectionLog } from './connections';
 import type { CurrentSession } from './current-session';
 import type { LiveFeed } from './live-feed';
+import type { LiveReply } from './live-reading';
 import type { Notices } from './notices';
-import { type LiveReply, NOTHING, OpenExchange, type Progress } from './open-exchange';
+import { NOTHING, OpenExchange, type Progress } from './open-exchange';
 import { withReply } from './summary';
 
 /** The most that a killed process loses of an open exchange. */
@@ -165,9 +166,11 @@ export class Intake implements CopyFeed {
     this.#describeOpen(Number.POSITIVE_INFINITY);
   }
 
-  /** After each batch from the proxy. Deriving waits for a lull, or until somebody asks. */
+  /** After each batch from the proxy. Deriving waits for a lull. For a page, it is lull enough that nothing is open. */
   afterBatch(): void {
-    if (this.#backlog.isEmpty && this.parts.feed.hasPages) this.describe();
+    const { hasPages } = this.parts.feed;
+    if (hasPages && this.#backlog.isEmpty) this.describe();
+    else if (hasPages && !this.#entries.size) this.#backlog.begin();
     else this.#backlog.postpone();
   }
 
@@ -260,26 +263,25 @@ export class Intake implements CopyFeed {
 
   #finish(key: number, entry: Entry): void {
     const { archive, feed } = this.parts;
-    const capture = entry.recording.capture();
-    archive.finish(entry.filing, capture);
+    archive.finish(entry.filing, entry.recording.capture());
     this.#drop(key, entry.filing);
     if (this.#trial === key) {
       this.parts.notices.storeRecovered(this.#unrecorded);
       this.#trial = null;
       this.#unrecorded = 0;
     }
-    this.#backlog.add(entry.filing, capture);
+    this.#backlog.add(entry.filing, entry.recording);
     if (feed.isWatching(entry.filing.id)) this.#backlog.clear();
     feed.staleSoon('state');
   }
 
-  #derive({ filing, capture }: Waiting): void {
+  #derive({ filing, recording }: Waiting): void {
     const { db, archive, feed } = this.parts;
     if (!findFiling(db, filing.id)) return;
     // It may continue one whose reply has arrived, but which has not closed.
     this.#describeOpen(filing.id);
-    const ended = capture ?? archive.load(filing.id);
-    const summary = archive.derive(filing, ended);
+    const ended = recording?.capture() ?? archive.load(filing.id);
+    const summary = archive.derive(filing, ended, recording?.finishReading());
     feed.publish({ type: 'exchange', summary });
     if (summary.findings.some(({ id }) => id === unknownModel.id)) this.#addModels(filing, ended);
   }

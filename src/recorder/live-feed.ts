@@ -1,6 +1,6 @@
 import type { Patch, PatchBatch } from '../service/live';
 import { patchBlocks, type SentBlock } from './block-patches';
-import type { LiveReply } from './open-exchange';
+import type { LiveReply } from './live-reading';
 
 type Stale = Extract<Patch, { type: 'stale' }>['what'];
 

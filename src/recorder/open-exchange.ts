@@ -1,10 +1,9 @@
-import { createReplyReader } from '../apis';
-import type { Reply } from '../model/block';
+import type { ReadReply } from '../apis';
 import {
   type Api,
   type Attempt,
   type Capture,
-  chunksOf,
+  clientSaw,
   type RequestHead,
   type ResponseHead,
   type Sending,
@@ -17,6 +16,7 @@ import { LIMITS } from '../model/limits';
 import type { Masker } from '../redaction/mask';
 import { ExchangeMasking } from './exchange-masking';
 import { GrowingBody, type Mark, START } from './growing-body';
+import { LiveReading, type LiveReply } from './live-reading';
 
 /** How much of a recording has been written to the store. */
 export type Progress = Record<Side, Mark> & { messages: number; attempts: number; events: number };
@@ -30,11 +30,6 @@ export const NOTHING: Progress = {
   attempts: 0,
   events: 0,
 };
-
-export interface LiveReply {
-  reply: Reply;
-  frameCount: number;
-}
 
 /** What to write of an open exchange. */
 export interface Unsaved {
@@ -63,7 +58,7 @@ export class OpenExchange {
   readonly #otherAttempts: Attempt[] = [];
   #retry: Sending | null = null;
   #end: ExchangeEnd | null = null;
-  #reading: { head: ResponseHead; api: Api; reader: ReturnType<typeof createReplyReader>; mark: Mark } | null = null;
+  #reading: LiveReading | null = null;
   #events = 1;
 
   #masking: ExchangeMasking;
@@ -224,17 +219,20 @@ export class OpenExchange {
     };
   }
 
-  /** Decodes what has arrived since the last call. Nothing is decoded until somebody asks. */
+  /** The reply so far. Nothing is decoded until somebody asks. */
   readReply(api: Api): LiveReply | null {
     const head = this.replyHead;
     if (!head || api === 'http') return null;
     if (this.#reading?.head !== head || this.#reading.api !== api) {
-      this.#reading = { head, api, reader: createReplyReader(api, head, this.#start.transport), mark: START };
+      const body = this.#bodies[this.#heads.delivered ? 'delivered' : 'response'];
+      this.#reading = new LiveReading(api, head, this.#start.transport, body);
     }
-    const { reader, mark } = this.#reading;
-    const body = this.#bodies[this.#heads.delivered ? 'delivered' : 'response'];
-    this.#reading.mark = body.mark;
-    for (const { bytes, at } of chunksOf(body.since(mark))) reader.push(bytes, at);
-    return reader;
+    return this.#reading.readOn();
+  }
+
+  /** After the end: the whole reply, if `readReply` has done most of the work. */
+  finishReading(): ReadReply | null {
+    const stored = clientSaw(this.capture());
+    return stored && this.#reading && this.#reading.head === this.replyHead ? this.#reading.finish(stored.body) : null;
   }
 }

@@ -37,11 +37,17 @@ export function findLabel(db: Database, kind: string, value: string): Label | un
   return db.get<Label>('SELECT id, value, uses FROM labels WHERE kind = ? AND value = ?', kind, value);
 }
 
+/** A summary is saved several times, and most of its labels stay. */
 export function saveLabels(db: Database, summary: ExchangeSummary): void {
-  db.run('DELETE FROM labelled WHERE exchange = ?', summary.id);
-  for (const [kind, values] of Object.entries(labelsOf(summary))) {
+  const sql = 'SELECT id, kind, value FROM labelled JOIN labels ON id = label WHERE exchange = ?';
+  const had = db.all<{ id: number; kind: LabelKind; value: string }>(sql, summary.id);
+  const labels = labelsOf(summary);
+  for (const { id, kind, value } of had) {
+    if (!labels[kind].includes(value)) db.run('DELETE FROM labelled WHERE label = ? AND exchange = ?', id, summary.id);
+  }
+  for (const [kind, values] of Object.entries(labels)) {
     for (const value of values) {
-      if (!value) continue;
+      if (!value || had.some((label) => label.kind === kind && label.value === value)) continue;
       const { id } =
         findLabel(db, kind, value) ?? db.run('INSERT INTO labels (kind, value) VALUES (?, ?)', kind, value);
       db.run('INSERT OR IGNORE INTO labelled VALUES (?, ?)', id, summary.id);
