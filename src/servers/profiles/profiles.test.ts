@@ -141,6 +141,16 @@ it('sglang gets the developer as the system in Chat Completions', () => {
   expect(JSON.parse(textOf(serverSaw(under('sglang', 'chat', request)))).messages[0].role).toBe('system');
 });
 
+it('ollama gets reasoning under the name that it reads, and nothing else changes', () => {
+  const sent = (fields) => {
+    const request = { messages: [ask, { role: 'assistant', content: 'Done', ...fields }, ask] };
+    return under('ollama', 'chat', request);
+  };
+  const [, restored] = JSON.parse(textOf(serverSaw(sent({ reasoning_content: 'Hm' })))).messages;
+  expect(restored).toMatchObject({ reasoning: 'Hm', reasoning_content: 'Hm' });
+  expect(sent({ reasoning: 'Hm', reasoning_content: 'Hm' }).changes).toEqual([]);
+});
+
 /** Recordings whose address does not tell their server. */
 const BEHIND = { crusoe: 'vllm', lmstudio: 'lm-studio', vertex: 'gemini', ollama: 'ollama' };
 
@@ -152,10 +162,7 @@ const accepted = recordedRequests().flatMap(({ name, api, url, status, body }) =
 
 it.skipIf(accepted.length === 0)('no profile changes a recorded request that its own server accepted', () => {
   const changed = accepted.flatMap(({ name, own, api, url, body }) =>
-    under(own, api, body, url)
-      // Ollama accepts `reasoning_content` and never reads it, so that renaming gives back what was lost.
-      .changes.filter(({ rule }) => own !== 'ollama' || rule !== 'rename-history-reasoning')
-      .map(({ rule, places }) => `${name}: ${rule} at ${places}`),
+    under(own, api, body, url).changes.map(({ rule, places }) => `${name}: ${rule} at ${places}`),
   );
   expect(changed.join('\n')).toBe('');
 });

@@ -39,7 +39,7 @@ export const reasoningFieldRefused = defineRequestCheck({
     const to = otherName(seen, refused);
     // Renaming leaves lists in place, since they carry signatures.
     const dropped = to ? refused.filter((field) => !/^reasoning(_content|_text)?$/.test(field)) : refused;
-    const fix: RuleChoice[] = to ? [{ rule: 'rename-history-reasoning', options: { to } }] : [];
+    const fix: RuleChoice[] = to ? [{ rule: 'rename-history-reasoning', options: { to, keep: false } }] : [];
     if (dropped.length) {
       fix.push({ rule: 'drop-request-fields', options: { fields: dropped.map((field) => `messages[*].${field}`) } });
     }
