@@ -28,12 +28,22 @@ export function countShared<Item>(ours: readonly Item[], theirs: readonly Item[]
 }
 
 /** The parts of the instructions, and then those of the history. */
-export const allParts = ({ system, messages }: Prompt): Part[] => system.concat(messages.flatMap(({ parts }) => parts));
+export function allParts({ system, messages }: Prompt): Part[] {
+  // Here and below, `flatMap` would take several times as long over a history.
+  const all = [...system];
+  for (const { parts } of messages) for (const part of parts) all.push(part);
+  return all;
+}
 
 /** Maps each part of the instructions and the history. Whatever holds no changed part stays the same object. */
 export function mapParts(prompt: Prompt, map: (part: Part) => Part | Part[]): Prompt {
   const mapped = (parts: Part[]): Part[] => {
-    const next = parts.flatMap((part) => map(part));
+    const next: Part[] = [];
+    for (const part of parts) {
+      const result = map(part);
+      if (Array.isArray(result)) next.push(...result);
+      else next.push(result);
+    }
     return next.length === parts.length && next.every((part, at) => part === parts[at]) ? parts : next;
   };
   const messages = prompt.messages.map((message) => {

@@ -2,8 +2,9 @@ import type { Api } from '../../model/capture';
 import { UserError } from '../../model/errors';
 import { formatPath, isObject } from '../../model/json';
 import { allParts, type Loss, type Prompt, type ToolSpec } from '../../model/prompt';
-import { mayBeRounded, parseExactly, printExactly } from '../../wire/exact-integers';
+import { mayBeRounded, parseExactly } from '../../wire/exact-integers';
 import { type BodyParser, jsonFault, parseBytes } from '../../wire/parse';
+import { printRepeating } from '../../wire/repeat-printer';
 import { utf8 } from '../../wire/text';
 import { formOfRequest } from '../bedrock/read-request';
 import { writeRequest, writerOf } from '../common/requests/edit-request';
@@ -28,8 +29,6 @@ export interface TranslatedRequest {
 }
 
 export interface TranslateOptions {
-  /** Changes the prompt as it was read, such as by putting before it the history that the request only names. */
-  expand?(prompt: Prompt): Prompt;
   /**
    * Changes the prompt once its tools are functions and its parts say nothing of their API. A part that this puts in
    * is taken as the server's own, and keeps its signature. Every other part loses it.
@@ -42,7 +41,7 @@ export interface TranslateOptions {
 export function translateRequest(
   request: { api: ModelApi; url: string; bytes: Uint8Array },
   to: ModelApi,
-  { expand, adapt, parse = parseBytes }: TranslateOptions = {},
+  { adapt, parse = parseBytes }: TranslateOptions = {},
 ): TranslatedRequest {
   const { api, url, bytes } = request;
   const parsed = parse(bytes);
@@ -56,14 +55,13 @@ export function translateRequest(
 
   const losses = new Losses();
   loseUnreadFields(client, body, prompt, losses);
-  const whole = expand?.(prompt) ?? prompt;
-  if (whole.held) {
-    const field = formatPath(whole.held.path);
+  if (prompt.held) {
+    const field = formatPath(prompt.held.path);
     throw new UserError(
       `The request continues a history that it only names in ${field}, and this server cannot look it up.`,
     );
   }
-  const functions = asFunctions(client.leave?.(whole) ?? whole, losses);
+  const functions = asFunctions(client.leave?.(prompt) ?? prompt, losses);
   const detached = detach(functions.prompt, losses);
   const adapted = dropForeign(adapt?.(detached) ?? detached, new Set(allParts(detached)), losses);
   const arranged = arrangeTurns(pairCalls(adapted), server.has, losses);
@@ -84,7 +82,7 @@ export function translateRequest(
   loseSettings(arranged.generation, settings, losses);
   const finished = server.finish?.(written.body, fitted) ?? written.body;
   return {
-    bytes: Buffer.from(printExactly(finished)),
+    bytes: printRepeating(finished, prompt.messages[0] ?? prompt),
     path: written.path,
     prompt,
     declared: functions.declared,

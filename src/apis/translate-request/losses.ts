@@ -1,6 +1,7 @@
-import { formatPath, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
-import { allParts, type Generation, type Loss, type Prompt } from '../../model/prompt';
+import { asObject, formatPath, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
+import { allParts, emptyPrompt, type Generation, type Loss, type Message, type Prompt } from '../../model/prompt';
 import { keyOf } from '../../wire/changes';
+import { withValueAt } from '../common/requests/edit-request';
 import { type RequestWriter, Source } from '../common/requests/request-writer';
 
 /** A long history loses the same thing in every turn. */
@@ -39,39 +40,45 @@ const saysNothing = (value: Json | undefined): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
 /** The members of what was sent that our own spelling of it lacks: those that no reader understood. */
-function findUnread(sent: Json | undefined, ours: Json | undefined, path: JsonPath, losses: Losses): void {
-  if (sent === ours || typeof sent !== 'object' || sent === null) return;
-  if (Array.isArray(sent)) {
-    if (!Array.isArray(ours) || ours.length !== sent.length) return;
-    for (const [at, each] of sent.entries()) findUnread(each, ours[at], [...path, at], losses);
-  } else if (isObject(ours)) {
-    const names = new Map(Object.keys(ours).map((name) => [keyOf(sent, name), name]));
-    for (const [key, value] of Object.entries(sent)) {
-      const known = ours[names.get(key) ?? key];
-      if (known !== undefined) findUnread(value, known, [...path, key], losses);
-      else if (!saysNothing(value) && !BOOKKEEPING.has(key)) {
-        losses.add([...path, key], `The field ${key} has no counterpart.`, MATERIAL.test(key));
-      }
-    }
+function findUnread(sent: Json | undefined, ours: Json | undefined, path: JsonPath): JsonPath[] {
+  if (sent === ours) return [];
+  if (Array.isArray(sent) && Array.isArray(ours) && ours.length === sent.length) {
+    return sent.flatMap((each, at) => findUnread(each, ours[at], [...path, at]));
   }
+  if (!isObject(sent) || !isObject(ours)) return [];
+  const names = new Map(Object.keys(ours).map((name) => [keyOf(sent, name), name]));
+  return Object.entries(sent).flatMap(([key, value]) => {
+    const known = ours[names.get(key) ?? key];
+    if (known !== undefined) return findUnread(value, known, [...path, key]);
+    return saysNothing(value) || BOOKKEEPING.has(key) ? [] : [[...path, key]];
+  });
+}
+
+/** A message that a request repeats is the same object again, so it is spelled once. */
+const unreadByMessage = new WeakMap<Message, { writer: RequestWriter; paths: JsonPath[] }>();
+
+function unreadIn(message: Message, writer: RequestWriter, source: Source): JsonPath[] {
+  const known = unreadByMessage.get(message);
+  if (known?.writer === writer) return known.paths;
+  const paths = writer
+    .arrange({ ...emptyPrompt(), messages: [message] }, source)
+    .flatMap((item) => findUnread(source.sent(item), writer.message(item, source), item.path));
+  unreadByMessage.set(message, { writer, paths });
+  return paths;
 }
 
 /** Lists each field of a request that is not in its prompt, and so cannot be written to another API. */
 export function loseUnreadFields(writer: RequestWriter, body: JsonObject, prompt: Prompt, losses: Losses): void {
   const source = new Source(body);
-  let head = writer.head(prompt, source);
-  for (const [first, ...rest] of [writer.historyAt(body) ?? ['prompt'], writer.toolsAt(body)]) {
-    const key = String(first);
-    const inner = head[key];
-    head = { ...head, [key]: rest.length > 0 ? { ...(isObject(inner) && inner), [String(rest[0])]: true } : true };
-  }
-  findUnread(body, head, [], losses);
-  for (const message of writer.arrange(prompt, source)) {
-    findUnread(source.sent(message), writer.message(message, source), message.path, losses);
-  }
-  for (const tool of prompt.tools.filter(({ type }) => type === 'function')) {
-    const sent = source.sent(tool);
-    if (isObject(sent)) findUnread(sent, writer.tool(tool, sent), tool.path, losses);
+  const lists = [writer.historyAt(body) ?? ['prompt'], writer.toolsAt(body)];
+  const head = lists.reduce((holder, path) => withValueAt(holder, path, true), writer.head(prompt, source));
+  const inTools = prompt.tools
+    .filter(({ type }) => type === 'function')
+    .flatMap((tool) => findUnread(source.sent(tool), writer.tool(tool, asObject(source.sent(tool))), tool.path));
+  const inMessages = prompt.messages.flatMap((message) => unreadIn(message, writer, source));
+  for (const path of [...findUnread(body, head, []), ...inMessages, ...inTools]) {
+    const name = String(path.at(-1));
+    losses.add(path, `The field ${name} has no counterpart.`, MATERIAL.test(name));
   }
 }
 

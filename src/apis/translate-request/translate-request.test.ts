@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { formatPath } from '../../model/json';
 import { mapParts } from '../../model/prompt';
+import { RepeatParser } from '../../wire/repeats';
 import { readPrompt, translateRequest } from '..';
 import { writerOf } from '../common/requests/edit-request';
 import { recordedRequests } from '../testing/corpus';
@@ -59,6 +60,17 @@ describe('a tool loop', () => {
     expect(withoutIds(back.body)).toMatchObject(withoutIds(CHAT));
     const [, , { tool_calls: calls }, ...results] = back.body.messages;
     expect(results.map((each) => each.tool_call_id)).toEqual(calls.map(({ id }) => id));
+  });
+
+  it.each(directions)('gives the same from %s to %s when its history was seen before', (from, to) => {
+    const { parse } = new RepeatParser(0);
+    const messages = CHAT.messages.map((message) => ({ ...message, mood: 'calm' }));
+    for (const length of [2, 3, 5, 4]) {
+      const turn = { ...CHAT, messages: messages.slice(0, length) };
+      const { text, path: url } = from === 'chat' ? { text: JSON.stringify(turn) } : translate('chat', turn, from);
+      const [fresh, repeated] = [{ url }, { url, parse }].map((options) => translate(from, text, to, options));
+      expect([repeated.text, repeated.losses]).toEqual([fresh.text, fresh.losses]);
+    }
   });
 
   it.each(APIS.slice(1))('keeps big integers on the way to %s and back', (to) => {

@@ -131,9 +131,9 @@ function editTools(writer: RequestWriter, source: Source, before: ToolSpec[], af
   return [...changed, ...added, ...removed];
 }
 
-function placed(holder: JsonObject, [step, ...rest]: JsonPath, value: Json): JsonObject {
+export function withValueAt(holder: JsonObject, [step, ...rest]: JsonPath, value: Json): JsonObject {
   const key = String(step);
-  return { ...holder, [key]: rest.length > 0 ? placed(asObject(holder[key]), rest, value) : value };
+  return { ...holder, [key]: rest.length > 0 ? withValueAt(asObject(holder[key]), rest, value) : value };
 }
 
 /** A prompt as a new request, in the API's usual spelling. `unwritten` has the parts that the API has no form for. */
@@ -145,7 +145,7 @@ export function writeRequest(
   const source = new Source();
   const items = writer.arrange(prompt, source).map((message) => writer.message(message, source));
   const tools = prompt.tools.map((tool) => writer.tool(tool, {}));
-  let body = placed(writer.head(prompt, source), writer.historyAt({}) ?? [], items);
-  if (tools.length > 0) body = placed(body, writer.toolsAt({}), writer.listTools?.(tools) ?? tools);
+  let body = withValueAt(writer.head(prompt, source), writer.historyAt({}) ?? [], items);
+  if (tools.length > 0) body = withValueAt(body, writer.toolsAt({}), writer.listTools?.(tools) ?? tools);
   return { path: writer.path(prompt), body, unwritten: source.unwritten };
 }
