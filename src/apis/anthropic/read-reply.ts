@@ -46,7 +46,7 @@ export class AnthropicReply {
         return this.byIndex.get(index);
       case 'message_delta':
         this.count(event.usage);
-        this.finish(asObject(event.delta).stop_reason);
+        this.finish(asObject(event.delta));
         break;
       case 'message_stop':
         this.count(event.usage);
@@ -72,7 +72,7 @@ export class AnthropicReply {
       this.start(index, asObject(block));
       this.stop(this.byIndex.get(index));
     }
-    this.finish(message.stop_reason);
+    this.finish(message);
   }
 
   private start(index: number, wire: JsonObject): Block | undefined {
@@ -85,7 +85,9 @@ export class AnthropicReply {
     if (block.kind === 'tool_call') {
       this.openingInput.set(block, block.arguments);
       block.arguments = '';
-    }
+      this.blocks.spot('id', block, wire, 'id');
+      this.blocks.spotCall('whole', block, wire, 'input');
+    } else if (block.kind === 'text') this.blocks.spot('whole', block, wire, 'text');
     return block;
   }
 
@@ -118,6 +120,7 @@ export class AnthropicReply {
     const signs = known.field === 'signature';
     if (signs && words) block.signature = words;
     this.blocks.append(block, signs ? '' : words);
+    if (!signs) this.blocks.spot('delta', block, delta, known.field);
     if (block.kind === 'reasoning' && block.form === 'text') {
       block.wire = defined({ ...asObject(block.wire), thinking: block.text, signature: block.signature ?? '' });
     }
@@ -137,11 +140,13 @@ export class AnthropicReply {
     this.blocks.close(block);
   }
 
-  private finish(reason: Json | undefined): void {
-    if (!filled(reason)) return;
+  private finish(holder: JsonObject): void {
+    const reason = filled(holder.stop_reason);
+    if (!reason) return;
     for (const call of this.openingInput.keys()) if (!call.closed) this.stop(call);
     this.openingInput.clear();
-    this.blocks.finish(filled(reason));
+    this.blocks.finish(reason);
+    this.blocks.spot('finish', undefined, holder, 'stop_reason');
   }
 
   private count(value: Json | undefined): void {

@@ -34,6 +34,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
   function start(index: number, wire: JsonObject): Block {
     const block = blocks.open(readConverseBlock(wire), index);
     byIndex.set(index, block);
+    if (isObject(wire.toolUse)) blocks.spotCall('whole', block, wire.toolUse, 'input');
     return block;
   }
 
@@ -61,6 +62,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
     if (filled(body.signature)) block.signature = asString(body.signature);
     const words = type === 'toolResult' ? resultText(delta.toolResult) : asText(delta.text ?? body.text ?? body.input);
     blocks.append(block, words);
+    blocks.spot('delta', block, type === 'text' ? delta : body, type === 'toolUse' ? 'input' : 'text');
   }
 
   /** Nova under InvokeModel gives each token an index of its own. Those indexes all name one text. */
@@ -80,7 +82,7 @@ export function readBedrockReply(reply: Assembler): EventReader {
 
   function readWhole(body: JsonObject): void {
     const { content } = asObject(asObject(body.output).message);
-    for (const [index, block] of asArray(content).entries()) blocks.add(readConverseBlock(asObject(block)), index);
+    for (const [index, block] of asArray(content).entries()) blocks.close(start(index, asObject(block)));
     blocks.finish(filled(body.stopReason));
   }
 

@@ -37,8 +37,16 @@ export class ChatCalls {
     if (id) block.callId = id;
     if (isFreeform) block.style = 'freeform';
     const text = placed?.role === 'echo' ? '' : delta.text;
-    const isPrinted = isObject(asObject(entry.function ?? entry).arguments);
-    this.sink.blocks.append(block, isPrinted ? this.sink.blocks.exact(text) : text);
+    const { blocks } = this.sink;
+    const body = asObject(isFreeform ? entry.custom : (entry.function ?? entry));
+    blocks.append(block, isObject(body.arguments) ? blocks.exact(text) : text);
+    blocks.spot('id', block, entry, 'id');
+    blocks.spotCall(
+      whole || placed?.role === 'echo' ? 'whole' : 'delta',
+      block,
+      body,
+      isFreeform ? 'input' : 'arguments',
+    );
     const signature = thoughtSignatureIn(entry);
     if (signature) block.signature = signature;
     if (isObject(entry.extra_content)) block.wire = { extra_content: entry.extra_content };

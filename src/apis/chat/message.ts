@@ -52,9 +52,9 @@ export class ChatMessage {
     // Nearly every delta has one thing to say, and is spared the search for all the rest.
     const sole = soleMemberOf(delta);
     const words = delta[sole];
-    if (sole === 'content') this.readContent(delta.content, whole);
+    if (sole === 'content') this.readContent(delta, whole);
     else if (sole === 'tool_calls') this.readCalls(delta, whole);
-    else if (typeof words === 'string' && REASONING_FIELDS.includes(sole)) this.reasoning.readString(words, sole);
+    else if (typeof words === 'string' && REASONING_FIELDS.includes(sole)) this.reasoning.readString(delta, sole);
     else this.readAll(delta, whole);
   }
 
@@ -62,8 +62,8 @@ export class ChatMessage {
     this.reasoning.read(delta, whole);
     this.afterReasoning?.(delta);
     this.readUnknownBlocks(delta);
-    this.readContent(delta.content, whole);
-    this.write(filled(delta.refusal), 'refusal');
+    this.readContent(delta, whole);
+    this.readText(delta, 'refusal');
     this.cite(asArray(delta.annotations));
     this.readAttachments(delta);
     this.readCalls(delta, whole);
@@ -71,8 +71,14 @@ export class ChatMessage {
     if (signature && this.sink.blocks.latest) this.sink.blocks.latest.signature ??= signature;
   }
 
+  readText(holder: JsonObject, member: string): void {
+    if (!filled(holder[member])) return;
+    this.write(filled(holder[member]), member);
+    this.sink.blocks.spot('delta', this.prose, holder, member);
+  }
+
   /** Adds to the current text, unless `apart` asks for a block of its own. */
-  write(words: string | undefined, source: string, path?: JsonPath, apart = false): void {
+  private write(words: string | undefined, source: string, path?: JsonPath, apart = false): void {
     if (!words) return;
     const { blocks } = this.sink;
     // White space between calls is the tail of the earlier text, not a new block.
@@ -117,12 +123,14 @@ export class ChatMessage {
     this.sink.blocks.float();
   }
 
-  private readContent(content: Json | undefined, whole: boolean): void {
+  private readContent(delta: JsonObject, whole: boolean): void {
+    const { content } = delta;
     if (typeof content !== 'object' || content === null) {
       // Cloudflare sends a token that is all digits as a number.
       const words = typeof content === 'number' ? String(content) : asString(content);
       if (words && !whole) this.writeDelta(words);
       else this.write(words, 'content');
+      if (words) this.sink.blocks.spot('delta', this.prose, delta, 'content');
       return;
     }
     for (const [at, item] of (isObject(content) ? [content] : content).entries()) {

@@ -62,6 +62,7 @@ export function readChatReply(reply: Assembler): EventReader {
     // Perplexity repeats its sources in every chunk.
     if (!turn.blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
     turn.blocks.finish(reason);
+    turn.blocks.spot('finish', undefined, choice, 'finish_reason');
   }
 
   return (event) => {

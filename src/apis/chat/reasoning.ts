@@ -34,13 +34,19 @@ export class ChatReasoning {
       const gist = squeezed(words);
       const twin = written.get(gist);
       if (listed && squeezed(listed).includes(gist)) echoes.push(field);
-      else if (twin) this.sink.blocks.touch(twin, field);
-      else written.set(gist, this.readString(words, field));
+      else if (twin) this.carry(twin, delta, field);
+      else written.set(gist, this.readString(delta, field));
     }
     for (const thought of thoughts) {
       const block = this.readThought(thought);
-      if (block && thought.text) for (const field of echoes) this.sink.blocks.touch(block, field);
+      if (block && thought.text) for (const field of echoes) this.carry(block, delta, field);
     }
+  }
+
+  /** Records that this field of the delta carries the block's words. Several may carry the same. */
+  private carry(block: ReasoningBlock, delta: JsonObject, field: string): void {
+    this.sink.blocks.touch(block, field);
+    this.sink.blocks.spot('delta', block, delta, field);
   }
 
   /** The block that an entry went into. An entry that says nothing opens none. */
@@ -55,6 +61,8 @@ export class ChatReasoning {
     }
     if (!repeated) this.sink.blocks.append(block, text);
     this.sink.blocks.touch(block, source);
+    const member = text && ['text', 'thinking', 'summary'].find((name) => entry[name] === text);
+    if (member) this.sink.blocks.spot('delta', block, entry, member);
     this.byKey.set(key, block);
     if (thought.form !== 'encrypted') this.last = block;
     if (signature && block.text) this.signed.add(block);
@@ -89,12 +97,13 @@ export class ChatReasoning {
     return !thought.text || block === this.current ? block : undefined;
   }
 
-  readString(words: string, field: string): ReasoningBlock {
+  readString(delta: JsonObject, field: string): ReasoningBlock {
+    const words = String(delta[field]);
     // White space alone does not resume reasoning.
     const open = this.current ?? (words.trim() ? undefined : this.last);
     const block = open && !this.signed.has(open) ? open : this.sink.open(reasoning('', field), [field]);
     this.sink.blocks.append(block, words);
-    this.sink.blocks.touch(block, field);
+    this.carry(block, delta, field);
     this.last = block;
     return block;
   }

@@ -22,12 +22,13 @@ export class ChatTurn {
     this.message = new ChatMessage(this.sink, executedToolsInto(this.sink));
   }
 
-  read({ delta, message, messages, text }: JsonObject): void {
+  read(choice: JsonObject): void {
+    const { delta, message, messages } = choice;
     if (isObject(delta)) this.readDelta(delta);
     // After deltas, `message` only repeats them.
     if (isObject(message) && !(this.hasDeltas && this.blocks.size)) this.message.read(message, true);
     if (delta || message) return;
-    this.message.write(filled(text), 'text');
+    this.message.readText(choice, 'text');
     for (const entry of asArray(messages)) {
       this.beginMessage();
       this.readMessage(asObject(entry), true);

@@ -1,4 +1,4 @@
-import type { Content, Usage } from '../../model/block';
+import type { Block, Content, Usage } from '../../model/block';
 import { asArray, asObject, isObject, type Json, type JsonObject, valueAt } from '../../model/json';
 import { type ContentOf, filled, numeric, positive, sum, tierIn } from '../common/content';
 import type { Assembler } from '../common/replies/assembler';
@@ -52,7 +52,7 @@ class Candidate {
   read(candidate: JsonObject): void {
     for (const part of asArray(asObject(candidate.content).parts).map(asObject)) {
       const content = readGeminiPart(part);
-      if (content.kind === 'text' || content.kind === 'reasoning') this.write(content);
+      if (content.kind === 'text' || content.kind === 'reasoning') this.write(content, part);
       else if (content.kind === 'tool_call' && isObject(part.functionCall)) this.call(content, part.functionCall);
       else this.add(content);
     }
@@ -61,13 +61,13 @@ class Candidate {
     if (this.prose) this.blocks.cite(this.prose, cited);
   }
 
-  private add(content: Content): void {
+  private add(content: Content): Block {
     this.blocks.close(this.blocks.latest);
-    this.blocks.add(content);
+    return this.blocks.add(content);
   }
 
   /** Neighbouring pieces of one kind are one block, but no block takes two signatures. */
-  private write(piece: ContentOf<'text' | 'reasoning'>): void {
+  private write(piece: ContentOf<'text' | 'reasoning'>, part: JsonObject): void {
     if (!piece.text && !piece.signature) return;
     let block = this.blocks.latest;
     const fits = piece.text ? block?.kind === piece.kind : block?.kind === 'text' || block?.kind === 'reasoning';
@@ -79,19 +79,22 @@ class Candidate {
       block = this.blocks.open(piece);
     }
     if (block.kind === 'text') this.prose = block;
+    if (piece.text) this.blocks.spot('delta', block, part, 'text');
   }
 
-  private call(content: ContentOf<'tool_call'>, { partialArgs, willContinue, args: whole }: JsonObject): void {
+  private call(content: ContentOf<'tool_call'>, wire: JsonObject): void {
+    const { partialArgs, willContinue, args: whole } = wire;
     if (content.name || !this.streaming) {
       this.streaming = undefined;
       if (!willContinue && !partialArgs) {
-        if (content.name || whole) this.add(content);
+        if (content.name || whole) this.blocks.spotCall('whole', this.add(content), wire, 'args');
         return;
       }
       this.blocks.close(this.blocks.latest);
       this.streaming = { block: this.blocks.open(content), args: new PartialArgs() };
     }
     const { block, args } = this.streaming;
+    this.blocks.spotCall('whole', block, wire, 'args');
     const pieces = asArray(partialArgs).map(asObject);
     for (const piece of pieces) args.read(piece);
     if (content.signature) block.signature ??= content.signature;

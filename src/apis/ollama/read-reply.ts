@@ -12,7 +12,7 @@ export function readOllamaReply(reply: Assembler): EventReader {
   return (event) => {
     reply.identify(undefined, event.model);
     message.read(isObject(event.message) ? event.message : event, true);
-    message.write(filled(event.response), 'response');
+    message.readText(event, 'response');
     if (filled(event.image)) blocks.add(other('image', undefined, { data: filled(event.image) }));
     if (event.done !== true) return;
     reply.count({

@@ -79,12 +79,12 @@ export class OutputItem {
   }
 
   /** `whole` marks the closing copy of a part, which counts only when no delta brought it. */
-  write(channel: Channel, part: number, words: string, whole: boolean): void {
+  write(channel: Channel, part: number, words: string, whole: boolean): Block {
     const block = this.blockFor(channel);
     const key = `${channel} ${part}`;
     const first = !this.partsWithText.has(key);
     this.blocks.touch(block);
-    if (!words || (whole && !first)) return;
+    if (!words || (whole && !first)) return block;
     this.partsWithText.add(key);
     if (block.kind === 'reasoning' && (channel === 'summary' || channel === 'reasoning')) {
       const { streamed } = this;
@@ -101,6 +101,16 @@ export class OutputItem {
     } else if (!whole || part > 0 || !wordsOf(block)) {
       this.blocks.append(block, words);
     }
+    return block;
+  }
+
+  /** Arguments that are only announced are blank, and are not all of them. */
+  spot(wire: JsonObject): void {
+    const [call, text] = [this.slots.get('item'), this.slots.get('text')];
+    if (text) this.blocks.spot('whole', text, wire, 'content');
+    if (call?.kind !== 'tool_call') return;
+    this.blocks.spot('name', call, wire, 'name');
+    if (this.done || wire.arguments) this.blocks.spot('whole', call, wire, 'arguments');
   }
 
   cite(citation: Json): void {

@@ -24,6 +24,7 @@ export class Output extends ItemFinder<OutputItem> {
     const item = found ?? this.open(type, id, index, filled(wire.call_id));
     item.update(wire);
     if (done) item.finish();
+    item.spot(wire);
   }
 
   /** An item may finish as another type than it was announced with: Perplexity's searches begin as function calls. */
@@ -43,6 +44,7 @@ export class Output extends ItemFinder<OutputItem> {
       const item = streamed[index] ?? new OutputItem(this.blocks, typeOfItem(wire), filled(wire.id), position);
       if (item.lacks(wire)) item.update(wire);
       item.finish();
+      item.spot(wire);
     }
   }
 }

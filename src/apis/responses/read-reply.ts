@@ -72,7 +72,9 @@ export function readResponsesReply(reply: Assembler): EventReader {
     if (!found && (!words || (step !== 'delta' && output.find(event, undefined)))) return;
     const item = found ?? output.open(type, filled(event.item_id), numeric(event.output_index));
     const part = numeric(channel === 'summary' ? event.summary_index : event.content_index) ?? 0;
-    item.write(channel, part, step === 'added' ? '' : words, step !== 'delta');
+    const block = item.write(channel, part, step === 'added' ? '' : words, step !== 'delta');
+    if (step === 'delta') blocks.spot('delta', block, event, 'delta');
+    else if (block.kind === 'tool_call') blocks.spotCall('whole', block, event, member);
   }
 
   return (event, name) => {

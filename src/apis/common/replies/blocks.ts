@@ -1,7 +1,21 @@
 import { type Block, type Choice, type Content, isCall } from '../../../model/block';
-import type { Json } from '../../../model/json';
+import type { Json, JsonObject } from '../../../model/json';
 import { extended } from '../content';
 import { ExactIntegers } from './rounded-integers';
+
+/** A member of an event, and what the reader took it for. Repairs of a reply work on these, whatever the API. */
+export interface Spot {
+  /** A `delta` adds to the block's words, and `whole` gives all of them, perhaps not for the first time. */
+  role: 'delta' | 'whole' | 'name' | 'id' | 'finish';
+  choice: BlockList;
+  /** A finish reason has none. */
+  block: Block | undefined;
+  /** An object inside the event. It may lack the member. */
+  holder: JsonObject;
+  member: string;
+  /** Set by a repair: what the member should have been. */
+  becomes?: Json;
+}
 
 /** The frame being read, and when it arrived. */
 export interface Cursor {
@@ -10,6 +24,8 @@ export interface Cursor {
   /** The text of its payload. */
   data?: string;
   integers?: ExactIntegers;
+  /** Set while a reply is repaired, to gather the frame's spots. */
+  spots?: Spot[];
 }
 
 export type Opened<C extends Content> = C & Omit<Block, keyof Content>;
@@ -116,6 +132,16 @@ export class BlockList {
     else block.frames.push([frame, frame]);
     block.lastAt = at;
     if (source && !block.sources.includes(source)) block.sources.push(source);
+  }
+
+  spot(role: Spot['role'], block: Block | undefined, holder: JsonObject, member: string): void {
+    this.cursor.spots?.push({ role, choice: this, block, holder, member });
+  }
+
+  /** Every API has a call's name beside its arguments. */
+  spotCall(role: 'delta' | 'whole', call: Block, holder: JsonObject, member: string): void {
+    this.spot('name', call, holder, 'name');
+    this.spot(role, call, holder, member);
   }
 
   cite(block: BlockOf<'text'>, citations: readonly Json[]): void {
