@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { overridesOf } from './app/settings/flags';
 import { type EngineAddress, readAddress } from './engine/address';
-import { tameBackgroundWork } from './engine/background-work';
+import { lessenBackgroundWork, lowerHelperThreads } from './engine/background-work';
 import { FolderClaim } from './engine/folder-claim';
 import { ProxyThread } from './engine/proxy-thread';
 import { RecorderThread } from './engine/recorder-thread';
@@ -54,7 +54,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   const claim = FolderClaim.take(dataDir);
   if (!claim) throw alreadyRunning(dataDir);
 
-  tameBackgroundWork();
+  lowerHelperThreads();
   const token = randomBytes(24).toString('base64url');
   const memory = { session: null, overrides: overridesOf(options) };
   const proxy = new ProxyThread({ dataDir, port, host, password }, onNotice, () => recorder.renew());
@@ -74,6 +74,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   try {
     const ui = `http://127.0.0.1:${await recorder.start()}/?token=${token}`;
     const { proxy: url, ca } = await proxy.ready;
+    lessenBackgroundWork();
     const address = { proxy: url, ui, ca };
     claim.announce(address, onNotice);
     return { ...address, service: serviceOver((method, argument) => recorder.call(method, argument)), stop };

@@ -1,12 +1,16 @@
+// Makes V8's background compilers and collectors give way to forwarding. In Electron the threads and flags are Chromium's.
 import { readdirSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Most of their work is for the recorder. They are not put last, because a full collection in the proxy waits for them,
- * on a busy machine too. Only Linux gives each thread its own priority.
+ * Call it before any worker starts. Most of the helpers' work is for the recorder. They are not put last, because a full
+ * collection in the proxy waits for them, on a busy machine too. Only Linux gives each thread its own priority.
  */
-function lowerHelperThreads(): void {
+export function lowerHelperThreads(): void {
+  if (process.versions.electron || process.platform !== 'linux') return;
+  // Or the proxy would wait, in each small collection, for helpers that everything else goes before.
+  setFlagsFromString('--no-parallel-scavenge');
   try {
     const helpers = readdirSync('/proc/self/task').filter((thread) => Number(thread) !== process.pid);
     for (const thread of helpers) setPriority(Number(thread), constants.priority.PRIORITY_BELOW_NORMAL);
@@ -16,10 +20,10 @@ function lowerHelperThreads(): void {
 }
 
 /**
- * Makes V8's background compilers and collectors give way to forwarding. Call it before any worker starts. In Electron
- * the threads and flags are Chromium's.
+ * Call it once the workers have started. With any of these flags V8 refuses the compiled code that Node ships for its
+ * own modules, which costs each worker 60 ms.
  */
-export function tameBackgroundWork(): void {
+export function lessenBackgroundWork(): void {
   if (process.versions.electron) return;
   // undici's parser is WebAssembly. Optimizing it takes 30 MB and most of a core during the first streams, for no gain.
   setFlagsFromString('--liftoff-only');
@@ -28,8 +32,4 @@ export function tameBackgroundWork(): void {
   setFlagsFromString('--heap-growing-percent=70');
   // Compiling is the largest cost of the first streams. This takes a third off it, and the code runs as fast.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
-  if (process.platform !== 'linux') return;
-  lowerHelperThreads();
-  // Or the proxy would wait, in each small collection, for helpers that everything else goes before.
-  setFlagsFromString('--no-parallel-scavenge');
 }

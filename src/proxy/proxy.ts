@@ -19,8 +19,11 @@ import { createSender } from './send';
 import { prepareSetup } from './setup';
 import { openAuthority } from './tls/authority';
 import { TranslationMark } from './translation-mark';
+import { loadHttpClient } from './upstream/connection';
 
 const LOOPBACK = '127.0.0.1';
+/** `run` has started its agent by then, and neither that nor a page has asked for anything yet. */
+const PRELOAD_AFTER_MS = 80;
 
 export interface RunningProxy {
   url: string;
@@ -88,6 +91,7 @@ export async function startProxy(
   const ready = new Promise<void>((resolve) => {
     markReady = resolve;
   });
+  void ready.then(() => setTimeout(loadHttpClient, PRELOAD_AFTER_MS).unref());
   const main = await new Listener({ context, run: null }, { host, port, ready }).listen();
   const runs = new Map<number, { run: RunListener; listener: Listener }>();
   const tellRuns = (): void => onRuns?.([...runs.values()].map(({ run, listener }) => ({ run, port: listener.port })));

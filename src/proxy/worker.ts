@@ -5,10 +5,6 @@ import { CopySender } from '../threads/copy-sender';
 import type { FromProxy, ProxyBoot, ToProxy } from '../threads/proxy-thread';
 import { connectRpc } from '../threads/rpc';
 import { type RunningProxy, startProxy } from './proxy';
-import { loadHttpClient } from './upstream/connection';
-
-/** The page has loaded by then, and an agent that was started with us is still starting. */
-const PRELOAD_AFTER_MS = 800;
 
 async function serve(parent: MessagePort, boot: ProxyBoot): Promise<void> {
   const tell = (message: FromProxy): void => parent.postMessage(message);
@@ -49,7 +45,6 @@ async function serve(parent: MessagePort, boot: ProxyBoot): Promise<void> {
     }
   });
   tell({ type: 'ready', proxy: proxy.url, ca: proxy.ca, caReplacement: proxy.caReplacement });
-  setTimeout(loadHttpClient, PRELOAD_AFTER_MS).unref();
 }
 
 if (parentPort) void serve(parentPort, workerData as ProxyBoot);
