@@ -46,7 +46,6 @@ export default defineConfig({
       },
     },
   },
-  // One script and one style sheet, so that the HTML export can inline the page.
   renderer: {
     root: 'renderer',
     plugins: [react()],
@@ -60,7 +59,16 @@ export default defineConfig({
       chunkSizeWarningLimit: 2000,
       rolldownOptions: {
         input: 'renderer/index.html',
-        output: { codeSplitting: false, entryFileNames: 'page.js', assetFileNames: 'page[extname]' },
+        output: [
+          { entryFileNames: 'page.js', chunkFileNames: '[name]-[hash].js', assetFileNames: 'page[extname]' },
+          // The HTML export needs the same page as one script.
+          {
+            dir: 'out/renderer/whole',
+            codeSplitting: false,
+            entryFileNames: 'page.js',
+            assetFileNames: 'page[extname]',
+          },
+        ],
       },
     },
   },

@@ -1,5 +1,5 @@
-import { jsonLanguage } from '@codemirror/lang-json';
 import { classHighlighter, highlightCode } from '@lezer/highlight';
+import { parser } from '@lezer/json';
 import type { ReactNode } from 'react';
 
 export function ColouredJson({ json }: { json: string }): ReactNode {
@@ -14,6 +14,6 @@ export function ColouredJson({ json }: { json: string }): ReactNode {
         text
       ),
     );
-  highlightCode(json, jsonLanguage.parser.parse(json), classHighlighter, put, () => spans.push('\n'));
+  highlightCode(json, parser.parse(json), classHighlighter, put, () => spans.push('\n'));
   return spans;
 }

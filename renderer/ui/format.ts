@@ -15,17 +15,25 @@ export function formatBytes(bytes: number): string {
   return `${trimmed(value)} ${units[0]}`;
 }
 
-const whole = new Intl.NumberFormat('en');
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
+/** The first formatter takes a browser 30 ms to make, and the list needs none. */
+function whenNeeded<Made>(make: () => Made): () => Made {
+  let made: Made | undefined;
+  return () => (made ??= make());
+}
 
-export const formatCount = (count: number): string => whole.format(count);
+const whole = whenNeeded(() => new Intl.NumberFormat('en'));
+const compact = whenNeeded(() => new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }));
+const calendar = whenNeeded(
+  () => new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' }),
+);
+
+export const formatCount = (count: number): string => whole().format(count);
 /** `12.3K` */
-export const formatCompact = (count: number): string => compact.format(count);
+export const formatCompact = (count: number): string => compact().format(count);
 export const formatPercent = (share: number): string => `${Math.round(share * 100)}%`;
-export const formatClock = (epochMs: number): string => clock.format(epochMs);
-export const formatDate = (epochMs: number): string => calendar.format(epochMs);
+/** `14:05:09` */
+export const formatClock = (epochMs: number): string => new Date(epochMs).toTimeString().slice(0, 8);
+export const formatDate = (epochMs: number): string => calendar().format(epochMs);
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 export function formatCost(dollars: number): string {
