@@ -1,9 +1,8 @@
 import { messageOf, UserError } from '../model/errors';
-import type { Service } from '../service/service';
+import type { Call, Service } from '../service/service';
 import { faultOf } from '../store/database';
 import type { Core } from './core';
 
-export type Call = (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>;
 type Part = Partial<Service>;
 
 /** A proxy thread that is stuck in a user's rule must not take the page with it. */

@@ -1,8 +1,8 @@
-import { type Service, serviceOver } from '../service/service';
+import { type Call, type Service, serviceOver } from '../service/service';
 import { createCaptureService } from './capture-service';
 import { createConversationService } from './conversations/service';
 import { Core } from './core';
-import { type Call, dispatcher } from './dispatch';
+import { dispatcher } from './dispatch';
 import { createEngineService } from './engine-service';
 import { createContext, runningProxy } from './service-context';
 import { lookingUpModels } from './traffic/model-lists';

@@ -1,5 +1,7 @@
 import { maskUrl } from './credentials';
-import { UserError } from './errors';
+import { orElse, UserError } from './errors';
+
+export const parseUrl = (text: string): URL | null => orElse(() => new URL(text), null);
 
 /** Hosts that no public certificate can name: addresses, names without a dot, and private endings. */
 const NOT_PUBLIC = /^(\[.*\]|[\d.]+|[^.]+|.*\.(localhost|local|internal|lan|home|home\.arpa))$/;
@@ -13,17 +15,10 @@ export function completeUrl(typed: string): string | null {
     .trim()
     .replace(/^["'<“‘](.*)["'>”’]$/, '$1')
     .replace(/^:?(?=\d{1,5}(\/|$))/, '127.0.0.1:');
-  const parsed = (url: string): URL | null => {
-    try {
-      return new URL(url);
-    } catch {
-      return null;
-    }
-  };
-  if (/^https?:\/\/[^/]/i.test(text)) return parsed(text) ? text : null;
+  if (/^https?:\/\/[^/]/i.test(text)) return parseUrl(text) ? text : null;
   // Any other scheme, a mistyped one, or a bare path.
   if (/^(\w+(:\/|\/\/)|https?(:(?!\d)|$)|[/@.])/i.test(text)) return null;
-  const url = parsed(`http://${text}`);
+  const url = parseUrl(`http://${text}`);
   if (!url) return null;
   const port = /^[^/?#]*:(\d+)(?:[/?#]|$)/.exec(text)?.[1];
   const secure = port ? port === '443' || port === '8443' : !NOT_PUBLIC.test(url.hostname);

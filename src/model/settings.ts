@@ -1,8 +1,7 @@
+import { parseUrl } from './base-url';
 import type { Leg } from './capture';
 import type { Json } from './json';
 import type { Destination, ServerLayers } from './server';
-
-export type { RuleSetting } from './server';
 
 /** Reached at `<proxy>/@name`. */
 export interface Route {
@@ -75,13 +74,7 @@ export const DEFAULT_SETTINGS: Settings = {
 };
 
 /** The name by which a rule is tied to the server at `url`. */
-export function upstreamOf(url: string): string {
-  try {
-    return new URL(url).host;
-  } catch {
-    return '';
-  }
-}
+export const upstreamOf = (url: string): string => parseUrl(url)?.host ?? '';
 
 /** Where an exchange went. */
 export const destinationOf = ({ url, route }: { url: string; route: string | null }): Destination => ({

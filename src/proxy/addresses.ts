@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { parseUrl } from '../model/base-url';
 
 /** Where a connection goes. `host` is lower case, and an IPv6 address has no brackets. */
 export interface Endpoint {
@@ -16,14 +17,6 @@ export function endpointOf(url: URL): Endpoint {
 
 export const bracketed = (host: string): string => (isIP(host) === 6 ? `[${host}]` : host);
 export const authorityOf = ({ host, port }: Endpoint): string => `${bracketed(host)}:${port}`;
-
-export function parseUrl(text: string): URL | null {
-  try {
-    return new URL(text);
-  } catch {
-    return null;
-  }
-}
 
 /** Reads `host` or `host:port`. The URL parser gives every spelling of an address, such as `0x7f.1`, its usual one. */
 export function parseAuthority(authority: string): Endpoint | null {

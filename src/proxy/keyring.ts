@@ -1,7 +1,8 @@
+import { parseUrl } from '../model/base-url';
 import type { RequestHead } from '../model/capture';
 import { type Credential, MASK } from '../model/credentials';
 import { type HeaderList, headerValue } from '../model/headers';
-import { parseUrl } from './addresses';
+import { Recent } from '../model/recent';
 
 const EXCHANGES_KEPT = 10_000;
 
@@ -27,7 +28,7 @@ const nameOf = (pair: string): string => pair.split('=', 1)[0] ?? '';
 
 /** The credentials of recent exchanges, for resending. They exist in memory and nowhere else. */
 export class Keyring {
-  private readonly kept = new Map<number, Kept>();
+  private readonly kept = new Recent<number, Kept>(EXCHANGES_KEPT);
 
   /** `found` are the credentials that masking took out of the head, or out of the base URL. */
   remember(
@@ -46,8 +47,6 @@ export class Keyring {
     if (!headers.length && !found.length && sent.url === masked.url) return;
     entry.heads.push({ url: sent.url, headers });
     this.kept.set(key, entry);
-    const [oldest = key] = this.kept.keys();
-    if (this.kept.size > EXCHANGES_KEPT) this.kept.delete(oldest);
   }
 
   /** With its password. */

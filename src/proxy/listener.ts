@@ -3,9 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiOfUrl } from '../apis';
+import { parseUrl } from '../model/base-url';
 import { messageOf, UserError } from '../model/errors';
 import { withoutHeaders } from '../model/headers';
-import { authorityOf, endpointOf, isThisMachine, isUnspecified, parseAuthority, parseUrl } from './addresses';
+import { authorityOf, endpointOf, isThisMachine, isUnspecified, parseAuthority } from './addresses';
 import { type Entrance, reportConnection } from './context';
 import { type Downstream, http1Downstream, refuse, socketDownstream } from './downstream';
 import { forward } from './forward';

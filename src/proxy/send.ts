@@ -9,12 +9,12 @@ import type { ProxyContext } from './context';
 import type { Downstream } from './downstream';
 import { Exchange } from './exchange';
 import type { Head } from './exchange-copy';
+import { ownRequest } from './own-request';
 import type { Planner } from './request-leg';
 import { SelfRepair } from './self-repair/self-repair';
 import { treatmentFor } from './setup';
 import { wayOutOf } from './targets';
 import { Upload } from './upload';
-import { outgoing } from './way-out';
 
 /** A client that keeps the reply, and leaves if it outgrows the limit. */
 class Collector implements Downstream {
@@ -45,7 +45,7 @@ class Collector implements Downstream {
 
 async function send(context: ProxyContext, order: SendOrder, client: Collector): Promise<SendResult> {
   const { setup, recordings } = context;
-  const { target, request: restored, missing } = outgoing(setup, recordings.keyring, order);
+  const { target, request: restored, missing } = ownRequest(setup, recordings.keyring, order);
   const { length } = order.body;
   const headers = withHeader(withoutHeaders(restored.headers, 'content-length'), 'host', target.server.host);
   if (length) headers.push(['content-length', String(length)]);

@@ -1,10 +1,9 @@
-import { joinPath, parseBaseUrl } from '../model/base-url';
+import { joinPath, parseBaseUrl, parseUrl } from '../model/base-url';
 import type { WayOut } from '../model/capture';
 import { MASK } from '../model/credentials';
 import { type HeaderList, headerValue, withHeader } from '../model/headers';
 import { memoized } from '../model/memo';
 import type { Route } from '../model/settings';
-import { parseUrl } from './addresses';
 import { basicAuthOf, endToEnd } from './headers';
 import { Refusal } from './refusal';
 

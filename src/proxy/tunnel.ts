@@ -7,9 +7,9 @@ import { type Entrance, reportConnection } from './context';
 import { http2Downstream } from './downstream';
 import { forward } from './forward';
 import { fromHttp2, pairHeaders } from './headers';
+import { joinSockets } from './join-sockets';
 import { firstWords, protocolOf } from './opening';
 import { intercepts } from './setup';
-import { splice } from './splice';
 import { callsItself } from './upstream/dialer';
 import { codeOf, unreachable } from './upstream/failures';
 
@@ -41,7 +41,7 @@ export async function openTunnel(
   if (!intercepts(context.setup, run, endpoint)) {
     const server = await dial(entrance, endpoint);
     socket.write(ESTABLISHED);
-    splice(socket, server);
+    joinSockets(socket, server);
     reportConnection(entrance, 'tunnelled', nameOf(endpoint), 'Passed on unread, since it is not a known model host.');
     return;
   }
@@ -60,7 +60,7 @@ async function serve(entrance: Entrance, socket: Socket, tunnel: Tunnel, serveHt
   };
   const passOn = (server: Socket): void => {
     tunnel.used = true;
-    splice(socket, server);
+    joinSockets(socket, server);
     reportConnection(entrance, 'tunnelled', nameOf(endpoint), 'Passed on unread, since it is not HTTP.');
   };
   try {

@@ -1,6 +1,7 @@
 import { type IncomingMessage, type ServerResponse, validateHeaderName, validateHeaderValue } from 'node:http';
+import { parseUrl } from '../model/base-url';
 import { type HeaderList, withoutHeaders } from '../model/headers';
-import { isLoopback, parseUrl } from '../proxy/addresses';
+import { isLoopback } from '../proxy/addresses';
 import { CONNECTION_HEADERS } from '../wire/bodies';
 import { startClock } from './playback';
 import type { Answer, Refusal } from './script';

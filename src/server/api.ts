@@ -4,8 +4,6 @@ import { sendable, UserError } from '../model/errors';
 import { isObject, parseJson } from '../model/json';
 import { refuse, respond } from './respond';
 
-export type Call = (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>;
-
 const MIB = 1024 * 1024;
 /** An import arrives as base64 in one JSON text, and no text can be longer than this. */
 export const MAX_BODY_BYTES = Math.floor(constants.MAX_STRING_LENGTH / MIB) * MIB;

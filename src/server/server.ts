@@ -3,7 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { messageOf, UserError } from '../model/errors';
-import { type Call, MAX_BODY_BYTES, serveCall } from './api';
+import type { Call } from '../service/service';
+import { MAX_BODY_BYTES, serveCall } from './api';
 import { bearerOf, checkSource, checkToken, type Refusal } from './guard';
 import { type Feed, serveLive } from './live-socket';
 import { PLAIN_TEXT, serveFile } from './page';

@@ -1,4 +1,5 @@
 // Each function gives the lists that one change leaves. None touches another server's entry or another layer.
+
 import { mergeChoices } from '../faults/rules';
 import type { RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
@@ -10,6 +11,7 @@ import {
   type ServerChoices,
   type ServerLayers,
   sameServer,
+  serverOf,
 } from '../model/server';
 import { isServerFix, type ServerFix } from '../model/server-fix';
 import { inForce } from './layers';
@@ -41,7 +43,7 @@ export function switched<Layers extends ServerLayers>(
   destination: Destination,
   { rule, enabled, options }: { rule: string; enabled: boolean; options?: JsonObject },
 ): Layers {
-  const upstream = destination.route ?? destination.host;
+  const upstream = serverOf(destination);
   const own = ownRule(layers, rule, upstream);
   const bare = withoutRule(layers, rule, upstream);
   const forOneModel = layers.learned.some(
@@ -98,7 +100,7 @@ export function withFix<Layers extends ServerLayers>(
   step: RuleChoice,
   finding: string,
 ): Layers {
-  const upstream = destination.route ?? destination.host;
+  const upstream = serverOf(destination);
   if (isServerFix(step)) {
     const { models } = inForce(layers, destination);
     return withChoices(layers, upstream, choicesForFix(step, ownChoices(layers, upstream), { models }));

@@ -1,7 +1,8 @@
 import type { Api, Change, Leg } from '../model/capture';
 import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
-import type { FormRule, RuleSetting } from '../model/settings';
+import type { RuleSetting } from '../model/server';
+import type { FormRule } from '../model/settings';
 import type { ChangeMade } from './servers';
 
 export interface RuleInfo {

@@ -25,10 +25,11 @@ export type Service = CaptureService &
   ConversationService &
   FixtureService;
 
+/** Calls a method of the service by its name. */
+export type Call = (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>;
+
 /** A service whose every method goes through `call`. */
-export function serviceOver(
-  call: (method: string, argument: unknown, signal?: AbortSignal) => Promise<unknown>,
-): Service {
+export function serviceOver(call: Call): Service {
   // Without the `then` exception, awaiting the service itself would call a method of that name.
   const get = (_: object, method: string | symbol): unknown =>
     typeof method === 'string' && method !== 'then'

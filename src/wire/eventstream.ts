@@ -8,13 +8,13 @@ const LENGTH_BYTES = 4;
 /** Two lengths and two checksums. */
 const SMALLEST_MESSAGE = 16;
 
-const codec = new EventStreamCodec(utf8, (text: string) => Buffer.from(text));
+export const eventStreamCodec = new EventStreamCodec(utf8, (text: string) => Buffer.from(text));
 
 function readMessage(frame: Uint8Array): Payload {
   if (frame.length < LENGTH_BYTES || frame.length < asBuffer(frame).readUInt32BE(0))
     return { data: null, problem: 'it is cut off' };
   try {
-    const { headers, body } = codec.decode(frame);
+    const { headers, body } = eventStreamCodec.decode(frame);
     const header = (name: string): string | undefined => headers[name]?.value.toString();
     const failure = header(':error-message');
     if (failure !== undefined) {
@@ -28,7 +28,7 @@ function readMessage(frame: Uint8Array): Payload {
 
 /** A message with another payload under the same headers. */
 export const withPayload = (frame: Uint8Array, data: string): Uint8Array =>
-  codec.encode({ headers: codec.decode(frame).headers, body: Buffer.from(data) });
+  eventStreamCodec.encode({ headers: eventStreamCodec.decode(frame).headers, body: Buffer.from(data) });
 
 /** Whether these bytes could open an event stream: a plausible length, then a shorter length for the headers. */
 export function looksLikeEventStream(start: Uint8Array): boolean {

@@ -1,6 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Recent } from '../../model/recent';
 import type { KeyedCertificate } from './certificates';
 
 const LEAF_CACHE_MS = 24 * 60 * 60 * 1000;
@@ -61,11 +62,10 @@ export async function openAuthority(dataDir: string): Promise<Authority> {
     ? `Midstream's CA was replaced, because ${stored}. Clients that trusted the old one must be given ${path} again.${kept}`
     : null;
 
-  const leaves = new Map<string, { leaf: Promise<KeyedCertificate>; made: number }>();
+  const leaves = new Recent<string, { leaf: Promise<KeyedCertificate>; made: number }>(LEAF_CACHE_SIZE);
   function leafFor(host: string): Promise<KeyedCertificate> {
     const cached = leaves.get(host);
     if (cached && Date.now() - cached.made < LEAF_CACHE_MS) return cached.leaf;
-    if (leaves.size >= LEAF_CACHE_SIZE) leaves.clear();
     const leaf = certificates().then(({ createLeaf }) => createLeaf(root, host));
     leaves.set(host, { leaf, made: Date.now() });
     return leaf;

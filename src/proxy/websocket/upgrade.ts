@@ -9,10 +9,10 @@ import { type Entrance, reportConnection } from '../context';
 import { answerLocally, refuse, socketDownstream } from '../downstream';
 import type { ExchangeCopy, Head } from '../exchange-copy';
 import { pairHeaders, serializeHead } from '../headers';
+import { joinSockets } from '../join-sockets';
 import { Refusal } from '../refusal';
 import { passageSetup } from '../request-leg';
 import { treatmentFor } from '../setup';
-import { splice } from '../splice';
 import { headersFor, movedTo, type Target, urlOf, wayOutOf } from '../targets';
 import { causeOf, unreachable } from '../upstream/failures';
 import { acceptClient, askServer, type ServerAnswer } from './handshake';
@@ -77,7 +77,7 @@ class Upgrade {
     const headers = headersFor(target, request.headers);
     headers.push(['connection', 'upgrade'], ['upgrade', upgrade]);
     server.write(serializeHead(`${request.method} ${target.path} HTTP/1.1`, headers));
-    splice(this.client, server);
+    joinSockets(this.client, server);
     reportConnection(entrance, 'tunnelled', target.server.host, `Passed on unread, since it upgrades to ${upgrade}.`);
   }
 

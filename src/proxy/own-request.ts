@@ -9,7 +9,7 @@ import type { Setup } from './setup';
 import { absoluteTarget, type Target, urlOf } from './targets';
 
 /** A request of Midstream's own, with its credentials back in place. */
-export interface Outgoing {
+export interface OwnRequest {
   target: Target;
   request: RequestHead;
   /** The headers and parameters whose values are no longer known. */
@@ -44,8 +44,8 @@ function targetUnder(base: URL, route: string | null, { server, path }: Target):
   return { server: base, path: joinPath(base, real + rest), route, keepsHost: false, isBaseUrl: true };
 }
 
-/** Sends a request by the way that its order names, and by no other: two routes to one server are not the same user. */
-export function outgoing(setup: Setup, keyring: Keyring, order: SendOrder): Outgoing {
+/** It goes by the way that its order names, and by no other: two routes to one server are not the same user. */
+export function ownRequest(setup: Setup, keyring: Keyring, order: SendOrder): OwnRequest {
   const direct = absoluteTarget(order.request.url);
   const base = baseOf(setup, keyring, order);
   const way = (base && targetUnder(base, order.wayOut?.route ?? null, direct)) ?? direct;
