@@ -1,8 +1,28 @@
-import { defineConfig } from 'vitest/config';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+/** A cached module holds the paths that its imports resolved to, which go stale when `name.ts` becomes `name/index.ts`. */
+const cacheByImports: Plugin = {
+  name: 'cache-by-imports',
+  configureVitest: ({ experimental_defineCacheKeyGenerator: addToKey }) =>
+    addToKey(({ id, sourceCode }) => {
+      const imports = Array.from(sourceCode.matchAll(/from '(\.[^']*)'/g), ([, path]) => resolve(dirname(id), path));
+      return imports.map((path) => existsSync(`${path}.ts`)).join();
+    }),
+};
 
 export default defineConfig({
+  plugins: [cacheByImports],
   test: {
-    setupFiles: ['src/testing/seed.ts', 'src/testing/threads.ts', 'e2e/support/clean-up.ts'],
+    // Importing the core takes longer than most files' tests, so a worker does it once for all of its files.
+    isolate: false,
+    experimental: { fsModuleCache: true, fsModuleCachePath: '.cache/vitest' },
+    // By default one core is left idle, which is half of a small machine.
+    maxWorkers: '100%',
+    globalSetup: 'src/testing/run-folder.ts',
+    setupFiles: ['src/testing/seed.ts', 'e2e/support/clean-up.ts'],
+    alias: [{ find: /^.*\/thread-file$/, replacement: resolve('src/testing/threads.ts') }],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },

@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync } from 'node:fs';
+
 import { join } from 'node:path';
-import { afterAll, vi } from 'vitest';
+import { inject } from 'vitest';
 
 const SOURCES = { 'module-worker': 'src/user-rules/thread/worker.ts', 'rewrite-worker': 'src/proxy/apart/worker.ts' };
-let folder: string | undefined;
+const folder = join(inject('runFolder'), `threads-${process.pid}`);
 
-/** A thread cannot run TypeScript, so those of users' modules are bundled when a test first starts one. */
-function threadFile(name: keyof typeof SOURCES): string {
-  folder ??= mkdtempSync(join(tmpdir(), 'midstream-threads-'));
+/** Stands in for `user-rules/thread/thread-file`. A thread cannot run TypeScript, so each is bundled when a test first starts it. */
+export function threadFile(name: keyof typeof SOURCES): string {
+  mkdirSync(folder, { recursive: true });
   const file = join(folder, `${name}.js`);
   const bundle = ['node_modules/rolldown/bin/cli.mjs', SOURCES[name], '-p', 'node', '-f', 'cjs', '-o', file];
   if (!existsSync(file)) execFileSync(process.execPath, bundle);
@@ -17,6 +17,3 @@ function threadFile(name: keyof typeof SOURCES): string {
   if (name === 'rewrite-worker') threadFile('module-worker');
   return file;
 }
-
-vi.mock('../user-rules/thread/file', () => ({ threadFile }));
-afterAll(() => folder && rmSync(folder, { recursive: true, force: true }));

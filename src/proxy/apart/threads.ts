@@ -1,6 +1,6 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { connectRpc } from '../../threads/rpc';
-import { threadFile } from '../../user-rules/thread/file';
+import { threadFile } from '../../user-rules/thread/thread-file';
 import type { ProxyCalls, RewriteCalls } from './protocol';
 
 type Performer = (on: 'client' | 'copy', method: string, args: unknown[]) => void;

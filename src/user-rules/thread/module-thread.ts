@@ -1,5 +1,4 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { threadFile } from './file';
 import {
   type Answer,
   LOAD_DEADLINE_MS,
@@ -8,6 +7,7 @@ import {
   PROGRESS,
   type RuleDescription,
 } from './protocol';
+import { threadFile } from './thread-file';
 
 /** How long one call of a user's rule may take. */
 const RULE_DEADLINE_MS = 1000;
