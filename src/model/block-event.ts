@@ -20,26 +20,32 @@ export interface Failure {
 /** Why the model stopped. */
 export type StopReason = 'stop' | 'calls' | 'length' | 'filtered';
 
+export interface Start {
+  id: string | null;
+  model: string | null;
+  /** As far as it is known yet. */
+  usage: Usage;
+}
+
+export interface Ending {
+  reason: StopReason;
+  usage: Usage;
+}
+
 /**
  * A reply as it unfolds, in any API. `start` comes first, and `end` or `fail` last. One block is open at a time. It opens
  * without its words, which the deltas bring, and closes as the server last stated it. A failure closes nothing.
  */
 export type BlockEvent =
-  | { type: 'start'; id: string | null; model: string | null; usage: Usage }
+  | ({ type: 'start' } & Start)
   | { type: 'open'; block: Content }
   | { type: 'delta'; text: string }
   | { type: 'close'; block: Content }
-  | { type: 'end'; reason: StopReason; usage: Usage }
+  | ({ type: 'end' } & Ending)
   | { type: 'fail'; failure: Failure };
 
 /** A whole reply that did not fail. */
-export interface Answer {
-  id: string | null;
-  model: string | null;
-  blocks: Content[];
-  reason: StopReason;
-  usage: Usage;
-}
+export type Answer = Start & Ending & { blocks: Content[] };
 
 export function withWords<C extends Content>(block: C, words: string): C {
   if (block.kind === 'other') return block;

@@ -1,14 +1,14 @@
 import type { Content, Usage } from '../../model/block';
-import type { Answer, BlockEvent, StopReason } from '../../model/block-event';
-import type { JsonObject } from '../../model/json';
+import type { Start, StopReason } from '../../model/block-event';
+import { asObject, isObject, type JsonObject } from '../../model/json';
 import {
-  argumentsJson,
-  EVENT_STREAM,
+  inputOf,
+  printReply,
   type ReplyContext,
   type ReplyForm,
   type StreamWriter,
-  withMember,
 } from '../common/replies/reply-form';
+import { streamWriter } from '../common/replies/stream-writer';
 import { writeAnthropicError } from './errors';
 
 const REASONS: Record<StopReason, string> = {
@@ -29,106 +29,71 @@ function usageOf({ input, output = 0, cacheRead = 0, cacheWrite = 0, reasoning }
   };
 }
 
-function blockOf(block: Content): string | null {
-  if (block.kind === 'text') return JSON.stringify({ type: 'text', text: block.text });
-  if (block.kind === 'tool_call') {
-    return withMember({ type: 'tool_use', id: block.callId, name: block.name }, 'input', argumentsJson(block) ?? '{}');
-  }
+/** Null for a block that is left out. */
+function blockOf(block: Content): JsonObject | null {
+  if (block.kind === 'text') return { type: 'text', text: block.text };
+  if (block.kind === 'tool_call')
+    return { type: 'tool_use', id: block.callId, name: block.name, input: inputOf(block) };
   if (block.kind !== 'reasoning') return null;
-  if (block.form === 'encrypted') return JSON.stringify({ type: 'redacted_thinking', data: block.encrypted ?? '' });
-  return JSON.stringify({ type: 'thinking', thinking: block.text, signature: block.signature ?? '' });
+  if (block.form === 'encrypted') return { type: 'redacted_thinking', data: block.encrypted ?? '' };
+  return { type: 'thinking', thinking: block.text, signature: block.signature ?? '' };
 }
 
-function messageOf(
-  answer: Pick<Answer, 'id' | 'model' | 'usage'>,
-  reason: string | null,
-  context: ReplyContext,
-): object {
+function messageOf({ id, model, usage }: Start, reason: string | null, context: ReplyContext): JsonObject {
   return {
-    id: answer.id ?? `msg_${context.unique}`,
+    id: id ?? `msg_${context.unique}`,
     type: 'message',
     role: 'assistant',
-    model: answer.model ?? context.model,
+    model: model ?? context.model,
     stop_reason: reason,
     stop_sequence: null,
-    usage: usageOf({ input: 0, ...answer.usage }),
+    usage: usageOf({ input: 0, ...usage }),
   };
 }
 
-/** How the delta of each kind of block begins. */
-const DELTAS: Partial<Record<Content['kind'], string>> = {
-  text: '{"type":"text_delta","text":',
-  reasoning: '{"type":"thinking_delta","thinking":',
-  tool_call: '{"type":"input_json_delta","partial_json":',
-};
+const eventOf = (json: JsonObject): string => `event: ${json.type}\ndata: ${printReply(json)}\n\n`;
 
-const frame = (type: string, members = ''): string => `event: ${type}\ndata: {"type":"${type}"${members}}\n\n`;
+function stream(context: ReplyContext): StreamWriter {
+  // Agents read a signature only from its delta. A plain chat client that asked for no thinking may not know that delta.
+  const expectsSignatures = Boolean(context.body.thinking || context.body.tools);
+  let openingSignature: string | undefined;
+  let index = -1;
+  const deltaOf = (delta: JsonObject): string => eventOf({ type: 'content_block_delta', index, delta });
 
-class AnthropicStream implements StreamWriter {
-  readonly contentType = EVENT_STREAM;
-  private index = -1;
-  /** Undefined while the open block is one that is left out. */
-  private deltaStart: string | undefined;
-
-  private openingSignature: string | undefined;
-
-  constructor(private readonly context: ReplyContext) {}
-
-  write(event: BlockEvent): string {
-    switch (event.type) {
-      case 'start':
-        return frame(
-          'message_start',
-          `,"message":${withMember(messageOf(event, null, this.context), 'content', '[]')}`,
-        );
-      case 'open':
-        this.deltaStart = DELTAS[event.block.kind];
-        if (!this.deltaStart) return '';
-        this.index++;
-        this.openingSignature = this.expectsSignatures ? undefined : event.block.signature;
-        return this.about('start', `,"content_block":${blockOf({ ...event.block, signature: this.openingSignature })}`);
-      case 'delta':
-        return this.deltaStart ? this.about('delta', `,"delta":${this.deltaStart}${JSON.stringify(event.text)}}`) : '';
-      case 'close':
-        return this.deltaStart ? this.signature(event.block) + this.about('stop') : '';
-      case 'end': {
-        const delta = JSON.stringify({ stop_reason: REASONS[event.reason], stop_sequence: null });
-        const usage = JSON.stringify(usageOf(event.usage));
-        return frame('message_delta', `,"delta":${delta},"usage":${usage}`) + frame('message_stop');
-      }
-      case 'fail':
-        return `event: error\ndata: ${JSON.stringify(writeAnthropicError(event.failure).body)}\n\n`;
-    }
-  }
-
-  keepAlive(): string {
-    return frame('ping');
-  }
-
-  /** Agents read a signature only from its delta. A plain chat client that asked for no thinking may not know that delta. */
-  private get expectsSignatures(): boolean {
-    const { thinking, tools } = this.context.body;
-    return Boolean(thinking || tools);
-  }
-
-  private signature(block: Content): string {
-    if (block.kind !== 'reasoning' || block.form === 'encrypted') return '';
-    if (!block.signature || block.signature === this.openingSignature) return '';
-    return this.about('delta', `,"delta":${JSON.stringify({ type: 'signature_delta', signature: block.signature })}`);
-  }
-
-  private about(step: string, members = ''): string {
-    return frame(`content_block_${step}`, `,"index":${this.index}${members}`);
-  }
+  return streamWriter({
+    start: (start) => eventOf({ type: 'message_start', message: { ...messageOf(start, null, context), content: [] } }),
+    open(block) {
+      openingSignature = expectsSignatures ? undefined : block.signature;
+      const content_block = blockOf({ ...block, signature: openingSignature });
+      return content_block ? eventOf({ type: 'content_block_start', index: ++index, content_block }) : '';
+    },
+    delta({ kind }, words) {
+      if (kind === 'text') return deltaOf({ type: 'text_delta', text: words });
+      if (kind === 'reasoning') return deltaOf({ type: 'thinking_delta', thinking: words });
+      return kind === 'tool_call' ? deltaOf({ type: 'input_json_delta', partial_json: words }) : '';
+    },
+    close(block) {
+      const { type, signature } = blockOf(block) ?? {};
+      const signing =
+        signature && signature !== openingSignature ? deltaOf({ type: 'signature_delta', signature }) : '';
+      return type ? signing + eventOf({ type: 'content_block_stop', index }) : '';
+    },
+    end({ reason, usage }) {
+      const delta = { stop_reason: REASONS[reason], stop_sequence: null };
+      return eventOf({ type: 'message_delta', delta, usage: usageOf(usage) }) + eventOf({ type: 'message_stop' });
+    },
+    fail: (failure) => eventOf(asObject(writeAnthropicError(failure).body)),
+    keepAlive: () => eventOf({ type: 'ping' }),
+  });
 }
 
 export const anthropicReplies: ReplyForm = {
   carrier: 'reasoning',
   parsesArguments: (streamed) => !streamed,
   listsBlocks: true,
-  stream: (context) => new AnthropicStream(context),
+  stream,
   whole(answer, context) {
-    const content = answer.blocks.flatMap((block) => blockOf(block) ?? []);
-    return withMember(messageOf(answer, REASONS[answer.reason], context), 'content', `[${content.join(',')}]`);
+    const content = answer.blocks.map(blockOf).filter(isObject);
+    return printReply({ ...messageOf(answer, REASONS[answer.reason], context), content });
   },
 };

@@ -1,14 +1,8 @@
 import { type Content, isCall, type ToolCall, type Usage } from '../../model/block';
-import type { Answer, BlockEvent, StopReason } from '../../model/block-event';
+import type { Answer, Start, StopReason } from '../../model/block-event';
 import { asObject, type JsonObject } from '../../model/json';
-import {
-  EVENT_STREAM,
-  joined,
-  type ReplyContext,
-  type ReplyForm,
-  type StreamWriter,
-  secondsOf,
-} from '../common/replies/reply-form';
+import { joined, type ReplyContext, type ReplyForm, type StreamWriter, secondsOf } from '../common/replies/reply-form';
+import { streamWriter } from '../common/replies/stream-writer';
 import { openAiError } from './errors';
 
 const REASONS: Record<StopReason, string> = {
@@ -43,7 +37,7 @@ function callOf(call: Content & ToolCall): JsonObject {
   return { id, type: 'function', function: { name, arguments: text }, extra_content };
 }
 
-function headOf({ id, model }: Pick<Answer, 'id' | 'model'>, object: string, context: ReplyContext): JsonObject {
+function headOf({ id, model }: Start, object: string, context: ReplyContext): JsonObject {
   return {
     id: id ?? `chatcmpl-${context.unique}`,
     object: wantsText(context) ? 'text_completion' : object,
@@ -58,66 +52,49 @@ function fieldOf(block: Content): string | undefined {
   return undefined;
 }
 
-class ChatStream implements StreamWriter {
-  readonly contentType = EVENT_STREAM;
-  /** How every chunk begins. */
-  private head = '';
-  private block: Content | undefined;
-  private calls = 0;
+const eventOf = (json: JsonObject): string => `data: ${JSON.stringify(json)}\n\n`;
 
-  constructor(private readonly context: ReplyContext) {}
+function stream(context: ReplyContext): StreamWriter {
+  let head: JsonObject = {};
+  let calls = 0;
 
-  write(event: BlockEvent): string {
-    switch (event.type) {
-      case 'start':
-        this.head = `data: ${JSON.stringify(headOf(event, 'chat.completion.chunk', this.context)).slice(0, -1)}`;
-        return this.chunk({ role: 'assistant', content: '' });
-      case 'open':
-        this.block = event.block;
-        return isCall(event.block) ? this.call(callOf(event.block)) : '';
-      case 'delta':
-        return this.delta(event.text);
-      case 'close': {
-        if (!isCall(event.block)) return '';
-        const filler = event.block.arguments || event.block.style ? '' : this.delta('{}');
-        this.calls++;
-        return filler;
-      }
-      case 'end': {
-        const wantsUsage = asObject(this.context.body.stream_options).include_usage === true;
-        const usage = `,"usage":${JSON.stringify(usageOf(event.usage))}`;
-        const last = this.chunk({}, reasonOf(event.reason, this.context), wantsUsage ? '' : usage);
-        return `${last}${wantsUsage ? `${this.head},"choices":[]${usage}}\n\n` : ''}data: [DONE]\n\n`;
-      }
-      case 'fail':
-        return `data: ${JSON.stringify({ error: openAiError(event.failure) })}\n\n`;
-    }
+  function chunk(delta: JsonObject, finish_reason: string | null = null, usage?: JsonObject): string {
+    const said = wantsText(context) ? { text: delta.content ?? '' } : { delta };
+    return eventOf({ ...head, choices: [{ index: 0, ...said, finish_reason }], usage });
   }
 
-  keepAlive(): string {
-    return this.chunk({});
+  function callChunk(entry: JsonObject): string {
+    if (wantsFunction(context)) return calls === 1 ? chunk({ function_call: entry.function }) : '';
+    return chunk({ tool_calls: [{ index: calls - 1, ...entry }] });
   }
 
-  private delta(text: string): string {
-    const { block } = this;
-    if (block && isCall(block)) {
-      return this.call(block.style === 'freeform' ? { custom: { input: text } } : { function: { arguments: text } });
-    }
-    const field = block && fieldOf(block);
-    return field ? this.chunk({ [field]: text }) : '';
+  function delta(block: Content, words: string): string {
+    const field = fieldOf(block);
+    if (!isCall(block)) return field ? chunk({ [field]: words }) : '';
+    return callChunk(block.style === 'freeform' ? { custom: { input: words } } : { function: { arguments: words } });
   }
 
-  private call(entry: JsonObject): string {
-    if (wantsFunction(this.context)) return this.calls === 0 ? this.chunk({ function_call: entry.function }) : '';
-    return this.chunk({ tool_calls: [{ index: this.calls, ...entry }] });
-  }
-
-  private chunk(delta: JsonObject, reason: string | null = null, more = ''): string {
-    const said = wantsText(this.context)
-      ? `"text":${JSON.stringify(delta.content ?? '')}`
-      : `"delta":${JSON.stringify(delta)}`;
-    return `${this.head},"choices":[{"index":0,${said},"finish_reason":${JSON.stringify(reason)}}]${more}}\n\n`;
-  }
+  return streamWriter({
+    start(start) {
+      head = headOf(start, 'chat.completion.chunk', context);
+      return chunk({ role: 'assistant', content: '' });
+    },
+    open(block) {
+      if (!isCall(block)) return '';
+      calls++;
+      return callChunk(callOf(block));
+    },
+    delta,
+    close: (block) => (isCall(block) && !block.arguments && !block.style ? delta(block, '{}') : ''),
+    end(ending) {
+      const [reason, usage] = [reasonOf(ending.reason, context), usageOf(ending.usage)];
+      const isApart = asObject(context.body.stream_options).include_usage === true;
+      const last = isApart ? chunk({}, reason) + eventOf({ ...head, choices: [], usage }) : chunk({}, reason, usage);
+      return `${last}data: [DONE]\n\n`;
+    },
+    fail: (failure) => eventOf({ error: openAiError(failure) }),
+    keepAlive: () => chunk({}),
+  });
 }
 
 function messageOf(blocks: Content[], context: ReplyContext): JsonObject {
@@ -148,6 +125,6 @@ export const chatReplies: ReplyForm = {
   carrier: 'call',
   parsesArguments: () => false,
   listsBlocks: false,
-  stream: (context) => new ChatStream(context),
+  stream,
   whole,
 };

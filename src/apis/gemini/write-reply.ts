@@ -1,14 +1,14 @@
 import type { Content, Usage } from '../../model/block';
-import { type Answer, type BlockEvent, type StopReason, withWords } from '../../model/block-event';
+import { type Ending, type Start, type StopReason, withWords } from '../../model/block-event';
 import { isObject, type JsonObject } from '../../model/json';
 import {
-  argumentsJson,
-  EVENT_STREAM,
+  inputOf,
+  printReply,
   type ReplyContext,
   type ReplyForm,
   type StreamWriter,
-  withMember,
 } from '../common/replies/reply-form';
+import { EVENT_STREAM, streamWriter } from '../common/replies/stream-writer';
 import { writeGeminiError } from './errors';
 
 const REASONS: Record<StopReason, string> = { stop: 'STOP', calls: 'STOP', length: 'MAX_TOKENS', filtered: 'SAFETY' };
@@ -24,83 +24,61 @@ function usageOf({ input = 0, output = 0, cacheRead, reasoning }: Usage): JsonOb
   };
 }
 
-function partOf(block: Content): string | null {
+function partsOf(block: Content): JsonObject[] {
   const thoughtSignature = block.signature;
   if (block.kind === 'tool_call') {
-    const call = withMember({ id: block.callId, name: block.name }, 'args', argumentsJson(block) ?? '{}');
-    return thoughtSignature ? withMember({ thoughtSignature }, 'functionCall', call) : `{"functionCall":${call}}`;
+    return [{ thoughtSignature, functionCall: { id: block.callId, name: block.name, args: inputOf(block) } }];
   }
-  if ((block.kind !== 'text' && block.kind !== 'reasoning') || !(block.text || thoughtSignature)) return null;
-  return JSON.stringify({ text: block.text, thought: block.kind === 'reasoning' || undefined, thoughtSignature });
+  if ((block.kind !== 'text' && block.kind !== 'reasoning') || !(block.text || thoughtSignature)) return [];
+  return [{ text: block.text, thought: block.kind === 'reasoning' || undefined, thoughtSignature }];
 }
 
-type Names = Pick<Answer, 'id' | 'model'>;
-
-function responseOf(
-  parts: string[],
-  names: Names,
-  context: ReplyContext,
-  end?: Pick<Answer, 'reason' | 'usage'>,
-): string {
-  const content = `{"role":"model","parts":[${parts.join(',') || '{"text":""}'}]}`;
-  const candidate = withMember({ index: 0, finishReason: end && REASONS[end.reason] }, 'content', content);
-  const about = {
-    responseId: names.id ?? context.unique,
-    modelVersion: names.model ?? context.model,
-    usageMetadata: end && usageOf(end.usage),
+function responseOf(parts: JsonObject[], start: Start | undefined, context: ReplyContext, ending?: Ending): string {
+  const content = { role: 'model', parts: parts.length > 0 ? parts : [{ text: '' }] };
+  const response = {
+    responseId: start?.id ?? context.unique,
+    modelVersion: start?.model ?? context.model,
+    usageMetadata: ending && usageOf(ending.usage),
+    candidates: [{ index: 0, finishReason: ending && REASONS[ending.reason], content }],
   };
-  const response = withMember(about, 'candidates', `[${candidate}]`);
   // Code Assist wraps each response as it wraps the request.
-  return isObject(context.body.request) ? `{"response":${response}}` : response;
+  return printReply(isObject(context.body.request) ? { response } : response);
 }
 
 /** Gemini CLI reads nothing but single `data:` lines, and takes calls only whole. Without `alt=sse`, it is an array. */
-class GeminiStream implements StreamWriter {
-  readonly contentType: string;
-  private names: Names = { id: null, model: null };
-  private block: Content | undefined;
-  private count = 0;
+function stream(context: ReplyContext): StreamWriter {
+  const isArray = !/[?&](\$|%24)?alt=sse\b/i.test(context.url);
+  let started: Start | undefined;
+  let count = 0;
 
-  constructor(private readonly context: ReplyContext) {
-    this.contentType = /[?&](\$|%24)?alt=sse\b/i.test(context.url) ? EVENT_STREAM : 'application/json';
+  function frame(json: string): string {
+    if (!isArray) return `data: ${json}\n\n`;
+    return count++ === 0 ? json : `,\n${json}`;
   }
 
-  write(event: BlockEvent): string {
-    const isArray = this.contentType !== EVENT_STREAM;
-    switch (event.type) {
-      case 'start':
-        this.names = event;
-        return isArray ? '[' : '';
-      case 'open':
-        this.block = { ...event.block, signature: undefined };
-        return '';
-      case 'delta':
-        return this.block && this.block.kind !== 'tool_call' ? this.part(withWords(this.block, event.text)) : '';
-      case 'close':
-        return this.part(event.block.kind === 'tool_call' ? event.block : withWords(event.block, ''));
-      case 'end':
-        return this.frame(responseOf([], this.names, this.context, event)) + (isArray ? ']' : '');
-      case 'fail': {
-        // Google's SDK takes an error under `data:` for an empty response, and throws on a bare one.
-        const error = JSON.stringify(writeGeminiError(event.failure).body);
-        return isArray ? `${this.frame(error)}]` : error;
-      }
-    }
-  }
-
-  keepAlive(): string {
-    return '\n';
-  }
-
-  private part(block: Content): string {
-    const part = partOf(block);
-    return part ? this.frame(responseOf([part], this.names, this.context)) : '';
-  }
-
-  private frame(json: string): string {
-    if (this.contentType === EVENT_STREAM) return `data: ${json}\n\n`;
-    return this.count++ === 0 ? json : `,\n${json}`;
-  }
+  return streamWriter({
+    contentType: isArray ? 'application/json' : EVENT_STREAM,
+    start(start) {
+      started = start;
+      return isArray ? '[' : '';
+    },
+    delta(block, words) {
+      if (block.kind === 'tool_call') return '';
+      return responseOf(partsOf({ ...withWords(block, words), signature: undefined }), started, context);
+    },
+    frame,
+    close(block) {
+      const parts = partsOf(block.kind === 'tool_call' ? block : withWords(block, ''));
+      return parts.length > 0 ? frame(responseOf(parts, started, context)) : '';
+    },
+    end: (ending) => frame(responseOf([], started, context, ending)) + (isArray ? ']' : ''),
+    fail(failure) {
+      // Google's SDK takes an error under `data:` for an empty response, and throws on a bare one.
+      const error = JSON.stringify(writeGeminiError(failure).body);
+      return isArray ? `${frame(error)}]` : error;
+    },
+    keepAlive: () => '\n',
+  });
 }
 
 export const geminiReplies: ReplyForm = {
@@ -108,12 +86,6 @@ export const geminiReplies: ReplyForm = {
   signsText: true,
   parsesArguments: () => true,
   listsBlocks: true,
-  stream: (context) => new GeminiStream(context),
-  whole: (answer, context) =>
-    responseOf(
-      answer.blocks.flatMap((block) => partOf(block) ?? []),
-      answer,
-      context,
-      answer,
-    ),
+  stream,
+  whole: (answer, context) => responseOf(answer.blocks.flatMap(partsOf), answer, context, answer),
 };

@@ -1,90 +1,64 @@
-import { type Content, isCall, type ToolCall } from '../../model/block';
-import { type Answer, type BlockEvent, withWords } from '../../model/block-event';
+import { type Content, isCall } from '../../model/block';
+import { type Ending, withWords } from '../../model/block-event';
 import type { JsonObject } from '../../model/json';
 import {
-  argumentsJson,
+  inputOf,
   joined,
+  printReply,
   type ReplyContext,
   type ReplyForm,
   type StreamWriter,
-  withMember,
 } from '../common/replies/reply-form';
+import { streamWriter } from '../common/replies/stream-writer';
 import { writeOllamaError } from './errors';
 
-function endOf({ reason, usage }: Pick<Answer, 'reason' | 'usage'>): JsonObject {
-  const reasons = { stop: 'stop', calls: 'stop', length: 'length', filtered: 'content_filter' };
-  return {
-    done: true,
-    done_reason: reasons[reason],
-    prompt_eval_count: usage.input ?? 0,
-    prompt_eval_cached_count: usage.cacheRead,
-    eval_count: usage.output ?? 0,
-  };
-}
+const REASONS = { stop: 'stop', calls: 'stop', length: 'length', filtered: 'content_filter' };
 
-function callOf(call: ToolCall, index: number): string {
-  const body = withMember({ index, name: call.name }, 'arguments', argumentsJson(call) ?? '{}');
-  return withMember({ id: call.callId ?? '' }, 'function', body);
-}
-
-/** One line of a stream, or a whole reply. */
-function lineOf(blocks: Content[], earlierCalls: number, about: JsonObject, { url }: ReplyContext): string {
-  const [content, thinking] = [joined(blocks, 'text'), joined(blocks, 'reasoning') || undefined];
-  if (/\/api\/generate\b/.test(url)) return JSON.stringify({ ...about, response: content, thinking });
-  const message = { role: 'assistant', content, thinking };
-  const calls = blocks.filter(isCall).map((call, at) => callOf(call, earlierCalls + at));
-  const printed = calls.length ? withMember(message, 'tool_calls', `[${calls.join(',')}]`) : JSON.stringify(message);
-  return withMember(about, 'message', printed);
-}
-
-const aboutOf = (model: string | null, context: ReplyContext): JsonObject => ({
-  model: model ?? context.model,
-  created_at: new Date(context.now).toISOString(),
-  done: false,
+const endOf = ({ reason, usage }: Ending): JsonObject => ({
+  done: true,
+  done_reason: REASONS[reason],
+  prompt_eval_count: usage.input ?? 0,
+  prompt_eval_cached_count: usage.cacheRead,
+  eval_count: usage.output ?? 0,
 });
 
-class OllamaStream implements StreamWriter {
-  readonly contentType = 'application/x-ndjson';
-  private about: JsonObject = {};
-  private block: Content | undefined;
-  private calls = 0;
+/** One line of a stream, or a whole reply. */
+function lineOf(blocks: Content[], own: JsonObject, context: ReplyContext, earlierCalls = 0): string {
+  const about = { ...own, model: own.model ?? context.model, created_at: new Date(context.now).toISOString() };
+  const [content, thinking] = [joined(blocks, 'text'), joined(blocks, 'reasoning') || undefined];
+  if (/\/api\/generate\b/.test(context.url)) return JSON.stringify({ ...about, response: content, thinking });
+  const calls = blocks.filter(isCall).map((call, at) => ({
+    id: call.callId ?? '',
+    function: { index: earlierCalls + at, name: call.name, arguments: inputOf(call) },
+  }));
+  const message = { role: 'assistant', content, thinking, tool_calls: calls.length > 0 ? calls : undefined };
+  return printReply({ ...about, message });
+}
 
-  constructor(private readonly context: ReplyContext) {}
+function stream(context: ReplyContext): StreamWriter {
+  let model: string | null = null;
+  let calls = 0;
+  const line = (blocks: Content[], end?: JsonObject, earlierCalls?: number): string =>
+    `${lineOf(blocks, { model, done: false, ...end }, context, earlierCalls)}\n`;
 
-  write(event: BlockEvent): string {
-    switch (event.type) {
-      case 'start':
-        this.about = aboutOf(event.model, this.context);
-        return '';
-      case 'open':
-        this.block = event.block;
-        return '';
-      case 'delta':
-        if (this.block?.kind !== 'text' && this.block?.kind !== 'reasoning') return '';
-        return this.line([withWords(this.block, event.text)]);
-      case 'close':
-        return isCall(event.block) ? `${lineOf([event.block], this.calls++, this.about, this.context)}\n` : '';
-      case 'end':
-        return this.line([], { ...this.about, ...endOf(event) });
-      case 'fail':
-        return `${JSON.stringify(writeOllamaError(event.failure).body)}\n`;
-    }
-  }
-
-  keepAlive(): string {
-    return this.line([]);
-  }
-
-  private line(blocks: Content[], about = this.about): string {
-    return `${lineOf(blocks, 0, about, this.context)}\n`;
-  }
+  return streamWriter({
+    contentType: 'application/x-ndjson',
+    start(start) {
+      model = start.model;
+      return '';
+    },
+    delta: (block, words) => (isCall(block) ? '' : line([withWords(block, words)])),
+    close: (block) => (isCall(block) ? line([block], {}, calls++) : ''),
+    end: (ending) => line([], endOf(ending)),
+    fail: (failure) => `${JSON.stringify(writeOllamaError(failure).body)}\n`,
+    keepAlive: () => line([]),
+  });
 }
 
 export const ollamaReplies: ReplyForm = {
   carrier: null,
   parsesArguments: () => true,
   listsBlocks: false,
-  stream: (context) => new OllamaStream(context),
-  whole: (answer, context) =>
-    lineOf(answer.blocks, 0, { ...aboutOf(answer.model, context), ...endOf(answer) }, context),
+  stream,
+  whole: (answer, context) => lineOf(answer.blocks, { model: answer.model, ...endOf(answer) }, context),
 };

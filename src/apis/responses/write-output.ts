@@ -1,20 +1,11 @@
 import type { Content, ToolCall, Usage } from '../../model/block';
-import type { Answer, StopReason } from '../../model/block-event';
+import type { Ending, Start, StopReason } from '../../model/block-event';
 import { asArray, asObject, type JsonObject, parseJson } from '../../model/json';
-import { type ReplyContext, secondsOf } from '../common/replies/reply-form';
+import { areWholeArguments, type ReplyContext, secondsOf } from '../common/replies/reply-form';
 
-export type ItemStatus = 'in_progress' | 'completed' | 'incomplete';
-
-/** The one part of a message or of a reasoning summary. */
-export function partOf(block: Content): JsonObject | null {
-  if (block.kind === 'reasoning') return block.form === 'encrypted' ? null : { type: 'summary_text', text: block.text };
-  if (block.kind !== 'text') return null;
-  if (block.refusal) return { type: 'refusal', refusal: block.text };
-  return { type: 'output_text', text: block.text, annotations: [], logprobs: [] };
-}
-
-function callItem(call: Content & ToolCall, id: (prefix: string) => string, status: ItemStatus): JsonObject {
+function callItem(call: Content & ToolCall, id: (prefix: string) => string): JsonObject {
   const { callId: call_id, name, namespace, arguments: text } = call;
+  const status = call.style || areWholeArguments(text) ? 'completed' : 'incomplete';
   if (call.style === 'freeform') {
     return { id: id('ctc'), type: 'custom_tool_call', status, call_id, name, namespace, input: text };
   }
@@ -22,22 +13,26 @@ function callItem(call: Content & ToolCall, id: (prefix: string) => string, stat
     const args = parseJson(text) ?? {};
     return { id: id('tsc'), type: 'tool_search_call', status, call_id, execution: 'client', arguments: args };
   }
-  const args = text || (status === 'in_progress' ? '' : '{}');
-  return { id: id('fc'), type: 'function_call', status, call_id, name, namespace, arguments: args };
+  return { id: id('fc'), type: 'function_call', status, call_id, name, namespace, arguments: text || '{}' };
 }
 
-/** Null for a block that is left out. An item in progress has no parts yet. */
-export function itemOf(block: Content, index: number, status: ItemStatus, context: ReplyContext): JsonObject | null {
+/** The finished item. Null for a block that is left out. */
+export function itemOf(block: Content, index: number, context: ReplyContext): JsonObject | null {
   const id = (prefix: string): string => block.itemId ?? `${prefix}_${context.unique}${index}`;
-  const part = status === 'in_progress' ? null : partOf(block);
-  const parts = part ? [part] : [];
   switch (block.kind) {
-    case 'text':
-      return { id: id('msg'), type: 'message', status, role: 'assistant', content: parts };
-    case 'reasoning':
-      return { id: id('rs'), type: 'reasoning', summary: parts, encrypted_content: block.encrypted };
+    case 'text': {
+      const part = block.refusal
+        ? { type: 'refusal', refusal: block.text }
+        : { type: 'output_text', text: block.text, annotations: [], logprobs: [] };
+      return { id: id('msg'), type: 'message', status: 'completed', role: 'assistant', content: [part] };
+    }
+    case 'reasoning': {
+      // Codex and the AI SDK show a summary, and drop raw reasoning.
+      const summary = block.form === 'encrypted' ? [] : [{ type: 'summary_text', text: block.text }];
+      return { id: id('rs'), type: 'reasoning', summary, encrypted_content: block.encrypted };
+    }
     case 'tool_call':
-      return callItem(block, id, status);
+      return callItem(block, id);
     default:
       return block.kind === 'other' && block.type === 'compaction' ? asObject(block.wire) : null;
   }
@@ -86,11 +81,9 @@ function settingsOf(body: JsonObject): JsonObject {
   };
 }
 
-const responseIdOf = ({ unique }: ReplyContext): string => `resp_${unique}`;
-
-export function begunResponse({ id, model }: Pick<Answer, 'id' | 'model'>, context: ReplyContext): JsonObject {
+export function begunResponse({ id, model }: Start, context: ReplyContext): JsonObject {
   return {
-    id: id ?? responseIdOf(context),
+    id: id ?? `resp_${context.unique}`,
     object: 'response',
     created_at: secondsOf(context),
     completed_at: null,
@@ -106,11 +99,7 @@ export function begunResponse({ id, model }: Pick<Answer, 'id' | 'model'>, conte
 
 const INCOMPLETE: Partial<Record<StopReason, string>> = { length: 'max_output_tokens', filtered: 'content_filter' };
 
-export function endedResponse(
-  begun: JsonObject,
-  output: JsonObject[],
-  end: Pick<Answer, 'reason' | 'usage'>,
-): JsonObject {
+export function endedResponse(begun: JsonObject, output: JsonObject[], end: Ending): JsonObject {
   const reason = INCOMPLETE[end.reason];
   const state = reason
     ? { status: 'incomplete', incomplete_details: { reason } }

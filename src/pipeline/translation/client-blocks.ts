@@ -1,5 +1,5 @@
 import { RefusedRequest } from '../../apis/common/replies/failure';
-import { argumentsJson, type ReplyForm } from '../../apis/common/replies/reply-form';
+import { areWholeArguments, type ReplyForm } from '../../apis/common/replies/reply-form';
 import { wrapInput } from '../../apis/common/requests/plain-tools';
 import { InputUnwrapper, unwrapInput } from '../../apis/common/requests/wrapped-input';
 import { asJsonObject } from '../../faults/streams/argument-form';
@@ -28,8 +28,10 @@ export type Lose = (index: number, what: string, material: boolean) => void;
 
 /** One open block on its way to the client. */
 interface Passing {
-  /** The words to send for a delta. */
-  delta(text: string): string;
+  /** Runs before its first words, and is then taken away. */
+  opening?: () => void;
+  /** The words to send for a delta, where they are not its own. */
+  words?(text: string): string;
   close(block: Content): void;
 }
 
@@ -37,8 +39,6 @@ function refuseArguments({ name, arguments: text }: Call): never {
   const start = text.slice(0, 200);
   throw new RefusedRequest(502, `The model called ${name} with arguments that are not a JSON object: ${start}`);
 }
-
-const same = (text: string): string => text;
 
 /** Makes the server's blocks the client's: its own tools, ids that it can use, envelopes, and nothing that it cannot take. */
 export class ClientBlocks {
@@ -60,16 +60,20 @@ export class ClientBlocks {
   open(block: Content, index: number): void {
     this.settleBroken();
     this.passing = undefined;
-    if (block.kind === 'reasoning') this.openReasoning(block, index);
-    else if (block.kind === 'text') this.openText(block, index);
-    else if (block.kind === 'tool_call' && block.style !== 'server') this.openCall(block, index);
+    if (block.kind === 'reasoning') this.passing = this.reasoning(block, index);
+    else if (block.kind === 'text') this.passing = this.text(block, index);
+    else if (block.kind === 'tool_call' && block.style !== 'server') this.passing = this.call(block, index);
     else if (block.kind === 'tool_call') this.lose(index, `The server's own call of ${block.name} is left out.`, false);
     else if (block.kind === 'tool_result') this.lose(index, "The result of the server's own tool is left out.", false);
     else this.lose(index, `A ${block.type} block has no counterpart.`, block.media !== undefined);
   }
 
   delta(text: string): void {
-    const words = this.passing?.delta(text);
+    const { passing } = this;
+    if (!passing) return;
+    passing.opening?.();
+    passing.opening = undefined;
+    const words = passing.words ? passing.words(text) : text;
     if (words) this.emit({ type: 'delta', text: words });
   }
 
@@ -103,21 +107,16 @@ export class ClientBlocks {
   }
 
   /** It opens with its first words, since reasoning without any is written another way. */
-  private openReasoning(block: Content & Reasoning, index: number): void {
-    let isOpen = false;
-    this.passing = {
-      delta: (text) => {
-        if (!isOpen) {
-          const signature = this.carrier.provisional(block, index);
-          this.emit({ type: 'open', block: { kind: 'reasoning', form: 'text', text: '', signature, sources: [] } });
-        }
-        isOpen = true;
-        return text;
+  private reasoning(block: Content & Reasoning, index: number): Passing {
+    return {
+      opening: () => {
+        const signature = this.carrier.provisional(block, index);
+        this.emit({ type: 'open', block: { kind: 'reasoning', form: 'text', text: '', signature, sources: [] } });
       },
       close: (whole) => {
         if (whole.kind !== 'reasoning') return;
         const shown = this.carrier.reasoning(whole, index);
-        if (isOpen) this.emit({ type: 'close', block: { ...shown, form: 'text' } });
+        if (!this.passing?.opening) this.emit({ type: 'close', block: { ...shown, form: 'text' } });
         else if (shown.encrypted) this.emitWhole(shown);
         else if (whole.encrypted || whole.signature)
           this.lose(index, 'Sealed reasoning has no block in this API.', false);
@@ -125,28 +124,22 @@ export class ClientBlocks {
     };
   }
 
-  private openText(block: Content & { refusal?: boolean }, index: number): void {
+  private text(block: Content & { refusal?: boolean }, index: number): Passing {
     const shown: Content = { kind: 'text', text: '', refusal: block.refusal, sources: [] };
-    let isOpen = false;
-    this.passing = {
-      delta: (text) => {
-        if (!isOpen) this.begin(shown, block, index);
-        isOpen = true;
-        return text;
-      },
+    return {
+      opening: () => this.emit({ type: 'open', block: this.signed(shown, block, index) }),
       close: (whole) => {
         if (whole.kind === 'text' && whole.citations?.length) this.lose(index, 'Citations are left out.', false);
-        if (isOpen) this.emit({ type: 'close', block: withWords(shown, wordsOf(whole)) });
+        if (!this.passing?.opening) this.emit({ type: 'close', block: withWords(shown, wordsOf(whole)) });
       },
     };
   }
 
-  private begin<Shown extends Content>(shown: Shown, served: Content, index: number): Shown {
+  /** A block that is about to open, with its envelope. One that cannot ride on it is sent now. */
+  private signed<Shown extends Content>(shown: Shown, served: Content, index: number): Shown {
     const { before, signature } = this.carrier.opening(served, index, this.ids.get(index));
     if (before) this.emitWhole(before);
-    const block = { ...shown, signature };
-    this.emit({ type: 'open', block });
-    return block;
+    return { ...shown, signature };
   }
 
   /** Clients pair results by id, and some servers give none, or the same in every reply. */
@@ -158,11 +151,11 @@ export class ClientBlocks {
     return id;
   }
 
-  private openCall(served: Call, index: number): void {
+  private call(served: Call, index: number): Passing | undefined {
     const { declared, form, streamed } = this.asked;
     if (this.asked.oneCall && this.ids.size > 0) {
       this.lose(index, 'A further call is left out, since the client asked for one at most.', true);
-      return;
+      return undefined;
     }
     const tool = declared.get(served.name);
     const isFreeform = tool?.type === 'custom';
@@ -175,22 +168,19 @@ export class ClientBlocks {
       style: isFreeform ? 'freeform' : undefined,
       sources: tool && !isFreeform ? [`${tool.type}_call`] : [],
     };
-    if (isFreeform) this.passing = this.unwrapping(this.begin(shown, served, index), index);
-    else if (served.style === 'freeform' || form.parsesArguments(streamed)) this.passing = this.holding(shown, index);
-    else {
-      const block = this.begin(shown, served, index);
-      this.passing = {
-        delta: same,
-        close: (whole) => this.emit({ type: 'close', block: withWords(block, wordsOf(whole)) }),
-      };
-    }
+    if (!isFreeform && (served.style === 'freeform' || form.parsesArguments(streamed)))
+      return this.holding(shown, index);
+    const call = this.signed(shown, served, index);
+    this.emit({ type: 'open', block: call });
+    if (isFreeform) return this.unwrapping(call, index);
+    return { close: (whole) => this.emit({ type: 'close', block: withWords(call, wordsOf(whole)) }) };
   }
 
   /** A freeform tool's input, out of the arguments of the function that stood for it. */
   private unwrapping(call: Call, index: number): Passing {
     const unwrapper = new InputUnwrapper();
     return {
-      delta: (text) => unwrapper.push(text),
+      words: (text) => unwrapper.push(text),
       close: (whole) => {
         const mended = asJsonObject(wordsOf(whole));
         const input = unwrapInput(mended);
@@ -199,25 +189,20 @@ export class ClientBlocks {
           if (rest) this.emit({ type: 'delta', text: rest });
           this.emit({ type: 'close', block: withWords(call, input) });
         };
-        if (argumentsJson(withWords(call, mended)) === null) this.broken = { call, index, settle };
-        else settle();
+        if (areWholeArguments(mended)) settle();
+        else this.broken = { call, index, settle };
       },
     };
   }
 
   private holding(shown: Call, index: number): Passing {
     return {
-      delta: () => '',
+      words: () => '',
       close: (whole) => {
         const isFreeform = whole.kind === 'tool_call' && whole.style === 'freeform';
         const call = withWords(shown, isFreeform ? wrapInput(wordsOf(whole)) : asJsonObject(wordsOf(whole)));
-        if (argumentsJson(call) === null) {
-          this.broken = { call, index, settle: () => refuseArguments(call) };
-          return;
-        }
-        const block = this.begin(shown, whole, index);
-        if (call.arguments) this.emit({ type: 'delta', text: call.arguments });
-        this.emit({ type: 'close', block: withWords(block, call.arguments) });
+        if (areWholeArguments(call.arguments)) this.emitWhole(this.signed(call, whole, index));
+        else this.broken = { call, index, settle: () => refuseArguments(call) };
       },
     };
   }

@@ -1,13 +1,13 @@
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { ownFailure } from '../../apis/common/replies/failure';
 import type { ReplyContext, StreamWriter } from '../../apis/common/replies/reply-form';
-import type { Block, Content } from '../../model/block';
-import type { BlockEvent, Failure } from '../../model/block-event';
+import type { Block, Content, Usage } from '../../model/block';
+import type { BlockEvent, Ending, Failure } from '../../model/block-event';
 import { headerValue } from '../../model/headers';
 import type { Loss } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
 import type { ReplyHead } from '../reply-pipe';
-import { errorAnswer, failureOfThrown, headersFor, type OwnAnswer } from './answers';
+import { errorAnswer, failureOfThrown, headersFor } from './answers';
 import { type Asked, ClientBlocks } from './client-blocks';
 
 /** Turns the body of a server's reply into the client's. `head` is set by the time that any bytes come out. */
@@ -39,7 +39,6 @@ export class TranslatedReply implements ReplyTranslator {
   private readonly writer: StreamWriter | null;
   /** For a whole reply. */
   private readonly closed: Content[] = [];
-  private model: string | null = null;
   private out = '';
   private isOver = false;
 
@@ -86,32 +85,18 @@ export class TranslatedReply implements ReplyTranslator {
   }
 
   private take(event: BlockEvent): void {
-    switch (event.type) {
-      case 'start':
-        this.model = event.model;
-        this.startStream(event.usage.input ? event.usage : { input: this.writer ? this.order.estimate() : 0 });
-        break;
-      case 'open':
-        this.blocks.open(event.block, (event.block as Block).index);
-        break;
-      case 'delta':
-        this.blocks.delta(event.text);
-        break;
-      case 'close':
-        this.blocks.close(event.block);
-        break;
-      case 'end':
-        this.finish(event);
-        break;
-      case 'fail':
-        this.fail(event.failure);
-    }
+    if (event.type === 'delta') this.blocks.delta(event.text);
+    else if (event.type === 'open') this.blocks.open(event.block, (event.block as Block).index);
+    else if (event.type === 'close') this.blocks.close(event.block);
+    else if (event.type === 'end') this.finish(event);
+    else if (event.type === 'fail') this.fail(event.failure);
+    else if (this.writer) this.startStream(event.usage.input ? event.usage : { input: this.order.estimate() });
   }
 
-  private startStream(usage: Extract<BlockEvent, { type: 'start' }>['usage']): void {
+  private startStream(usage: Usage): void {
     if (!this.writer) return;
     this.head = { status: 200, headers: headersFor(this.writer.contentType, this.served.headers) };
-    this.write({ type: 'start', id: null, model: this.model, usage });
+    this.write({ type: 'start', id: null, model: this.reader.reply.model, usage });
   }
 
   private write(event: BlockEvent): void {
@@ -119,18 +104,18 @@ export class TranslatedReply implements ReplyTranslator {
     else if (event.type === 'close') this.closed.push(event.block);
   }
 
-  private finish(end: Extract<BlockEvent, { type: 'end' }>): void {
+  private finish(end: Ending): void {
     const { form, context, lose } = this.order;
-    const [first, ...others] = this.reader.reply.choices;
-    this.blocks.end(end.reason, first.blocks);
-    if (others.length > 0) lose({ place: 'choices', what: 'Only the first reply is passed on.', material: true });
-    if (this.writer) this.write(end);
+    const { choices, model } = this.reader.reply;
+    this.blocks.end(end.reason, choices[0].blocks);
+    if (choices.length > 1) lose({ place: 'choices', what: 'Only the first reply is passed on.', material: true });
+    if (this.writer) this.write({ type: 'end', ...end });
     else {
       const { closed: blocks } = this;
       if (!form.listsBlocks && blocks.some((block, at) => rankOf(block) < rankOf(blocks[at - 1]))) {
         lose({ place: 'blocks', what: 'This API has reasoning, text and calls in that order only.', material: false });
       }
-      this.out = form.whole({ ...end, id: null, model: this.model, blocks }, context);
+      this.out = form.whole({ ...end, id: null, model, blocks }, context);
       this.head = { status: 200, headers: headersFor('application/json', this.served.headers) };
     }
     this.isOver = true;
@@ -142,11 +127,10 @@ export class TranslatedReply implements ReplyTranslator {
     this.isOver = true;
     if (!this.head && form.failsInStream?.(failure)) this.startStream({});
     if (this.head) this.write({ type: 'fail', failure });
-    else this.answer(errorAnswer(api, failure, this.served.headers));
-  }
-
-  private answer({ status, headers, body }: OwnAnswer): void {
-    this.head = { status, headers };
-    this.out = String(body);
+    else {
+      const { body, ...head } = errorAnswer(api, failure, this.served.headers);
+      this.head = head;
+      this.out = String(body);
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Content, ToolCall } from '../../../model/block';
 import type { Answer, BlockEvent, Failure } from '../../../model/block-event';
 import { isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
@@ -46,20 +47,30 @@ export interface ReplyForm {
   whole(answer: Answer, context: ReplyContext): string;
 }
 
-export const EVENT_STREAM = 'text/event-stream';
-
 export const secondsOf = ({ now }: ReplyContext): number => Math.floor(now / 1000);
 
 /** All the text of one kind. */
 export const joined = (blocks: Content[], kind: 'text' | 'reasoning'): string =>
   blocks.map((block) => (block.kind === kind ? block.text : '')).join('');
 
-/** A call's arguments as the text of an object on one line, with its numbers as they were. Null if they are not one. */
-export function argumentsJson({ arguments: text }: ToolCall): string | null {
-  if (text.trim() === '' || text === 'null') return '{}';
-  return isObject(parseJson(text)) ? text.replace(/[\r\n]+/g, ' ') : null;
-}
+/** Whether a call's arguments can be written as an object. None at all stand for an empty one. */
+export const areWholeArguments = (text: string): boolean =>
+  text.trim() === '' || text === 'null' || isObject(parseJson(text));
 
-/** An object that has members, with one more whose value is JSON text already. */
-export const withMember = (object: object, name: string, json: string): string =>
-  `${JSON.stringify(object).slice(0, -1)},"${name}":${json}}`;
+/** No captured text can hold it. */
+const VERBATIM = `verbatim-${randomUUID()}`;
+
+/** Stands for a call's arguments where `printReply` is to write them as an object, with their numbers as they were. */
+export const inputOf = ({ arguments: text }: ToolCall): string =>
+  VERBATIM + (isObject(parseJson(text)) ? text.replace(/[\r\n]+/g, ' ') : '{}');
+
+/** JSON on one line. */
+export function printReply(json: JsonObject): string {
+  const inputs: string[] = [];
+  const printed = JSON.stringify(json, (_name, value) => {
+    if (typeof value !== 'string' || !value.startsWith(VERBATIM)) return value;
+    inputs.push(value.slice(VERBATIM.length));
+    return VERBATIM;
+  });
+  return printed.replaceAll(`"${VERBATIM}"`, () => inputs.shift() ?? '');
+}

@@ -1,49 +1,9 @@
 import { isHalfWritten } from '../../../faults/streams/support/argument-text';
 import { mapList, mapMember } from '../../../faults/streams/support/payloads';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
+import { CALL_KINDS } from '../item-stream';
 
-/** One kind of text that an item streams in parts. */
-export interface PartKind {
-  /** The `type` of the part, and of the item that holds it. */
-  part: string;
-  item: string;
-  list: 'content' | 'summary';
-  /** The member of the part, and of its closing event, that holds the text. */
-  field: string;
-  /** Event types, without their `.added`, `.delta` or `.done`. */
-  partEvent: string;
-  textEvent: string;
-}
-
-const content = (item: string, part: string, field: string): PartKind => ({
-  part,
-  item,
-  field,
-  list: 'content',
-  partEvent: 'response.content_part',
-  textEvent: `response.${part}`,
-});
-
-export const OUTPUT_TEXT = content('message', 'output_text', 'text');
-export const REASONING_TEXT = content('reasoning', 'reasoning_text', 'text');
-export const SUMMARY_TEXT: PartKind = {
-  part: 'summary_text',
-  item: 'reasoning',
-  field: 'text',
-  list: 'summary',
-  partEvent: 'response.reasoning_summary_part',
-  textEvent: 'response.reasoning_summary_text',
-};
-export const PART_KINDS = [OUTPUT_TEXT, content('message', 'refusal', 'refusal'), REASONING_TEXT, SUMMARY_TEXT];
-
-/** How each kind of call streams what the model wrote. */
-export const CALL_KINDS = [
-  { item: 'function_call', field: 'arguments', textEvent: 'response.function_call_arguments' },
-  { item: 'custom_tool_call', field: 'input', textEvent: 'response.custom_tool_call_input' },
-];
-
-export const ITEM_ADDED = 'response.output_item.added';
-export const ITEM_DONE = 'response.output_item.done';
+export * from '../item-stream';
 
 /** Clients go by the payload's `type`. Where it has none, the `event:` line says what the server meant. */
 export const typeOfEvent = (event: JsonObject, name: string | null): string => asString(event.type) || name || '';
@@ -60,56 +20,6 @@ export const isBlankMessage = (item: JsonObject): boolean =>
 
 export const isCutCall = (item: JsonObject): boolean =>
   item.type === 'function_call' && isHalfWritten(asString(item.arguments) ?? '');
-
-export function partOf(kind: PartKind, text: string): JsonObject {
-  return { type: kind.part, [kind.field]: text, ...(kind === OUTPUT_TEXT && { annotations: [] }) };
-}
-
-/** The text of an item's parts of one kind. */
-export function textOf(item: JsonObject, kind: PartKind): string {
-  const parts = asArray(item[kind.list]).map(asObject);
-  return parts.map((part) => (part.type === kind.part && asString(part[kind.field])) || '').join('');
-}
-
-/** An item as `output_item.added` shows it, before anything was written. */
-export function emptied(item: JsonObject): JsonObject {
-  if (item.type === 'message') return { role: 'assistant', ...item, status: 'in_progress', content: [] };
-  if (item.type === 'reasoning') return { ...item, summary: [], ...(item.content ? { content: [] } : {}) };
-  const call = CALL_KINDS.find((kind) => kind.item === item.type);
-  return call ? { ...item, status: 'in_progress', [call.field]: '' } : item;
-}
-
-/** The events that stream a finished item from start to end. */
-export function itemEvents(item: JsonObject, index: number): JsonObject[] {
-  return [
-    { type: ITEM_ADDED, output_index: index, item: emptied(item) },
-    ...contentEvents(item, index),
-    { type: ITEM_DONE, output_index: index, item },
-  ];
-}
-
-/** The events between an item's start and its end. */
-export function contentEvents(item: JsonObject, index: number): JsonObject[] {
-  const owner = { item_id: item.id, output_index: index };
-  const textEvents = (kind: { textEvent: string; field: string }, place: JsonObject, text: string): JsonObject[] => [
-    { type: `${kind.textEvent}.delta`, ...place, delta: text },
-    { type: `${kind.textEvent}.done`, ...place, [kind.field]: text },
-  ];
-  const call = CALL_KINDS.find((kind) => kind.item === item.type);
-  if (call) return textEvents(call, owner, asString(item[call.field]) ?? '');
-  return (['summary', 'content'] as const).flatMap((list) =>
-    asArray(item[list]).flatMap((part, at) => {
-      const kind = PART_KINDS.find((each) => each.part === asObject(part).type && each.list === list);
-      if (!kind) return [];
-      const place = { ...owner, [`${list}_index`]: at };
-      return [
-        { type: `${kind.partEvent}.added`, ...place, part: partOf(kind, '') },
-        ...textEvents(kind, place, asString(asObject(part)[kind.field]) ?? ''),
-        { type: `${kind.partEvent}.done`, ...place, part },
-      ];
-    }),
-  );
-}
 
 /** Maps every output item in an event or in a whole response. */
 export function mapItems(payload: JsonObject, map: (item: JsonObject, at?: number) => JsonObject): JsonObject {
