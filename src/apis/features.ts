@@ -11,6 +11,8 @@ export interface Features {
   resultsInUserTurn?: boolean;
   /** A result finds its call by the tool's name and by order, and ids are optional. */
   resultsByName?: boolean;
+  /** The arguments of a call are an object where Chat Completions has JSON text. */
+  objectArguments?: boolean;
   /** The conversation may go on before a call is answered, and a call may be answered several times. */
   runningCalls?: boolean;
   /** Instructions have a field outside the history. */

@@ -118,7 +118,7 @@ export interface Rule<Options = JsonObject> {
     find(prompt: Prompt, context: Context<Options>): Breach[];
     repair(prompt: Prompt, breaches: Breach[], context: Context<Options>): Prompt;
     /** What the repair loses, where a breach does not say. */
-    loses?: string;
+    loses?(options: Options): string | undefined;
   };
   /** Null leaves this reply alone. */
   reply?(reply: RuleReply, options: Options): ReplyRewriter | null;

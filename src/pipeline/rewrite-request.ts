@@ -102,8 +102,8 @@ export class RequestRewrite {
     return failures.map(({ active }) => active);
   }
 
-  private record({ active: { rule }, breaches }: Step): void {
-    for (const { path, loses = rule.constraint?.loses } of breaches) {
+  private record({ active: { rule, options }, breaches }: Step): void {
+    for (const { path, loses = rule.constraint?.loses?.(options) } of breaches) {
       this.log.changed(rule.id, 'request', formatPath(path));
       if (loses) this.log.lost(rule.id, 'request', formatPath(path), loses);
     }

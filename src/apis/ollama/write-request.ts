@@ -77,7 +77,7 @@ export const ollamaWriter: RequestWriter = {
   arrange: arrangeChat,
   message: writeMessage,
   tool: writeChatTool,
-  has: { emptyResults: true, resultsByName: true, laterSystem: true },
+  has: { emptyResults: true, resultsByName: true, objectArguments: true, laterSystem: true },
   enter,
   // Or Ollama cuts a prompt that is too long, and says nothing.
   finish: (body) => ({ ...body, truncate: false, shift: false }),

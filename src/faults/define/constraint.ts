@@ -14,9 +14,10 @@ import {
   type Rule,
   type RuleReply,
   type RuleRequest,
+  type Safety,
 } from '../rule';
 import { withReplacements } from '../support/replace';
-import { checkOf, type RuleFinding } from './request-check';
+import { checksOf, type RuleFinding } from './request-check';
 
 /** One thing that some servers insist on, written once for every API. */
 export interface ConstraintSpec<Options extends JsonObject, Found extends Breach = Breach>
@@ -24,7 +25,7 @@ export interface ConstraintSpec<Options extends JsonObject, Found extends Breach
   /** By default, all. Name fewer only where the others cannot break it. */
   apis?: readonly Api[];
   /** What the repair loses at each place. With that it is lossy, and without it safe. */
-  loses?: string;
+  loses?: string | ((options: Options) => string | undefined);
   /** Only where each breach says for itself what it `loses`. */
   safety?: Rule<Options>['safety'];
   /** The places that break it. This runs on every request, so it should be one cheap pass. */
@@ -46,6 +47,8 @@ export interface Constraint extends Fault {
 
 export const isConstraint = (fault: Fault): fault is Constraint => 'examples' in fault;
 
+const safetyOf = (loss: string | undefined): Safety => (loss ? 'lossy' : 'safe');
+
 /** The rule by itself, on a body. The pipeline runs constraints together, and does not come here. */
 function editsFor(rule: Rule, request: RuleRequest, options: JsonObject): Edit[] {
   const before = readPrompt(request.api, request.body, request.url);
@@ -61,11 +64,12 @@ export function defineConstraint<Options extends JsonObject = JsonObject, Found 
 ): Constraint {
   const { find, repair = withReplacements, reply, loses, finding, apis = MODEL_APIS, ...described } = spec;
   const examples = titled(spec.examples, apis);
+  const lossWith = typeof loses === 'function' ? loses : () => loses;
   const rule: Rule<Options> = {
-    safety: loses ? 'lossy' : 'safe',
+    safety: typeof loses === 'function' ? (options) => safetyOf(loses(options)) : safetyOf(loses),
     ...described,
     apis,
-    constraint: { find, repair, loses },
+    constraint: { find, repair, loses: lossWith },
     request: (request, options) => editsFor(rule, request, options),
     reply:
       reply &&
@@ -79,5 +83,5 @@ export function defineConstraint<Options extends JsonObject = JsonObject, Found 
       return ruleExamples(rule, examples);
     },
   };
-  return { rule, finding, examples, rules: [rule], checks: finding ? [checkOf(rule, finding, examples)] : [] };
+  return { rule, finding, examples, rules: [rule], checks: checksOf(rule, finding, examples) };
 }

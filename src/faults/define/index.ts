@@ -3,6 +3,6 @@ export { type Breach, type Context, MODEL_APIS, type Rule, type RuleRequest } fr
 export { replacing } from '../support/replace';
 export { defineConstraint } from './constraint';
 export { andMore, blame, breachesOf, choiceOf, type Found, needed, type Repair, type Seen } from './repairs';
-export { anyOf, defineRequestCheck } from './request-check';
+export { anyOf, defineCheck, defineRequestCheck } from './request-check';
 export { defineSpelling } from './spelling';
 export { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from './tool-constraint';

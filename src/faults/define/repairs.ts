@@ -1,4 +1,5 @@
 // Asks rules what they would change in a recorded request. That is how a check and its rule share one search.
+import { isDeepStrictEqual } from 'node:util';
 import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonObject, type JsonPath } from '../../model/json';
@@ -61,21 +62,24 @@ export const andMore = (all: unknown[]): string => (all.length > 1 ? ` (and ${al
 export interface Verdict {
   /** Ends the message, after a comma: `and this server takes only one`. */
   because?: string;
+  /** What goes ahead of the repairs in the fix, whether or not this request shows a need for it. */
+  ahead?: RuleChoice[];
   /** What else such a server tends to insist on. Each joins the fix if this request needs it. */
   alongside?: Repair[];
 }
 
 /** Names the first place that one of the repairs would change. Those that have work to do are the fix. */
 export function blame(seen: Seen, repairs: Repair[], verdict: Verdict = {}): Found | null {
-  const { because, alongside = [] } = verdict;
+  const { because, ahead = [], alongside = [] } = verdict;
   const breaches = repairs.map((repair) => breachesOf(seen, repair));
   const [first] = breaches.flat();
   if (!first) return null;
   const places = [...new Set(breaches.flat().map(({ path }) => formatPath(path)))];
-  const working = repairs.filter((_, at) => breaches[at]?.length);
+  const working = repairs.filter((_, at) => breaches[at]?.length).map(choiceOf);
+  const isNew = (choice: RuleChoice): boolean => !ahead.some((each) => isDeepStrictEqual(each, choice));
   return {
     path: first.path,
     message: `${places[0]} ${first.what}${andMore(places)}${because ? `, ${because}` : ''}.`,
-    fix: [...working.map(choiceOf), ...needed(seen, ...alongside)],
+    fix: [...ahead, ...working.filter(isNew), ...needed(seen, ...alongside)],
   };
 }

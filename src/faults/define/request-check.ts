@@ -1,7 +1,7 @@
 import { formOfRequest } from '../../apis/bedrock/read-request';
 import { type Api, serverSaw } from '../../model/capture';
 import { NO_RECALL, type Subject } from '../../model/decoded';
-import type { RuleChoice, Severity } from '../../model/finding';
+import type { RuleChoice } from '../../model/finding';
 import { isObject, type JsonObject } from '../../model/json';
 import type { Check, Report } from '../check';
 import { checkExamples, type Examples, type TitledExample, titled } from '../examples/constraints';
@@ -27,7 +27,9 @@ interface RequestCheck extends Omit<Check, 'run' | 'apis' | 'examples'> {
 }
 
 /** The finding of a fault that has one rule. By default it blames the places that the rule would change. */
-export interface RuleFinding<Options = JsonObject> extends Omit<RequestCheck, 'apis' | 'find' | 'examples'>, Verdict {
+export interface RuleFinding<Options = JsonObject>
+  extends Omit<RequestCheck, 'apis' | 'find' | 'examples'>,
+    Omit<Verdict, 'ahead'> {
   /** The options that this exchange calls for. Null when the server's words turn out to mean something else. */
   options?(seen: Seen): Partial<Options> | null;
   /** What goes ahead of the repair in the fix, whether or not this request shows a need for it. */
@@ -35,6 +37,12 @@ export interface RuleFinding<Options = JsonObject> extends Omit<RequestCheck, 'a
   /** In the place of those two and of the verdict, for a finding that has more to weigh. */
   find?(seen: Seen, rule: Rule): Found | null;
   /** Besides those of the rule's examples that have a `refusal` or say what it `finds`. */
+  examples?: Examples;
+}
+
+/** The finding of a fault that the server's words alone do not tell. `fix` is its rule. */
+export interface OwnFinding extends Omit<Check, 'run' | 'apis' | 'examples'> {
+  run(subject: Subject, fix: RuleChoice[]): Report[];
   examples?: Examples;
 }
 
@@ -49,11 +57,9 @@ export function seenOf(subject: Subject, said: string): Seen | null {
   return { api: formOfRequest(subject.api, body, url), url, headers, body, recall: NO_RECALL, prompt, subject, said };
 }
 
-/** `shared` are the examples of its rule. */
-export function defineRequestCheck(spec: RequestCheck, shared: TitledExample[] = []): Check {
-  const { wording, unprompted, local, find, examples, apis = MODEL_APIS, ...described } = spec;
+function runOf({ wording, unprompted, local }: Omit<RuleFinding, 'find'>, find: RequestCheck['find']): Check['run'] {
   const search = local ? inNewTurns(find) : find;
-  function run(subject: Subject): Report[] {
+  return (subject) => {
     const refusal = refusalOf(subject);
     const said = refusal && wording.test(refusal.ownWords) ? refusal.ownWords : '';
     const seen = (said || unprompted) && seenOf(subject, said);
@@ -62,30 +68,44 @@ export function defineRequestCheck(spec: RequestCheck, shared: TitledExample[] =
     // A server stops at the first fault that it meets, so this one may be next.
     const suspect = refusal !== null && BAD_REQUEST.includes(refusal.status);
     const unconfirmed = found.lost || suspect ? 'warning' : 'info';
-    const severity: Severity = said ? 'error' : unconfirmed;
     const place = found.path && { leg: 'request' as const, path: found.path };
-    return [{ severity, message: found.message, place, fix: found.fix }];
-  }
+    return [{ severity: said ? 'error' : unconfirmed, message: found.message, place, fix: found.fix }];
+  };
+}
+
+/** `shared` are the examples of its rule. Examples are written out only when they are tested. */
+export function defineCheck(
+  spec: Omit<Check, 'examples'> & { examples?: Examples },
+  shared: TitledExample[] = [],
+): Check {
+  const { id, title, description, affects, apis, translated, run, examples = {} } = spec;
+  const check = { id, title, description, affects, apis, translated, run };
   return {
-    ...described,
-    apis,
-    run,
-    // Written out only when they are tested.
+    ...check,
     get examples() {
       return checkExamples(shared, titled(examples, apis));
     },
   };
 }
 
-export function checkOf(rule: Rule, finding: RuleFinding, shared: TitledExample[]): Check {
-  const { because, options = () => ({}), preferred, alongside, find, examples = {}, ...described } = finding;
-  function blameRule(seen: Seen): Found | null {
-    const chosen = options(seen);
-    const found = chosen && blame(seen, [[rule, chosen]], { because, alongside });
-    return found && { ...found, fix: [...(preferred?.(seen) ?? []), ...(found.fix ?? [])] };
-  }
-  const search = (seen: Seen): Found | null => (find ? find(seen, rule) : blameRule(seen));
-  return defineRequestCheck({ ...described, apis: rule.apis, find: search, examples }, shared);
+export const defineRequestCheck = (spec: RequestCheck): Check =>
+  defineCheck({ apis: MODEL_APIS, ...spec, run: runOf(spec, spec.find) });
+
+function search(seen: Seen, rule: Rule, finding: RuleFinding): Found | null {
+  if (finding.find) return finding.find(seen, rule);
+  const options = finding.options ? finding.options(seen) : {};
+  const found = options && blame(seen, [[rule, options]], finding);
+  return found && { ...found, fix: [...(finding.preferred?.(seen) ?? []), ...(found.fix ?? [])] };
+}
+
+/** The check of a rule, if it has a finding. */
+export function checksOf(rule: Rule, finding: RuleFinding | OwnFinding | undefined, shared: TitledExample[]): Check[] {
+  if (!finding) return [];
+  const run: Check['run'] =
+    'run' in finding
+      ? (subject) => finding.run(subject, [{ rule: rule.id }])
+      : runOf(finding, (seen) => search(seen, rule, finding));
+  return [defineCheck({ ...finding, apis: rule.apis, run }, shared)];
 }
 
 /** One wording out of several, in any case. */

@@ -2,12 +2,12 @@ import type { JsonObject } from '../../model/json';
 import { type Examples, ruleExamples, titled } from '../examples/constraints';
 import type { Fault } from '../fault';
 import type { Rule } from '../rule';
-import { checkOf, type RuleFinding } from './request-check';
+import { checksOf, type OwnFinding, type RuleFinding } from './request-check';
 
 interface SpellingSpec<Options extends JsonObject> extends Omit<Rule<Options>, 'safety' | 'examples'> {
   /** By default, safe. */
   safety?: Rule<Options>['safety'];
-  finding?: RuleFinding<Options>;
+  finding?: RuleFinding<Options> | OwnFinding;
   examples: Examples;
 }
 
@@ -24,5 +24,5 @@ export function defineSpelling<Options extends JsonObject = JsonObject>(
       return ruleExamples(rule, examples);
     },
   };
-  return { rule, rules: [rule], checks: finding ? [checkOf(rule, finding, examples)] : [] };
+  return { rule, rules: [rule], checks: checksOf(rule, finding, examples) };
 }

@@ -86,7 +86,8 @@ export function ruleExamples(rule: Rule, examples: TitledExample[]): RuleExample
 
 /** An example as an exchange for a check. `isFaulty` says whether its refusal is this fault's. */
 export function asExchange({ refusal, ...example }: WrittenExample, isFaulty: boolean): CheckExample {
-  return { reply: refusal ? refusing(refusal) : undefined, finds: refusal && isFaulty ? 'error' : null, ...example };
+  const reply = refusal ? refusing(refusal) : example.reply;
+  return { finds: refusal && isFaulty ? 'error' : null, ...example, reply };
 }
 
 /** Where a rule leaves its example alone, the check must find nothing in it. */
@@ -96,8 +97,4 @@ export function checkExamples(ofRule: TitledExample[], own: TitledExample[]): Ch
     ...judged.map((each) => asExchange(writtenIn(each.api, each), Boolean(each.becomes ?? each.headersBecome))),
     ...own.map((each) => asExchange(writtenIn(each.api, each), true)),
   ];
-}
-
-export function exampleOf(api: Api, { prompt, ...rest }: PromptExample & { title: string }): CheckExample {
-  return asExchange({ ...rest, becomes: undefined, api, request: requestOf(api, prompt) }, true);
 }

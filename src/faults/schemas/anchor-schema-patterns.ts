@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample } from '../define/tool-constraint';
+import { declaring, defineToolConstraint, objectOf } from '../define';
 import { mapAll } from './support/schemas';
 
 /** A pattern matches anywhere in a string, so an end that had no anchor may have anything. */
@@ -22,24 +22,21 @@ export const anchorSchemaPatterns = defineToolConstraint({
   title: 'Anchor the patterns of tool schemas',
   description:
     'llama.cpp makes a grammar only of a pattern that begins with ^ and ends with $. This adds them, with .* where the pattern was open.',
-  group: 'Tools',
-  safety: 'safe',
   fit: (schema) => ({ schema: mapAll(schema, anchored) }),
-  what: (_, place) => `has a pattern without \`^\` and \`$\` at \`${place}\``,
+  what: ({ place }) => `has a pattern without \`^\` and \`$\` at \`${place}\``,
   finding: {
     id: 'schema-pattern-unanchored',
     title: 'A pattern without anchors',
     description: 'A server that turns tool schemas into a grammar may take only patterns that match a whole string.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording: /pattern must (start|begin|end)|(un|be )anchored/i,
   },
-  examples: [
-    {
-      title: 'Open at both ends',
-      ...schemaExample(matching('[a-z]+=[a-z]+'), matching('^.*[a-z]+=[a-z]+.*$')),
+  examples: {
+    'Open at both ends': {
+      prompt: declaring(matching('[a-z]+=[a-z]+')),
+      becomes: declaring(matching('^.*[a-z]+=[a-z]+.*$')),
       refusal: "JSON schema conversion failed:\nPattern must start with '^' and end with '$'",
     },
-    { title: 'Open at one end', ...schemaExample(matching('^v'), matching('^v.*$')) },
-    { title: 'Alternatives', ...schemaExample(matching('a|b'), matching('^.*(a|b).*$')) },
-  ],
+    'Open at one end': { prompt: declaring(matching('^v')), becomes: declaring(matching('^v.*$')) },
+    Alternatives: { prompt: declaring(matching('a|b')), becomes: declaring(matching('^.*(a|b).*$')) },
+  },
 });

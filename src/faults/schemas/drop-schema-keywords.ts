@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { asObject, type JsonObject } from '../../model/json';
-import type { Seen } from '../define/request-check';
-import { defineToolConstraint, objectOf, schemaExample } from '../define/tool-constraint';
-import { REFUSES_KEYWORD } from './narrow-schemas';
+import { declaring, defineToolConstraint, objectOf, type Seen } from '../define';
+import { REFUSES_KEYWORD } from './simplify-tool-schemas';
 import { keywordsIn, mapAll, withNote } from './support/schemas';
 
 /** These never restricted a value, so nothing is lost with them. */
@@ -37,53 +36,44 @@ function keywordsNamed({ said, prompt }: Seen): { keywords: string[] } | null {
   return keywords.length > 0 && !REFUSES_KEYWORD.test(said) ? { keywords } : null;
 }
 
-const losesNothing = ({ keywords }: { keywords: string[] }): boolean => keywords.every((each) => ANNOTATION.test(each));
-
 export const dropSchemaKeywords = defineToolConstraint({
   id: 'drop-schema-keywords',
   title: 'Remove keywords from tool schemas',
   description:
     'Removes the keywords that you name, wherever they stand in a tool schema. What they said moves into the description, where the model reads it but the server does not enforce it.',
-  group: 'Tools',
   options: z.object({
     keywords: z.array(z.string()).default([]).describe('The keywords to remove, such as pattern or format.'),
   }),
-  safety: (options) => (losesNothing(options) ? 'safe' : 'lossy'),
   fit: (schema, _, { keywords }) => ({ schema: mapAll(schema, (each) => without(each, keywords)) }),
-  what: (schema, _, { keywords }) => {
-    const used = keywordsIn(schema);
-    return `has ${keywords
-      .filter((each) => used.has(each))
-      .map((each) => `\`${each}\``)
-      .join(', ')} in its schema`;
+  what({ schema, options: { keywords } }) {
+    const used = keywords.filter((each) => keywordsIn(schema).has(each));
+    return `has \`${used.join('`, `')}\` in its schema`;
   },
-  loses: (options) =>
-    losesNothing(options) ? undefined : `The server no longer enforces ${options.keywords.join(', ')}.`,
+  loses: ({ keywords }) =>
+    keywords.every((each) => ANNOTATION.test(each))
+      ? undefined
+      : `The server no longer enforces ${keywords.join(', ')}.`,
   finding: {
     id: 'schema-keyword-unsupported',
     title: 'A schema keyword that the server does not know',
     description: 'Each server reads its own part of JSON Schema, and some refuse the rest.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording:
       /^(?=[\s\S]*(schema|keyword|grammar|tools?\W{1,2}\d|function\.parameters))[\s\S]*(not (yet )?(permitted|supported|allowed|implemented|a valid|a 'regex)|unsupported|unimplemented|unknown (key|field|prop)|unrecogni[sz]ed (key|field|prop)|does not support|Extra inputs)/i,
     because: 'which this server does not take',
     options: keywordsNamed,
   },
-  examples: [
-    {
-      title: 'A bound, and a property named after it',
+  examples: {
+    'A bound, and a property named after it': {
       options: { keywords: ['minLength'] },
-      ...schemaExample(
-        objectOf({ minLength: { type: 'string', minLength: 1 } }),
-        objectOf({ minLength: { type: 'string', description: '(minLength: 1)' } }),
-      ),
+      prompt: declaring(objectOf({ minLength: { type: 'string', minLength: 1 } })),
+      becomes: declaring(objectOf({ minLength: { type: 'string', description: '(minLength: 1)' } })),
       refusal: 'Unable to submit request because one or more schemas specified unsupported field min_length.',
     },
-    {
-      title: 'A keyword that restricts nothing',
+    'A keyword that restricts nothing': {
       options: { keywords: ['$schema'] },
-      ...schemaExample(objectOf({}, { $schema: 'http://json-schema.org/draft-07/schema#' }), objectOf({})),
+      prompt: declaring(objectOf({}, { $schema: 'http://json-schema.org/draft-07/schema#' })),
+      becomes: declaring(objectOf({})),
       refusal: "Unsupported JSON schema fields: {'$schema'}",
     },
-  ],
+  },
 });

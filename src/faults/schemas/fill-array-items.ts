@@ -1,5 +1,5 @@
 import { asString, type JsonObject } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample, unlessProviderTookIt } from '../define/tool-constraint';
+import { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from '../define';
 import { mapAll } from './support/schemas';
 
 function withItems(schema: JsonObject): JsonObject {
@@ -13,26 +13,23 @@ export const fillArrayItems = defineToolConstraint({
   description:
     'OpenAI refuses the whole request when one array in one tool schema has no items. ' +
     'This adds "items": {}, which allows the same values. Strict mode needs a real schema there.',
-  group: 'Tools',
-  safety: 'safe',
   fit: (schema, tool) => (tool.schemaForm !== 'full' ? { schema: mapAll(schema, withItems) } : {}),
-  what: (_, place) => `has an array without \`items\` at \`${place.replace(/\.?items$/, '')}\``,
+  what: ({ place }) => `has an array without \`items\` at \`${place.replace(/\.?items$/, '')}\``,
   finding: {
     id: 'schema-array-without-items',
     title: 'An array schema without items',
     description: 'That is valid JSON Schema, but OpenAI and Gemini do not take it.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording: /array schema missing items|items: missing field|array.{0,40}\bitems\b|missing.{0,20}\bitems\b/i,
     because: 'and OpenAI and Gemini refuse that',
     unprompted: true,
     options: unlessProviderTookIt,
   },
-  examples: [
-    {
-      title: 'An array of anything',
-      ...schemaExample(objectOf({ labels: { type: 'array' } }), objectOf({ labels: { type: 'array', items: {} } })),
+  examples: {
+    'An array of anything': {
+      prompt: declaring(objectOf({ labels: { type: 'array' } })),
+      becomes: declaring(objectOf({ labels: { type: 'array', items: {} } })),
       refusal: "Invalid schema for function 'run': array schema missing items.",
       says: '`properties.labels`',
     },
-  ],
+  },
 });

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample, unlessProviderTookIt } from '../define/tool-constraint';
+import { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from '../define';
 import { resolveRef, withNote } from './support/schemas';
 
 export const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
@@ -66,35 +66,29 @@ export const foldSchemaAlternatives = defineToolConstraint({
   description:
     'Anthropic and OpenAI refuse anyOf, oneOf and allOf at the top of a schema. This makes one object of all their ' +
     'properties, and says in its description which go together. Nothing enforces that any more.',
-  group: 'Tools',
-  safety: 'lossy',
   fit: (schema, tool) => (tool.schemaForm !== 'full' ? { schema: fold(schema, schema) } : {}),
-  what: (schema) => `has \`${COMBINERS.find((key) => schema[key])}\` at the top of its schema`,
+  what: ({ schema }) => `has \`${COMBINERS.find((key) => schema[key])}\` at the top of its schema`,
   loses: 'Which properties go together is only said in the description.',
   finding: {
     id: 'schema-root-alternatives',
     title: 'Alternatives at the root of a schema',
     description: 'Anthropic and OpenAI want one plain object at the top of a tool schema.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording: /\b(one|any|all)Of\b|parameters\.type|input_schema\.type|must (be a JSON Schema of|have) .?type/,
     because: 'and Anthropic and OpenAI refuse that',
     unprompted: true,
     options: unlessProviderTookIt,
   },
-  examples: [
-    {
-      title: 'A path or a URL',
-      ...schemaExample(
-        {
-          oneOf: [
-            { properties: { path: text }, required: ['path'] },
-            { properties: { url: text }, required: ['url'] },
-          ],
-        },
-        objectOf({ path: text, url: text }, { description: 'Give exactly one of: (path), (url).' }),
-      ),
+  examples: {
+    'A path or a URL': {
+      prompt: declaring({
+        oneOf: [
+          { properties: { path: text }, required: ['path'] },
+          { properties: { url: text }, required: ['url'] },
+        ],
+      }),
+      becomes: declaring(objectOf({ path: text, url: text }, { description: 'Give exactly one of: (path), (url).' })),
       refusal: 'tools.0.custom.input_schema: does not support oneOf, allOf, or anyOf at the top level',
       says: '"run", which has `oneOf`',
     },
-  ],
+  },
 });

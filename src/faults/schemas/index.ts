@@ -5,7 +5,6 @@ import { fillArrayItems } from './fill-array-items';
 import { foldSchemaAlternatives } from './fold-schema-alternatives';
 import { geminiJsonSchema } from './gemini-json-schema';
 import { inlineSchemaRefs } from './inline-schema-refs';
-import { narrowSchemas } from './narrow-schemas';
 import { objectToolSchemas } from './object-tool-schemas';
 import { patternBeyondGrammar } from './pattern-grammar';
 import { simplifyToolSchemas } from './simplify-tool-schemas';
@@ -24,5 +23,4 @@ export const schemaFaults: Fault[] = [
   simplifyToolSchemas,
   singleSchemaTypes,
   typeToolSchemas,
-  narrowSchemas,
 ];

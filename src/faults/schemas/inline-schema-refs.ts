@@ -1,10 +1,7 @@
 import { mapChildren } from '../../apis/common/requests/schemas';
 import { asString, type JsonObject } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample } from '../define/tool-constraint';
-import { keywordsIn, resolveRef } from './support/schemas';
-
-/** References can multiply a schema's size with each level. */
-const MOST_INLINED = 500;
+import { declaring, defineToolConstraint, objectOf } from '../define';
+import { keywordsIn, MOST_INLINED, resolveRef } from './support/schemas';
 
 /** The schema with its references written out. One that has a reference to itself or to elsewhere stays as it is. */
 function inlined(root: JsonObject): JsonObject {
@@ -30,8 +27,6 @@ export const inlineSchemaRefs = defineToolConstraint({
   title: 'Write out the references of tool schemas',
   description:
     'Puts what each $ref points at in its place, which allows the same values. A schema that refers to itself is left as it is.',
-  group: 'Tools',
-  safety: 'safe',
   fit: (schema) => (keywordsIn(schema).has('$ref') ? { schema: inlined(schema) } : {}),
   what: () => 'has a `$ref` in its schema',
   finding: {
@@ -39,18 +34,16 @@ export const inlineSchemaRefs = defineToolConstraint({
     title: 'A reference in a tool schema is refused',
     description:
       'Some servers do not follow `$ref`, or take no keyword beside it. Pydantic makes one for each nested model.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording: /^(?!.*Unknown name).*(\$ref|\$defs|resolving ref|unresolv\w+ ref|PointerToNowhere)/im,
   },
-  examples: [
-    {
-      title: 'A description beside a reference',
-      ...schemaExample(
+  examples: {
+    'A description beside a reference': {
+      prompt: declaring(
         objectOf({ how: { $ref: '#/$defs/Options', description: 'How.' } }, { $defs: { Options: options } }),
-        objectOf({ how: { ...options, description: 'How.' } }),
       ),
+      becomes: declaring(objectOf({ how: { ...options, description: 'How.' } })),
       refusal: "At path 'properties.how': conflicting keywords found after $ref expansion: description",
     },
-    { title: 'A schema that refers to itself', ...schemaExample(objectOf({ next: { $ref: '#' } })) },
-  ],
+    'A schema that refers to itself': { prompt: declaring(objectOf({ next: { $ref: '#' } })) },
+  },
 });

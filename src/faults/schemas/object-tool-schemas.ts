@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isObject, type JsonObject } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample } from '../define/tool-constraint';
+import { declaring, defineToolConstraint, objectOf } from '../define';
 import { COMBINERS } from './fold-schema-alternatives';
 
 /** PHP prints an empty object as a list, and Go an empty list as null. */
@@ -15,20 +15,17 @@ export const objectToolSchemas = defineToolConstraint({
   title: 'Make each tool schema an object',
   description:
     'A tool that takes nothing often has an empty schema, or none. This adds the type "object" and an empty list of properties.',
-  group: 'Tools',
   // Gemini refuses an object without properties, and wants no schema instead.
   apis: ['chat', 'responses', 'anthropic', 'ollama', 'bedrock'],
-  safety: 'safe',
   options: z.object({
     keepMissing: z.boolean().default(false).describe('Leave a tool alone that has no schema at all.'),
   }),
   fit: (schema, tool, { keepMissing }) => (keepMissing && !tool.schema ? {} : { schema: completed(schema) }),
-  what: (_, place) => (place === '(root)' ? 'has no schema' : `has no \`${place}\` at the top of its schema`),
+  what: ({ place }) => (place === '(root)' ? 'has no schema' : `has no \`${place}\` at the top of its schema`),
   finding: {
     id: 'schema-root-incomplete',
     title: 'A tool schema is empty or missing',
     description: 'Many servers want `type: "object"` and `properties`, even for a tool that takes nothing.',
-    affects: 'One such tool, often from an MCP server, makes every request fail.',
     wording:
       /schema missing properties|must (be a JSON Schema of|have) .?type|(input_?schema|parameters)(\.json)?(\.type|\.properties)?['"]?:? (is |Field |Input should be 'object|must be one of)?(required|empty|')|missing field `(parameters|input_schema)`|^param: tools\S*parameters(\.\w+)?$|unmarshal array into .{0,80}parameters\.properties of|Unrecognized schema: \{"type":""|(None|null|\[\]) is not of type/im,
     options({ said, prompt }) {
@@ -38,17 +35,17 @@ export const objectToolSchemas = defineToolConstraint({
       return /missing items|In context=\('/.test(said) || (hasAlternatives && /type/.test(said)) ? null : {};
     },
   },
-  examples: [
-    {
-      title: 'A tool that takes nothing',
-      ...schemaExample({ type: 'object' }, objectOf({})),
+  examples: {
+    'A tool that takes nothing': {
+      prompt: declaring({ type: 'object' }),
+      becomes: declaring(objectOf({})),
       refusal: "Invalid schema for function 'run': object schema missing properties.",
       says: '"run", which has no `properties`',
     },
-    {
-      title: 'An empty list in the place of the properties',
-      ...schemaExample({ properties: [], required: null }, objectOf({})),
+    'An empty list in the place of the properties': {
+      prompt: declaring({ properties: [], required: null }),
+      becomes: declaring(objectOf({})),
       refusal: 'json: cannot unmarshal array into Go struct field .tools.function.parameters.properties of type map',
     },
-  ],
+  },
 });

@@ -1,18 +1,13 @@
-import { formatPath, type JsonObject } from '../../model/json';
-import { choiceOf, defineRequestCheck } from '../define/request-check';
-import { objectOf } from '../define/tool-constraint';
-import { chatTool, refusing } from '../examples/replies';
-import { MODEL_APIS } from '../rule';
+import { formatPath } from '../../model/json';
+import { choiceOf, declaring, defineRequestCheck, objectOf } from '../define';
 import { quoted } from '../support/answer';
 import { dropSchemaKeywords } from './drop-schema-keywords';
 
 /** A pattern, as JSON text, with a class such as `\d`, a boundary, a back-reference or a lookaround. */
 const BEYOND_GRAMMAR = /"pattern":"(?:[^"\\]|\\.)*?(?:\\\\[dDwWsSbBpP1-9]|\(\?<?[=!])/;
 
-const declaring = (pattern: string): JsonObject => ({
-  tools: [chatTool('plan', objectOf({ day: { type: 'string', pattern } }))],
-});
-const NO_GRAMMAR = refusing('Failed to initialize samplers: failed to parse grammar');
+const matching = (pattern: string) => declaring(objectOf({ day: { type: 'string', pattern } }));
+const refusal = 'Failed to initialize samplers: failed to parse grammar';
 
 export const patternBeyondGrammar = defineRequestCheck({
   id: 'schema-pattern-beyond-grammar',
@@ -20,7 +15,6 @@ export const patternBeyondGrammar = defineRequestCheck({
   description:
     'A local server holds the model to a grammar made from the tool schemas, and knows only part of the syntax of regular expressions. Its error names no tool.',
   affects: 'llama.cpp and the servers built on it. One such tool makes every request fail.',
-  apis: MODEL_APIS,
   wording: /(fail(ed|ure)? to|error) pars(e|ing) grammar|unknown escape|Unsupported pattern syntax/i,
   find({ prompt }) {
     const tool = prompt.tools.find(({ schema }) => BEYOND_GRAMMAR.test(JSON.stringify(schema ?? null)));
@@ -31,8 +25,8 @@ export const patternBeyondGrammar = defineRequestCheck({
       fix: [choiceOf([dropSchemaKeywords.rule, { keywords: ['pattern'] }])],
     };
   },
-  examples: [
-    { title: 'A shorthand', api: 'chat', request: declaring('^\\d{4}$'), reply: NO_GRAMMAR, finds: 'error' },
-    { title: 'A plain pattern', api: 'chat', request: declaring('^[0-9]\\.d$'), reply: NO_GRAMMAR, finds: null },
-  ],
+  examples: {
+    'A shorthand': { prompt: matching('^\\d{4}$'), refusal },
+    'A plain pattern': { prompt: matching('^[0-9]\\.d$'), refusal, finds: null },
+  },
 });

@@ -1,12 +1,12 @@
-import { asArray, asObject, isObject, type JsonObject, valueAt } from '../../model/json';
-import { defineToolConstraint, objectOf, schemaExample } from '../define/tool-constraint';
-import { parsePath } from '../refusals';
+import { asArray, asObject, isObject, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { declaring, defineToolConstraint, objectOf } from '../define';
 import { quoted } from '../support/answer';
+import { blameNarrowly } from './gemini-json-schema';
+import { inlineSchemaRefs } from './inline-schema-refs';
 import { typedRoot } from './support/typed-schema';
 
 /** What is wrong at the first place that the repair changes. */
-function flawAt(schema: JsonObject, place: string): string {
-  const path = parsePath(place);
+function flawAt({ schema, place, path }: { schema: JsonObject; place: string; path: JsonPath }): string {
   const value = valueAt(schema, path);
   const owner = asObject(valueAt(schema, path.slice(0, -1)));
   const keyword = path.at(-1);
@@ -19,25 +19,49 @@ function flawAt(schema: JsonObject, place: string): string {
   return `has \`${place}\` in its schema`;
 }
 
+const KIMI = 'tools.function.parameters is not a valid moonshot flavored json schema';
+
 export const typeToolSchemas = defineToolConstraint({
   id: 'type-tool-schemas',
   title: 'Give every part of a tool schema a type',
   description:
     'Gemini, Kimi and some versions of llama.cpp want a type on every schema, and nothing that does not go with it. One that allowed anything ' +
     'becomes a string. Required names that are no properties go, and a string format moves into the description.',
-  group: 'Tools',
-  safety: 'lossy',
   fit: (schema, tool) => (tool.schema === schema && tool.schemaForm !== 'full' ? { schema: typedRoot(schema) } : {}),
   what: flawAt,
   loses: 'A part that allowed anything now allows one type, and formats are no longer enforced.',
-  examples: [
-    {
-      title: 'An untyped enum, an array of anything, a format and a stray name',
-      ...schemaExample(
+  finding: {
+    id: 'schema-part-untyped',
+    title: 'Part of a schema lacks its type, or has more than its type allows',
+    description:
+      'Gemini, Kimi and some versions of llama.cpp want a type on every schema. Gemini also refuses most string formats, and required names that are no properties.',
+    wording:
+      /function_?declarations\W+\d+\W+parameters\S{0,200}: |functionDeclaration.{0,200}(schema|type)|only allowed for \w+ type|moonshot flavored|Unrecognized schema|schema must have a 'type' key/i,
+    find: (seen, rule) => blameNarrowly(seen, rule, ...(/\$ref|\$defs/.test(seen.said) ? [inlineSchemaRefs.rule] : [])),
+    examples: {
+      'A required name that is no property, on Kimi': {
+        prompt: declaring(objectOf({ to: { type: 'string' } }, { required: ['to', 'from'] })),
+        refusal: KIMI,
+        says: 'requires "from"',
+      },
+      'A part that allows anything, on llama.cpp': {
+        prompt: declaring(objectOf({ to: { description: 'Where.' } })),
+        refusal: 'JSON schema conversion failed:\nUnrecognized schema: {"description":"Where."}',
+      },
+      'Any other server': { prompt: declaring(objectOf({ mode: { enum: ['fast'] } })) },
+    },
+  },
+  examples: {
+    'An untyped enum, an array of anything, a format and a stray name': {
+      prompt: declaring(
         objectOf(
           { via: { enum: ['get'] }, tags: { type: 'array' }, url: { type: 'string', format: 'uri' } },
           { required: ['url', 'body'] },
         ),
+      ),
+      refusal: 'tools[0].function_declarations[0].parameters.properties[via].enum: only allowed for STRING type',
+      says: '"run", which lacks `properties.via.type`',
+      becomes: declaring(
         objectOf(
           {
             via: { enum: ['get'], type: 'string' },
@@ -48,12 +72,11 @@ export const typeToolSchemas = defineToolConstraint({
         ),
       ),
     },
-    {
-      title: 'A type beside alternatives',
-      ...schemaExample(
-        objectOf({ port: { type: 'integer', anyOf: [{ maximum: 80 }] } }),
-        objectOf({ port: { anyOf: [{ type: 'integer', maximum: 80 }] } }),
-      ),
+    'A type beside alternatives': {
+      prompt: declaring(objectOf({ port: { type: 'integer', anyOf: [{ maximum: 80 }] } })),
+      refusal: KIMI,
+      says: '`properties.port.type` beside `anyOf`',
+      becomes: declaring(objectOf({ port: { anyOf: [{ type: 'integer', maximum: 80 }] } })),
     },
-  ],
+  },
 });

@@ -1,21 +1,21 @@
 import { z } from 'zod';
 import { remove, set } from '../../wire/edit';
-import { choiceOf, defineRequestCheck } from '../define/request-check';
-import { refusing } from '../examples/replies';
+import { anyOf, choiceOf, defineSpelling } from '../define';
 import { ASK } from '../examples/requests';
-import type { Fault } from '../fault';
-import { defineRule } from '../rule';
 import { otherForm } from '../streams/other-form';
 
-const APIS = ['chat', 'responses', 'anthropic'] as const;
+const CANNOT_STREAM =
+  /\bstream\W{1,3}(does not support true|must be (set to )?false|=true is not)|\bstream(ing)?( mode)? is(n't| not)( yet| currently)? (supported|available|allowed)|not support stream(ing)?\b|must be verified to stream/i;
+const MUST_STREAM =
+  /\bstream\W{1,3}(must be (set to )?true|does not support false)|only supports? stream|stream(ing)?( mode)? is required|must have \W?stream\W?=\W?true|non-stream(ing)? \w+ (is|are) not supported/i;
 
-const rule = defineRule({
+export const forceStreamSetting = defineSpelling({
   id: 'force-stream-setting',
   title: 'Always ask for a stream, or never',
   description:
     'For a server that answers in only one of the two forms. The client still gets the form that it asked for, once the reply is whole.',
   group: 'Request fields',
-  apis: APIS,
+  apis: ['chat', 'responses', 'anthropic'],
   safety: 'lossy',
   options: z.object({
     stream: z.boolean().optional().describe('What the server is asked for. Without it, nothing changes.'),
@@ -32,51 +32,37 @@ const rule = defineRule({
     const asked = { ...request, body: { ...request.body, stream: wanted } };
     return otherForm.rules[0]?.reply?.({ ...reply, request: asked }, {}) ?? null;
   },
-  examples: [
-    {
-      title: 'A model that cannot stream',
-      api: 'chat',
+  finding: {
+    id: 'stream-setting-refused',
+    title: 'The server cannot stream, or can only stream',
+    description: 'Some models answer in only one of the two forms, and the client asked for the other.',
+    affects: "Some of OpenAI's reasoning models and of Alibaba's, and ChatGPT's own endpoint",
+    wording: anyOf(CANNOT_STREAM, MUST_STREAM),
+    find({ body, said }, rule) {
+      const streams = body.stream === true;
+      if (!(streams ? CANNOT_STREAM : MUST_STREAM).test(said)) return null;
+      const message = streams
+        ? 'The server cannot stream this reply.'
+        : 'The server gives this reply only as a stream.';
+      return {
+        message,
+        path: 'stream' in body ? ['stream'] : undefined,
+        fix: [choiceOf([rule, { stream: !streams }])],
+      };
+    },
+    examples: {
+      'A model that can only stream': {
+        request: { messages: [ASK] },
+        refusal: 'This model only support stream mode, please enable the stream parameter to access the model.',
+      },
+    },
+  },
+  examples: {
+    'A model that cannot stream': {
       options: { stream: false },
       request: { messages: [ASK], stream: true, stream_options: { include_usage: true } },
-      becomes: { request: { messages: [ASK], stream: false } },
+      refusal: "Unsupported value: 'stream' does not support true with this model.",
+      becomes: { messages: [ASK], stream: false },
     },
-  ],
-});
-
-const CANNOT_STREAM =
-  /\bstream\W{1,3}(does not support true|must be (set to )?false|=true is not)|\bstream(ing)?( mode)? is(n't| not)( yet| currently)? (supported|available|allowed)|not support stream(ing)?\b|must be verified to stream/i;
-const MUST_STREAM =
-  /\bstream\W{1,3}(must be (set to )?true|does not support false)|only supports? stream|stream(ing)?( mode)? is required|must have \W?stream\W?=\W?true|non-stream(ing)? \w+ (is|are) not supported/i;
-
-const check = defineRequestCheck({
-  id: 'stream-setting-refused',
-  title: 'The server cannot stream, or can only stream',
-  description: 'Some models answer in only one of the two forms, and the client asked for the other.',
-  affects: "Some of OpenAI's reasoning models and of Alibaba's, and ChatGPT's own endpoint",
-  apis: APIS,
-  wording: new RegExp(`${CANNOT_STREAM.source}|${MUST_STREAM.source}`, 'i'),
-  find({ body, said }) {
-    const streams = body.stream === true;
-    if (!(streams ? CANNOT_STREAM : MUST_STREAM).test(said)) return null;
-    const message = streams ? 'The server cannot stream this reply.' : 'The server gives this reply only as a stream.';
-    return { message, path: 'stream' in body ? ['stream'] : undefined, fix: [choiceOf([rule, { stream: !streams }])] };
   },
-  examples: [
-    {
-      title: 'A model that cannot stream',
-      api: 'chat',
-      request: { messages: [ASK], stream: true },
-      reply: refusing("Unsupported value: 'stream' does not support true with this model."),
-      finds: 'error',
-    },
-    {
-      title: 'A model that can only stream',
-      api: 'chat',
-      request: { messages: [ASK] },
-      reply: refusing('This model only support stream mode, please enable the stream parameter to access the model.'),
-      finds: 'error',
-    },
-  ],
 });
-
-export const streamSetting: Fault = { rules: [rule], checks: [check] };

@@ -1,8 +1,7 @@
 import type { JsonObject, JsonPath } from '../../model/json';
 import { remove } from '../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../wire/entries';
-import { byteRepair } from '../define/byte-repair';
-import { defineRule } from '../rule';
+import { defineSpelling } from '../define';
 
 const MOST = 4;
 
@@ -26,27 +25,32 @@ const request = (all: boolean) => ({
   messages: [{ role: 'user', content: [block('One', all), block('Two'), block('Three'), block('Four')] }],
 });
 
-const rule = defineRule({
+export const limitCacheMarkers = defineSpelling({
   id: 'limit-cache-markers',
   title: 'Keep at most four cache markers',
   description:
     'Claude allows four `cache_control` markers. This keeps the first and the last three, which cache the same prompt.',
   group: 'Request fields',
   apis: ['anthropic', 'chat'],
-  safety: 'safe',
   request: ({ body }) =>
     markers(body)
       .slice(1, 1 - MOST)
       .map(remove),
-  examples: [{ title: 'Five markers', api: 'anthropic', request: request(true), becomes: { request: request(false) } }],
-});
-
-export const tooManyCacheMarkers = byteRepair(rule, {
-  id: 'too-many-cache-markers',
-  title: 'The request has more than four cache markers',
-  description: 'A plugin or a gateway adds its own markers to those of the agent.',
-  affects: 'Anthropic, also through gateways',
-  wording: /maximum of \d+ blocks with cache_control|too many cache.?(control|points)/i,
-  what: 'is a cache_control marker too many for this server',
-  refusal: 'A maximum of 4 blocks with cache_control may be provided. Found 5.',
+  what: 'is a cache_control marker too many',
+  finding: {
+    id: 'too-many-cache-markers',
+    title: 'The request has more than four cache markers',
+    description: 'A plugin or a gateway adds its own markers to those of the agent.',
+    affects: 'Anthropic, also through gateways',
+    wording: /maximum of \d+ blocks with cache_control|too many cache.?(control|points)/i,
+    because: 'and this server takes four',
+  },
+  examples: {
+    'Five markers': {
+      api: 'anthropic',
+      request: request(true),
+      refusal: 'A maximum of 4 blocks with cache_control may be provided. Found 5.',
+      becomes: request(false),
+    },
+  },
 });

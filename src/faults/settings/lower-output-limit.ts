@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Generation } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
+import { defineConstraint } from '../define';
 import { ASK } from '../support/sketch';
 
 const OUTPUT_LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'];
@@ -56,18 +56,16 @@ export const lowerOutputLimit = defineConstraint({
       return limit ? { limit } : null;
     },
   },
-  examples: [
-    {
-      title: 'A high limit',
+  examples: {
+    'A high limit': {
       prompt: { messages: [ASK], generation: { maxTokens: 32000 } },
       refusal: 'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]',
       becomes: { messages: [ASK], generation: { maxTokens: 4096 } },
     },
-    {
-      title: 'A thinking budget above the new limit',
+    'A thinking budget above the new limit': {
       api: 'anthropic',
       request: { max_tokens: 32000, thinking: { type: 'enabled', budget_tokens: 31999 } },
       becomes: { max_tokens: 4096, thinking: { type: 'enabled', budget_tokens: 2048 } },
     },
-  ],
+  },
 });

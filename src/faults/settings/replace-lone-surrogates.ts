@@ -1,7 +1,6 @@
 import type { Json, JsonPath } from '../../model/json';
 import { type Edit, set } from '../../wire/edit';
-import { byteRepair } from '../define/byte-repair';
-import { defineRule, MODEL_APIS } from '../rule';
+import { defineSpelling, MODEL_APIS } from '../define';
 
 /** Under the `u` flag, a whole pair is one character and does not match. */
 const HALF = /\p{Surrogate}/gu;
@@ -21,31 +20,29 @@ function mend(value: Json | undefined, path: JsonPath): Edit[] {
 
 const saying = (content: string) => ({ messages: [{ role: 'user', content }] });
 
-const rule = defineRule({
+export const replaceLoneSurrogates = defineSpelling({
   id: 'replace-lone-surrogates',
   title: 'Replace half characters',
   description: 'Text that was cut in the middle of an emoji ends in half a character. This puts U+FFFD in its place.',
   group: 'Request fields',
   apis: MODEL_APIS,
-  safety: 'safe',
   request: ({ body }) => mend(body, []),
-  examples: [
-    {
-      title: 'Output that was cut inside an emoji',
+  what: 'holds a lone surrogate, half of a Unicode character',
+  finding: {
+    id: 'lone-surrogate',
+    title: 'A text holds half a character',
+    description:
+      "The client cut a tool's output inside an emoji. It stays in the history, so every later turn fails too.",
+    affects: 'Anthropic, Cerebras, llama.cpp and other strict JSON parsers',
+    wording: /surrogate|unexpected end of hex escape|TextEncodeInput must be/i,
+    because: 'which this server cannot parse',
+  },
+  examples: {
+    'Output that was cut inside an emoji': {
       api: 'anthropic',
       request: saying('Passed \u{1f389} \ud83c'),
-      becomes: { request: saying('Passed \u{1f389} \ufffd') },
+      refusal: 'The request body is not valid JSON: no low surrogate in string: line 1 column 58 (char 57)',
+      becomes: saying('Passed \u{1f389} \ufffd'),
     },
-  ],
-});
-
-export const loneSurrogate = byteRepair(rule, {
-  id: 'lone-surrogate',
-  title: 'A text holds half a character',
-  description:
-    "The client cut a tool's output inside an emoji. It stays in the history, so every later turn fails too.",
-  affects: 'Anthropic, Cerebras, llama.cpp and other strict JSON parsers',
-  wording: /surrogate|unexpected end of hex escape|TextEncodeInput must be/i,
-  what: 'holds a lone surrogate, half of a Unicode character, which this server cannot parse',
-  refusal: 'The request body is not valid JSON: no low surrogate in string: line 1 column 58 (char 57)',
+  },
 });

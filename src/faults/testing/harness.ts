@@ -56,8 +56,8 @@ export function withFrozenInput(rule: Rule): Rule {
   return {
     ...rule,
     constraint: constraint && {
+      ...constraint,
       find: (prompt, context) => constraint.find(deepFreeze(prompt), deepFreeze(context)),
-      repair: constraint.repair,
     },
     request: request && ((input, options) => request(deepFreeze(input), deepFreeze(options))),
     reply:

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { NEW, type ToolSpec } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { quoted } from '../support/answer';
+import { defineConstraint } from '../define';
 import { ASK, functionTool } from '../support/sketch';
+import { removeTools, removing } from './remove-tools';
 
 const search: ToolSpec = { type: 'web_search', name: 'web_search', path: NEW };
 const read = functionTool('read');
@@ -28,24 +28,10 @@ export const dropHostedTools = defineConstraint({
     tools
       .filter(({ type }) => type !== 'function' && type !== 'custom')
       .filter((tool) => !isOneOf(keep, tool) && (only.length === 0 || isOneOf(only, tool)))
-      .map((tool) => ({
-        path: tool.path,
-        what: `is the built-in tool ${quoted(tool.name)}`,
-        loses: `The model can no longer use ${tool.name}.`,
-        tool,
-      })),
-  repair(prompt, breaches) {
-    const tools = prompt.tools.filter((tool) => !breaches.some((breach) => breach.tool === tool));
-    const { toolChoice: choice } = prompt.generation;
-    const names = choice?.names?.filter((name) => !breaches.some(({ tool }) => tool.name === name));
-    const isEmptied = names?.length === 0;
-    const narrowed = isEmptied && choice?.mode === 'auto' ? { mode: 'none' as const } : choice && { ...choice, names };
-    const toolChoice = tools.length === 0 || (isEmptied && choice?.mode === 'required') ? undefined : narrowed;
-    return { ...prompt, tools, generation: { ...prompt.generation, toolChoice } };
-  },
-  examples: [
-    {
-      title: 'A forced search',
+      .map((tool) => removing('built-in tool', tool)),
+  repair: removeTools,
+  examples: {
+    'A forced search': {
       prompt: {
         messages: [ASK],
         tools: [read, search],
@@ -53,15 +39,10 @@ export const dropHostedTools = defineConstraint({
       },
       becomes: { messages: [ASK], tools: [read] },
     },
-    {
-      title: 'The only tool',
+    'The only tool': {
       prompt: { messages: [ASK], tools: [search], generation: { toolChoice: { mode: 'required' } } },
-      becomes: { messages: [ASK] },
+      becomes: [ASK],
     },
-    {
-      title: 'A type that is not listed',
-      options: { only: ['file_search'] },
-      prompt: { messages: [ASK], tools: [search] },
-    },
-  ],
+    'A type that is not listed': { options: { only: ['file_search'] }, prompt: { messages: [ASK], tools: [search] } },
+  },
 });

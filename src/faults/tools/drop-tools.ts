@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { defineConstraint } from '../define/constraint';
-import { quoted } from '../support/answer';
+import { defineConstraint } from '../define';
 import { ASK, functionTool } from '../support/sketch';
+import { removeTools, removing } from './remove-tools';
 
 export const dropTools = defineConstraint({
   id: 'drop-tools',
@@ -11,25 +11,13 @@ export const dropTools = defineConstraint({
   safety: 'lossy',
   options: z.object({ names: z.array(z.string()).default([]).describe('The names of the tools.') }),
   find: ({ tools }, { options: { names } }) =>
-    tools
-      .filter(({ name }) => names.includes(name))
-      .map(({ name, path }) => ({
-        path,
-        what: `is the tool ${quoted(name)}`,
-        loses: `The model can no longer use ${name}.`,
-      })),
-  repair(prompt, _, { options: { names } }) {
-    const tools = prompt.tools.filter(({ name }) => !names.includes(name));
-    const { toolChoice: choice } = prompt.generation;
-    const isVoid = tools.length === 0 || choice?.names?.some((name) => names.includes(name));
-    return { ...prompt, tools, generation: { ...prompt.generation, toolChoice: isVoid ? undefined : choice } };
-  },
-  examples: [
-    {
-      title: 'One tool of two',
+    tools.filter(({ name }) => names.includes(name)).map((tool) => removing('tool', tool)),
+  repair: removeTools,
+  examples: {
+    'One tool of two': {
       options: { names: ['draw'] },
       prompt: { messages: [ASK], tools: [functionTool('read'), functionTool('draw')] },
       becomes: { messages: [ASK], tools: [functionTool('read')] },
     },
-  ],
+  },
 });

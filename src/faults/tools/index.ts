@@ -1,4 +1,4 @@
-import { responsesToolFaults } from '../../apis/responses/faults/tool-faults';
+import { responsesToolFaults } from '../../apis/responses/faults';
 import type { Fault } from '../fault';
 import { describeTools } from './describe-tools';
 import { dropHostedTools } from './drop-hosted-tools';

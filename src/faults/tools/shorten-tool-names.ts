@@ -3,9 +3,7 @@ import { isPlainName, NAME_LIMIT, plainName, shortName } from '../../apis/common
 import type { Content } from '../../model/block';
 import { asObject, asString, isObject, type Json, type JsonPath } from '../../model/json';
 import { allParts, mapParts, type Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import type { Seen } from '../define/request-check';
-import { unlessProviderTookIt } from '../define/tool-constraint';
+import { defineConstraint, type Seen, unlessProviderTookIt } from '../define';
 import type { Sketch } from '../examples/constraints';
 import { mapPayloads } from '../streams/support/payloads';
 import { quoted } from '../support/answer';
@@ -73,7 +71,6 @@ export const shortenToolNames = defineConstraint({
     'Cuts a name that is over the limit and ends it with a hash, in the declarations, in tool_choice and in earlier ' +
     'calls. Calls in the reply get the full name back.',
   group: 'Tools',
-  safety: 'safe',
   options,
   find: (prompt, context) =>
     [...misfits(prompt, context.options)].map(([name, path]) => {
@@ -121,27 +118,24 @@ export const shortenToolNames = defineConstraint({
     local: true,
     options: optionsFor,
   },
-  examples: [
-    {
-      title: 'A long MCP name',
+  examples: {
+    'A long MCP name': {
       prompt: using(LONG),
       becomes: using(shortName(LONG, NAME_LIMIT)),
       refusal: "Invalid 'tools[0].function.name': string too long. Expected a string with maximum length 64.",
       says: '75 characters',
     },
-    {
-      title: "Over the server's own limit",
+    "Over the server's own limit": {
       options: { limit: 48 },
       prompt: using(LONG.slice(0, 50)),
       becomes: using(shortName(LONG.slice(0, 50), 48)),
       refusal: 'tools.0.custom.name: String should have at most 48 characters',
     },
-    {
-      title: 'A name with a slash',
+    'A name with a slash': {
       options: { plain: true },
       prompt: using('git/log'),
       becomes: using(plainName('git/log', NAME_LIMIT)),
     },
-    { title: 'Exactly 64 characters', prompt: using(LONG.slice(0, 64)) },
-  ],
+    'Exactly 64 characters': { prompt: using(LONG.slice(0, 64)) },
+  },
 });

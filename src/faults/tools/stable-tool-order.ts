@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readPrompt } from '../../apis';
 import { NO_RECALL } from '../../model/decoded';
-import { asArray, asObject, isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { asObject, isObject, type Json, type JsonObject, valueAt } from '../../model/json';
+import { pushTo } from '../../model/lists';
 import type { ToolSpec } from '../../model/prompt';
 import { type Edit, set } from '../../wire/edit';
-import { ruleOnly } from '../fault';
-import { defineRule, MODEL_APIS, type RuleRequest } from '../rule';
+import { defineSpelling, MODEL_APIS, type RuleRequest } from '../define';
 
 /** `value` with `first` in place of `schema`, wherever the API nests that. */
 function withSchema(value: Json, schema: Json | undefined, first: Json): Json {
@@ -44,42 +44,34 @@ function reorder(request: RuleRequest, tools: ToolSpec[]): Edit[] {
   });
 }
 
-const listKey = (path: JsonPath): string => path.slice(0, -1).join('.');
-
 const tool = (name: string, more?: JsonObject): JsonObject => ({ name, input_schema: { type: 'object' }, ...more });
 const MARKER = { cache_control: { type: 'ephemeral' } };
 
-const rule = defineRule({
+export const stableToolOrder = defineSpelling({
   id: 'stable-tool-order',
   title: 'Keep tools in their first order',
   description:
     'A client that shuffles its tools, or the keys of their schemas, loses the prompt cache on every turn. This keeps the order that the agent first showed, and appends new tools.',
   group: 'Tools',
   apis: MODEL_APIS,
-  safety: 'safe',
   recalls: true,
   request(request) {
     const { api, body, url, recall } = request;
     if (!recall.toolOrder.length) return [];
-    const tools = readPrompt(api, body, url)?.tools ?? [];
-    const listed = tools.filter(({ path }) => asArray(valueAt(body, path.slice(0, -1))).length > 0);
-    const lists = new Set(listed.map(({ path }) => listKey(path)));
-    return [...lists].flatMap((key) =>
-      reorder(
-        request,
-        listed.filter(({ path }) => listKey(path) === key),
-      ),
-    );
+    // Each list of tools keeps its own.
+    const lists = new Map<Json, ToolSpec[]>();
+    for (const tool of readPrompt(api, body, url)?.tools ?? []) {
+      const list = valueAt(body, tool.path.slice(0, -1));
+      if (Array.isArray(list)) pushTo(lists, list, tool);
+    }
+    return [...lists.values()].flatMap((tools) => reorder(request, tools));
   },
-  examples: [
-    {
-      title: 'Shuffled tools, a new one, and a cache marker',
+  examples: {
+    'Shuffled tools, a new one, and a cache marker': {
       api: 'anthropic',
       recall: { ...NO_RECALL, toolOrder: ['read', 'run'] },
       request: { messages: [], tools: [tool('grep'), tool('run'), tool('read', MARKER)] },
-      becomes: { request: { messages: [], tools: [tool('read'), tool('run'), tool('grep', MARKER)] } },
+      becomes: { messages: [], tools: [tool('read'), tool('run'), tool('grep', MARKER)] },
     },
-  ],
+  },
 });
-
-export const stableToolOrder = ruleOnly(rule);

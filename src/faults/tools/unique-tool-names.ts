@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolSpec } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
+import { defineConstraint, replacing } from '../define';
 import { quoted } from '../support/answer';
 import { ASK, functionTool } from '../support/sketch';
 
@@ -23,13 +23,9 @@ export const uniqueToolNames = defineConstraint({
       if (kept === tool) return [];
       const isSame = isDeepStrictEqual([kept?.description, kept?.schema], [tool.description, tool.schema]);
       const loses = isSame ? undefined : `An earlier tool named ${tool.name} is no longer declared.`;
-      return [{ path: tool.path, what: `is one of several tools named ${quoted(tool.name)}`, loses, tool }];
+      return { ...replacing(`is one of several tools named ${quoted(tool.name)}`, tool), loses };
     });
   },
-  repair: (prompt, breaches) => ({
-    ...prompt,
-    tools: prompt.tools.filter((tool) => !breaches.some((each) => each.tool === tool)),
-  }),
   finding: {
     id: 'tool-name-repeated',
     title: 'Two tools have one name',
@@ -38,12 +34,11 @@ export const uniqueToolNames = defineConstraint({
     wording:
       /(tool|function) names? must be unique|duplicated? (function|tool)(?!.{0,12}(id|call|use|result))|tool \S+ is already defined/i,
   },
-  examples: [
-    {
-      title: 'Declared twice',
+  examples: {
+    'Declared twice': {
       prompt: { messages: [ASK], tools: [run, newer] },
       becomes: { messages: [ASK], tools: [newer] },
       refusal: 'tools: Tool names must be unique.',
     },
-  ],
+  },
 });

@@ -1,8 +1,8 @@
+import { takeUntil } from '../../model/lists';
 import type { Message } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
+import { anyOf, defineConstraint } from '../define';
 import { assistant, call, result, text, tool, user } from '../support/sketch';
-import { isSystem, speakerOf } from './support/messages';
+import { isSystem, speakerOf, UNWRITTEN_TURN } from './support/messages';
 
 /** Qwen's templates take text in these tags for a tool's. */
 const isQuery = ({ parts }: Message): boolean =>
@@ -16,19 +16,15 @@ export const addUserMessage = defineConstraint({
   description:
     'After a compaction, or in a task set by the system prompt alone, the user may say nothing at all. This puts "Continue." from the user behind the system prompt.',
   group: 'History',
-  safety: 'lossy',
+  loses: UNWRITTEN_TURN,
   find({ messages, system, held }, { body }) {
     const first = messages[0] ?? system[0];
-    if (!first || held || messages.some((message) => speakerOf(message, body) === 'user' && isQuery(message)))
-      return [];
-    const loses = 'The model reads a turn that nobody wrote';
-    return [{ path: first.path, what: 'opens a history in which the user never speaks', loses }];
+    const asks = messages.some((message) => speakerOf(message, body) === 'user' && isQuery(message));
+    return !first || held || asks ? [] : [{ path: first.path, what: 'opens a history in which the user never speaks' }];
   },
   repair(prompt, _, { body }) {
-    const { messages } = prompt;
-    const start = messages.findIndex((message) => !isSystem(message, body));
-    const at = start < 0 ? messages.length : start;
-    return { ...prompt, messages: [...messages.slice(0, at), user('Continue.'), ...messages.slice(at)] };
+    const opening = takeUntil(prompt.messages, (message) => !isSystem(message, body));
+    return { ...prompt, messages: prompt.messages.toSpliced(opening.length, 0, user('Continue.')) };
   },
   finding: {
     id: 'user-message-missing',
@@ -42,12 +38,11 @@ export const addUserMessage = defineConstraint({
     ),
     because: 'and this server needs that',
   },
-  examples: [
-    {
-      title: 'A tool loop with only instructions before it',
+  examples: {
+    'A tool loop with only instructions before it': {
       prompt: { system: [text('Run the tests.')], messages: STEP },
       refusal: 'Jinja Exception: No user query found in messages.',
       becomes: { system: [text('Run the tests.')], messages: [user('Continue.'), ...STEP] },
     },
-  ],
+  },
 });

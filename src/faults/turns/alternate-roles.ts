@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../model/json';
 import type { Message, Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import type { Breach, RuleRequest } from '../rule';
-import { replaceMessages } from '../support/replace';
+import { defineConstraint, type RuleRequest } from '../define';
+import type { Replacement } from '../rule';
 import { ASK, assistant, call, NEXT, result, tool, user } from '../support/sketch';
-import { absorb, isBareText, isSystem, joinTexts, runsOf, speakerOf } from './support/messages';
+import { absorb, isBareText, isSystem, joinTexts, runsOf, speakerOf, UNWRITTEN_TURN } from './support/messages';
 import { answering } from './support/pairing';
 
 const options = z.object({
@@ -18,7 +17,7 @@ const options = z.object({
 type Run = [Message, ...Message[]];
 
 const AFTER_TOOL = 'has the user speak directly after a tool';
-const loses = 'The model reads a turn that nobody wrote';
+const loses = UNWRITTEN_TURN;
 
 /** The last message takes the others in, since it may hold the calls. */
 function joined(run: Run, body: JsonObject): Message {
@@ -62,35 +61,26 @@ export const alternateRoles = defineConstraint({
   group: 'History',
   safety: 'lossy',
   options,
-  find(prompt, context): (Breach & { run: Run; becomes: Message[] })[] {
+  find(prompt, context) {
     const { body } = context;
     const turns = prompt.messages.filter((message) => !isSystem(message, body));
     const runs = runsOf(turns, (earlier, later) => speakerOf(earlier, body) === speakerOf(later, body));
     return runs.flatMap((run, at) => {
       const change = reorder(run, runs[at - 1]?.at(-1), prompt, context);
-      const counts = context.options.which === 'all' || change?.what === AFTER_TOOL;
-      return change && counts ? [{ ...change, run, path: run[0].path }] : [];
+      if (!change || (context.options.which !== 'all' && change.what !== AFTER_TOOL)) return [];
+      const replacements = run.map((each): Replacement => (each === run.at(-1) ? [each, ...change.becomes] : [each]));
+      return { path: run[0].path, what: change.what, loses: change.loses, replacements };
     });
   },
-  repair(prompt, found) {
-    const members = found.flatMap((breach) => breach.run.map((message) => ({ ...breach, message })));
-    return replaceMessages(prompt, members, ({ message, run, becomes }) => (message === run.at(-1) ? becomes : []));
+  examples: {
+    'Two user messages after a tool result': {
+      prompt: [ASK, assistant(call('a')), tool(result('a')), user('Stop'), NEXT],
+      becomes: [ASK, assistant(call('a')), tool(result('a')), assistant('OK.'), user('Stop\n\nNow lint')],
+    },
+    'Mistral lets the user speak twice': { options: { which: 'after-tools' }, prompt: [ASK, NEXT] },
+    'Text and a call in two messages, with no user before them': {
+      prompt: [assistant('Running.'), assistant(call('a')), tool(result('a'))],
+      becomes: [user('Continue.'), assistant('Running.', call('a')), tool(result('a'))],
+    },
   },
-  examples: [
-    {
-      title: 'Two user messages after a tool result',
-      prompt: { messages: [ASK, assistant(call('a')), tool(result('a')), user('Stop'), NEXT] },
-      becomes: { messages: [ASK, assistant(call('a')), tool(result('a')), assistant('OK.'), user('Stop\n\nNow lint')] },
-    },
-    {
-      title: 'Mistral lets the user speak twice',
-      options: { which: 'after-tools' },
-      prompt: { messages: [ASK, NEXT] },
-    },
-    {
-      title: 'Text and a call in two messages, with no user before them',
-      prompt: { messages: [assistant('Running.'), assistant(call('a')), tool(result('a'))] },
-      becomes: { messages: [user('Continue.'), assistant('Running.', call('a')), tool(result('a'))] },
-    },
-  ],
 });

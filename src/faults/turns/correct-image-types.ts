@@ -1,23 +1,18 @@
 import type { Content } from '../../model/block';
-import { NEW } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
+import { defineConstraint } from '../define';
 import { IMAGE, type PartOf, user } from '../support/sketch';
-import { changeContent, findContent, isImage } from './support/media';
+import { findContent, isImage, type Misfit } from './support/media';
 
 /** How each format begins, in base64. */
 const OPENINGS = { iVBORw0K: 'image/png', '/9j/': 'image/jpeg', R0lGOD: 'image/gif', UklGR: 'image/webp' };
 
-/** The type of an inline image, where it is declared as another. */
-function realType(content: Content): string | undefined {
-  const { type, data } = (isImage(content) && content.kind === 'other' && content.media) || {};
-  const real = Object.entries(OPENINGS).find(([opening]) => data?.startsWith(opening))?.[1];
-  return type && real !== type ? real : undefined;
-}
-
-function retyped(content: Content): Content | undefined {
-  const type = realType(content);
-  if (!type || content.kind !== 'other') return undefined;
-  return { path: NEW, ...content, wire: undefined, media: { ...content.media, type } } as Content;
+function retyped(content: Content): Misfit | undefined {
+  if (content.kind !== 'other' || !isImage(content) || !content.media?.type) return undefined;
+  const { media } = content;
+  const type = Object.entries(OPENINGS).find(([opening]) => media.data?.startsWith(opening))?.[1];
+  if (!type || type === media.type) return undefined;
+  const becomes = { ...content, wire: undefined, media: { ...media, type } };
+  return { what: `an ${type} that is declared as another type`, becomes };
 }
 
 const MISLABELLED: PartOf<'other'> = { ...IMAGE, media: { ...IMAGE.media, type: 'image/jpeg' } };
@@ -29,13 +24,7 @@ export const correctImageTypes = defineConstraint({
     "Clients often take an image's type from its file name. This declares the type that its first bytes show.",
   group: 'History',
   apis: ['anthropic', 'chat', 'responses', 'gemini', 'bedrock'],
-  safety: 'safe',
-  find: (prompt) =>
-    findContent(prompt, (content) => {
-      const type = realType(content);
-      return type !== undefined && { what: `an ${type} that is declared as another type` };
-    }),
-  repair: (prompt, found) => changeContent(prompt, found, retyped),
+  find: (prompt) => findContent(prompt, retyped),
   finding: {
     id: 'image-type-wrong',
     title: 'An image is declared as the wrong type',
@@ -44,12 +33,11 @@ export const correctImageTypes = defineConstraint({
     wording:
       /does not match the (provided|specified) (media|MIME) type|image appears to be|media_type\W+Input should be|detected file MIME type/i,
   },
-  examples: [
-    {
-      title: 'A PNG that is called a JPEG',
-      prompt: { messages: [user('What is this?', MISLABELLED)] },
+  examples: {
+    'A PNG that is called a JPEG': {
+      prompt: [user('What is this?', MISLABELLED)],
       refusal: 'messages.0.content.1.image.source.base64.data: Image does not match the provided media type image/jpeg',
-      becomes: { messages: [user('What is this?', IMAGE)] },
+      becomes: [user('What is this?', IMAGE)],
     },
-  ],
+  },
 });

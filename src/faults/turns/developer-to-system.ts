@@ -1,7 +1,5 @@
 import { z } from 'zod';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
-import { replaceMessages } from '../support/replace';
+import { anyOf, defineConstraint, replacing } from '../define';
 import { ASK, developer, system } from '../support/sketch';
 import { mergeSystemMessages } from './merge-system-messages';
 import { isSystem } from './support/messages';
@@ -16,15 +14,16 @@ export const developerToSystem = defineConstraint({
     "The `developer` role is OpenAI's newer name for `system`. Many servers and templates know only the old one.",
   group: 'History',
   apis: APIS,
-  safety: 'safe',
   options: z.object({
     only: z.array(z.enum(APIS)).optional().describe('The APIs in which the server lacks the role. By default, all.'),
   }),
   find: ({ messages }, { api, body, options: { only } }) =>
     (only?.every((each) => each !== api) ? [] : messages)
       .filter((message) => message.role === 'developer' && isSystem(message, body))
-      .map((message) => ({ message, path: [...message.path, 'role'], what: 'is developer' })),
-  repair: (prompt, found) => replaceMessages(prompt, found, ({ message }) => [{ ...message, role: 'system' }]),
+      .map((message) => ({
+        ...replacing('is developer', message, { ...message, role: 'system' }),
+        path: [...message.path, 'role'],
+      })),
   finding: {
     id: 'developer-role',
     title: 'The server does not know the developer role',
@@ -39,12 +38,11 @@ export const developerToSystem = defineConstraint({
     because: 'which this server knows only as system',
     alongside: [mergeSystemMessages.rule, systemToUser.rule],
   },
-  examples: [
-    {
-      title: 'A developer message',
-      prompt: { messages: [developer('Use tabs.'), ASK] },
+  examples: {
+    'A developer message': {
+      prompt: [developer('Use tabs.'), ASK],
       refusal: 'messages[0].role: unknown variant `developer`, expected one of `system`, `user`, `assistant`',
-      becomes: { messages: [system('Use tabs.'), ASK] },
+      becomes: [system('Use tabs.'), ASK],
     },
-  ],
+  },
 });

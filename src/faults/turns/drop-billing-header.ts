@@ -1,10 +1,7 @@
-import { formatPath } from '../../model/json';
 import type { Part } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
-import { defineConstraint } from '../define/constraint';
-import { breachesOf, choiceOf, defineRequestCheck } from '../define/request-check';
-import { exampleOf, requestOf } from '../examples/constraints';
-import { replaceParts } from '../support/replace';
+import { blame, defineConstraint, replacing } from '../define';
+import { requestOf } from '../examples/constraints';
 import { ASK, text } from '../support/sketch';
 
 const BILLING_LINE = /^\s*x-anthropic-billing-header:.*(\r?\n)*/;
@@ -24,61 +21,46 @@ export const dropBillingHeader = defineConstraint({
     'Claude Code opens its system prompt with a line that changes between requests, so other servers never hit their prompt cache. This removes it, except toward Anthropic.',
   group: 'Request fields',
   apis: ['anthropic', 'bedrock'],
-  safety: 'safe',
   find: ({ system }, { url }) =>
-    system
-      .filter((part) => part.kind === 'text')
-      .filter((part) => lineOf(part) && upstreamOf(url) !== 'api.anthropic.com')
-      .map((part) => ({ part, path: part.path, what: 'is a billing line' })),
-  repair: (prompt, found) =>
-    replaceParts(prompt, found, ({ part }) => {
+    system.flatMap((part) => {
+      if (part.kind !== 'text' || !lineOf(part) || upstreamOf(url) === 'api.anthropic.com') return [];
       const rest = part.text.replace(BILLING_LINE, '');
-      return rest.trim() ? [{ ...part, text: rest }] : [];
+      return replacing('is a billing line', part, ...(rest.trim() ? [{ ...part, text: rest }] : []));
     }),
-  examples: [
-    {
-      title: 'Toward a local server',
+  finding: {
+    id: 'billing-header',
+    title: "Claude Code's billing line defeats the prompt cache",
+    description:
+      'The system prompt opens with a line that changes between requests. Only Anthropic removes it, so other servers read the whole prompt again. `CLAUDE_CODE_ATTRIBUTION_HEADER=0` also turns it off.',
+    affects: 'Servers with a prefix cache, and Bedrock, which refuses it',
+    wording: /billing-header.{0,40}(reserved|not (be|allowed))/i,
+    unprompted: true,
+    find(seen, rule) {
+      const [before] = seen.subject.previous?.prompt.system ?? [];
+      const lost = before?.kind === 'text' && lineOf(before) !== lineOf(seen.prompt.system[0]);
+      const effect = lost
+        ? 'has changed since the last turn, so a prompt cache misses'
+        : 'can change between requests, and a prompt cache then misses';
+      const found = blame(seen, [rule], { because: `which ${effect} from the first token` });
+      return found && { ...found, lost };
+    },
+    examples: {
+      'Changed since the turn before': {
+        previous: {
+          request: requestOf('anthropic', billed('17ab0')),
+          reply: { body: { type: 'message', content: [] } },
+        },
+        prompt: billed('90c4e'),
+        finds: 'warning',
+      },
+    },
+  },
+  examples: {
+    'Toward a local server': {
       prompt: billed('90c4e'),
       becomes: { system: [text('You write code.')], messages: [ASK] },
+      finds: 'info',
     },
-    {
-      title: 'Toward Anthropic',
-      apis: ['anthropic'],
-      url: 'https://api.anthropic.com/v1/messages',
-      prompt: billed('90c4e'),
-    },
-  ],
-});
-
-export const billingHeader = defineRequestCheck({
-  id: 'billing-header',
-  title: "Claude Code's billing line defeats the prompt cache",
-  description:
-    'The system prompt opens with a line that changes between requests. Only Anthropic removes it, so other servers read the whole prompt again. `CLAUDE_CODE_ATTRIBUTION_HEADER=0` also turns it off.',
-  affects: 'Servers with a prefix cache, and Bedrock, which refuses it',
-  apis: dropBillingHeader.rule.apis,
-  wording: /billing-header.{0,40}(reserved|not (be|allowed))/i,
-  unprompted: true,
-  find(seen) {
-    const [line] = breachesOf(seen, dropBillingHeader.rule);
-    if (!line) return null;
-    const [before] = seen.subject.previous?.prompt.system ?? [];
-    const lost = before?.kind === 'text' && lineOf(before) !== lineOf(seen.prompt.system[0]);
-    const effect = lost
-      ? 'has changed since the last turn, so a prompt cache misses'
-      : 'can change between requests, and a prompt cache then misses';
-    const message = `The billing line at ${formatPath(line.path)} ${effect} from the first token.`;
-    return { path: line.path, lost, message, fix: [choiceOf(dropBillingHeader.rule)] };
+    'Toward Anthropic': { api: 'anthropic', url: 'https://api.anthropic.com/v1/messages', prompt: billed('90c4e') },
   },
-  examples: [
-    { ...exampleOf('anthropic', { title: 'On the first turn', prompt: billed('90c4e') }), finds: 'info' },
-    {
-      ...exampleOf('anthropic', { title: 'Changed since the turn before', prompt: billed('90c4e') }),
-      previous: {
-        request: requestOf('anthropic', billed('17ab0')),
-        reply: { body: { type: 'message', content: [] } },
-      },
-      finds: 'warning',
-    },
-  ],
 });

@@ -3,10 +3,7 @@ import { featuresOf } from '../../apis/features';
 import type { Content } from '../../model/block';
 import { asObject, type JsonObject } from '../../model/json';
 import type { Message, Part } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
-import type { Context } from '../rule';
-import { replaceMessages } from '../support/replace';
+import { anyOf, type Context, defineConstraint, replacing } from '../define';
 import { ASK, assistant, call, NEXT, result, text, thought, tool, user } from '../support/sketch';
 import { withContent } from './support/media';
 import { absorb, isSystem, otherFields, sentAt, speakerOf } from './support/messages';
@@ -32,12 +29,8 @@ function cleanPart(part: Part, { api, body, options: { besideCalls } }: Context<
   if (part.kind === 'text' && isBlank(part))
     return otherFields(body, part).some((field) => field !== 'cache_control') ? [{ ...part, text: PLACEHOLDER }] : [];
   if (part.kind !== 'tool_result' || part.wire) return [part];
-  const kept = part.content?.some(isBlank)
-    ? withContent(
-        part,
-        part.content.filter((each) => !isBlank(each)),
-      )
-    : part;
+  const content = part.content?.filter((each) => !isBlank(each)) ?? [];
+  const kept = part.content?.some(isBlank) ? withContent(part, content) : part;
   const mustSpeak = besideCalls || part.isError || kept !== part || !featuresOf(api).emptyResults;
   const isEmpty = kept.kind === 'tool_result' && !kept.content && !/\S/.test(kept.text);
   return [mustSpeak && isEmpty ? { ...part, text: PLACEHOLDER, content: undefined } : kept];
@@ -85,7 +78,6 @@ export const dropEmptyContent = defineConstraint({
   description:
     'Removes text blocks that are empty or only white space, and a message that is left with nothing. Where something must stand, as after thinking or in a failed result, it is "[no content]".',
   group: 'History',
-  safety: 'safe',
   options,
   find({ system, messages }, context) {
     const what = 'is empty or only white space';
@@ -93,15 +85,9 @@ export const dropEmptyContent = defineConstraint({
       const becomes = clean(message, [messages[at - 1], messages[at + 1]], context);
       if (becomes[0] === message) return [];
       const part = becomes[0] && message.parts.find((each) => !becomes[0]?.parts.includes(each));
-      return [{ message, becomes, path: (part ?? message).path, what }];
+      return { ...replacing(what, message, ...becomes), path: (part ?? message).path };
     });
-    const inSystem = system.filter(isBlank).map(({ path }) => ({ message: undefined, becomes: [], path, what }));
-    return [...inSystem, ...inMessages];
-  },
-  repair(prompt, found, context) {
-    const inMessages = found.filter((breach) => breach.message !== undefined);
-    const system = prompt.system.flatMap((part) => cleanPart(part, context));
-    return { ...replaceMessages(prompt, inMessages, ({ becomes }) => becomes), system };
+    return [...system.filter(isBlank).map((part) => replacing(what, part, ...cleanPart(part, context))), ...inMessages];
   },
   finding: {
     id: 'empty-content',
@@ -127,36 +113,24 @@ export const dropEmptyContent = defineConstraint({
       return besideCalls ? { besideCalls } : {};
     },
   },
-  examples: [
-    {
-      title: 'An interrupted turn',
-      prompt: { messages: [ASK, assistant(' '), NEXT] },
+  examples: {
+    'An interrupted turn': {
+      prompt: [ASK, assistant(' '), NEXT],
       refusal: "the message at position 1 with role 'assistant' must not be empty",
-      becomes: { messages: [ASK, NEXT] },
+      becomes: [ASK, NEXT],
     },
-    {
-      title: 'Where something must stand',
+    'Where something must stand': {
       apis: ['anthropic', 'bedrock'],
-      prompt: {
-        messages: [
-          assistant(call('a')),
-          tool(result('a', { text: '', isError: true })),
-          assistant(SIGNED, ''),
-          user(''),
-        ],
-      },
+      prompt: [assistant(call('a')), tool(result('a', { text: '', isError: true })), assistant(SIGNED, ''), user('')],
       refusal: 'messages: text content blocks must be non-empty',
-      becomes: {
-        messages: [
-          assistant(call('a')),
-          tool(result('a', { text: PLACEHOLDER, isError: true })),
-          assistant(SIGNED, PLACEHOLDER),
-          user(PLACEHOLDER),
-        ],
-      },
+      becomes: [
+        assistant(call('a')),
+        tool(result('a', { text: PLACEHOLDER, isError: true })),
+        assistant(SIGNED, PLACEHOLDER),
+        user(PLACEHOLDER),
+      ],
     },
-    {
-      title: 'An empty string beside a call',
+    'An empty string beside a call': {
       api: 'chat',
       options: { besideCalls: true },
       request: { messages: [{ role: 'assistant', content: '', tool_calls: [{ id: 'a', function: { name: 'run' } }] }] },
@@ -164,8 +138,7 @@ export const dropEmptyContent = defineConstraint({
         messages: [{ role: 'assistant', content: null, tool_calls: [{ id: 'a', function: { name: 'run' } }] }],
       },
     },
-    {
-      title: "Kimi's tools in a system message, and its partial mode",
+    "Kimi's tools in a system message, and its partial mode": {
       api: 'chat',
       request: {
         messages: [
@@ -174,5 +147,5 @@ export const dropEmptyContent = defineConstraint({
         ],
       },
     },
-  ],
+  },
 });

@@ -1,6 +1,6 @@
-import { defineConstraint } from '../define/constraint';
+import { defineConstraint } from '../define';
 import { IMAGE, text, user } from '../support/sketch';
-import { changeContent, findContent, isImage } from './support/media';
+import { findContent, isImage } from './support/media';
 
 const REMOVED = '[image removed]';
 
@@ -9,14 +9,10 @@ export const dropImages = defineConstraint({
   title: 'Drop images',
   description: 'For a model that reads only text: each image becomes the words "[image removed]".',
   group: 'History',
-  safety: 'lossy',
-  find: (prompt) => findContent(prompt, (content) => isImage(content) && { what: 'an image', loses: 'An image' }),
-  repair: (prompt, found) => changeContent(prompt, found, (content) => (isImage(content) ? text(REMOVED) : undefined)),
-  examples: [
-    {
-      title: 'An image from the user',
-      prompt: { messages: [user('What is this?', IMAGE)] },
-      becomes: { messages: [user('What is this?', REMOVED)] },
-    },
-  ],
+  loses: 'An image',
+  find: (prompt) =>
+    findContent(prompt, (content) => (isImage(content) ? { what: 'an image', becomes: text(REMOVED) } : undefined)),
+  examples: {
+    'An image from the user': { prompt: [user('What is this?', IMAGE)], becomes: [user('What is this?', REMOVED)] },
+  },
 });

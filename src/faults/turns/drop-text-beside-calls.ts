@@ -1,5 +1,4 @@
-import { defineConstraint } from '../define/constraint';
-import { dropParts } from '../support/replace';
+import { defineConstraint, replacing } from '../define';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
 import { isPlainCall } from './support/pairing';
 
@@ -9,18 +8,12 @@ export const dropTextBesideCalls = defineConstraint({
   description:
     'For a template that takes either words or calls in one message: what the assistant said beside its calls is left out.',
   group: 'History',
-  safety: 'lossy',
+  loses: "The assistant's words beside a call",
   find: ({ messages }) =>
     messages
       .filter(({ parts }) => parts.some(isPlainCall))
       .flatMap(({ parts }) => parts.filter((part) => part.kind === 'text'))
-      .map((part) => ({
-        part,
-        path: part.path,
-        what: 'is text beside a call',
-        loses: "The assistant's words beside a call",
-      })),
-  repair: (prompt, found) => dropParts(prompt, found),
+      .map((part) => replacing('is text beside a call', part)),
   finding: {
     id: 'text-beside-calls',
     title: 'The server takes either text or calls in a message',
@@ -29,12 +22,11 @@ export const dropTextBesideCalls = defineConstraint({
     wording: /either content or tool_calls, but not both|cannot have both content and tool.?calls/i,
     because: 'and this server takes only one of them',
   },
-  examples: [
-    {
-      title: 'A word before a call',
-      prompt: { messages: [ASK, assistant('Running.', call('a')), tool(result('a'))] },
+  examples: {
+    'A word before a call': {
+      prompt: [ASK, assistant('Running.', call('a')), tool(result('a'))],
       refusal: 'Assistant message must have either content or tool_calls, but not both.',
-      becomes: { messages: [ASK, assistant(call('a')), tool(result('a'))] },
+      becomes: [ASK, assistant(call('a')), tool(result('a'))],
     },
-  ],
+  },
 });

@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../model/json';
 import type { Part } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
+import { anyOf, defineConstraint, replacing } from '../define';
 import { digest } from '../support/digest';
-import { replaceParts } from '../support/replace';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
 import { sentAt } from './support/messages';
 import { callAndResults, isPlainCall, isPlainResult, pairingOf } from './support/pairing';
@@ -30,7 +28,7 @@ function hasBlankId(part: Part, body: JsonObject): boolean {
   return (call_id ?? tool_call_id ?? tool_use_id ?? id) === '';
 }
 
-const turn = (id: string) => ({ messages: [ASK, assistant(call(id)), tool(result(id))] });
+const turn = (id: string) => [ASK, assistant(call(id)), tool(result(id))];
 
 export const hashToolIds = defineConstraint({
   id: 'hash-tool-ids',
@@ -38,7 +36,6 @@ export const hashToolIds = defineConstraint({
   description:
     'Replaces an id that the server refuses, on the call and on its result, with a hash of nine letters and digits. The client keeps its own ids.',
   group: 'History',
-  safety: 'safe',
   options: z.object({
     format: z
       .enum(NAMES)
@@ -52,10 +49,11 @@ export const hashToolIds = defineConstraint({
     // The result of a call that the server holds must keep that call's id.
     return [...paired, ...(prompt.held ? [] : orphans.filter(isPlainResult))]
       .filter((part) => !fits.test(part.callId ?? '') && (part.callId !== undefined || hasBlankId(part, body)))
-      .map((part) => ({ part, path: part.path, what: `has the id "${part.callId ?? ''}", which is not ${says}` }));
+      .map((part) => {
+        const { callId = '' } = part;
+        return replacing(`has the id "${callId}", which is not ${says}`, part, { ...part, callId: digest(callId, 9) });
+      });
   },
-  repair: (prompt, found) =>
-    replaceParts(prompt, found, ({ part }) => [{ ...part, callId: digest(part.callId ?? '', 9) }]),
   finding: {
     id: 'tool-id-format',
     title: 'A tool call id has a form that the server refuses',
@@ -65,13 +63,12 @@ export const hashToolIds = defineConstraint({
     because: 'as this server requires',
     options: ({ said }) => ({ format: NAMES.find((name) => FORMATS[name].wording.test(said)) }),
   },
-  examples: [
-    {
-      title: "Another provider's id, toward Mistral",
+  examples: {
+    "Another provider's id, toward Mistral": {
       prompt: turn('call_7'),
       refusal: 'Tool call id was call_7 but must be a-z, A-Z, 0-9, with a length of 9.',
       becomes: turn('seNTdc0sL'),
     },
-    { title: 'An id that Anthropic allows', options: { format: 'anthropic' }, prompt: turn('call_7') },
-  ],
+    'An id that Anthropic allows': { options: { format: 'anthropic' }, prompt: turn('call_7') },
+  },
 });

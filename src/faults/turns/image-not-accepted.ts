@@ -1,8 +1,5 @@
 import { joinTextParts, WANTS_STRING } from '../../apis/chat/faults/join-text-parts';
-import { formatPath } from '../../model/json';
-import { anyOf, breachesOf, choiceOf, defineRequestCheck } from '../define/request-check';
-import { exampleOf } from '../examples/constraints';
-import { MODEL_APIS } from '../rule';
+import { anyOf, blame, choiceOf, defineRequestCheck } from '../define';
 import { ASK, assistant, call, IMAGE, result, tool } from '../support/sketch';
 import { dropImages } from './drop-images';
 import { moveToolImages } from './move-tool-images';
@@ -22,7 +19,7 @@ const WANTS_TEXT = anyOf(
   /Invalid value: 'image(_url)?'|Input should be 'text'|Input tag 'image|literal value, expected "text"/,
 );
 
-const SCREENSHOT = { messages: [ASK, assistant(call('a')), tool(result('a', { content: [IMAGE] }))] };
+const SCREENSHOT = [ASK, assistant(call('a')), tool(result('a', { content: [IMAGE] }))];
 
 export const imageNotAccepted = defineRequestCheck({
   id: 'image-not-accepted',
@@ -30,7 +27,6 @@ export const imageNotAccepted = defineRequestCheck({
   description:
     'A tool returned a screenshot and the server takes images only from the user, or the model reads only text.',
   affects: "OpenAI's Chat Completions, DeepSeek and llama.cpp",
-  apis: MODEL_APIS,
   wording: anyOf(MISPLACED, TEXT_ONLY, WANTS_TEXT),
   find(seen) {
     const { said } = seen;
@@ -38,29 +34,24 @@ export const imageNotAccepted = defineRequestCheck({
     // vLLM wants a string for any fault in a Responses input.
     if (!isMisplaced && !isTextOnly && seen.body.input !== undefined) return null;
     const mayMove = isMisplaced || !(isTextOnly || /messages\W+\d+\W+user\b/.test(said));
-    const [moved] = mayMove ? breachesOf(seen, moveToolImages.rule) : [];
-    if (moved) {
-      const message = `${formatPath(moved.path)} ${moved.what}, and this server takes images only from the user.`;
-      return { path: moved.path, message, fix: [choiceOf(moveToolImages.rule)] };
-    }
-    const [image] = isMisplaced ? [] : breachesOf(seen, dropImages.rule);
-    if (!image) return null;
-    const join = WANTS_STRING.test(said) && joinTextParts.apis.includes(seen.api) ? [joinTextParts] : [];
-    const message = `${formatPath(image.path)} ${image.what}, which this model cannot read.`;
-    return { path: image.path, message, fix: [dropImages.rule, ...join].map(choiceOf) };
+    const moved =
+      mayMove && blame(seen, [moveToolImages.rule], { because: 'and this server takes images only from the user' });
+    if (moved || isMisplaced) return moved || null;
+    const found = blame(seen, [dropImages.rule], { because: 'which this model cannot read' });
+    // What stands for the image leaves a list of text parts.
+    const joins = WANTS_STRING.test(said) && joinTextParts.rule.apis.includes(seen.api);
+    return found && joins ? { ...found, fix: [dropImages.rule, joinTextParts.rule].map(choiceOf) } : found;
   },
-  examples: [
-    exampleOf('chat', {
-      title: 'A screenshot in a tool result',
+  examples: {
+    'A screenshot in a tool result': {
       prompt: SCREENSHOT,
       refusal: "Invalid 'messages[2]'. Image URLs are only allowed for messages with role 'user'.",
       says: 'only from the user',
-    }),
-    exampleOf('chat', {
-      title: 'A text-only model',
+    },
+    'A text-only model': {
       prompt: SCREENSHOT,
       refusal: 'image input is not supported - hint: you may need to provide the mmproj',
       says: 'cannot read',
-    }),
-  ],
+    },
+  },
 });

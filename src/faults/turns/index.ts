@@ -1,14 +1,13 @@
-import { emptyList } from '../../apis/chat/faults/drop-empty-arrays';
-import { nullContentRefused } from '../../apis/chat/faults/fill-null-content';
-import { textPartsRefused } from '../../apis/chat/faults/join-text-parts';
-import { historyCallIncomplete } from '../../apis/chat/faults/nest-history-calls';
-import { historyArgumentsAsText } from '../../apis/ollama/faults/parse-history-arguments';
+import { dropEmptyArrays } from '../../apis/chat/faults/drop-empty-arrays';
+import { fillNullContent } from '../../apis/chat/faults/fill-null-content';
+import { joinTextParts } from '../../apis/chat/faults/join-text-parts';
+import { nestHistoryCalls } from '../../apis/chat/faults/nest-history-calls';
 import { checkOnly, type Fault } from '../fault';
 import { addUserMessage } from './add-user-message';
 import { alternateRoles } from './alternate-roles';
 import { correctImageTypes } from './correct-image-types';
 import { developerToSystem } from './developer-to-system';
-import { billingHeader, dropBillingHeader } from './drop-billing-header';
+import { dropBillingHeader } from './drop-billing-header';
 import { dropEmptyContent } from './drop-empty-content';
 import { dropImages } from './drop-images';
 import { dropTextBesideCalls } from './drop-text-beside-calls';
@@ -21,7 +20,7 @@ import { nameToolResults } from './name-tool-results';
 import { oneCallATurn } from './one-call-a-turn';
 import { orphanResultsToText } from './orphan-results-to-text';
 import { pairToolResults } from './pair-tool-results';
-import { historyArgumentsInvalid } from './repair-history-arguments';
+import { repairHistoryArguments } from './repair-history-arguments';
 import { roleOrder } from './role-order';
 import { storedResponseUnknown } from './stored-response-unknown';
 import { systemMessageNotFirst } from './system-message-not-first';
@@ -33,7 +32,7 @@ import { uniqueToolIds } from './unique-tool-ids';
 import { unknownPartsToText } from './unknown-parts-to-text';
 
 /** What is blank goes before anything is put in to stand for what is missing. */
-export const blankFaults: Fault[] = [dropBillingHeader, checkOnly(billingHeader), dropEmptyContent];
+export const blankFaults: Fault[] = [dropBillingHeader, dropEmptyContent];
 
 export const turnFaults: Fault[] = [
   // What becomes text does so before results are moved behind their calls.
@@ -63,10 +62,9 @@ export const turnFaults: Fault[] = [
   checkOnly(storedResponseUnknown),
   checkOnly(templateWantsStrings),
   // Spelling comes last: it covers what was added, and the constraints above run as one shape.
-  emptyList,
-  historyCallIncomplete,
-  historyArgumentsInvalid,
-  historyArgumentsAsText,
-  textPartsRefused,
-  nullContentRefused,
+  dropEmptyArrays,
+  nestHistoryCalls,
+  repairHistoryArguments,
+  joinTextParts,
+  fillNullContent,
 ];

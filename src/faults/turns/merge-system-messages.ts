@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
 import type { Message, Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import type { Context } from '../rule';
+import { type Context, defineConstraint } from '../define';
 import { ASK, developer, system, text } from '../support/sketch';
 import { absorb, joinTexts, leadingSystem, otherFields } from './support/messages';
 
@@ -33,7 +32,6 @@ export const mergeSystemMessages = defineConstraint({
     'Joins the system and developer messages that open a request into one system prompt. Templates of the Qwen family allow only one.',
   group: 'History',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
-  safety: 'safe',
   options,
   find(prompt, context) {
     const leading = opening(prompt, context);
@@ -58,24 +56,21 @@ export const mergeSystemMessages = defineConstraint({
       messages: others.map((each) => (each === first ? absorb(first, rest, joined) : each)),
     };
   },
-  examples: [
-    {
-      title: 'Two system prompts',
+  examples: {
+    'Two system prompts': {
       prompt: { system: [text('You write code.')], messages: [system('Use tabs.'), ASK] },
       becomes: { system: [text('You write code.\n\nUse tabs.')], messages: [ASK] },
     },
-    {
-      title: 'A lone one, for a server that wants instructions',
+    'A lone one, for a server that wants instructions': {
       apis: ['responses'],
       options: { lone: true },
-      prompt: { messages: [developer('Use tabs.'), ASK] },
+      prompt: [developer('Use tabs.'), ASK],
       becomes: { system: [text('Use tabs.')], messages: [ASK] },
     },
-    {
-      title: 'A message with a field that instructions have no place for',
+    'A message with a field that instructions have no place for': {
       api: 'responses',
       request: { instructions: 'You write code.', input: [{ role: 'developer', content: 'Use tabs.', origin: 'cli' }] },
       becomes: { input: [{ role: 'developer', content: 'You write code.\n\nUse tabs.', origin: 'cli' }] },
     },
-  ],
+  },
 });

@@ -1,13 +1,9 @@
 import type { Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import type { Breach } from '../rule';
-import { replaceParts } from '../support/replace';
-import { type Call, isPlainCall, isPlainResult, type Result } from './support/pairing';
-
-type Nameless = Breach & { part: Result; name: string };
+import { type Breach, defineConstraint, replacing } from '../define';
+import { type Call, isPlainCall, isPlainResult } from './support/pairing';
 
 /** A result without a name answers the waiting call with its id, or else the first that no other result names. */
-function nameless({ messages }: Prompt): Nameless[] {
+function nameless({ messages }: Prompt): Breach[] {
   let waiting: Call[] = [];
   const take = (matches: (call: Call) => boolean): Call | undefined => {
     const at = waiting.findIndex(matches);
@@ -21,7 +17,7 @@ function nameless({ messages }: Prompt): Nameless[] {
       if (result.name) return [];
       const call = take(({ callId }) => callId === result.callId) ?? take(() => true);
       const what = `is the result of ${call?.name}, and has no name`;
-      return call?.name ? [{ part: result, name: call.name, path: result.path, what }] : [];
+      return call?.name ? replacing(what, result, { ...result, name: call.name }) : [];
     });
   });
 }
@@ -41,9 +37,7 @@ export const nameToolResults = defineConstraint({
     'Gemini pairs a result with its call by name. A result without one gets the name of the call it answers.',
   group: 'History',
   apis: ['gemini'],
-  safety: 'safe',
   find: nameless,
-  repair: (prompt, found) => replaceParts(prompt, found, ({ part, name }) => [{ ...part, name }]),
   finding: {
     id: 'tool-result-nameless',
     title: 'A tool result has no name',
@@ -51,13 +45,11 @@ export const nameToolResults = defineConstraint({
     affects: 'Gemini, on every later turn',
     wording: /function_?response\.name/i,
   },
-  examples: [
-    {
-      title: 'One of two results has no name',
-      api: 'gemini',
+  examples: {
+    'One of two results has no name': {
       request: answered('build', ''),
       refusal: 'GenerateContentRequest.contents[2].parts[1].function_response.name: Name cannot be empty.',
       becomes: answered('build', 'test'),
     },
-  ],
+  },
 });

@@ -1,7 +1,6 @@
 import type { Message, Part } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
-import { dropParts, replaceMessages } from '../support/replace';
+import { anyOf, defineConstraint } from '../define';
+import type { Replacement } from '../rule';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
 import { pairToolResults } from './pair-tool-results';
 import { runsOf } from './support/messages';
@@ -13,29 +12,18 @@ export const oneCallATurn = defineConstraint({
   description:
     'For a template that takes one call a message: a past turn with several calls becomes several turns, each followed by its own result.',
   group: 'History',
-  safety: 'safe',
   find(prompt, { api }) {
     const links = pairingOf(prompt, api).links.filter((link) => isPlainCall(link.call));
-    // A call cannot be parted from the next one without a result between them.
-    return runsOf(links, (earlier, later) => earlier.at === later.at)
-      .filter((turn) => turn.length > 1 && turn.slice(0, -1).every(({ answer }) => answer))
-      .map((turn) => {
-        const message = prompt.messages[turn[0].at] as Message;
-        return { turn, message, path: message.path, what: `makes ${turn.length} calls at once` };
-      });
-  },
-  repair(prompt, found, { api }) {
-    // The last call's result stays where it is.
-    const moved = found.flatMap(({ turn }) =>
-      turn.slice(0, -1).map(({ answer }) => ({ part: answer?.result as Part })),
-    );
-    return replaceMessages(dropParts(prompt, moved), found, ({ message, turn }) => {
+    return runsOf(links, (earlier, later) => earlier.at === later.at).flatMap((turn) => {
+      // A call cannot be parted from the next one without a result between them. The last result stays where it is.
+      const moved = turn.slice(0, -1).flatMap(({ answer }) => answer?.result ?? []);
+      if (turn.length === 1 || moved.length < turn.length - 1) return [];
+      const message = prompt.messages[turn[0].at] as Message;
       const later: Part[] = turn.slice(1).map(({ call }) => call);
-      const steps = later.flatMap((next, at) => [
-        ...answering(api, [turn[at]?.answer?.result as Part]),
-        assistant(next),
-      ]);
-      return [{ ...message, parts: message.parts.filter((part) => !later.includes(part)) }, ...steps];
+      const first = { ...message, parts: message.parts.filter((part) => !later.includes(part)) };
+      const steps = later.flatMap((next, at) => [...answering(api, moved.slice(at, at + 1)), assistant(next)]);
+      const replacements: Replacement[] = [[message, first, ...steps], ...moved.map((part): Replacement => [part])];
+      return { path: message.path, what: `makes ${turn.length} calls at once`, replacements };
     });
   },
   finding: {
@@ -50,14 +38,11 @@ export const oneCallATurn = defineConstraint({
     because: 'and this server takes one',
     alongside: [pairToolResults.rule],
   },
-  examples: [
-    {
-      title: 'Two calls at once',
-      prompt: { messages: [ASK, assistant('Running.', call('a'), call('b')), tool(result('a')), tool(result('b'))] },
+  examples: {
+    'Two calls at once': {
+      prompt: [ASK, assistant('Running.', call('a'), call('b')), tool(result('a')), tool(result('b'))],
       refusal: 'Jinja Exception: This model only supports single tool-calls at once!',
-      becomes: {
-        messages: [ASK, assistant('Running.', call('a')), tool(result('a')), assistant(call('b')), tool(result('b'))],
-      },
+      becomes: [ASK, assistant('Running.', call('a')), tool(result('a')), assistant(call('b')), tool(result('b'))],
     },
-  ],
+  },
 });

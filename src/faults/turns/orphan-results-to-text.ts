@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
-import { type Message, NEW, type Part, type Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf, type Seen } from '../define/request-check';
-import type { Context } from '../rule';
-import { dropParts } from '../support/replace';
+import { NEW, type Part, type Prompt } from '../../model/prompt';
+import { anyOf, type Context, defineConstraint, replacing, type Seen } from '../define';
+import { requestOf } from '../examples/constraints';
 import { ASK, assistant, call, IMAGE, NEXT, result, text, tool, user } from '../support/sketch';
-import { runsOf } from './support/messages';
+import { sayBehindResults } from './support/media';
 import { isPlainResult, NO_CALL, pairingOf, type Result } from './support/pairing';
 
 const options = z.object({
@@ -39,26 +37,6 @@ function strays(prompt: Prompt, { api, options: { further, standalone } }: Conte
   return uncalled.concat(repeated);
 }
 
-/** The text goes behind the results around it, which must stay next to their calls. */
-function toText(prompt: Prompt, found: Set<Part>): Prompt {
-  const said = (part: Part): Part[] =>
-    isPlainResult(part) && found.has(part)
-      ? inWords(part, `output of an earlier tool call ${part.callId ?? part.name ?? ''}`.trim())
-      : [];
-  const retold = (run: [Message, ...Message[]]): Message[] => {
-    const notes = run.flatMap(({ parts }) => parts.flatMap(said));
-    if (notes.length === 0) return run;
-    if (run[0].role === 'tool') return [...run.filter(({ parts }) => !found.has(parts[0] as Part)), user(...notes)];
-    const kept = run[0].parts.filter((part) => !found.has(part));
-    const end = kept.findLastIndex(({ kind }) => kind === 'tool_result') + 1;
-    return [{ ...run[0], parts: [...kept.slice(0, end), ...notes, ...kept.slice(end)] }];
-  };
-  return {
-    ...prompt,
-    messages: runsOf(prompt.messages, (a, b) => a.role === 'tool' && b.role === 'tool').flatMap(retold),
-  };
-}
-
 const WANTS_CALL_ID = anyOf(
   /missing field `(tool_)?call_id`|call_id\W{1,3}(empty|Field required)|(requires|must have) (tool_)?call_id/,
   /Missing required parameter: '\S+call_id'|Cannot determine type of 'item'/,
@@ -86,15 +64,14 @@ export const orphanResultsToText = defineConstraint({
   group: 'History',
   safety: 'lossy',
   options,
+  loses: ({ drop }) => (drop ? "A tool's result" : "A tool's result is sent as the user's text"),
   find: (prompt, context) =>
-    strays(prompt, context).map((part) => ({
-      part,
-      path: part.path,
-      what: `is a tool result with no call before it that waits for ${part.callId || part.name || 'one'}`,
-      loses: context.options.drop ? "A tool's result" : "A tool's result is sent as the user's text",
-    })),
-  repair: (prompt, found, { options: { drop } }) =>
-    drop ? dropParts(prompt, found) : toText(prompt, new Set(found.map(({ part }) => part))),
+    strays(prompt, context).map((part) => {
+      const label = `output of an earlier tool call ${part.callId ?? part.name ?? ''}`.trim();
+      const what = `is a tool result with no call before it that waits for ${part.callId || part.name || 'one'}`;
+      return { ...replacing(what, part), part, said: context.options.drop ? [] : inWords(part, label) };
+    }),
+  repair: sayBehindResults,
   finding: {
     id: 'orphan-tool-result',
     title: 'A tool result has no call before it',
@@ -105,58 +82,40 @@ export const orphanResultsToText = defineConstraint({
     local: true,
     options: optionsFor,
   },
-  examples: [
-    {
-      title: 'A history cut after the call',
+  examples: {
+    'A history cut after the call': {
       apis: WITH_IDS,
-      prompt: { messages: [tool(result('a'))] },
+      prompt: [tool(result('a'))],
       refusal: "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'",
-      becomes: { messages: [user('[output of an earlier tool call a]\npassed')] },
+      becomes: [user('[output of an earlier tool call a]\npassed')],
     },
-    {
-      title: 'A result with an image',
+    'A result with an image': {
       apis: ['chat', 'responses', 'anthropic', 'bedrock'],
-      prompt: { messages: [tool(result('a', { content: [text('Saved'), IMAGE] }))] },
-      becomes: { messages: [user('[output of an earlier tool call a]\nSaved', IMAGE)] },
+      prompt: [tool(result('a', { content: [text('Saved'), IMAGE] }))],
+      becomes: [user('[output of an earlier tool call a]\nSaved', IMAGE)],
     },
-    {
-      title: 'Dropping a stray result among real ones',
+    'Dropping a stray result among real ones': {
       options: { drop: true },
-      prompt: { messages: [...ANSWERED, tool(result('b')), assistant('Done'), NEXT] },
-      becomes: { messages: [...ANSWERED, assistant('Done'), NEXT] },
+      prompt: [...ANSWERED, tool(result('b')), assistant('Done'), NEXT],
+      becomes: [...ANSWERED, assistant('Done'), NEXT],
     },
-    {
-      title: 'A running call reports twice',
-      apis: ['responses'],
-      prompt: { messages: [...ANSWERED, tool(result('a'))] },
-    },
-    {
-      title: 'The same, toward a server that takes one result a call',
+    'A running call reports twice': { apis: ['responses'], prompt: [...ANSWERED, tool(result('a'))] },
+    'The same, toward a server that takes one result a call': {
       apis: ['responses'],
       options: { further: true },
-      prompt: { messages: [...ANSWERED, tool(result('a'))] },
+      prompt: [...ANSWERED, tool(result('a'))],
       refusal: 'Kiro tool result has no matching tool use "a"',
-      becomes: { messages: [...ANSWERED, user('[output of an earlier tool call a]\npassed')] },
+      becomes: [...ANSWERED, user('[output of an earlier tool call a]\npassed')],
     },
-    { title: 'An output that answers no call', api: 'responses', request: REPORT },
-    {
-      title: 'The same, toward a server that wants a call id',
+    'An output that answers no call': { api: 'responses', request: REPORT },
+    'The same, toward a server that wants a call id': {
       api: 'responses',
       options: { standalone: true },
       request: REPORT,
       refusal: 'input: missing field `call_id` at line 1 column 80',
-      becomes: {
-        input: [
-          {
-            type: 'message',
-            role: 'user',
-            content: [{ type: 'input_text', text: '[output of an earlier tool call]\nCheck the build.' }],
-          },
-        ],
-      },
+      becomes: requestOf('responses', [user('[output of an earlier tool call]\nCheck the build.')]),
     },
-    {
-      title: 'The server holds the call',
+    'The server holds the call': {
       api: 'anthropic',
       request: {
         thread: { type: 'continue', previous_message_id: 'msg_a' },
@@ -164,5 +123,5 @@ export const orphanResultsToText = defineConstraint({
       },
       refusal: 'unexpected `tool_use_id` found in `tool_result` blocks',
     },
-  ],
+  },
 });

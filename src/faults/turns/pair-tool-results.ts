@@ -2,9 +2,7 @@ import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
 import { formatPath } from '../../model/json';
 import type { Message, Part, Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
-import type { Breach, Context } from '../rule';
+import { anyOf, type Breach, type Context, defineConstraint } from '../define';
 import { ASK, assistant, call, NEXT, result, tool } from '../support/sketch';
 import { speakerOf } from './support/messages';
 import { answering, isPlainCall, isReference, NO_CALL, type PairedCall, pairingOf } from './support/pairing';
@@ -82,7 +80,6 @@ export const pairToolResults = defineConstraint({
   description:
     'Moves a result that stands further on directly behind its call. A call with no result, as after an interrupt, gets one that says so. An async call is left to run.',
   group: 'History',
-  safety: 'safe',
   options,
   find: (prompt, context) =>
     unanswered(prompt, context).map((link) => {
@@ -108,33 +105,28 @@ export const pairToolResults = defineConstraint({
     local: true,
     options: ({ said, api }) => (said || !featuresOf(api).runningCalls ? {} : { late: false }),
   },
-  examples: [
-    {
-      title: 'One of two calls was interrupted',
-      prompt: { messages: [ASK, assistant(call('a'), call('b')), tool(result('a')), assistant('Stopped.'), NEXT] },
+  examples: {
+    'One of two calls was interrupted': {
+      prompt: [ASK, assistant(call('a'), call('b')), tool(result('a')), assistant('Stopped.'), NEXT],
       refusal: 'messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: b.',
       says: 'is a call to run that has no result',
-      becomes: {
-        messages: [
-          ASK,
-          assistant(call('a'), call('b')),
-          tool(result('a')),
-          tool(standIn(call('b'))),
-          assistant('Stopped.'),
-          NEXT,
-        ],
-      },
+      becomes: [
+        ASK,
+        assistant(call('a'), call('b')),
+        tool(result('a')),
+        tool(standIn(call('b'))),
+        assistant('Stopped.'),
+        NEXT,
+      ],
     },
-    {
-      title: 'A result behind a user message',
-      prompt: { messages: [ASK, assistant(call('a')), NEXT, assistant('Soon.'), tool(result('a'))] },
-      becomes: { messages: [ASK, assistant(call('a')), tool(result('a')), NEXT, assistant('Soon.')] },
+    'A result behind a user message': {
+      prompt: [ASK, assistant(call('a')), NEXT, assistant('Soon.'), tool(result('a'))],
+      becomes: [ASK, assistant(call('a')), tool(result('a')), NEXT, assistant('Soon.')],
       apis: ['chat', 'responses', 'anthropic', 'ollama', 'bedrock'],
     },
-    {
-      title: 'A call that is still running',
+    'A call that is still running': {
       api: 'responses',
       request: { input: [{ type: 'function_call', call_id: 'a', name: 'run', arguments: '{}', async: true }] },
     },
-  ],
+  },
 });

@@ -1,16 +1,5 @@
-import { formatPath } from '../../model/json';
 import type { Message } from '../../model/prompt';
-import {
-  anyOf,
-  breachesOf,
-  choiceOf,
-  defineRequestCheck,
-  needed,
-  type Repair,
-  type Seen,
-} from '../define/request-check';
-import { exampleOf } from '../examples/constraints';
-import { MODEL_APIS } from '../rule';
+import { anyOf, blame, choiceOf, defineRequestCheck, needed, type Repair, type Seen } from '../define';
 import { ASK, assistant, call, NEXT, result, tool } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { dropEmptyContent } from './drop-empty-content';
@@ -29,10 +18,9 @@ const ALTERNATE = /(must|should) alternate/i;
 /** Templates that say only this count every message, a tool's too. Those with tools speak of exceptions. */
 const COUNTS_ALL = /(^|: )Conversation roles must alternate user\/assistant/m;
 
-/** The repairs that the words call for. The first that has work to do is the cause, and the rest go with it. */
+/** The repairs that the words call for. The first is always in the fix, since the others may give it work. */
 function suspects(seen: Seen): Repair[] {
   const { said } = seen;
-  if (ENDS_WRONG.test(said)) return [endWithUser.rule];
   // llama.cpp puts the words of such a message before its results.
   const isMixed = ({ parts }: Message): boolean => new Set(parts.map(({ kind }) => kind === 'tool_result')).size > 1;
   if (RESULT_ASTRAY.test(said))
@@ -58,7 +46,6 @@ export const roleOrder = defineRequestCheck({
   description:
     'The server wants the user and the assistant to take turns, the assistant to speak after a tool, or the user to speak last.',
   affects: 'Mistral, Bedrock, Gemini, newer Claude models and strict templates',
-  apis: MODEL_APIS,
   wording: anyOf(
     /Unexpected role '(user|assistant|system)' after|(successive|consecutive) (user|assistant)|Expected .{0,20}role.{0,20}after/,
     /must (start|begin) with a user|first (non-system )?message must (use|be)|function call turn comes immediately/,
@@ -68,47 +55,38 @@ export const roleOrder = defineRequestCheck({
     ENDS_WRONG,
   ),
   find(seen) {
-    const repairs = suspects(seen);
-    const [first] = repairs.flatMap((repair) => breachesOf(seen, repair));
-    const [main, ...others] = repairs;
-    if (!main || !first) return null;
-    const place = `${formatPath(first.path)} ${first.what}`;
     if (ENDS_WRONG.test(seen.said)) {
-      const fix = needed(seen, dropEmptyContent.rule, ...repairs);
-      return { path: first.path, message: `${place}. This server answers only a user or a tool.`, fix };
+      const ahead = needed(seen, dropEmptyContent.rule);
+      return blame(seen, [endWithUser.rule], { ahead, because: 'and this server answers only a user or a tool' });
     }
-    const fix = [choiceOf(main), ...needed(seen, ...others)];
-    return { path: first.path, message: `${place}. This server wants the user and the assistant to alternate.`, fix };
+    const repairs = suspects(seen);
+    const ahead = repairs.slice(0, 1).map(choiceOf);
+    return blame(seen, repairs, { ahead, because: 'and this server wants the user and the assistant to alternate' });
   },
-  examples: [
-    exampleOf('chat', {
-      title: 'A user message after a tool result',
-      prompt: { messages: [...LOOP, NEXT] },
+  examples: {
+    'A user message after a tool result': {
+      prompt: [...LOOP, NEXT],
       refusal: "Unexpected role 'user' after role 'tool'",
       says: 'messages[3]',
-    }),
-    exampleOf('anthropic', {
-      title: 'Words beside a result, which llama.cpp puts first',
-      prompt: { messages: [...LOOP, NEXT] },
+    },
+    'Words beside a result, which llama.cpp puts first': {
+      api: 'anthropic',
+      prompt: [...LOOP, NEXT],
       refusal: 'Jinja Exception: Message has tool role, but there was no previous assistant message with a tool call!',
-    }),
-    {
-      ...exampleOf('chat', {
-        title: 'A template with tools keeps them',
-        prompt: { messages: LOOP },
-        refusal: 'conversation roles must alternate user and assistant roles except for tool calls and results.',
-      }),
+    },
+    'A template with tools keeps them': {
+      prompt: LOOP,
+      refusal: 'conversation roles must alternate user and assistant roles except for tool calls and results.',
       finds: null,
     },
-    exampleOf('ollama', {
-      title: 'A template that counts the result of a tool as a turn',
-      prompt: { messages: LOOP },
+    'A template that counts the result of a tool as a turn': {
+      api: 'ollama',
+      prompt: LOOP,
       refusal: 'Conversation roles must alternate user/assistant/user/assistant/...',
-    }),
-    exampleOf('chat', {
-      title: 'A trailing assistant message',
-      prompt: { messages: [ASK, assistant('First I')] },
+    },
+    'A trailing assistant message': {
+      prompt: [ASK, assistant('First I')],
       refusal: 'Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant',
-    }),
-  ],
+    },
+  },
 });

@@ -1,5 +1,4 @@
-import { defineRequestCheck } from '../define/request-check';
-import { exampleOf } from '../examples/constraints';
+import { defineRequestCheck } from '../define';
 import { identifyServer } from '../identify-server';
 import { NEXT } from '../support/sketch';
 
@@ -22,14 +21,11 @@ export const storedResponseUnknown = defineRequestCheck({
     const message = `The request relies on previous_response_id, but ${effect}. Set the client to send the whole history.`;
     return { path: ['previous_response_id'], lost, message };
   },
-  examples: [
-    {
-      ...exampleOf('responses', {
-        title: 'llama.cpp',
-        prompt: { previousResponseId: 'resp_a', messages: [NEXT] },
-        refusal: "llama.cpp does not support 'previous_response_id'.",
-      }),
+  examples: {
+    'llama.cpp': {
+      prompt: { previousResponseId: 'resp_a', messages: [NEXT] },
+      refusal: "llama.cpp does not support 'previous_response_id'.",
       unrepairable: true,
     },
-  ],
+  },
 });

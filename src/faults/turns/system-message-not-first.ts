@@ -1,17 +1,5 @@
 import { featuresOf } from '../../apis/features';
-import { formatPath } from '../../model/json';
-import {
-  andMore,
-  anyOf,
-  breachesOf,
-  choiceOf,
-  defineRequestCheck,
-  needed,
-  type Repair,
-  type Seen,
-} from '../define/request-check';
-import { exampleOf } from '../examples/constraints';
-import { MODEL_APIS } from '../rule';
+import { anyOf, blame, choiceOf, defineRequestCheck, needed, type Repair, type Seen } from '../define';
 import { ASK, developer, system, text } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { developerToSystem } from './developer-to-system';
@@ -24,6 +12,7 @@ const NO_SYSTEM_ROLE =
   /system (message|prompt|role)s? (is |are )?not (supported|allowed)|not support (the )?\W?system\b|Developer instruction is not enabled|Instructions are required|Only user and assistant roles are supported/i;
 
 const OF_TEMPLATE = /System role not supported|Only user and assistant roles/;
+const OF_ANY_ROLE = /(Unexpected|Invalid) (message )?role(?! \Wsystem)/;
 
 /** What the server allows, and the repairs that leave no more than that. */
 function demand({ api, said, prompt, body }: Seen): [allowed: string, repairs: Repair[]] {
@@ -45,7 +34,6 @@ export const systemMessageNotFirst = defineRequestCheck({
   description:
     'The server allows one system prompt, at the start. Codex sends instructions and developer messages, and Claude Code puts system messages inside the conversation.',
   affects: 'Qwen-family templates, and Anthropic-format endpoints other than Anthropic',
-  apis: MODEL_APIS,
   wording: anyOf(
     /system (message|prompt|role)s?.{0,40}(beginning|first|start)|(only|more than) one system|multiple system/,
     /(variant|role|value|tag|got)\W{1,4}system|Input should be 'user' or 'assistant'|(Unexpected|Invalid) (message )?role/,
@@ -55,39 +43,33 @@ export const systemMessageNotFirst = defineRequestCheck({
   find(seen) {
     const { said } = seen;
     const [allowed, repairs] = demand(seen);
-    const misplaced = repairs.flatMap((repair) => breachesOf(seen, repair));
-    const [first] = misplaced;
-    if (!first) return null;
-    // A server that refuses the developer role says "role" too.
     const noRole = NO_SYSTEM_ROLE.test(said);
+    // A server that refuses the developer role says "role" too.
     if (featuresOf(seen.api).laterSystem && !noRole && /\bdeveloper\b|\.role\b/.test(said)) return null;
-    if (/(Unexpected|Invalid) (message )?role(?! \Wsystem)/.test(said) && first.what.includes('developer')) return null;
-    const places = [...new Set(misplaced.map(({ path }) => formatPath(path)))];
+    const ahead = noRole ? [] : needed(seen, developerToSystem.rule);
+    const found = blame(seen, repairs, { ahead, because: `and this server takes ${allowed}` });
+    if (!found || (OF_ANY_ROLE.test(said) && found.message.includes('is a developer message'))) return null;
     // A template with no system role has no tool role either, and counts turns.
     const plain = OF_TEMPLATE.test(said) ? [choiceOf(alternateRoles.rule), ...needed(seen, toolTurnsToText.rule)] : [];
-    return {
-      path: first.path,
-      message: `${places[0]} ${first.what}${andMore(places)}, and this server takes ${allowed}.`,
-      fix: [...needed(seen, ...(noRole ? [] : [developerToSystem.rule]), ...repairs), ...plain],
-    };
+    return { ...found, fix: found.fix?.concat(plain) };
   },
-  examples: [
-    exampleOf('responses', {
-      title: "Codex's instructions and developer messages",
+  examples: {
+    "Codex's instructions and developer messages": {
+      api: 'responses',
       prompt: { system: [text('You write code.')], messages: [developer('Use tabs.'), ASK, developer('Be quick.')] },
       refusal: 'Jinja Exception: System message must be at the beginning.',
       says: 'input[0] is a developer message (and 1 more)',
-    }),
-    exampleOf('anthropic', {
-      title: 'The system role in Anthropic Messages',
-      prompt: { messages: [ASK, system('The sandbox is off.')] },
+    },
+    'The system role in Anthropic Messages': {
+      api: 'anthropic',
+      prompt: [ASK, system('The sandbox is off.')],
       refusal: 'messages[1].role: unknown variant `system`, expected `user` or `assistant`',
-    }),
-    exampleOf('gemini', {
-      title: "Gemma on Google's API",
+    },
+    "Gemma on Google's API": {
+      api: 'gemini',
       prompt: { system: [text('You write code.')], messages: [ASK] },
       refusal: 'Developer instruction is not enabled for models/gemma-3-27b-it',
-    }),
-    exampleOf('chat', { title: 'A server that allows it', prompt: { messages: [ASK, system('The sandbox is off.')] } }),
-  ],
+    },
+    'A server that allows it': { prompt: [ASK, system('The sandbox is off.')] },
+  },
 });

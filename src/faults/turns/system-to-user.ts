@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
-import { type Message, NEW, type Part, type Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import type { Context } from '../rule';
+import type { Message, Part, Prompt } from '../../model/prompt';
+import { type Context, defineConstraint } from '../define';
 import { ASK, assistant, call, result, system, text, tool, user } from '../support/sketch';
 import { absorb, isSystem, leadingSystem, runsOf, speakerOf } from './support/messages';
 
@@ -17,11 +16,11 @@ const options = z.object({
 type Options = z.infer<typeof options>;
 
 const LABEL = '[system note]';
-const loses = "A system message's authority";
 
-function labelled([first, ...rest]: Part[]): Part[] {
+function labelled(parts: Part[]): Part[] {
+  const [first, ...rest] = parts;
   if (first?.kind === 'text') return [{ ...first, text: `${LABEL} ${first.text}` }, ...rest];
-  return first ? [text(LABEL), first, ...rest] : [text(LABEL)];
+  return [text(LABEL), ...parts];
 }
 
 function notesOf({ messages }: Prompt, { api, body, options: { which } }: Context<Options>): Message[] {
@@ -50,12 +49,12 @@ export const systemToUser = defineConstraint({
   description:
     "A system or developer message inside the conversation becomes a labelled note from the user, where it stands, so the prompt cache holds. It loses a system message's authority.",
   group: 'History',
-  safety: 'lossy',
+  loses: "A system message's authority",
   options,
   find(prompt, context) {
-    const notes = notesOf(prompt, context).map(({ path, role }) => ({ path, what: `is a ${role} message`, loses }));
+    const notes = notesOf(prompt, context).map(({ path, role }) => ({ path, what: `is a ${role} message` }));
     const field = context.options.which === 'all' ? prompt.system[0] : undefined;
-    return field ? [{ path: field.path, what: 'is a system prompt', loses }, ...notes] : notes;
+    return field ? [{ path: field.path, what: 'is a system prompt' }, ...notes] : notes;
   },
   repair(prompt, _, context) {
     const notes = new Set(notesOf(prompt, context));
@@ -66,37 +65,29 @@ export const systemToUser = defineConstraint({
           (each): Message => (notes.has(each) ? { ...each, role: 'user', parts: labelled(each.parts) } : each),
         );
     if (context.options.which !== 'all' || prompt.system.length === 0) return { ...prompt, messages };
-    return {
-      ...prompt,
-      system: [],
-      messages: [{ role: 'user', parts: labelled(prompt.system), path: NEW }, ...messages],
-    };
+    return { ...prompt, system: [], messages: [user(...labelled(prompt.system)), ...messages] };
   },
-  examples: [
-    {
-      title: 'A system message after the first turn',
+  examples: {
+    'A system message after the first turn': {
       apis: ['chat', 'responses', 'anthropic', 'ollama'],
-      prompt: { messages: [ASK, assistant('Done'), system('The sandbox is off.')] },
-      becomes: { messages: [ASK, assistant('Done'), user('[system note] The sandbox is off.')] },
+      prompt: [ASK, assistant('Done'), system('The sandbox is off.')],
+      becomes: [ASK, assistant('Done'), user('[system note] The sandbox is off.')],
     },
-    {
-      title: 'A system message before a tool result',
+    'A system message before a tool result': {
       apis: ['anthropic'],
-      prompt: { messages: [ASK, assistant(call('a')), system('The sandbox is off.'), tool(result('a'))] },
-      becomes: { messages: [ASK, assistant(call('a')), user(result('a'), '[system note] The sandbox is off.')] },
+      prompt: [ASK, assistant(call('a')), system('The sandbox is off.'), tool(result('a'))],
+      becomes: [ASK, assistant(call('a')), user(result('a'), '[system note] The sandbox is off.')],
     },
-    {
-      title: 'Mistral takes one behind the user',
+    'Mistral takes one behind the user': {
       apis: ['chat'],
       options: { which: 'after-model' },
-      prompt: { messages: [ASK, system('Be quick.'), assistant('Done'), system('Stop.')] },
-      becomes: { messages: [ASK, system('Be quick.'), assistant('Done'), user('[system note] Stop.')] },
+      prompt: [ASK, system('Be quick.'), assistant('Done'), system('Stop.')],
+      becomes: [ASK, system('Be quick.'), assistant('Done'), user('[system note] Stop.')],
     },
-    {
-      title: 'A model with no system role',
+    'A model with no system role': {
       options: { which: 'all' },
       prompt: { system: [text('Use tabs.')], messages: [ASK] },
-      becomes: { messages: [user('[system note] Use tabs.'), ASK] },
+      becomes: [user('[system note] Use tabs.'), ASK],
     },
-  ],
+  },
 });

@@ -1,7 +1,6 @@
 import { TEMPLATE_WANTS_STRING } from '../../apis/chat/faults/join-text-parts';
 import { translateFix } from '../../model/server-fix';
-import { defineRequestCheck } from '../define/request-check';
-import { exampleOf } from '../examples/constraints';
+import { defineRequestCheck } from '../define';
 import { ASK } from '../support/sketch';
 
 export const templateWantsStrings = defineRequestCheck({
@@ -17,11 +16,10 @@ export const templateWantsStrings = defineRequestCheck({
       "The model's template takes a message's content only as a string, and the server gives it a list of parts on this API. In Chat Completions it stays a string.",
     fix: [translateFix('chat', prompt.model ?? undefined)],
   }),
-  examples: [
-    exampleOf('responses', {
-      title: 'A template that calls startswith on the content',
-      prompt: { messages: [ASK] },
+  examples: {
+    'A template that calls startswith on the content': {
+      prompt: [ASK],
       refusal: "Error: Callee is not a function: got Undefined (hint: 'startswith')",
-    }),
-  ],
+    },
+  },
 });

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Message, Part } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { anyOf } from '../define/request-check';
+import { allParts, type Message, type Part } from '../../model/prompt';
+import { anyOf, defineConstraint } from '../define';
 import { ASK, assistant, call, functionTool, result, text, tool, user } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { inWords } from './orphan-results-to-text';
@@ -18,20 +17,15 @@ export const toolTurnsToText = defineConstraint({
   description:
     "For a template that has no tool role: each call becomes a line of the assistant's, and each result labelled user text. Such a model is unlikely to call tools well.",
   group: 'History',
-  safety: 'lossy',
+  loses: 'Calls and results are sent as text',
   options: z.object({
     undeclared: z.boolean().default(false).describe('Only in a request that declares no tools, as a compaction may.'),
   }),
   find(prompt, { options: { undeclared } }) {
     if (prompt.held || (undeclared && prompt.tools.length > 0)) return [];
-    const parts = prompt.messages.flatMap((message) =>
-      message.parts.filter((part) => isPlainCall(part) || isPlainResult(part)),
-    );
-    return parts.map(({ path, kind }) => ({
-      path,
-      what: kind === 'tool_call' ? 'is a tool call' : 'is a tool result',
-      loses: 'Calls and results are sent as text',
-    }));
+    return allParts(prompt)
+      .filter((part) => isPlainCall(part) || isPlainResult(part))
+      .map(({ path, kind }) => ({ path, what: kind === 'tool_call' ? 'is a tool call' : 'is a tool result' }));
   },
   repair(prompt, _, { api }) {
     const names = new Map(pairingOf(prompt, api).links.map(({ call, answer }) => [answer?.result, call.name]));
@@ -62,34 +56,28 @@ export const toolTurnsToText = defineConstraint({
     options: ({ said }) => (NO_TOOLS.test(said) ? { undeclared: true } : {}),
     alongside: [alternateRoles.rule],
   },
-  examples: [
-    {
-      title: 'A template without tools',
+  examples: {
+    'A template without tools': {
       apis: ['chat', 'responses', 'anthropic', 'ollama', 'bedrock'],
-      prompt: { messages: LOOP },
+      prompt: LOOP,
       refusal: 'Jinja Exception: Only user and assistant roles are supported!',
-      becomes: { messages: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\npassed')] },
+      becomes: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\npassed')],
     },
-    {
-      title: "Gemini's results are objects",
+    "Gemini's results are objects": {
       apis: ['gemini'],
-      prompt: { messages: LOOP },
-      becomes: {
-        messages: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\n{"output":"passed"}')],
-      },
+      prompt: LOOP,
+      becomes: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\n{"output":"passed"}')],
     },
-    {
-      title: 'A template that has a tool role, and refuses another',
+    'A template that has a tool role, and refuses another': {
       apis: ['chat'],
       options: { undeclared: true },
       prompt: { tools: [functionTool('run')], messages: LOOP },
       refusal: 'Jinja Exception: Only user, assistant and tool roles are supported, got system.',
     },
-    {
-      title: 'Tools are declared, so Bedrock takes their calls',
+    'Tools are declared, so Bedrock takes their calls': {
       options: { undeclared: true },
       prompt: { tools: [functionTool('run')], messages: LOOP },
       refusal: 'The toolConfig field must be defined when using toolUse and toolResult content blocks.',
     },
-  ],
+  },
 });

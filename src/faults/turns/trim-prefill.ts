@@ -1,5 +1,4 @@
-import { defineConstraint } from '../define/constraint';
-import { replaceParts } from '../support/replace';
+import { defineConstraint, replacing } from '../define';
 import { ASK, assistant } from '../support/sketch';
 
 export const trimPrefill = defineConstraint({
@@ -8,15 +7,13 @@ export const trimPrefill = defineConstraint({
   description:
     'Claude goes on from a last message of its own, unless that ends in white space. This removes the white space.',
   group: 'History',
-  safety: 'safe',
   find({ messages }) {
     const last = messages.at(-1);
     const part = last?.role === 'assistant' ? last.parts.at(-1) : undefined;
     if (part?.kind !== 'text' || part.text === part.text.trimEnd()) return [];
-    return [{ part, path: part.path, what: "ends the assistant's last message with white space" }];
+    const trimmed = part.text.trim() ? [{ ...part, text: part.text.trimEnd() }] : [];
+    return [replacing("ends the assistant's last message with white space", part, ...trimmed)];
   },
-  repair: (prompt, found) =>
-    replaceParts(prompt, found, ({ part }) => (part.text.trim() ? [{ ...part, text: part.text.trimEnd() }] : [])),
   finding: {
     id: 'prefill-ends-in-space',
     title: "The assistant's last message ends in white space",
@@ -24,12 +21,11 @@ export const trimPrefill = defineConstraint({
     affects: 'Anthropic, also on Bedrock and Vertex',
     wording: /(end with|contain|has) trailing white ?space/i,
   },
-  examples: [
-    {
-      title: 'A line break at the end',
-      prompt: { messages: [ASK, assistant('The plan:\n')] },
+  examples: {
+    'A line break at the end': {
+      prompt: [ASK, assistant('The plan:\n')],
       refusal: 'messages: final assistant content cannot end with trailing whitespace',
-      becomes: { messages: [ASK, assistant('The plan:')] },
+      becomes: [ASK, assistant('The plan:')],
     },
-  ],
+  },
 });

@@ -1,6 +1,6 @@
 import { mayRepeatCallId } from '../../conversation/history-index';
-import { defineConstraint } from '../define/constraint';
-import { replaceParts } from '../support/replace';
+import { defineConstraint } from '../define';
+import type { Replacement } from '../rule';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
 import { callAndResults, isPlainCall, pairingOf } from './support/pairing';
 
@@ -20,21 +20,16 @@ export const uniqueToolIds = defineConstraint({
   description:
     'Some servers count ids from zero on every turn. A call that repeats an earlier id gets a new one, and so does its result, in the history.',
   group: 'History',
-  safety: 'safe',
   find(prompt, { api }) {
     if (!mayRepeatCallId(prompt.messages)) return [];
     const uses = new Map<string, number>();
     return pairingOf(prompt, api).links.flatMap((link) => {
       const { callId, path } = link.call;
       const id = callId !== undefined && isPlainCall(link.call) ? claim(callId, uses) : callId;
-      return id === callId
-        ? []
-        : [{ link, id, path, what: `has the id "${callId}", which an earlier call already has` }];
+      if (id === callId) return [];
+      const replacements = callAndResults(link).map((part): Replacement => [part, { ...part, callId: id }]);
+      return { path, what: `has the id "${callId}", which an earlier call already has`, replacements };
     });
-  },
-  repair(prompt, found) {
-    const renamed = found.flatMap(({ link, id }) => callAndResults(link).map((part) => ({ part, id })));
-    return replaceParts(prompt, renamed, ({ part, id }) => [{ ...part, callId: id }]);
   },
   finding: {
     id: 'tool-id-duplicate',
@@ -44,12 +39,11 @@ export const uniqueToolIds = defineConstraint({
     wording: /ids? must be unique|duplicate.{0,40}(ids?\b|tool.?call)|id.{0,40}is duplicated/i,
     unprompted: true,
   },
-  examples: [
-    {
-      title: 'The same id on two turns',
-      prompt: { messages: [ASK, ...step('run:0'), ...step('run:0')] },
+  examples: {
+    'The same id on two turns': {
+      prompt: [ASK, ...step('run:0'), ...step('run:0')],
       refusal: 'messages.3.content.0: `tool_use` ids must be unique',
-      becomes: { messages: [ASK, ...step('run:0'), ...step('run_0_2')] },
+      becomes: [ASK, ...step('run:0'), ...step('run_0_2')],
     },
-  ],
+  },
 });

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Content } from '../../model/block';
-import { asObject, type Json } from '../../model/json';
+import { asObject, type Json, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
+import { anyOf, defineConstraint } from '../define';
 import { text, user } from '../support/sketch';
-import { changeContent, findContent, isImage } from './support/media';
+import { findContent, isImage } from './support/media';
 import { isPlainResult } from './support/pairing';
 
 /** The wire type of a block that is none of text, reasoning, a function's call and its result. */
@@ -51,9 +51,9 @@ function typesRefused({ messages }: Prompt, said: string): string[] {
   return NAMES_NONE.test(said) ? [...types] : [...new Set([...named, ...kin])];
 }
 
-const withBlock = (wire: Record<string, Json>, type: string) => ({
-  messages: [user('Read it.', { kind: 'other', type, wire, sources: [], path: [] })],
-});
+const withBlock = (wire: JsonObject, type: string) => [
+  user('Read it.', { kind: 'other', type, wire, sources: [], path: [] }),
+];
 const REFERENCE = { type: 'tool_result', tool_use_id: 'a', content: [{ type: 'tool_reference', tool_name: 'Fetch' }] };
 
 export const unknownPartsToText = defineConstraint({
@@ -70,28 +70,24 @@ export const unknownPartsToText = defineConstraint({
   find: (prompt, { options: { types } }) =>
     findContent(prompt, (content) => {
       const type = typeOf(content) ?? '';
-      return types.includes(type) && { what: `a block of type ${type}`, loses: `A ${type} is sent as text` };
+      if (!types.includes(type)) return undefined;
+      return { what: `a block of type ${type}`, loses: `A ${type} is sent as text`, becomes: text(inWords(content)) };
     }),
-  repair: (prompt, found, { options: { types } }) =>
-    changeContent(prompt, found, (content) =>
-      types.includes(typeOf(content) ?? '') ? text(inWords(content)) : undefined,
-    ),
   finding: {
     id: 'content-block-unsupported',
     title: 'A block of a type that the server does not know',
     description:
       "The history holds a block that only the API's own vendor has, such as a document or a tool search's result.",
     affects: 'Compatible endpoints and local servers, on every later turn',
-    wording: new RegExp(`${COMPLAINS.source}|${NAMES_NONE.source}`, 'i'),
+    wording: anyOf(COMPLAINS, NAMES_NONE),
     because: 'which this server does not know',
     options({ prompt, said }) {
       const types = typesRefused(prompt, said);
       return types.length > 0 ? { types } : null;
     },
   },
-  examples: [
-    {
-      title: "Claude Code's tool search",
+  examples: {
+    "Claude Code's tool search": {
       api: 'anthropic',
       options: { types: ['tool_reference'] },
       request: { messages: [{ role: 'user', content: [REFERENCE] }] },
@@ -100,20 +96,18 @@ export const unknownPartsToText = defineConstraint({
         messages: [{ role: 'user', content: [{ ...REFERENCE, content: '[tool_reference] {"tool_name":"Fetch"}' }] }],
       },
     },
-    {
-      title: 'A block that is new',
+    'A block that is new': {
       apis: ['anthropic', 'chat', 'responses'],
       options: { types: ['input_chart'] },
       prompt: withBlock({ type: 'input_chart', bars: 3 }, 'input_chart'),
       refusal: 'unknown content type: input_chart',
-      becomes: { messages: [user('Read it.', '[input_chart] {"bars":3}')] },
+      becomes: [user('Read it.', '[input_chart] {"bars":3}')],
     },
-    {
-      title: 'The same, where a block is named by its member',
+    'The same, where a block is named by its member': {
       apis: ['gemini', 'bedrock'],
       options: { types: ['chart'] },
       prompt: withBlock({ chart: { bars: 3 } }, 'chart'),
-      becomes: { messages: [user('Read it.', '[chart] {"chart":{"bars":3}}')] },
+      becomes: [user('Read it.', '[chart] {"chart":{"bars":3}}')],
     },
-  ],
+  },
 });

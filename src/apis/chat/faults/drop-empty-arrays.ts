@@ -1,7 +1,6 @@
-import { byteRepair } from '../../../faults/define/byte-repair';
-import { edited } from '../../../faults/events';
-import { defineRule } from '../../../faults/rule';
-import { asObject, type Json } from '../../../model/json';
+import { defineSpelling } from '../../../faults/define';
+import { editPayloads } from '../../../faults/streams/support/payloads';
+import { asObject, type JsonObject } from '../../../model/json';
 import { type Edit, remove } from '../../../wire/edit';
 import { type Entry, listOf } from '../../../wire/entries';
 import { TENSORZERO_FIELDS } from '../thoughts';
@@ -13,53 +12,43 @@ function dropEmpty({ path, value }: Pick<Entry, 'path' | 'value'>): Edit[] {
   return empty.map((field) => remove([...path, field]));
 }
 
-const dropInChoices = (json: Json | undefined): Edit[] =>
-  listOf(asObject(json), 'choices').flatMap(({ path, value }) =>
+const dropInChoices = (json: JsonObject): Edit[] =>
+  listOf(json, 'choices').flatMap(({ path, value }) =>
     ['delta', 'message'].flatMap((key) => dropEmpty({ path: [...path, key], value: asObject(value[key]) })),
   );
 
 const DONE = { role: 'assistant', content: 'Done' };
 
-const dropEmptyArrays = defineRule({
+export const dropEmptyArrays = defineSpelling({
   id: 'drop-empty-arrays',
   title: 'Omit empty lists',
   description:
     'Omits an empty `tool_calls` or thought list, in requests and in replies. OpenAI and DeepSeek refuse one, and some clients take one for the start of a call.',
   group: 'History',
   apis: ['chat'],
-  safety: 'safe',
   request: ({ body }) => listOf(body, 'messages').flatMap(dropEmpty),
-  reply: () => ({
-    body: dropInChoices,
-    event(event) {
-      const edits = dropInChoices(event.json);
-      return edits.length ? [edited(event, edits)] : undefined;
-    },
-  }),
-  examples: [
-    {
-      title: 'In the history and in a whole reply',
-      api: 'chat',
+  reply: () => editPayloads(dropInChoices),
+  what: 'is an empty list',
+  finding: {
+    id: 'empty-list',
+    title: 'A message has an empty list of calls or thoughts',
+    description: 'The client wrote `[]` where the server wants the field left out.',
+    affects: 'OpenAI, DeepSeek, Qwen and templates of Llama 3',
+    wording:
+      /empty array|\[\] is too short|empty tool_calls|tool_calls.{0,60}(empty|at least 1|minimum)|single tool.?calls/i,
+    because: 'which this server wants left out',
+  },
+  examples: {
+    'In the history and in a whole reply': {
       request: { messages: [{ ...DONE, tool_calls: [] }] },
       reply: { body: { choices: [{ index: 0, message: { ...DONE, tensorzero_extra_content: [] } }] } },
-      becomes: { request: { messages: [DONE] }, reply: { body: { choices: [{ index: 0, message: DONE }] } } },
+      refusal: "Invalid 'messages[0].tool_calls': empty array. Expected an array with minimum length 1.",
+      becomes: { messages: [DONE] },
+      replyBecomes: { body: { choices: [{ index: 0, message: DONE }] } },
     },
-    {
-      title: 'In a stream',
-      api: 'chat',
+    'In a stream': {
       reply: { events: [{ choices: [{ index: 0, delta: { content: 'Clean', tool_calls: [] } }] }] },
-      becomes: { reply: { events: [{ choices: [{ index: 0, delta: { content: 'Clean' } }] }] } },
+      replyBecomes: { events: [{ choices: [{ index: 0, delta: { content: 'Clean' } }] }] },
     },
-  ],
-});
-
-export const emptyList = byteRepair(dropEmptyArrays, {
-  id: 'empty-list',
-  title: 'A message has an empty list of calls or thoughts',
-  description: 'The client wrote `[]` where the server wants the field left out.',
-  affects: 'OpenAI, DeepSeek, Qwen and templates of Llama 3',
-  wording:
-    /empty array|\[\] is too short|empty tool_calls|tool_calls.{0,60}(empty|at least 1|minimum)|single tool.?calls/i,
-  what: 'is an empty list, which this server wants left out',
-  refusal: "Invalid 'messages[0].tool_calls': empty array. Expected an array with minimum length 1.",
+  },
 });

@@ -1,6 +1,4 @@
-import { byteRepair } from '../../../faults/define/byte-repair';
-import { anyOf } from '../../../faults/define/request-check';
-import { defineRule } from '../../../faults/rule';
+import { anyOf, defineSpelling } from '../../../faults/define';
 import { asArray, asObject } from '../../../model/json';
 import { set } from '../../../wire/edit';
 import { listOf } from '../../../wire/entries';
@@ -20,38 +18,35 @@ export const WANTS_STRING = anyOf(
 const said = (...texts: string[]) => texts.map((text) => ({ type: 'text', text }));
 const PICTURED = { role: 'user', content: [{ type: 'image_url', image_url: { url: 'data:,' } }] };
 
-export const joinTextParts = defineRule({
+export const joinTextParts = defineSpelling({
   id: 'join-text-parts',
   title: 'Send text content as a string',
   description:
     'Content that is a list of text parts becomes one string, which is all that some text-only servers and templates take.',
   group: 'History',
   apis: ['chat'],
-  safety: 'safe',
   request: ({ body }) =>
     listOf(body, 'messages').flatMap(({ path, value: { content } }) => {
       const parts = asArray(content).map(asObject);
       if (!Array.isArray(content) || parts.some(({ type }) => type !== 'text')) return [];
       return [set([...path, 'content'], parts.flatMap(({ text }) => text || []).join('\n\n'))];
     }),
-  examples: [
-    {
-      title: 'A message in two parts, and one with an image',
-      api: 'chat',
+  what: 'is a list of text parts',
+  finding: {
+    id: 'text-parts-refused',
+    title: 'The server takes content only as a string',
+    description: 'The client writes text as a list of parts, which OpenAI allows in every role.',
+    affects: 'Text-only models on Groq, DeepSeek and smaller servers',
+    wording: WANTS_STRING,
+    // A validator that takes either form says this too, when one of the parts is at fault.
+    options: ({ said }) => (/content\.list/.test(said) ? null : {}),
+    because: 'and this server wants a string',
+  },
+  examples: {
+    'A message in two parts, and one with an image': {
       request: { messages: [{ role: 'user', content: said('3 passed', '1 failed') }, PICTURED] },
-      becomes: { request: { messages: [{ role: 'user', content: '3 passed\n\n1 failed' }, PICTURED] } },
+      refusal: 'messages[0].content must be a string',
+      becomes: { messages: [{ role: 'user', content: '3 passed\n\n1 failed' }, PICTURED] },
     },
-  ],
-});
-
-export const textPartsRefused = byteRepair(joinTextParts, {
-  id: 'text-parts-refused',
-  title: 'The server takes content only as a string',
-  description: 'The client writes text as a list of parts, which OpenAI allows in every role.',
-  affects: 'Text-only models on Groq, DeepSeek and smaller servers',
-  wording: WANTS_STRING,
-  // A validator that takes either form says this too, when one of the parts is at fault.
-  unless: /content\.list/,
-  what: 'is a list of text parts, and this server wants a string',
-  refusal: 'messages[0].content must be a string',
+  },
 });

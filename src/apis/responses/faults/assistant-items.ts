@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { defineSpelling } from '../../../faults/define';
+import { messageItem } from '../../../faults/examples/replies';
 import { ASK, assistant, text } from '../../../faults/examples/requests';
-import { defineRule } from '../../../faults/rule';
 import { digest } from '../../../faults/support/digest';
 import { type Edit, set } from '../../../wire/edit';
 import { childrenOf, type Entry } from '../../../wire/entries';
@@ -33,37 +34,23 @@ function completePart({ path, value }: Entry): Edit[] {
   return edits;
 }
 
-export const responsesAssistantItems = defineRule({
+export const responsesAssistantItems = defineSpelling({
   id: 'responses-assistant-items',
   title: 'Complete assistant messages',
   description:
     'An assistant message with a list of parts becomes a full output item, with a type, an id, a status and `output_text` parts with annotations.',
   group: 'History',
   apis: ['responses'],
-  safety: 'safe',
   options,
   request: ({ body }, { ids }) =>
     messagesOf(body, 'assistant')
       .filter((item) => Array.isArray(item.value.content))
       .flatMap((item) => completeItem(item, ids)),
-  examples: [
-    {
-      title: 'An assistant message with only a role and parts',
-      api: 'responses',
+  examples: {
+    'An assistant message with only a role and parts': {
       request: { input: [ASK, assistant([text('Done')])] },
-      becomes: {
-        request: {
-          input: [
-            ASK,
-            assistant([{ type: 'output_text', text: 'Done', annotations: [] }], {
-              type: 'message',
-              id: 'msg_MolmKqp9OnZkAVXYrzON8O60',
-              status: 'completed',
-            }),
-          ],
-        },
-      },
+      becomes: { input: [ASK, { ...messageItem('Done'), id: 'msg_MolmKqp9OnZkAVXYrzON8O60' }] },
     },
-    { title: 'String content stays', api: 'responses', request: { input: [ASK, assistant('Done')] }, becomes: {} },
-  ],
+    'String content stays': { request: { input: [ASK, assistant('Done')] } },
+  },
 });

@@ -1,7 +1,6 @@
-import type { Check } from '../../../faults/check';
+import { defineSpelling } from '../../../faults/define';
 import { CREATED, completed, finishedCall, refusing } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type ReplyRewriter } from '../../../faults/rule';
+import type { ReplyRewriter } from '../../../faults/rule';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { mapList } from '../../../faults/streams/support/payloads';
 import { atBlock, blocksOf, quoted } from '../../../faults/support/answer';
@@ -64,21 +63,13 @@ function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
 }
 
 const custom = { tools: [{ type: 'custom', name: 'sql', description: 'Runs a query.' }] };
-const declared = {
-  tools: [
-    {
-      type: 'function',
-      name: 'sql',
-      description: 'Runs a query.\n\nPass the raw text as the string "input".',
-      parameters: FREEFORM_SCHEMA,
-    },
-  ],
-};
+const description = 'Runs a query.\n\nPass the raw text as the string "input".';
+const declared = { tools: [{ type: 'function', name: 'sql', description, parameters: FREEFORM_SCHEMA }] };
 const wrapped = finishedCall('sql', '{"input":"select \\"a\\""}');
 const freeform = { ...wrapped, type: 'custom_tool_call', arguments: undefined, input: 'select "a"' };
 const result = { call_id: 'call_1', output: 'a' };
 
-const rule = defineRule({
+export const customToolsAsFunctions = defineSpelling({
   id: 'custom-tools-as-functions',
   title: 'Declare custom tools as functions',
   description:
@@ -87,7 +78,6 @@ const rule = defineRule({
     'does not enforce it.',
   group: 'Tools',
   apis: ['responses'],
-  safety: 'safe',
   request({ body }) {
     const replayed = mapList(mapTools(body, asFunction), 'input', asFunctionItem);
     const chosen = mapChosenTools(replayed, (tool) => (tool.type === 'custom' ? { ...tool, type: 'function' } : tool));
@@ -103,66 +93,41 @@ const rule = defineRule({
     if (keys.length === 0) return null;
     return restoreCalls((item) => item.type === 'function_call' && keys.includes(keyOf(item.namespace, item.name)));
   },
-  examples: [
-    {
-      title: 'A streamed call',
-      api: 'responses',
+  finding: {
+    id: 'custom-tool-unsupported',
+    title: 'Custom tools that the server refuses or drops',
+    description: "Codex's apply_patch and exec take raw text, which servers that know only functions cannot express.",
+    affects: 'Codex cannot edit files: the patch comes back as prose, or as a call that it refuses.',
+    run(subject, fix) {
+      const names = specialTools(subject).flatMap(({ kind, name }) => (kind === 'custom' ? [name] : []));
+      const call = blocksOf(subject, 'tool_call').find(({ name, style }) => !style && names.includes(name));
+      if (!call) return reportToolKind(subject, 'custom', fix);
+      const message = `${quoted(call.name)} is a custom tool, but the reply calls it as a function.`;
+      return [{ severity: 'error', message, place: atBlock(call), fix }];
+    },
+    examples: {
+      Refused: { request: custom, refusal: "'type' of tool must be 'function'" },
+      'Called as a function': {
+        request: custom,
+        reply: { body: { status: 'completed', output: [wrapped] } },
+        finds: 'error',
+        says: 'as a function',
+      },
+      'Another refusal': { request: custom, reply: refusing('Incorrect API key', 401) },
+    },
+  },
+  examples: {
+    'A streamed call': {
       request: custom,
       reply: { events: [CREATED, ...itemEvents(wrapped, 0), completed(wrapped)] },
-      becomes: { request: declared, reply: { events: [CREATED, ...itemEvents(freeform, 0), completed(freeform)] } },
+      becomes: declared,
+      replyBecomes: { events: [CREATED, ...itemEvents(freeform, 0), completed(freeform)] },
     },
-    {
-      title: 'An earlier call and its output, and a whole reply',
-      api: 'responses',
+    'An earlier call and its output, and a whole reply': {
       request: { ...custom, input: [freeform, { type: 'custom_tool_call_output', ...result }] },
       reply: { body: { output: [wrapped] } },
-      becomes: {
-        request: { ...declared, input: [wrapped, { type: 'function_call_output', ...result }] },
-        reply: { body: { output: [freeform] } },
-      },
+      becomes: { ...declared, input: [wrapped, { type: 'function_call_output', ...result }] },
+      replyBecomes: { body: { output: [freeform] } },
     },
-  ],
-});
-
-const fix = [{ rule: rule.id }];
-
-const check: Check = {
-  id: 'custom-tool-unsupported',
-  title: 'Custom tools that the server refuses or drops',
-  description: "Codex's apply_patch and exec take raw text, which servers that know only functions cannot express.",
-  affects: 'Codex cannot edit files: the patch comes back as prose, or as a call that it refuses.',
-  apis: ['responses'],
-  run(subject) {
-    const names = specialTools(subject).flatMap(({ kind, name }) => (kind === 'custom' ? [name] : []));
-    const call = blocksOf(subject, 'tool_call').find(({ name, style }) => !style && names.includes(name));
-    if (!call) return reportToolKind(subject, 'custom', fix);
-    const message = `${quoted(call.name)} is a custom tool, but the reply calls it as a function.`;
-    return [{ severity: 'error', message, place: atBlock(call), fix }];
   },
-  examples: [
-    {
-      title: 'Refused',
-      api: 'responses',
-      request: custom,
-      reply: refusing("'type' of tool must be 'function'"),
-      finds: 'error',
-    },
-    {
-      title: 'Called as a function',
-      api: 'responses',
-      request: custom,
-      reply: { body: { status: 'completed', output: [wrapped] } },
-      finds: 'error',
-      says: 'as a function',
-    },
-    {
-      title: 'Another refusal',
-      api: 'responses',
-      request: custom,
-      reply: refusing('Incorrect API key', 401),
-      finds: null,
-    },
-  ],
-};
-
-export const customToolsAsFunctions: Fault = { rules: [rule], checks: [check] };
+});

@@ -1,4 +1,4 @@
-import { defineRule } from '../../../faults/rule';
+import { defineSpelling } from '../../../faults/define';
 import { isObject, type JsonObject } from '../../../model/json';
 import { copy, type Edit, remove, set } from '../../../wire/edit';
 import { type Entry, listOf } from '../../../wire/entries';
@@ -17,32 +17,27 @@ function flatten({ path, value }: Pick<Entry, 'path' | 'value'>, defaults: JsonO
   ];
 }
 
-export const responsesFlatTools = defineRule({
+export const responsesFlatTools = defineSpelling({
   id: 'responses-flat-tools',
   title: 'Flatten chat-style tools',
   description:
     'A function tool nested as in Chat Completions becomes flat, and so does a `tool_choice` that names one. Description and parameters default to null, and strict to false.',
   group: 'Tools',
   apis: ['responses'],
-  safety: 'safe',
   request: ({ body }) => [
     ...listOf(body, 'tools').flatMap((tool) => flatten(tool, TOOL_DEFAULTS)),
     ...(isObject(body.tool_choice) ? flatten({ path: ['tool_choice'], value: body.tool_choice }, {}) : []),
   ],
-  examples: [
-    {
-      title: 'A nested tool, and the choice of it',
-      api: 'responses',
+  examples: {
+    'A nested tool, and the choice of it': {
       request: {
         tools: [{ type: 'function', function: { name: 'run', description: 'Runs a script' } }],
         tool_choice: { type: 'function', function: { name: 'run' } },
       },
       becomes: {
-        request: {
-          tools: [{ type: 'function', name: 'run', description: 'Runs a script', parameters: null, strict: false }],
-          tool_choice: { type: 'function', name: 'run' },
-        },
+        tools: [{ type: 'function', name: 'run', description: 'Runs a script', parameters: null, strict: false }],
+        tool_choice: { type: 'function', name: 'run' },
       },
     },
-  ],
+  },
 });

@@ -1,7 +1,5 @@
-import type { Check } from '../../../faults/check';
-import { CREATED, completed, finishedCall, refusing } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule } from '../../../faults/rule';
+import { defineSpelling } from '../../../faults/define';
+import { CREATED, completed, finishedCall } from '../../../faults/examples/replies';
 import { mapList, mapPayloads } from '../../../faults/streams/support/payloads';
 import { atBlock, blocksOf, quoted } from '../../../faults/support/answer';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
@@ -32,7 +30,9 @@ const flattened = { tools: [{ ...status, name: 'mcp__vcs__status' }] };
 const flatCall = finishedCall('mcp__vcs__status', '{}');
 const groupedCall = { ...finishedCall('status', '{}'), namespace: 'mcp__vcs' };
 
-const rule = defineRule({
+const done = { status: 'completed', output: [] };
+
+export const flattenNamespaceTools = defineSpelling({
   id: 'flatten-namespace-tools',
   title: 'Flatten namespace tools',
   description:
@@ -40,7 +40,6 @@ const rule = defineRule({
     "calls in the reply their namespace back. Tools of Codex's functions namespace keep their bare names.",
   group: 'Tools',
   apis: ['responses'],
-  safety: 'safe',
   request({ body }) {
     const names = flatNamesOf(body);
     const flatten = (use: JsonObject): JsonObject => {
@@ -72,88 +71,62 @@ const rule = defineRule({
       return mapItems(payload, (item) => (isCallItem(item) && !item.namespace ? { ...item, ...memberOf(item) } : item));
     });
   },
-  examples: [
-    {
-      title: 'A streamed call gets its namespace back',
-      api: 'responses',
+  finding: {
+    id: 'namespace-tool-unsupported',
+    title: 'Namespace tools that the server refuses or drops',
+    description: 'Codex groups its MCP and multi-agent tools in namespaces, which few servers other than OpenAI know.',
+    affects: 'The model cannot call these tools. Given a flat name back, Codex answers "unsupported call".',
+    run(subject) {
+      // A server that knows no namespaces will not know the custom tools inside them.
+      const fix = fixesForToolKinds(subject, ['namespace', 'custom']);
+      const members = (subject.request.prompt?.tools ?? []).filter(({ namespace }) => namespace);
+      const flat = blocksOf(subject, 'tool_call').find(
+        (call) =>
+          !call.namespace &&
+          members.some(({ namespace, name }) => ['__', '.'].some((joint) => call.name === namespace + joint + name)),
+      );
+      if (!flat) return reportToolKind(subject, 'namespace', fix);
+      const message = `The call ${quoted(flat.name)} has its namespace inside its name, so the client will not find the tool.`;
+      return [{ severity: 'error', message, place: atBlock(flat), fix }];
+    },
+    examples: {
+      'Refused by its place': {
+        request: grouped,
+        reply: { status: 400, body: { error: { message: 'Invalid', param: 'tools.0.type' } } },
+        finds: 'error',
+        says: 'refuses the namespace tool "mcp__vcs"',
+      },
+      'Refused by its type': { request: grouped, refusal: 'tool type namespace not supported' },
+      'Dropped by llama.cpp': {
+        request: grouped,
+        reply: { headers: [['server', 'llama.cpp']], body: done },
+        finds: 'warning',
+      },
+      'A flat name comes back': {
+        request: grouped,
+        reply: { body: { ...done, output: [flatCall] } },
+        finds: 'error',
+      },
+      'An unknown server': { request: grouped, reply: { body: done }, finds: 'info' },
+      'Listed in the reply': { request: grouped, reply: { body: { ...done, ...grouped } } },
+    },
+  },
+  examples: {
+    'A streamed call gets its namespace back': {
       request: grouped,
       reply: { events: [CREATED, ...itemEvents(flatCall, 0), completed(flatCall)] },
-      becomes: {
-        request: flattened,
-        reply: { events: [CREATED, ...itemEvents(groupedCall, 0), completed(groupedCall)] },
-      },
+      becomes: flattened,
+      replyBecomes: { events: [CREATED, ...itemEvents(groupedCall, 0), completed(groupedCall)] },
     },
-    {
-      title: 'An earlier call, and a whole reply',
-      api: 'responses',
+    'An earlier call, and a whole reply': {
       request: { ...grouped, input: [groupedCall] },
       reply: { body: { output: [flatCall] } },
-      becomes: { request: { ...flattened, input: [flatCall] }, reply: { body: { output: [groupedCall] } } },
+      becomes: { ...flattened, input: [flatCall] },
+      replyBecomes: { body: { output: [groupedCall] } },
     },
-    {
-      title: 'The functions namespace',
-      api: 'responses',
+    'The functions namespace': {
       request: { tools: [{ type: 'namespace', name: 'functions', tools: [status] }] },
-      becomes: { request: { tools: [status] } },
+      becomes: { tools: [status] },
     },
-  ],
-});
-
-const request = { tools: [{ type: 'namespace', name: 'vcs', tools: [{ type: 'function', name: 'status' }] }] };
-const done = { status: 'completed', output: [] };
-
-const check: Check = {
-  id: 'namespace-tool-unsupported',
-  title: 'Namespace tools that the server refuses or drops',
-  description: 'Codex groups its MCP and multi-agent tools in namespaces, which few servers other than OpenAI know.',
-  affects: 'The model cannot call these tools. Given a flat name back, Codex answers "unsupported call".',
-  apis: ['responses'],
-  run(subject) {
-    // A server that knows no namespaces will not know the custom tools inside them.
-    const fix = fixesForToolKinds(subject, ['namespace', 'custom']);
-    const members = (subject.request.prompt?.tools ?? []).filter(({ namespace }) => namespace);
-    const flat = blocksOf(subject, 'tool_call').find(
-      (call) =>
-        !call.namespace &&
-        members.some(({ namespace, name }) => ['__', '.'].some((joint) => call.name === namespace + joint + name)),
-    );
-    if (!flat) return reportToolKind(subject, 'namespace', fix);
-    const message = `The call ${quoted(flat.name)} has its namespace inside its name, so the client will not find the tool.`;
-    return [{ severity: 'error', message, place: atBlock(flat), fix }];
   },
-  examples: [
-    {
-      title: 'Refused by its place',
-      api: 'responses',
-      request,
-      reply: { status: 400, body: { error: { message: 'Invalid', param: 'tools.0.type' } } },
-      finds: 'error',
-      says: 'refuses the namespace tool "vcs"',
-    },
-    {
-      title: 'Refused by its type',
-      api: 'responses',
-      request,
-      reply: refusing('tool type namespace not supported'),
-      finds: 'error',
-    },
-    {
-      title: 'Dropped by llama.cpp',
-      api: 'responses',
-      request,
-      reply: { headers: [['server', 'llama.cpp']], body: done },
-      finds: 'warning',
-    },
-    {
-      title: 'A flat name comes back',
-      api: 'responses',
-      request,
-      reply: { body: { ...done, output: [finishedCall('vcs__status', '{}')] } },
-      finds: 'error',
-    },
-    { title: 'An unknown server', api: 'responses', request, reply: { body: done }, finds: 'info' },
-    { title: 'Listed in the reply', api: 'responses', request, reply: { body: { ...done, ...request } }, finds: null },
-  ],
-};
-
-export const flattenNamespaceTools: Fault = { rules: [rule], checks: [check] };
+});

@@ -1,10 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineConstraint } from '../../../faults/define/constraint';
-import { breachesOf, choiceOf, defineRequestCheck, needed } from '../../../faults/define/request-check';
-import { refusing } from '../../../faults/examples/replies';
+import { breachesOf, choiceOf, defineConstraint, defineRequestCheck, needed, replacing } from '../../../faults/define';
 import { ASK, assistant, callItem, NEXT, outputItem, reasoningItem } from '../../../faults/examples/requests';
-import { type PartBreach, thoughtsIn } from '../../../faults/reasoning/thoughts';
-import { replaceParts } from '../../../faults/support/replace';
+import { thoughtsIn } from '../../../faults/reasoning/thoughts';
 import { formatPath } from '../../../model/json';
 import type { Part } from '../../../model/prompt';
 import { dropForeignReasoning, hasForeignId } from './foreign-reasoning';
@@ -25,36 +22,30 @@ export const dropForeignItemIds = defineConstraint({
     "Toward OpenAI: removes the `id` of a message or a call when it is not of OpenAI's form or repeats an earlier one, and a reasoning item that is there twice. A call keeps its `call_id`.",
   group: 'History',
   apis: ['responses'],
-  safety: 'safe',
   find({ messages }) {
     const firsts = new Map<string, Part>();
     return messages
       .flatMap(({ parts }) => parts)
-      .flatMap((part): PartBreach | [] => {
+      .flatMap((part) => {
         if (part.itemId === undefined) return [];
         const first = firsts.get(part.itemId) ?? part;
         firsts.set(part.itemId, first);
         // The parts of one message share its id.
         const what = flawOf(part, first.path[1] === part.path[1] ? undefined : first);
-        return what ? { part, path: part.path.slice(0, 2), what } : [];
+        const becomes = part.kind === 'reasoning' ? [] : [{ ...part, itemId: undefined }];
+        return what ? { ...replacing(what, part, ...becomes), path: part.path.slice(0, 2) } : [];
       });
   },
-  repair: (prompt, breaches) =>
-    replaceParts(prompt, breaches, ({ part }) => (part.kind === 'reasoning' ? [] : [{ ...part, itemId: undefined }])),
-  examples: [
-    {
-      title: "A gateway's ids",
-      api: 'responses',
+  examples: {
+    "A gateway's ids": {
       request: { input: [ASK, assistant('Running.', { id: 'item_7' }), callItem('a', { id: 'call_a' })] },
       becomes: { input: [ASK, assistant('Running.'), callItem('a')] },
     },
-    {
-      title: 'Reasoning that is repeated before each call',
-      api: 'responses',
+    'Reasoning that is repeated before each call': {
       request: { input: [reasoningItem(), callItem('a', { id: 'fc_a' }), reasoningItem(), callItem('b')] },
       becomes: { input: [reasoningItem(), callItem('a', { id: 'fc_a' }), callItem('b')] },
     },
-  ],
+  },
 });
 
 export const itemIdRefused = defineRequestCheck({
@@ -76,21 +67,15 @@ export const itemIdRefused = defineRequestCheck({
       fix,
     };
   },
-  examples: [
-    {
-      title: "A gateway's message id",
-      api: 'responses',
+  examples: {
+    "A gateway's message id": {
       request: { input: [ASK, assistant('Done', { id: 'item_7' }), NEXT] },
-      reply: refusing("Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'msg'."),
-      finds: 'error',
+      refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'msg'.",
       says: 'input[1] has an id that this server did not issue',
     },
-    {
-      title: "A gateway's reasoning id",
-      api: 'responses',
+    "A gateway's reasoning id": {
       request: { input: [ASK, reasoningItem({ id: 'item_7' }), callItem('a'), outputItem('a')] },
-      reply: refusing("Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'rs'."),
-      finds: 'error',
+      refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'rs'.",
     },
-  ],
+  },
 });

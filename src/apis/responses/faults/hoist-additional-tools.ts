@@ -1,6 +1,7 @@
-import { defineRule } from '../../../faults/rule';
-import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { defineSpelling } from '../../../faults/define';
+import type { JsonObject } from '../../../model/json';
 import { remove, set } from '../../../wire/edit';
+import { inputOf } from './input';
 import { declaredTools, isToolCarrier, membersOf } from './tools';
 
 /** One declaration for each tool: the last, in the place of the first. Namespaces of one name are joined. */
@@ -18,7 +19,7 @@ function distinct(tools: JsonObject[]): JsonObject[] {
 const search = { type: 'function', name: 'search', parameters: { type: 'object' } };
 const question = { role: 'user', content: 'Find the config' };
 
-export const hoistAdditionalTools = defineRule({
+export const hoistAdditionalTools = defineSpelling({
   id: 'hoist-additional-tools',
   title: 'Move additional_tools into tools',
   description:
@@ -26,26 +27,19 @@ export const hoistAdditionalTools = defineRule({
     'This moves them to the top-level tools list and removes the item.',
   group: 'Tools',
   apis: ['responses'],
-  safety: 'safe',
   request({ body }) {
-    const removals = asArray(body.input).flatMap((item, at) =>
-      isToolCarrier(asObject(item)) ? [remove(['input', at])] : [],
-    );
+    const removals = inputOf(body).flatMap(({ path, value }) => (isToolCarrier(value) ? remove(path) : []));
     const tools = removals.length > 0 ? distinct(declaredTools(body)) : [];
     return tools.length > 0 ? [...removals, set(['tools'], tools)] : removals;
   },
-  examples: [
-    {
-      title: 'Tools inside the input',
-      api: 'responses',
+  examples: {
+    'Tools inside the input': {
       request: { input: [{ type: 'additional_tools', role: 'developer', tools: [search] }, question] },
-      becomes: { request: { input: [question], tools: [search] } },
+      becomes: { input: [question], tools: [search] },
     },
-    {
-      title: 'A tool that is declared in both places',
-      api: 'responses',
+    'A tool that is declared in both places': {
       request: { tools: [search], input: [question, { type: 'additional_tools', tools: [search] }] },
-      becomes: { request: { tools: [search], input: [question] } },
+      becomes: { tools: [search], input: [question] },
     },
-  ],
+  },
 });

@@ -1,11 +1,10 @@
-import type { Check } from '../../../faults/check';
-import { refusing } from '../../../faults/examples/replies';
+import { defineCheck } from '../../../faults/define';
 import { refusedWith } from '../../../faults/refusals';
 import { reportToolKind } from './tool-kinds';
 
 const request = { tools: [{ type: 'function', name: 'read' }, { type: 'web_search' }] };
 
-export const hostedToolUnsupported: Check = {
+export const hostedToolUnsupported = defineCheck({
   id: 'hosted-tool-unsupported',
   title: 'Hosted tools that the server refuses or drops',
   description:
@@ -17,21 +16,11 @@ export const hostedToolUnsupported: Check = {
     const fix = { rule: 'drop-hosted-tools', ...(hasMcp && { options: { keep: ['mcp'] } }) };
     return reportToolKind(subject, 'hosted', [fix]);
   },
-  examples: [
-    {
-      title: 'Refused',
-      api: 'responses',
-      request,
-      reply: refusing("Invalid discriminator value. Expected 'function' | 'mcp'"),
-      finds: 'error',
-      says: '"web_search"',
-    },
-    {
-      title: 'Used by the server',
-      api: 'responses',
+  examples: {
+    Refused: { request, refusal: "Invalid discriminator value. Expected 'function' | 'mcp'", says: '"web_search"' },
+    'Used by the server': {
       request,
       reply: { body: { status: 'completed', output: [{ type: 'web_search_call', id: 'ws_1' }] } },
-      finds: null,
     },
-  ],
-};
+  },
+});

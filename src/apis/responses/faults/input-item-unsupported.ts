@@ -1,11 +1,12 @@
-import type { Check, Report } from '../../../faults/check';
-import { refusing } from '../../../faults/examples/replies';
+import type { Report } from '../../../faults/check';
+import { defineCheck } from '../../../faults/define';
 import { identifyServer } from '../../../faults/identify-server';
 import { refusalOf } from '../../../faults/refusals';
-import { quoted, requestOf } from '../../../faults/support/answer';
+import { blocksOf, quoted, requestOf } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
 import type { RuleChoice } from '../../../model/finding';
-import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
+import { asString, type JsonObject } from '../../../model/json';
+import { inputOf } from './input';
 import { fixesForToolKinds } from './tool-kinds';
 
 const KNOWN_EVERYWHERE = ['message', 'function_call', 'function_call_output', 'reasoning'];
@@ -25,8 +26,8 @@ function fixFor(subject: Subject, type: string): RuleChoice[] | undefined {
 /** The first item of each type that not every server knows. */
 function unusualItems(subject: Subject): [type: string, at: number][] {
   const first = new Map<string, number>();
-  for (const [at, item] of asArray(requestOf(subject).input).entries()) {
-    const type = asString(asObject(item).type);
+  for (const { at, value } of inputOf(requestOf(subject))) {
+    const type = asString(value.type);
     if (type && !KNOWN_EVERYWHERE.includes(type) && !first.has(type)) first.set(type, at);
   }
   return [...first];
@@ -35,7 +36,7 @@ function unusualItems(subject: Subject): [type: string, at: number][] {
 const tools = [{ type: 'namespace', name: 'functions', tools: [{ type: 'custom', name: 'exec' }] }];
 const withItem = (item: JsonObject): JsonObject => ({ input: [{ role: 'user', content: 'Go' }, item] });
 
-export const inputItemUnsupported: Check = {
+export const inputItemUnsupported = defineCheck({
   id: 'input-item-unsupported',
   title: 'An input item of a type the server does not know',
   description: 'Most servers know only messages, reasoning, function calls and their outputs. Codex sends more.',
@@ -59,41 +60,29 @@ export const inputItemUnsupported: Check = {
       if (isOpenAi || !report.fix) return [];
       if (isRefusal)
         return [{ ...report, severity: 'warning', message: `The server will probably refuse ${item}, too.` }];
-      const hasCalled = subject.response?.reply.choices[0].blocks.some(({ kind }) => kind === 'tool_call');
+      const hasCalled = blocksOf(subject, 'tool_call').length > 0;
       if (type !== 'additional_tools' || hasCalled) return [];
       return [{ ...report, severity: 'info', message: `The tools are declared in ${item}, which many servers skip.` }];
     });
   },
-  examples: [
-    {
-      title: "Codex's tools",
-      api: 'responses',
+  examples: {
+    "Codex's tools": {
       request: withItem({ type: 'additional_tools', role: 'developer', tools }),
-      reply: refusing("Cannot determine type of 'item'"),
-      finds: 'error',
+      refusal: "Cannot determine type of 'item'",
       says: '`input[1]`, an item of type "additional_tools"',
     },
-    {
-      title: 'An earlier freeform call',
-      api: 'responses',
+    'An earlier freeform call': {
       request: withItem({ type: 'custom_tool_call', call_id: 'a', name: 'exec', input: 'ls' }),
-      reply: refusing('unknown input item type: "custom_tool_call"'),
-      finds: 'error',
+      refusal: 'unknown input item type: "custom_tool_call"',
     },
-    {
-      title: 'A type with no counterpart',
-      api: 'responses',
+    'A type with no counterpart': {
       request: withItem({ type: 'agent_message', content: 'Tests pass' }),
-      reply: refusing("Unsupported item: 'agent_message'"),
-      finds: 'error',
+      refusal: "Unsupported item: 'agent_message'",
     },
-    {
-      title: 'An item that only its issuer can read',
-      api: 'responses',
+    'An item that only its issuer can read': {
       request: withItem({ type: 'compaction', encrypted_content: 'gAAAAB' }),
-      reply: refusing("Unsupported item: 'compaction'"),
-      finds: 'error',
+      refusal: "Unsupported item: 'compaction'",
       unrepairable: true,
     },
-  ],
-};
+  },
+});

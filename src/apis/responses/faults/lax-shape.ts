@@ -1,16 +1,7 @@
-import {
-  anyOf,
-  breachesOf,
-  choiceOf,
-  defineRequestCheck,
-  needed,
-  type Seen,
-} from '../../../faults/define/request-check';
-import { refusing } from '../../../faults/examples/replies';
+import { anyOf, breachesOf, choiceOf, defineRequestCheck, needed, type Rule, type Seen } from '../../../faults/define';
 import { ASK, assistant, NEXT, text, user } from '../../../faults/examples/requests';
 import { identifyServer } from '../../../faults/identify-server';
 import { wasAccepted } from '../../../faults/refusals';
-import type { Rule } from '../../../faults/rule';
 import type { RuleChoice } from '../../../model/finding';
 import { formatPath, type JsonPath } from '../../../model/json';
 import { childrenOf, type Entry } from '../../../wire/entries';
@@ -31,10 +22,8 @@ interface Shape {
 const VALIDATOR =
   /validation errors?\b|Input should be|Input tag|Field required|invalid_union|Invalid type for 'input'|untagged enum/i;
 
-const itemWhere = (test: (item: Entry) => boolean): Shape['find'] => {
-  return (seen) => inputOf(seen.body).find(test)?.path;
-};
-
+const itemWhere = (seen: Seen, test: (item: Entry) => boolean): JsonPath | undefined =>
+  inputOf(seen.body).find(test)?.path;
 const firstEdited = (seen: Seen, rule: Rule): JsonPath | undefined => breachesOf(seen, rule)[0]?.path;
 
 /** The first two break the API's own rules. OpenAI tolerates the others. */
@@ -42,53 +31,53 @@ const SHAPES: Shape[] = [
   {
     what: 'a text part spelled as in Chat Completions',
     wording: /must be one of 'input_text'|content type: text|Invalid value: 'text'/,
-    find: (seen) => firstEdited(seen, responsesTextParts)?.slice(0, -1),
+    find: (seen) => firstEdited(seen, responsesTextParts.rule)?.slice(0, -1),
   },
   {
     what: 'a tool nested as in Chat Completions',
     wording: /key 'name' not found|tools\W+\d+\W+name|Failed to parse tools|missing field `name`/,
-    find: (seen) => firstEdited(seen, responsesFlatTools)?.slice(0, -1),
+    find: (seen) => firstEdited(seen, responsesFlatTools.rule)?.slice(0, -1),
   },
   {
     what: 'an item that lacks its type or summary',
     wording: /Cannot determine type of 'item'|\.summary/,
-    find: itemWhere(
-      (item) =>
-        (item.value.role === 'assistant' && !item.value.type) ||
-        (item.value.type === 'reasoning' && !item.value.summary),
-    ),
+    find: (seen) =>
+      itemWhere(seen, ({ value: { role, type, summary } }) =>
+        type ? type === 'reasoning' && !summary : role === 'assistant',
+      ),
   },
   {
     what: 'an assistant message that is not a full output item',
     wording: /must be (one of )?'output_text'|content type: text|Invalid value: '(input_)?text'|annotations/,
-    find: (seen) => firstEdited(seen, responsesAssistantItems)?.slice(0, 2),
+    find: (seen) => firstEdited(seen, responsesAssistantItems.rule)?.slice(0, 2),
   },
   {
     what: 'a tool output with a text part spelled as in Chat Completions',
     wording: /should be 'Input text'/,
-    find: itemWhere((item) => childrenOf(item, 'output').some(({ value }) => value.type === 'text')),
+    find: (seen) => itemWhere(seen, (item) => childrenOf(item, 'output').some(({ value }) => value.type === 'text')),
   },
   {
     what: 'missing a field that this server requires, or has null for it',
     wording: /but is null|text\.format|\bdetail\b|^Required$|must be one of 'input_text'|content type: /m,
-    find: (seen) => firstEdited(seen, responsesRequiredFields),
+    find: (seen) => firstEdited(seen, responsesRequiredFields.rule),
   },
 ];
 
 function repairs(seen: Seen): RuleChoice[] {
-  const plain = [responsesTextParts, responsesFlatTools];
+  const plain = [responsesTextParts.rule, responsesFlatTools.rule];
   // OpenAI refuses the first two shapes, so a server that took them does not look ids up.
-  if (!seen.said) return needed(seen, ...plain, ...(wasAccepted(seen.subject) ? [responsesAssistantItems] : []));
+  if (!seen.said) return needed(seen, ...plain, ...(wasAccepted(seen.subject) ? [responsesAssistantItems.rule] : []));
   const toOpenAi = /Invalid value: '/.test(seen.said) || identifyServer(seen.subject)?.profile === 'openai';
-  if (toOpenAi) return needed(seen, ...plain, [responsesAssistantItems, { ids: false }]);
+  if (toOpenAi) return needed(seen, ...plain, [responsesAssistantItems.rule, { ids: false }]);
   // The next turn will hold an assistant message, if this one does not.
-  const now = needed(seen, ...plain, responsesRequiredFields);
+  const now = needed(seen, ...plain, responsesRequiredFields.rule);
   // A flattened tool may have a null description, which llama.cpp refuses in turn.
-  if (/Failed to parse tools|key 'name'/.test(seen.said)) now.push(choiceOf(responsesRequiredFields));
-  return [...now, choiceOf(responsesAssistantItems)];
+  if (/Failed to parse tools|key 'name'/.test(seen.said)) now.push(choiceOf(responsesRequiredFields.rule));
+  return [...now, choiceOf(responsesAssistantItems.rule)];
 }
 
-const LAX = { input: [user([text('Run the tests')]), assistant([{ type: 'output_text', text: 'Done' }]), NEXT] };
+const DONE = assistant([{ type: 'output_text', text: 'Done' }]);
+const LAX = { input: [user([text('Run the tests')]), DONE, NEXT] };
 
 export const responsesLaxShape = defineRequestCheck({
   id: 'responses-lax-shape',
@@ -113,44 +102,27 @@ export const responsesLaxShape = defineRequestCheck({
     const byItem = new Map(found.map(({ path, sentence }) => [path.slice(0, 2).join(), sentence]));
     return { path: first.path, message: `${[...byItem.values()].join('; ')}.`, fix: repairs(seen) };
   },
-  examples: [
-    {
-      title: 'Ollama',
-      api: 'responses',
+  examples: {
+    Ollama: {
       request: LAX,
-      reply: refusing('input[0]: unknown content type: text'),
-      finds: 'error',
+      refusal: 'input[0]: unknown content type: text',
       says: 'input[0].content[0] is a text part',
     },
-    {
-      title: "vLLM's page of validation errors",
-      api: 'responses',
+    "vLLM's page of validation errors": {
       request: { ...LAX, tools: [{ type: 'function', function: { name: 'run' } }] },
-      reply: refusing(
+      refusal:
         "212 validation errors: {'type': 'string_type', 'loc': ('body', 'input', 'str'), 'msg': 'Input should be a valid string'}",
-      ),
-      finds: 'error',
       says: 'tools[0] is a tool nested',
     },
-    {
-      title: 'LM Studio',
-      api: 'responses',
+    'LM Studio': {
       request: { input: [ASK], text: { verbosity: 'low' } },
       reply: { status: 400, body: { error: { message: 'Required', param: 'text.format' } } },
       finds: 'error',
     },
-    {
-      title: 'The same words about an unknown item',
-      api: 'responses',
-      request: {
-        input: [
-          ASK,
-          assistant([{ type: 'output_text', text: 'Done' }], { type: 'message' }),
-          { type: 'agent_message' },
-        ],
-      },
-      reply: refusing("Cannot determine type of 'item'"),
+    'The same words about an unknown item': {
+      request: { input: [ASK, { ...DONE, type: 'message' }, { type: 'agent_message' }] },
+      refusal: "Cannot determine type of 'item'",
       finds: null,
     },
-  ],
+  },
 });

@@ -1,17 +1,16 @@
-import { defineRule } from '../../../faults/rule';
+import { defineSpelling } from '../../../faults/define';
 import { set } from '../../../wire/edit';
 import { listOf } from '../../../wire/entries';
 
 const RUN = { type: 'function', name: 'run' };
 
-export const nameHostedTools = defineRule({
+export const nameHostedTools = defineSpelling({
   id: 'name-hosted-tools',
   title: 'Give built-in search tools a name',
   description:
     'Ollama up to 0.32 makes a function with no name of `web_search` and `tool_search`, and then returns calls of other functions without theirs. This names each after its type. Later versions ignore the name, and run the tool.',
   group: 'Tools',
   apis: ['responses'],
-  safety: 'safe',
   request({ body }) {
     const tools = listOf(body, 'tools');
     if (!tools.some(({ value }) => value.type === 'function')) return [];
@@ -19,13 +18,11 @@ export const nameHostedTools = defineRule({
       .filter(({ value: { type, name } }) => (type === 'web_search' || type === 'tool_search') && !name)
       .map(({ path, value }) => set([...path, 'name'], String(value.type)));
   },
-  examples: [
-    {
-      title: 'A search beside a function',
-      api: 'responses',
+  examples: {
+    'A search beside a function': {
       request: { tools: [RUN, { type: 'web_search' }] },
-      becomes: { request: { tools: [RUN, { type: 'web_search', name: 'web_search' }] } },
+      becomes: { tools: [RUN, { type: 'web_search', name: 'web_search' }] },
     },
-    { title: 'A search alone', api: 'responses', request: { tools: [{ type: 'web_search' }] }, becomes: {} },
-  ],
+    'A search alone': { request: { tools: [{ type: 'web_search' }] } },
+  },
 });

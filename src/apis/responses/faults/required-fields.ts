@@ -1,5 +1,5 @@
+import { defineSpelling } from '../../../faults/define';
 import { assistant, callItem, outputItem, text, user } from '../../../faults/examples/requests';
-import { defineRule } from '../../../faults/rule';
 import { asObject, isObject } from '../../../model/json';
 import { type Edit, remove, set } from '../../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../../wire/entries';
@@ -32,14 +32,13 @@ function completeImage({ path, value }: Entry): Edit[] {
   return edits;
 }
 
-export const responsesRequiredFields = defineRule({
+export const responsesRequiredFields = defineSpelling({
   id: 'responses-required-fields',
   title: 'Fill in fields that strict servers require',
   description:
     'Gives images a `detail`, the `text` setting a `format`, assistant messages a `type`, and reasoning items an id and a summary. Leaves out a null id, status or tool description. Not for OpenAI, which looks ids up.',
   group: 'History',
   apis: ['responses'],
-  safety: 'safe',
   request(request) {
     const setting = request.body.text;
     const format = isObject(setting) && !setting.format ? [set(['text', 'format'], { type: 'text' })] : [];
@@ -47,35 +46,27 @@ export const responsesRequiredFields = defineRule({
     const descriptions = undescribed.map(({ path }) => remove([...path, 'description']));
     return [...inputOf(request.body).flatMap(completeItem), ...descriptions, ...format];
   },
-  examples: [
-    {
-      title: 'A null description, which llama.cpp cannot read',
-      api: 'responses',
+  examples: {
+    'A null description, which llama.cpp cannot read': {
       request: { tools: [{ type: 'function', name: 'run', description: null }] },
-      becomes: { request: { tools: [{ type: 'function', name: 'run' }] } },
+      becomes: { tools: [{ type: 'function', name: 'run' }] },
     },
-    {
-      title: 'An image with no detail, a message with no type and a text setting with no format',
-      api: 'responses',
+    'An image with no detail, a message with no type and a text setting with no format': {
       request: {
         input: [user([{ type: 'input_image', image_url: 'data:,' }]), assistant('A chart')],
         text: { verbosity: 'low' },
       },
       becomes: {
-        request: {
-          input: [
-            user([{ type: 'input_image', image_url: 'data:,', detail: 'auto' }]),
-            assistant('A chart', { type: 'message' }),
-          ],
-          text: { verbosity: 'low', format: { type: 'text' } },
-        },
+        input: [
+          user([{ type: 'input_image', image_url: 'data:,', detail: 'auto' }]),
+          assistant('A chart', { type: 'message' }),
+        ],
+        text: { verbosity: 'low', format: { type: 'text' } },
       },
     },
-    {
-      title: 'A null id, and a chat-style part in an output',
-      api: 'responses',
+    'A null id, and a chat-style part in an output': {
       request: { input: [callItem('a', { id: null }), outputItem('a', [text('passed')])] },
-      becomes: { request: { input: [callItem('a'), outputItem('a', [{ type: 'input_text', text: 'passed' }])] } },
+      becomes: { input: [callItem('a'), outputItem('a', [{ type: 'input_text', text: 'passed' }])] },
     },
-  ],
+  },
 });

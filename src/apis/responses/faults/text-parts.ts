@@ -1,28 +1,25 @@
+import { defineSpelling } from '../../../faults/define';
 import { text, user } from '../../../faults/examples/requests';
-import { defineRule } from '../../../faults/rule';
 import { set } from '../../../wire/edit';
 import { childrenOf } from '../../../wire/entries';
 import { messagesOf } from './input';
 
-export const responsesTextParts = defineRule({
+export const responsesTextParts = defineSpelling({
   id: 'responses-text-parts',
   title: 'Send text parts as input_text',
   description:
     'In user, system and developer messages, `text` parts become `input_text`. llama.cpp, Ollama and vLLM refuse the chat spelling.',
   group: 'History',
   apis: ['responses'],
-  safety: 'safe',
   request: ({ body }) =>
     messagesOf(body, 'user', 'system', 'developer')
       .flatMap((message) => childrenOf(message, 'content'))
       .filter((part) => part.value.type === 'text')
       .map((part) => set([...part.path, 'type'], 'input_text')),
-  examples: [
-    {
-      title: 'A user message with a chat-style part',
-      api: 'responses',
+  examples: {
+    'A user message with a chat-style part': {
       request: { input: [user([text('Run the tests')])] },
-      becomes: { request: { input: [user([{ type: 'input_text', text: 'Run the tests' }])] } },
+      becomes: { input: [user([{ type: 'input_text', text: 'Run the tests' }])] },
     },
-  ],
+  },
 });

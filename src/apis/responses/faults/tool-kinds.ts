@@ -1,14 +1,15 @@
 import type { Report } from '../../../faults/check';
 import { identifyServer } from '../../../faults/identify-server';
 import { refusalOf } from '../../../faults/refusals';
-import { answerOf, quoted, requestOf, shared } from '../../../faults/support/answer';
+import { answerOf, blocksOf, quoted, requestOf, shared } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
-import type { RuleChoice } from '../../../model/finding';
+import type { RuleChoice, Severity } from '../../../model/finding';
 import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../../model/json';
-import { isToolCarrier } from './tools';
+import { childrenOf, type Entry } from '../../../wire/entries';
+import { toolEntries } from './tools';
 
 /** The kinds of Responses tool that are not plain functions. */
-export type ToolKind = 'namespace' | 'custom' | 'hosted';
+type ToolKind = 'namespace' | 'custom' | 'hosted';
 
 interface Declared {
   kind: ToolKind;
@@ -42,26 +43,17 @@ const ABOUT_TOOL_TYPES =
 
 const LISTS_TYPES = /(expected|supported (types|values)|must be|one of|only supports?).*/gi;
 
-function declaredIn(owner: JsonObject, at: JsonPath): Declared[] {
-  return asArray(owner.tools).flatMap((entry, index) => {
-    const tool = asObject(entry);
-    const { type } = tool;
-    if (typeof type !== 'string' || type === 'function') return [];
-    const kind = type === 'namespace' || type === 'custom' ? type : 'hosted';
-    const path = [...at, 'tools', index];
-    const own: Declared = { kind, type, name: asString(tool.name) ?? type, path };
-    return kind === 'namespace' ? [own, ...declaredIn(tool, path)] : [own];
-  });
+function declared(entry: Entry): Declared[] {
+  const { type, name } = entry.value;
+  if (typeof type !== 'string' || type === 'function') return [];
+  const kind = type === 'namespace' || type === 'custom' ? type : 'hosted';
+  const members = kind === 'namespace' ? childrenOf(entry, 'tools').flatMap(declared) : [];
+  return [{ kind, type, name: asString(name) ?? type, path: entry.path }, ...members];
 }
 
-export const specialTools = shared((subject): Declared[] => {
-  if (subject.api !== 'responses') return [];
-  const body = requestOf(subject);
-  const carried = asArray(body.input).flatMap((item, at) =>
-    isToolCarrier(asObject(item)) ? declaredIn(asObject(item), ['input', at]) : [],
-  );
-  return [...declaredIn(body, []), ...carried];
-});
+export const specialTools = shared((subject) =>
+  subject.api === 'responses' ? toolEntries(requestOf(subject)).flatMap(declared) : [],
+);
 
 /** The rules that leave a server nothing but functions. */
 export function fixesForToolKinds(subject: Subject, kinds = Object.keys(RULES)): RuleChoice[] {
@@ -92,48 +84,47 @@ function isAcknowledged(subject: Subject, { kind, type }: Declared): boolean {
   });
 }
 
-/** What became of the request's tools of one kind: refused, dropped, or possibly dropped. */
-export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice[]): Report[] {
-  const all = specialTools(subject);
-  const own = all.filter((tool) => tool.kind === kind);
-  const server = own.length > 0 ? identifyServer(subject)?.profile : undefined;
-  if (own.length === 0 || !subject.capture.response) return [];
-  const report = (severity: Report['severity'], tools: Declared[], verdict: (listed: string) => string): Report[] => {
-    const names = [...new Set(tools.map(({ name }) => quoted(name)))];
-    const listed = `the ${kind} tool${names.length > 1 ? 's' : ''} ${names.slice(0, 6).join(', ')}${names.length > 6 ? ' and more' : ''}`;
-    return tools[0]
-      ? [{ severity, message: verdict(listed), place: { leg: 'request', path: tools[0].path }, fix }]
-      : [];
-  };
+/** How grave it is, which of the tools it concerns, and the sentence around their names. */
+type Fate = [Severity, Declared[], (listed: string) => string];
 
+function fateOf(own: Declared[], subject: Subject): Fate | undefined {
   const text = refusalOf(subject)?.text ?? '';
   // A server that faults a member's schema or name has understood the tool that holds it.
-  if (/invalid schema|too long/i.test(text)) return [];
+  if (/invalid schema|too long/i.test(text)) return undefined;
+  const all = specialTools(subject);
   const named = text ? all.filter((tool) => isNamed(tool, text)) : [];
   const allowed = new Set(text.match(LISTS_TYPES)?.join(' ').split(/\W+/));
   const refused =
     named.length > 0 || !ABOUT_TOOL_TYPES.test(text) ? named : all.filter(({ type }) => !allowed.has(type));
-  const ownRefused = refused.filter((tool) => tool.kind === kind);
-  if (ownRefused.length > 0) return report('error', ownRefused, (listed) => `The server refuses ${listed}.`);
-  if (server === 'openai' || own.every(({ type }) => allowed.has(type))) return [];
-  if (refused.length > 0) return report('warning', own, (listed) => `The server will probably refuse ${listed} too.`);
+  const ownRefused = own.filter((tool) => refused.includes(tool));
+  if (ownRefused.length > 0) return ['error', ownRefused, (listed) => `The server refuses ${listed}.`];
+  const server = identifyServer(subject)?.profile ?? '';
+  if (server === 'openai' || own.every(({ type }) => allowed.has(type))) return undefined;
+  if (refused.length > 0) return ['warning', own, (listed) => `The server will probably refuse ${listed} too.`];
   // A call that comes back without its name shows an Ollama that made a nameless function of the tool.
-  const isNameless = answerOf(subject)?.reply.choices[0].blocks.some(
-    (block) => block.kind === 'tool_call' && !block.name,
+  const isNameless = blocksOf(subject, 'tool_call').some(({ name }) => !name);
+  const dropped = own.filter(
+    ({ kind, type }) => DROPPED_BY[kind].includes(server) && (isNameless || !MAY_RUN[server]?.includes(type)),
   );
-  const dropped = own.filter(({ type }) => isNameless || !MAY_RUN[server ?? '']?.includes(type));
-  if (server && DROPPED_BY[kind].includes(server) && dropped.length > 0) {
-    return report(
-      'warning',
-      dropped,
-      (listed) => `This server (${server}) silently drops ${listed} before the model sees the request.`,
-    );
-  }
-  if (text && !/item|input/i.test(text)) return [];
+  const drops = (listed: string) =>
+    `This server (${server}) silently drops ${listed} before the model sees the request.`;
+  if (dropped.length > 0) return ['warning', dropped, drops];
+  if (text && !/item|input/i.test(text)) return undefined;
   const unsure = own.filter((tool) => !isAcknowledged(subject, tool));
-  return report(
-    'info',
-    unsure,
-    (listed) => `Nothing in the reply shows that the server read ${listed}. Many drop this type without an error.`,
-  );
+  const mayDrop = (listed: string) =>
+    `Nothing in the reply shows that the server read ${listed}. Many drop this type without an error.`;
+  return ['info', unsure, mayDrop];
+}
+
+/** What became of the request's tools of one kind: refused, dropped, or possibly dropped. */
+export function reportToolKind(subject: Subject, kind: ToolKind, fix: RuleChoice[]): Report[] {
+  const own = specialTools(subject).filter((tool) => tool.kind === kind);
+  const fate = own.length > 0 && subject.capture.response && fateOf(own, subject);
+  if (!fate) return [];
+  const [severity, tools, sentence] = fate;
+  const names = [...new Set(tools.map(({ name }) => quoted(name)))];
+  const listed = `the ${kind} tool${names.length > 1 ? 's' : ''} ${names.slice(0, 6).join(', ')}${names.length > 6 ? ' and more' : ''}`;
+  return tools
+    .slice(0, 1)
+    .map(({ path }) => ({ severity, message: sentence(listed), place: { leg: 'request', path }, fix }));
 }

@@ -1,15 +1,18 @@
 import { mapList, mapMember } from '../../../faults/streams/support/payloads';
 import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { childrenOf, type Entry, listOf } from '../../../wire/entries';
 
 export const isToolCarrier = (item: JsonObject): boolean => item.type === 'additional_tools';
 export const isCallItem = (item: JsonObject): boolean =>
   item.type === 'function_call' || item.type === 'custom_tool_call';
 
 /** The tools of a Responses request, wherever it declares them. Namespaces stay closed. */
-export function declaredTools(body: JsonObject): JsonObject[] {
-  const carriers = asArray(body.input).map(asObject).filter(isToolCarrier);
-  return [body, ...carriers].flatMap((owner) => asArray(owner.tools).map(asObject));
+export function toolEntries(body: JsonObject): Entry[] {
+  const carriers = listOf(body, 'input').filter(({ value }) => isToolCarrier(value));
+  return listOf(body, 'tools').concat(carriers.flatMap((carrier) => childrenOf(carrier, 'tools')));
 }
+
+export const declaredTools = (body: JsonObject): JsonObject[] => toolEntries(body).map(({ value }) => value);
 
 export const membersOf = (tool: JsonObject): JsonObject[] =>
   tool.type === 'namespace' ? asArray(tool.tools).map(asObject) : [tool];

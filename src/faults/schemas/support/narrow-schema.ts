@@ -1,6 +1,6 @@
 import { mapChildren } from '../../../apis/common/requests/schemas';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
-import { resolveRef, withNote } from './schemas';
+import { MOST_INLINED, resolveRef, schemasIn, withNote } from './schemas';
 
 /** The fields of Gemini's `Schema` message. It refuses every other keyword. */
 const FIELDS = new Set(
@@ -9,8 +9,6 @@ const FIELDS = new Set(
 );
 /** Constraints that the model can still follow if it reads them. */
 const WORTH_A_NOTE = ['const', 'enum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'uniqueItems'];
-/** References can multiply a schema's size with each level. */
-const MOST_INLINED = 500;
 
 /** Protocol buffers take `any_of` for `anyOf`. */
 const isField = (key: string): boolean => FIELDS.has(key.replace(/_(\w)/g, (_all, letter) => letter.toUpperCase()));
@@ -23,14 +21,8 @@ function fits(key: string, value: Json | undefined): boolean {
 }
 
 /** The keywords anywhere in a schema that Gemini refuses in `parameters`. */
-export function refusedKeywords(schema: JsonObject, found = new Set<string>()): Set<string> {
-  for (const [key, value] of Object.entries(schema)) if (!fits(key, value)) found.add(key);
-  mapChildren(schema, (child) => {
-    refusedKeywords(child, found);
-    return child;
-  });
-  return found;
-}
+export const refusedKeywords = (schema: JsonObject): Set<string> =>
+  new Set(schemasIn(schema).flatMap((each) => Object.keys(each).filter((key) => !fits(key, each[key]))));
 
 /** The first few of them, for a sentence. */
 export const listRefused = (schema: JsonObject): string =>

@@ -5,15 +5,20 @@ import { isObject, type JsonObject } from '../../../model/json';
 export const mapAll = (schema: JsonObject, map: (schema: JsonObject) => JsonObject): JsonObject =>
   mapChildren(map(schema), (child) => mapAll(child, map));
 
-/** The keywords that stand anywhere in a schema. */
-export function keywordsIn(schema: JsonObject): Set<string> {
-  const keywords = new Set<string>();
+/** A schema and every schema inside it. */
+export function schemasIn(schema: JsonObject): JsonObject[] {
+  const all: JsonObject[] = [];
   mapAll(schema, (each) => {
-    for (const keyword of Object.keys(each)) keywords.add(keyword);
+    all.push(each);
     return each;
   });
-  return keywords;
+  return all;
 }
+
+export const keywordsIn = (schema: JsonObject): Set<string> => new Set(schemasIn(schema).flatMap(Object.keys));
+
+/** References can multiply a schema's size with each level. */
+export const MOST_INLINED = 500;
 
 /** The schema, with a sentence added to its description. */
 export function withNote(schema: JsonObject, note: string): JsonObject {

@@ -1,29 +1,12 @@
 import type { Content } from '../../../model/block';
-import type { Part, Prompt } from '../../../model/prompt';
+import { NEW, type Part, type Prompt } from '../../../model/prompt';
 import type { Breach } from '../../rule';
-import { replaceParts } from '../../support/replace';
+import { replacing, withReplacements } from '../../support/replace';
+import { user } from '../../support/sketch';
+import { runsOf } from './messages';
 
 export const isImage = (part: Content): boolean =>
   part.kind === 'other' && (/^(input_)?image(_url)?$/.test(part.type) || /^image\//.test(part.media?.type ?? ''));
-
-/** A part that is at fault, or a tool's result that holds such a part. */
-export type Held = Breach & { part: Part };
-
-/** `describe` says what is wrong with a piece of content, if anything. It also sees those inside results. */
-export function findContent(
-  { messages }: Prompt,
-  describe: (content: Content) => Omit<Breach, 'path'> | undefined | false,
-): Held[] {
-  const found: Held[] = [];
-  for (const { parts } of messages) {
-    for (const part of parts) {
-      const inner = part.kind === 'tool_result' ? part.content?.find(describe) : undefined;
-      const fault = describe(part) || (inner && describe(inner));
-      if (fault) found.push({ ...fault, part, path: part.path, what: `${inner ? 'holds' : 'is'} ${fault.what}` });
-    }
-  }
-  return found;
-}
 
 /** A result with other parts. Where they are all plain text, it has only that. */
 export function withContent(result: Part, content: Content[]): Part {
@@ -32,16 +15,36 @@ export function withContent(result: Part, content: Content[]): Part {
   return { ...result, text: words.join('\n'), content: words.length < content.length ? content : undefined };
 }
 
-/** Changes what `findContent` found. `change` gives undefined for what stays. */
-export function changeContent(
-  prompt: Prompt,
-  found: Held[],
-  change: (content: Content) => Content | undefined,
-): Prompt {
-  const changed = (part: Part): Part => {
-    const inner = part.kind === 'tool_result' ? (part.content ?? []) : [];
-    const content = (): Content[] => inner.map((each) => change(each) ?? each);
-    return (change(part) as Part | undefined) ?? withContent(part, content());
-  };
-  return replaceParts(prompt, found, ({ part }) => [changed(part)]);
+/** What is wrong with a piece of content, and what takes its place. */
+export interface Misfit extends Omit<Breach, 'path'> {
+  becomes: Content;
+}
+
+/** The parts of the history that `judge` faults, and the results that hold such content. */
+export function findContent({ messages }: Prompt, judge: (content: Content) => Misfit | undefined): Breach[] {
+  function breachAt(part: Part): Breach | [] {
+    const own = judge(part);
+    if (own) return { ...replacing(`is ${own.what}`, part, { path: NEW, ...own.becomes }), loses: own.loses };
+    const content = (part.kind === 'tool_result' && part.content) || [];
+    const misfits = content.map(judge);
+    const first = misfits.find(Boolean);
+    if (!first) return [];
+    const mended = content.map((each, at) => misfits[at]?.becomes ?? each);
+    return { ...replacing(`holds ${first.what}`, part, withContent(part, mended)), loses: first.loses };
+  }
+  return messages.flatMap(({ parts }) => parts.flatMap(breachAt));
+}
+
+/** Makes the replacements, and has the user say each `said`. That goes behind the results, which stay with their calls. */
+export function sayBehindResults(prompt: Prompt, breaches: (Breach & { part: Part; said: Part[] })[]): Prompt {
+  const saidOf = new Map(breaches.map(({ part, said }) => [part, said]));
+  const messages = runsOf(prompt.messages, (a, b) => a.role === 'tool' && b.role === 'tool').flatMap((run) => {
+    const [first] = run;
+    const said = run.flatMap(({ parts }) => parts.flatMap((part) => saidOf.get(part) ?? []));
+    if (said.length === 0) return run;
+    if (first.role === 'tool') return [...run, user(...said)];
+    const end = first.parts.findLastIndex(({ kind }) => kind === 'tool_result') + 1;
+    return { ...first, parts: first.parts.toSpliced(end, 0, ...said) };
+  });
+  return withReplacements({ ...prompt, messages }, breaches);
 }

@@ -3,6 +3,8 @@ import { takeUntil } from '../../../model/lists';
 import { isInstruction, type Message, type Part } from '../../../model/prompt';
 import { text } from '../../support/sketch';
 
+export const UNWRITTEN_TURN = 'The model reads a turn that nobody wrote';
+
 /** What the client wrote in a node's place. Empty for a new node, and for one that was a bare string. */
 export const sentAt = (body: JsonObject, { path }: { path: JsonPath }): JsonObject =>
   asObject(path.length ? valueAt(body, path) : undefined);

@@ -4,7 +4,7 @@ import type { Api } from '../../../model/capture';
 import { asObject } from '../../../model/json';
 import { pushTo } from '../../../model/lists';
 import type { Message, Part, Prompt } from '../../../model/prompt';
-import { anyOf } from '../../define/request-check';
+import { anyOf } from '../../define';
 import { type PartOf, tool, user } from '../../support/sketch';
 
 export type Call = PartOf<'tool_call'>;
