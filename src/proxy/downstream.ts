@@ -62,7 +62,11 @@ export function http1Downstream(response: ServerResponse): Downstream {
     },
     write(bytes) {
       headPending = false;
-      return response.write(bytes);
+      // Left to itself, Node would send it a tick later, after its copy has been made.
+      response.cork();
+      const ready = response.write(bytes);
+      response.uncork();
+      return ready;
     },
     end(trailers) {
       headPending = false;

@@ -5,7 +5,8 @@ import type { Credential } from '../model/credentials';
 import { type FeedCall, FIELD, HEADER_BYTES, type Page, type Receipt, SIDES } from './copy-format';
 
 const PAGE_BYTES = 256 * 1024;
-const SPARE_PAGES = 16;
+/** Pages are used again, since every few megabytes of new ones cost a full garbage collection. */
+const SPARE_BYTES = 4 * 1024 * 1024;
 /** Each batch wakes the recorder, which then competes with forwarding, so they are frequent only while a page shows a stream. */
 const BATCH_MS = { watched: 8, unwatched: 100 };
 const BUDGET_BYTES = 80 * 1024 * 1024;
@@ -30,7 +31,7 @@ const gapFor = ({ bytes }: Body): Body => ({
 export class CopySender implements CopyFeed {
   private port: MessagePort | null = null;
   private pages: OpenPage[] = [];
-  private readonly spare: ArrayBuffer[] = [];
+  private spare: ArrayBuffer[] = [];
   private timer: NodeJS.Timeout | null = null;
   private queuedBytes = 0;
   private postedBytes = 0;
@@ -186,10 +187,16 @@ export class CopySender implements CopyFeed {
   private pageFor(size: number): OpenPage {
     const last = this.pages[this.pages.length - 1];
     if (last && last.used + size <= last.bytes.length) return last;
-    const buffer = (size <= PAGE_BYTES && this.spare.pop()) || new ArrayBuffer(Math.max(size, PAGE_BYTES));
+    const buffer = this.bufferFor(size);
     const page = { buffer, used: 0, calls: [], bytes: new Uint8Array(buffer), view: new DataView(buffer) };
     this.pages.push(page);
     return page;
+  }
+
+  private bufferFor(size: number): ArrayBuffer {
+    const at = this.spare.findIndex(({ byteLength }) => byteLength >= size);
+    const [spare] = at < 0 ? [] : this.spare.splice(at, 1);
+    return spare ?? new ArrayBuffer(Math.max(1, Math.ceil(size / PAGE_BYTES)) * PAGE_BYTES);
   }
 
   private queued(size: number): void {
@@ -228,9 +235,12 @@ export class CopySender implements CopyFeed {
   }
 
   private acknowledge(buffers: ArrayBuffer[]): void {
-    for (const buffer of buffers) {
-      if (buffer.byteLength === PAGE_BYTES && this.spare.length < SPARE_PAGES) this.spare.push(buffer);
-    }
+    let room = SPARE_BYTES;
+    this.spare = [...buffers, ...this.spare].filter(({ byteLength }) => {
+      if (byteLength > room) return false;
+      room -= byteLength;
+      return true;
+    });
     for (const resolve of this.postedFlushes ?? []) resolve();
     this.postedFlushes = null;
     this.postedBytes = 0;
