@@ -16,7 +16,11 @@ export async function inRounds(rounds, subjects, measure) {
   for (let round = 1; round <= rounds; round++) {
     for (const subject of subjects) {
       if (process.stderr.isTTY) process.stderr.write(`Round ${round} of ${rounds}: ${subject}\x1b[K\r`);
-      records.get(subject).push(await measure(subject));
+      try {
+        records.get(subject).push(await measure(subject));
+      } catch (cause) {
+        throw new Error(`Measuring ${subject} failed.`, { cause });
+      }
     }
   }
   return Object.fromEntries([...records].map(([subject, each]) => [subject, medians(each)]));

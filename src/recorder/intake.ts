@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unknownModel } from '../faults/translation/unknown-model';
 import type { Attempt, Capture, RequestHead, ResponseHead, Sending, Side, SocketMessage } from '../model/capture';
 import type { ConnectionEvent, CopyFeed, ExchangeEnd, ExchangeStart } from '../model/copy-feed';
@@ -27,6 +28,8 @@ interface Entry {
   filing: Filing;
   recording: OpenExchange;
   summary: ExchangeSummary;
+  /** What pages were last sent of it. */
+  shown?: ExchangeSummary;
   saved: Progress;
   described: boolean;
 }
@@ -313,7 +316,11 @@ export class Intake implements CopyFeed {
 
   #showProgress(entry: Entry): void {
     const { feed } = this.parts;
-    if (feed.hasPages) feed.publish({ type: 'exchange', summary: this.#summaryNow(entry) });
+    if (!feed.hasPages) return;
+    // A row has only the start of a reply, so for most of a stream it stays as it is.
+    const summary = this.#summaryNow(entry);
+    if (!isDeepStrictEqual(summary, entry.shown)) feed.publish({ type: 'exchange', summary });
+    entry.shown = summary;
   }
 
   #drop(key: number, { id }: Filing): void {

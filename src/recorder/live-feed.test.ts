@@ -60,3 +60,19 @@ test('watching an exchange that does not exist gives no blocks', () => {
   nextFrame();
   expect(watcher.patches).toEqual([{ type: 'blocks', id: 404, blocks: [], count: 0, frameCount: 0 }]);
 });
+
+test('a row is sent again only when it has changed', () => {
+  const { begin, page, core } = testRecorder();
+  const { patches } = page();
+  const exchange = begin().head();
+  const rowsAfter = (delta) => {
+    patches.length = 0;
+    exchange.send(chatEvent(delta));
+    core.intake.save();
+    nextFrame();
+    return patches.filter(({ type }) => type === 'exchange').length;
+  };
+  const call = { index: 0, id: 'call_1', function: { name: 'read', arguments: '' } };
+  const deltas = [{ content: 'word '.repeat(50) }, { content: 'more' }, { tool_calls: [call] }];
+  expect(deltas.map(rowsAfter)).toEqual([1, 0, 1]);
+});
