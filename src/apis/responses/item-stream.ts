@@ -2,17 +2,23 @@ import { asArray, asObject, asString, type JsonObject } from '../../model/json';
 
 // The events in which each kind of item is streamed.
 
-/** One kind of text that an item streams in parts. */
-export interface PartKind {
-  /** The `type` of the part, and of the item that holds it. */
-  part: string;
+/** One kind of text that an item streams. */
+export interface Channel {
+  /** The `type` of the item. */
   item: string;
-  list: 'content' | 'summary';
-  /** The member of the part, and of its closing event, that holds the text. */
+  /** The member of its closing event, and of the part or the call, that holds the text. */
   field: string;
-  /** Event types, without their `.added`, `.delta` or `.done`. */
-  partEvent: string;
+  /** Event types are given without their `.added`, `.delta` or `.done`. */
   textEvent: string;
+  list?: 'content' | 'summary';
+}
+
+/** A kind that comes in a list of parts. */
+export interface PartKind extends Channel {
+  list: 'content' | 'summary';
+  /** The `type` of the part. */
+  part: string;
+  partEvent: string;
 }
 
 const content = (item: string, part: string, field: string): PartKind => ({
@@ -34,10 +40,11 @@ export const SUMMARY_TEXT: PartKind = {
   partEvent: 'response.reasoning_summary_part',
   textEvent: 'response.reasoning_summary_text',
 };
-export const PART_KINDS = [OUTPUT_TEXT, content('message', 'refusal', 'refusal'), REASONING_TEXT, SUMMARY_TEXT];
+export const REFUSAL = content('message', 'refusal', 'refusal');
+export const PART_KINDS = [OUTPUT_TEXT, REFUSAL, REASONING_TEXT, SUMMARY_TEXT];
 
 /** How each kind of call streams what the model wrote. */
-export const CALL_KINDS = [
+export const CALL_KINDS: Channel[] = [
   { item: 'function_call', field: 'arguments', textEvent: 'response.function_call_arguments' },
   { item: 'custom_tool_call', field: 'input', textEvent: 'response.custom_tool_call_input' },
 ];
@@ -76,9 +83,10 @@ export function itemEvents(item: JsonObject, index: number): JsonObject[] {
 /** The events between an item's start and its end. */
 export function contentEvents(item: JsonObject, index: number): JsonObject[] {
   const owner = { item_id: item.id, output_index: index };
-  const textEvents = (kind: { textEvent: string; field: string }, place: JsonObject, text: string): JsonObject[] => [
+  const name = item.type === 'function_call' ? item.name : undefined;
+  const textEvents = (kind: Channel, place: JsonObject, text: string): JsonObject[] => [
     { type: `${kind.textEvent}.delta`, ...place, delta: text },
-    { type: `${kind.textEvent}.done`, ...place, [kind.field]: text, name: item.name },
+    { type: `${kind.textEvent}.done`, ...place, [kind.field]: text, name },
   ];
   const call = CALL_KINDS.find((kind) => kind.item === item.type);
   if (call) return textEvents(call, owner, asString(item[call.field]) ?? '');

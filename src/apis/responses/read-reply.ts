@@ -3,23 +3,30 @@ import { asArray, asObject, asString, isObject, type JsonObject } from '../../mo
 import { asText, filled, numeric, positive, tierIn } from '../common/content';
 import type { Assembler } from '../common/replies/assembler';
 import { errorIn } from '../common/replies/errors';
-import type { EventReader } from '../dialect';
+import { CALL_KINDS, type Channel, OUTPUT_TEXT, PART_KINDS, REASONING_TEXT, SUMMARY_TEXT } from './item-stream';
 import { Output } from './output';
-import type { Channel } from './output-item';
+import type { OutputItem, Part } from './output-item';
 
-/** For each family of text events and each type of part: its item, its channel, and the member with the whole text. */
-const TEXTS = new Map<unknown, [item: string, channel: Channel, whole: string]>([
-  ['output_text', ['message', 'text', 'text']],
-  ['refusal', ['message', 'refusal', 'refusal']],
-  ['reasoning_text', ['reasoning', 'reasoning', 'text']],
-  ['reasoning', ['reasoning', 'reasoning', 'text']],
-  ['reasoning_summary_text', ['reasoning', 'summary', 'text']],
-  ['summary_text', ['reasoning', 'summary', 'text']],
-  ['function_call_arguments', ['function_call', 'arguments', 'arguments']],
-  ['custom_tool_call_input', ['custom_tool_call', 'arguments', 'input']],
-  ['mcp_call_arguments', ['mcp_call', 'arguments', 'arguments']],
-  ['code_interpreter_call_code', ['code_interpreter_call', 'arguments', 'code']],
+const HOSTED_KINDS: Channel[] = [
+  { item: 'mcp_call', field: 'arguments', textEvent: 'response.mcp_call_arguments' },
+  { item: 'code_interpreter_call', field: 'code', textEvent: 'response.code_interpreter_call_code' },
+];
+
+/** By the family of a text event, and by the type of a part. */
+const CHANNELS = new Map<unknown, Channel>([
+  ...[...PART_KINDS, ...CALL_KINDS, ...HOSTED_KINDS].map((kind) => [kind.textEvent.split('.')[1], kind] as const),
+  ['summary_text', SUMMARY_TEXT],
+  ['reasoning', REASONING_TEXT],
 ]);
+
+/** What an event was about. */
+export interface Told {
+  item?: OutputItem;
+  kind?: Channel;
+  part?: Part;
+  /** The item behind each of a final output. */
+  listed?: OutputItem[];
+}
 
 const ENDINGS = ['completed', 'incomplete', 'failed', 'cancelled', 'done'];
 
@@ -40,59 +47,67 @@ function usageOf(response: JsonObject): Usage {
   };
 }
 
-export function readResponsesReply(reply: Assembler): EventReader {
+export function readResponsesReply(reply: Assembler): (event: JsonObject, name: string | null) => Told {
   const blocks = reply.choice();
   const output = new Output(blocks);
   let endedId: string | undefined;
 
-  function end(response: JsonObject, ending: string | undefined): void {
+  function end(response: JsonObject, ending: string | undefined): Told {
     reply.count(usageOf(response));
     // A closing event that comes twice must not add its output twice.
-    if (endedId === asText(response.id)) return;
+    if (endedId === asText(response.id)) return {};
     endedId = asText(response.id);
-    output.reconcile(asArray(response.output).map(asObject));
+    const listed = output.reconcile(asArray(response.output).map(asObject));
     const status = filled(response.status) ?? ending;
     reply.fail(errorIn({ error: response.error }));
     if (status === 'failed') reply.fail({ message: 'The response failed, and the server gave no reason.' });
     blocks.finish(filled(asObject(response.incomplete_details).reason) ?? status);
     reply.terminate();
+    return { listed };
   }
 
-  function readText(event: JsonObject, family: string, step: string): void {
-    const holder = isObject(event.part) ? event.part : event;
-    const known = TEXTS.get(holder === event ? family : holder.type);
-    if (!known) {
-      output.find(event, undefined)?.touch();
-      return;
-    }
-    const [type, channel, member] = known;
-    const words = asText(step === 'delta' ? event.delta : holder[member]);
-    const found = output.find(event, type);
-    // A part that is only announced opens no item: servers mislabel the parts of reasoning as output text.
-    if (!found && (!words || (step !== 'delta' && output.find(event, undefined)))) return;
-    const item = found ?? output.open(type, filled(event.item_id), numeric(event.output_index));
-    const part = numeric(channel === 'summary' ? event.summary_index : event.content_index) ?? 0;
-    const block = item.write(channel, part, step === 'added' ? '' : words, step !== 'delta');
+  /** Some servers label the parts of reasoning as output text. */
+  function kindOfPart(event: JsonObject, part: JsonObject): Channel | undefined {
+    const owner = output.find(event.item_id ? { item_id: event.item_id } : event, undefined);
+    const isThought = part.type === OUTPUT_TEXT.part && owner?.type === 'reasoning' && !owner.done;
+    return isThought ? REASONING_TEXT : CHANNELS.get(part.type);
+  }
+
+  function readText(event: JsonObject, kind: Channel, holder: JsonObject, step: string): Told {
+    const words = asText(step === 'delta' ? event.delta : holder[kind.field]);
+    let item = output.find(event, kind.item);
+    if (item?.done && kind.list && step !== 'done' && filled(event.item_id) !== item.id) item = undefined;
+    // Without words it opens no item, since it may be mislabelled too.
+    if (!item && !words) return { kind };
+    const other = item || step === 'delta' ? undefined : output.find(event, undefined);
+    if (other && !other.done) return { item: other };
+    item ??= output.open(kind.item, filled(event.item_id), numeric(event.output_index));
+    const part = item.partFor(kind, event, step === 'added');
+    const block = item.write(kind, part, step === 'added' ? '' : words, step !== 'delta');
     if (step === 'delta') blocks.spot('delta', block, event, 'delta');
-    else if (block.kind === 'tool_call') blocks.spotCall('whole', block, event, member);
+    else if (block.kind === 'tool_call') blocks.spotCall('whole', block, event, kind.field);
+    return { item, kind, part };
   }
 
   return (event, name) => {
-    const [prefix, family = '', step = ''] = (asString(event.type) ?? name ?? '').split('.');
-    if (prefix !== 'response' || !family) {
-      if (!Array.isArray(event.output) && event.object !== 'response') return;
-      reply.identify(event.id, event.model);
-      end(event, undefined);
-    } else if (ENDINGS.includes(family) || isObject(event.response)) {
-      const response = asObject(event.response);
+    const names = (asString(event.type) ?? name ?? '').split('.');
+    const family = names[0] === 'response' ? names[1] : undefined;
+    const step = names[2] ?? '';
+    const isEnding = family ? ENDINGS.includes(family) : Array.isArray(event.output) || event.object === 'response';
+    if (isEnding || (family && isObject(event.response))) {
+      const response = family ? asObject(event.response) : event;
       reply.identify(response.id, response.model);
-      if (ENDINGS.includes(family)) end(response, family);
-    } else if (family === 'output_item') {
-      if (isObject(event.item)) output.announce(event, event.item, step === 'done');
-    } else if (step === 'annotation') {
-      if (event.annotation) output.find(event, 'message')?.cite(event.annotation);
-    } else {
-      readText(event, family, step);
+      return isEnding ? end(response, family) : {};
     }
+    if (!family) return {};
+    if (family === 'output_item')
+      return isObject(event.item) ? { item: output.announce(event, event.item, step === 'done') } : {};
+    const holder = isObject(event.part) ? event.part : event;
+    const kind = holder === event ? CHANNELS.get(family) : kindOfPart(event, holder);
+    if (kind && step !== 'annotation') return readText(event, kind, holder, step);
+    const item = output.find(event, event.annotation ? 'message' : undefined);
+    if (event.annotation) item?.cite(event.annotation);
+    else item?.touch();
+    return { item };
   };
 }

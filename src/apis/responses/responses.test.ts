@@ -13,6 +13,19 @@ const reasoning = (id, text) => ({ type: 'reasoning', id, summary: [], content: 
 const none = undefined;
 const [THOUGHT, ANSWER] = [reasoning('rs', 'hm'), message('m', 'Hi')];
 
+it('keeps apart two calls that are announced with neither index nor id', () => {
+  const call = (name) => added(none, { type: 'function_call', name, arguments: '{}' });
+  expect(outline(blocksOf('responses', sse(call('ls'), call('pwd'))))).toEqual([
+    'tool_call: ls {}',
+    'tool_call: pwd {}',
+  ]);
+});
+
+it('takes a part of reasoning that is labelled as output text for reasoning', () => {
+  const part = event('content_part.done', 0, { item_id: 'rs', part: { type: 'output_text', text: 'hm' } });
+  expect(outline(blocksOf('responses', sse(added(0, reasoning('rs')), part)))).toEqual(['reasoning: hm']);
+});
+
 it.each([
   [
     'indexes are missing',

@@ -1,25 +1,20 @@
 import type { RuleReply, Sign } from '../../../faults/rule';
 import { type IdMaker, idMaker } from '../../../faults/streams/support/ids';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../../model/json';
-import { asText, filled, numeric } from '../../common/content';
-import { ItemFinder } from '../item-finder';
+import { Assembler } from '../../common/replies/assembler';
 import {
   CALL_KINDS,
   contentEvents,
   emptied,
   ITEM_ADDED,
   ITEM_DONE,
-  isActedOn,
-  isBlankMessage,
-  isCutCall,
-  isTerminal,
-  OUTPUT_TEXT,
   PART_KINDS,
   type PartKind,
   partOf,
-  REASONING_TEXT,
-  typeOfEvent,
-} from './items';
+} from '../item-stream';
+import type { OutputItem, Part } from '../output-item';
+import { readResponsesReply, type Told } from '../read-reply';
+import { isActedOn, isBlankMessage, isCutCall, isTerminal, typeOfEvent } from './items';
 import { SentItem } from './sent-item';
 import { ADDRESS, ORDER } from './stream-signs';
 
@@ -32,11 +27,10 @@ function having(event: JsonObject, members: JsonObject): JsonObject {
   return event;
 }
 
-/** Follows a Responses stream and says what each event should have been. */
+/** Makes each event of a Responses stream say what the reader takes it to mean. */
 export class ResponsesRepair {
-  private readonly items: SentItem[] = [];
-  private readonly finder = new ItemFinder<SentItem>();
-  private readonly heldArguments = new Map<string, string>();
+  private readonly read = readResponsesReply(new Assembler());
+  private readonly sent = new Map<OutputItem | undefined, SentItem>();
   private readonly makeId: IdMaker;
   private started = false;
   private type = '';
@@ -57,8 +51,9 @@ export class ResponsesRepair {
     return { before: this.before, json };
   }
 
-  private report(sign: Sign): void {
+  private report(sign: Sign): null {
     this.reply.note?.(sign, this.type);
+    return null;
   }
 
   private repair(type: string, event: JsonObject): JsonObject | null {
@@ -77,10 +72,12 @@ export class ResponsesRepair {
       this.before.push({ type: 'response.created', response });
     }
     if (type === 'response.in_progress') return this.snapshot(event);
-    if (isTerminal(type)) return isObject(event.response) ? this.terminal(event, event.response) : event;
-    if (type === ITEM_ADDED) return isObject(event.item) ? this.added(event, event.item) : event;
-    if (type === ITEM_DONE) return isObject(event.item) ? this.done(event, event.item) : event;
-    return this.inner(type, event);
+    const told = this.read(event, null);
+    if (isTerminal(type))
+      return told.listed && isObject(event.response) ? this.terminal(event, event.response, told.listed) : event;
+    if (told.item && type === ITEM_ADDED) return this.added(event, asObject(event.item), told.item);
+    if (told.item && type === ITEM_DONE) return this.done(event, asObject(event.item), told.item);
+    return this.inner(event, told);
   }
 
   /** The official SDKs take this event's response, and add each item to its `output`. */
@@ -100,159 +97,126 @@ export class ResponsesRepair {
     };
   }
 
-  private added(event: JsonObject, item: JsonObject): JsonObject | null {
-    const found = this.finder.continued(event, item, false);
-    if (found && found.item.name === item.name) {
-      found.written ||= asString(item.arguments) ?? '';
-      found.stated = true;
-      this.report(ORDER.itemRepeated);
-      return null;
-    }
+  private added(event: JsonObject, item: JsonObject, read: OutputItem): JsonObject | null {
+    if (this.sent.has(read)) return this.report(ORDER.itemRepeated);
     if (item.type === 'reasoning' && !item.summary) this.report(ORDER.itemUnreadable);
     if (item.type === 'message' && !(item.content && item.role)) this.report(ORDER.itemUnreadable);
-    const state = this.open(event, item);
-    state.stated = true;
-    this.compare(event, item.id, state);
-    return { ...event, output_index: state.index, item: state.item };
+    const sent = this.open(read, item);
+    this.compare(event, item.id, sent);
+    return { ...event, output_index: sent.index, item: sent.item };
   }
 
-  private done(event: JsonObject, item: JsonObject): JsonObject {
-    const found = this.finder.continued(event, item, true);
-    const state = found ?? this.announce(event, emptied(item), ORDER.itemOnlyClosed);
-    this.compare(event, item.id, state);
-    const held = this.heldArguments.get(asText(event.output_index ?? item.id));
-    if (held && state !== found) {
-      state.written = held;
-      this.before.push(...contentEvents(state.completed({ ...item, id: state.item.id }), state.index));
-    }
-    return { ...event, output_index: state.index, item: this.close(state, item) };
+  private done(event: JsonObject, item: JsonObject, read: OutputItem): JsonObject {
+    const isHeld = !this.sent.has(read) && read.parts.own.size > 0;
+    const sent = this.sent.get(read) ?? this.announce(read, item, ORDER.itemOnlyClosed);
+    this.compare(event, item.id, sent);
+    if (isHeld) this.before.push(...contentEvents(sent.completed({ ...item, id: sent.item.id }), sent.index));
+    return { ...event, output_index: sent.index, item: this.close(sent, item) };
   }
 
-  /** An event about a part of an item, or about a call's arguments. */
-  private inner(type: string, event: JsonObject): JsonObject | null {
-    const stem = type.slice(0, type.lastIndexOf('.'));
-    const stage = type.slice(stem.length + 1);
-    const partType = asObject(event.part).type;
-    // Some servers label the parts of reasoning as output text.
-    if (partType === OUTPUT_TEXT.part && this.isAboutReasoning(event)) {
-      this.report(ADDRESS.partUnannounced);
-      return this.inner(type, { ...event, part: partOf(REASONING_TEXT, asText(asObject(event.part).text)) });
-    }
-    const kind = PART_KINDS.find((k) => k.textEvent === stem || (k.partEvent === stem && k.part === partType));
-    if (kind) return this.partEvent(event, kind, stem === kind.partEvent, stage);
-
-    const call = CALL_KINDS.find((each) => each.textEvent === stem);
-    if (!call && event.item_id === undefined) return event;
-    const state = this.finder.find(event, call?.item);
-    if (!state) return call ? this.holdArguments(event, stage) : event;
-    this.compare(event, event.item_id, state);
-    if (call && stage === 'delta') state.written += asString(event.delta) ?? '';
-    if (call && stage === 'done') state.written = asString(event[call.field]) || state.written;
-    return having(event, state.address);
+  /** An event about a part of an item, about a call's arguments, or about how a hosted tool is getting on. */
+  private inner(event: JsonObject, { item, kind, part }: Told): JsonObject | null {
+    const family = this.type.slice(0, this.type.lastIndexOf('.'));
+    const partKind = PART_KINDS.find(
+      (each) => each === kind && (family === each.textEvent || family === each.partEvent),
+    );
+    if (partKind && item && part) return this.partEvent(event, item, part, partKind);
+    const isText = partKind || (kind && CALL_KINDS.includes(kind));
+    const sent = this.sent.get(item);
+    // A call cannot be announced without its name, so its arguments wait for its `output_item.done`.
+    if (!sent) return isText ? this.report(ORDER.itemUnannounced) : event;
+    if (!isText && event.item_id === undefined) return event;
+    this.compare(event, event.item_id, sent);
+    return having(event, sent.addressOf());
   }
 
-  private isAboutReasoning(event: JsonObject): boolean {
-    const state = this.finder.find(event.item_id ? { item_id: event.item_id } : event, undefined);
-    return state?.item.type === 'reasoning' && !state.done;
-  }
-
-  /** A call cannot be announced without its name, so its arguments wait for its `output_item.done`. */
-  private holdArguments(event: JsonObject, stage: string): null {
-    this.report(ORDER.itemUnannounced);
-    const key = asText(event.output_index ?? event.item_id);
-    if (stage === 'delta') this.heldArguments.set(key, (this.heldArguments.get(key) ?? '') + asText(event.delta));
-    return null;
-  }
-
-  private partEvent(event: JsonObject, kind: PartKind, isAboutPart: boolean, stage: string): JsonObject {
-    const found = this.finder.find(event, kind.item);
-    const isAnother = found?.done && event.item_id !== found.item.id && stage !== 'done';
-    const state = found && !isAnother ? found : this.announce(event, emptied({ type: kind.item, id: event.item_id }));
-    this.compare(event, event.item_id, state);
-
-    const { part, isNew } = state.part(kind, event[`${kind.list}_index`], stage === 'added');
-    const address = state.addressOf(part);
-    if (event[`${kind.list}_index`] !== part.index) this.report(ADDRESS.partUnannounced);
-    if (isNew && stage !== 'added') {
-      this.report(ADDRESS.partUnannounced);
+  private partEvent(event: JsonObject, read: OutputItem, part: Part, kind: PartKind): JsonObject {
+    const known = this.sent.get(read);
+    const sent = known ?? this.announce(read, { type: kind.item, id: event.item_id });
+    this.compare(event, event.item_id, sent);
+    const address = sent.addressOf(part);
+    const given = isObject(event.part) ? event.part : undefined;
+    const isMislabelled = given && given.type !== kind.part;
+    if (isMislabelled || event[`${kind.list}_index`] !== part.index) this.report(ADDRESS.partUnannounced);
+    const inItem = asArray(sent.item[kind.list])[part.index];
+    if (!sent.parts.has(part) && !inItem && !this.type.endsWith('.added')) {
+      if (known) this.report(ADDRESS.partUnannounced);
       this.before.push({ type: `${kind.partEvent}.added`, ...address, part: partOf(kind, '') });
     }
-    const text = asString(stage === 'delta' ? event.delta : asObject(isAboutPart ? event.part : event)[kind.field]);
-    if (stage !== 'done') part.text += text ?? '';
-    else if (text && !part.text && kind.item === 'message') {
+    const text = asString(event.delta ?? (given ?? event)[kind.field]) ?? '';
+    const hadText = sent.parts.get(part) ?? Boolean(asObject(inItem)[kind.field]);
+    sent.parts.set(part, hadText || text !== '');
+    if (text && !hadText && kind.item === 'message' && this.type.endsWith('.done')) {
       this.report(ORDER.textNotStreamed);
       this.before.push({ type: `${kind.textEvent}.delta`, ...address, delta: text });
-      part.text = text;
     }
-    return having(event, address);
+    return having(event, isMislabelled ? { ...address, part: partOf(kind, text) } : address);
   }
 
-  private terminal(event: JsonObject, response: JsonObject): JsonObject {
-    const listed = asArray(response.output).map(asObject);
-    const owners = this.finder.pair(listed);
+  private terminal(event: JsonObject, response: JsonObject, owners: OutputItem[]): JsonObject {
+    const listed = new Map(owners.map((read, at) => [read, asObject(asArray(response.output)[at])]));
     if (event.type === 'response.completed') {
-      const finals = new Map(owners.map((state, at) => [state, listed[at]]));
-      for (const state of this.items) if (!state.done) this.closeLate(state, finals.get(state));
-      for (const [at, item] of listed.entries()) owners[at] ??= this.streamLate(item);
+      for (const sent of this.sent.values()) if (!sent.done) this.closeLate(sent, listed.get(sent.read));
+      // Codex takes calls and messages from `output_item.done` alone, so it misses one that is only in the final list.
+      for (const [read, item] of listed) {
+        if (!this.sent.has(read) && isActedOn(item) && !isCutCall(item))
+          this.supplyDone(this.announce(read, item), item);
+      }
     }
-    const output = listed.map((item, at) => {
-      const state = owners[at];
-      if (!state) return item;
-      const full = state.completed(item.type ? item : { ...item, type: state.item.type });
-      if (full !== item) this.report(ORDER.outputIncomplete);
-      return { ...full, id: state.item.id, call_id: item.call_id || state.item.call_id };
+    const output = [...listed].map(([read, item]): JsonObject => {
+      const sent = this.sent.get(read);
+      return sent ? this.finished(sent, item, ORDER.outputIncomplete) : item;
     });
-    const isListed = new Set(owners);
-    const matters = ({ item }: SentItem): boolean => !isBlankMessage(item) && (listed.length === 0 || isActedOn(item));
-    for (const state of this.items.filter((each) => each.done && !isListed.has(each) && matters(each))) {
+    for (const { read, done, index, item } of this.sent.values()) {
+      if (!done || listed.has(read) || isBlankMessage(item) || (listed.size > 0 && !isActedOn(item))) continue;
       this.report(ORDER.outputIncomplete);
-      output.splice(state.index, 0, state.item);
+      output.splice(index, 0, item);
     }
     return output.length > 0 ? { ...event, response: { ...response, output } } : event;
   }
 
-  private closeLate(state: SentItem, final: JsonObject | undefined): void {
-    const item = final ?? { ...state.completed(state.item), status: 'completed' };
+  private closeLate(sent: SentItem, final: JsonObject | undefined): void {
+    const item = final ?? { ...sent.completed(sent.item), status: 'completed' };
     if (isCutCall(item)) return;
     this.report(isActedOn(item) ? ORDER.itemUnclosed : ORDER.asideUnclosed);
-    const closed = this.close(state, item);
-    this.before.push({ type: ITEM_DONE, output_index: state.index, item: closed });
+    this.supplyDone(sent, item);
   }
 
-  /** Codex takes calls and messages from `output_item.done` alone, so it misses one that is only in the final list. */
-  private streamLate(item: JsonObject): SentItem | undefined {
-    if (!isActedOn(item) || isCutCall(item)) return undefined;
-    const state = this.announce({}, emptied(item));
-    const closed = this.close(state, item);
-    this.before.push({ type: ITEM_DONE, output_index: state.index, item: closed });
-    return state;
+  private supplyDone(sent: SentItem, item: JsonObject): void {
+    const closed = this.close(sent, item);
+    this.before.push({ type: ITEM_DONE, output_index: sent.index, item: closed });
   }
 
-  private open(event: JsonObject, item: JsonObject): SentItem {
-    const index = this.items.length;
-    const id = item.id || this.makeId(ID_PREFIXES[asString(item.type) ?? ''] ?? 'item', index);
-    const state = new SentItem(index, this.readable({ ...item, id }), item);
-    this.items.push(state);
-    return this.finder.add(state, numeric(event.output_index), filled(item.call_id));
+  private open(read: OutputItem, item: JsonObject): SentItem {
+    const index = this.sent.size;
+    const id = item.id || this.makeId(ID_PREFIXES[read.type] ?? 'item', index);
+    const sent = new SentItem(read, index, this.readable({ ...item, id }));
+    this.sent.set(read, sent);
+    return sent;
   }
 
-  private announce(event: JsonObject, item: JsonObject, sign: Sign = ORDER.itemUnannounced): SentItem {
+  private announce(read: OutputItem, item: JsonObject, sign: Sign = ORDER.itemUnannounced): SentItem {
     this.report(sign);
-    const state = this.open(event, item);
-    this.before.push({ type: ITEM_ADDED, output_index: state.index, item: state.item });
-    return state;
+    const sent = this.open(read, emptied(item));
+    this.before.push({ type: ITEM_ADDED, output_index: sent.index, item: sent.item });
+    return sent;
   }
 
-  private close(state: SentItem, item: JsonObject): JsonObject {
-    const full = state.completed(item);
-    if (full !== item) this.report(ORDER.textNotKept);
-    const closed = this.readable({ ...full, id: state.item.id, call_id: item.call_id || state.item.call_id });
+  /** The item under its first id, with what it lacks of the stream. That lack is the `sign`. */
+  private finished(sent: SentItem, item: JsonObject, sign: Sign): JsonObject {
+    const full = sent.completed(item.type ? item : { ...item, type: sent.item.type });
+    if (full !== item) this.report(sign);
+    return { ...full, id: sent.item.id, call_id: item.call_id || sent.item.call_id };
+  }
+
+  private close(sent: SentItem, item: JsonObject): JsonObject {
+    const closed = this.readable(this.finished(sent, item, ORDER.textNotKept));
     if (item.type === 'function_call') closed.status ??= isCutCall(closed) ? 'incomplete' : 'completed';
-    const unsent = state.done ? [] : state.unsentEvents(closed);
+    const unsent = sent.unsentEvents(closed);
     if (unsent.length > 0) this.report(ORDER.textNotStreamed);
     this.before.push(...unsent);
-    state.done = true;
-    state.item = closed;
+    sent.done = true;
+    sent.item = closed;
     return closed;
   }
 
@@ -265,10 +229,10 @@ export class ResponsesRepair {
     return { ...item, call_id: item.call_id || this.makeId('call', item.id), arguments: item.arguments ?? '' };
   }
 
-  private compare(event: JsonObject, id: unknown, state: SentItem): void {
-    if (event.output_index !== state.index) {
+  private compare(event: JsonObject, id: unknown, sent: SentItem): void {
+    if (event.output_index !== sent.index) {
       this.report(typeof event.output_index === 'number' ? ADDRESS.indexWrong : ADDRESS.indexMissing);
     }
-    if (id !== state.item.id) this.report(id ? ADDRESS.idChanged : ADDRESS.idMissing);
+    if (id !== sent.item.id) this.report(id ? ADDRESS.idChanged : ADDRESS.idMissing);
   }
 }
