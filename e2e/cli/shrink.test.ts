@@ -66,3 +66,12 @@ test('a call on a WebSocket is shrunk over HTTP', async () => {
     stderr: expect.stringContaining('shrunk over HTTP'),
   });
 });
+
+test('an integer above 2^53 keeps its digits', async () => {
+  const seed = '"seed":12345678901234567891';
+  const server = await modelServer((body) => (body.includes(seed) ? REFUSAL : { json: {} }));
+  onTestFinished(server.close);
+  const engine = await serve({ upstream: server.url });
+  await post(`${engine.proxy}/v1/chat/completions`, `{"model":"m",${seed},"messages":[]}`);
+  expect(await engine.json('shrink', '1', '--yes')).toMatchObject([{ request: `{"model":"m",${seed}}` }]);
+});

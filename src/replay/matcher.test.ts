@@ -162,3 +162,13 @@ test.each([
   reads = 0;
   expect([numberFor(150), numberFor(7), reads]).toEqual([151, 8, 0]);
 });
+
+test('integers above 2^53 are compared and shown with all their digits', () => {
+  const seeded = (seed, space = '') => `{"model":"m",${space}"seed":${seed},"messages":[]}`;
+  const recorded = seeded('12345678901234567890');
+  expect(matches(recorded, seeded('12345678901234567890', ' '))).toBe(true);
+  expect(matches(recorded, seeded('12345678901234567891'))).toBe(false);
+  expect(missOf(recorded, seeded('12345678901234567891')).differences).toEqual([
+    { place: 'seed', recorded: '12345678901234567890', received: '12345678901234567891' },
+  ]);
+});

@@ -8,7 +8,7 @@ import { RepeatParser } from '../wire/repeats';
 import { differences } from './compare';
 import { Ignored, Lens, type Matching, type MatchOn } from './lens';
 import { type Miss, missOf, type Seen, takesAnyBody } from './miss';
-import { type Outline, outlineOf, type Route, routeOf, sameRoute } from './outline';
+import { type Outline, outlineOf, type Route, routeOf, sameRoute, withExactIntegers } from './outline';
 import { type Recorded, type Take, takesOf } from './takes';
 
 interface Candidate {
@@ -133,11 +133,16 @@ export class Matcher {
     return missOf(this.seen(outline), seen, advice);
   }
 
+  private exactDigest(outline: Outline): string {
+    return digestOf(JSON.stringify(this.seen(outline, 'exact').lens.view()));
+  }
+
   private routeOf(request: CapturedRequest, socket: boolean): Route {
     return routeOf(request, socket, this.matching.matchHeaders);
   }
 
-  private seen(outline: Outline, mode = this.mode): Seen {
+  private seen(parsed: Outline, mode = this.mode): Seen {
+    const outline = withExactIntegers(parsed);
     return { outline, lens: new Lens(outline, mode, this.ignored) };
   }
 
@@ -158,7 +163,7 @@ export class Matcher {
     const outline = outlineOf(request, route);
     const { bodiless, byShape } = this.parse();
     const { exactly, alike, open } = byShape(this.shapeOf(outline.body).join());
-    yield exactly.get(digestOf(JSON.stringify(this.seen(outline, 'exact').lens.view())));
+    yield exactly.get(this.exactDigest(outline));
     const view = this.seen(outline).lens.view();
     const fitting = open.filter((candidate) => differences(candidate.view, view).next().done);
     yield [...(alike.get(digestOf(JSON.stringify(view))) ?? []), ...fitting];
@@ -197,7 +202,7 @@ export class Matcher {
       if (text.includes(MASK)) open.push({ ...candidate, view });
       else closed.push({ ...candidate, digest: digestOf(text) });
     }
-    const exactly = groupBy(group, ({ outline }) => digestOf(JSON.stringify(this.seen(outline, 'exact').lens.view())));
+    const exactly = groupBy(group, ({ outline }) => this.exactDigest(outline));
     return { exactly, alike: groupBy(closed, ({ digest }) => digest), open };
   }
 

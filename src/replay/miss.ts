@@ -1,8 +1,9 @@
 import { firstDifference } from '../conversation/excerpt';
-import { asObject, formatPath, type Json, type JsonPath, parseJson, valueAt } from '../model/json';
+import { asObject, formatPath, type Json, type JsonPath, valueAt } from '../model/json';
 import { DEFAULT_SETTINGS } from '../model/settings';
 import { PLACEHOLDER } from '../redaction/placeholders';
 import { Redactor } from '../redaction/redactor';
+import { digitsOf, parseExactly, printExactly } from '../wire/exact-integers';
 import { differences } from './compare';
 import { blanked, type Lens, unblanked } from './lens';
 import { type Outline, type Route, samePath } from './outline';
@@ -44,10 +45,12 @@ interface Mismatch {
 const EXCERPT = 100;
 const SHOWN_DIFFERENCES = 5;
 
+const isText = (value: Json | undefined): value is string => typeof value === 'string' && !digitsOf(value);
+
 function excerpt(value: Json | undefined, at = 0): string {
   if (value === undefined) return 'nothing';
   const from = at < EXCERPT / 2 ? 0 : at - EXCERPT / 4;
-  const text = JSON.stringify(typeof value === 'string' ? value.slice(from) : value);
+  const text = printExactly(typeof value === 'string' ? value.slice(from) : value);
   return `${from > 0 ? '…' : ''}${text.slice(0, EXCERPT)}${text.length > EXCERPT ? '…' : ''}`;
 }
 
@@ -58,9 +61,9 @@ function described({ path, ...values }: Mismatch, recordedLens: Lens, receivedLe
   // Misses end up in the logs of CI, so secrets go, and before the cut that would leave half of one.
   const redactor = new Redactor(DEFAULT_SETTINGS.redaction);
   const [recorded, received] = [values.recorded, values.received].map(
-    (value) => asObject(parseJson(redactor.text(JSON.stringify({ [name]: value }))))[name],
+    (value) => asObject(parseExactly(redactor.text(printExactly({ [name]: value }))))[name],
   );
-  if (typeof recorded !== 'string' || typeof received !== 'string')
+  if (!isText(recorded) || !isText(received))
     return { place, recorded: excerpt(recorded), received: excerpt(received) };
   const overlooked = (text: string, lens: Lens): Span[] => [
     ...lens.spansIn(text, path),

@@ -4,6 +4,7 @@ import { maskUrl } from '../model/credentials';
 import { headerValue } from '../model/headers';
 import type { Json, JsonObject } from '../model/json';
 import { readableBody } from '../wire/bodies';
+import { mayBeRounded, parseExactly } from '../wire/exact-integers';
 import { type BodyParser, parseBytes } from '../wire/parse';
 import { utf8 } from '../wire/text';
 import { fits } from './compare';
@@ -34,8 +35,10 @@ export function routeOf(request: CapturedRequest, socket: boolean, matchHeaders:
   };
 }
 
+const plainBytes = (request: CapturedRequest): Uint8Array => (readableBody(request) ?? request.body).bytes;
+
 export function outlineOf(request: CapturedRequest, route: Route, parse: BodyParser = parseBytes): Outline {
-  const { bytes } = readableBody(request) ?? request.body;
+  const bytes = plainBytes(request);
   return { ...route, request, body: parse(bytes) ?? utf8(bytes) };
 }
 
@@ -45,3 +48,9 @@ export const samePath = (recorded: string, received: string): boolean =>
 
 export const sameRoute = (recorded: Route, received: Route): boolean =>
   recorded.method === received.method && samePath(recorded.path, received.path);
+
+/** With integers above 2^53 told apart. It walks the whole body, so it is left until a request is compared in full. */
+export function withExactIntegers(outline: Outline): Outline {
+  const { request, body } = outline;
+  return mayBeRounded(body) ? { ...outline, body: parseExactly(utf8(plainBytes(request))) ?? body } : outline;
+}

@@ -31,3 +31,7 @@ export function printExactly(value: Json | undefined): string {
   const text = JSON.stringify(value) ?? 'null';
   return text.includes(MARK) ? text.replace(MARKED, '$1') : text;
 }
+
+/** The digits of an integer that `parseExactly` made a string of. Undefined for any other value. */
+export const digitsOf = (value: unknown): string | undefined =>
+  typeof value === 'string' && value.startsWith(MARK) ? value.slice(MARK.length) : undefined;
