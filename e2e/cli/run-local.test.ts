@@ -3,7 +3,7 @@ import { closedPort } from '../../src/proxy/testing/servers';
 import { midstream, scratch } from '../support/midstream';
 import { modelServer } from '../support/model-server';
 
-const PRINT = 'console.log(process.env.OPENAI_BASE_URL, process.env.OPENAI_API_KEY)';
+const PRINT = 'console.log(process.env.OPENAI_BASE_URL, process.env.OPENAI_API_KEY, process.env.ANTHROPIC_AUTH_TOKEN)';
 
 /** Answers as vLLM does. */
 const vllm = (...ids) =>
@@ -13,7 +13,12 @@ const vllm = (...ids) =>
 
 const run = (url, flags, ...argv) =>
   midstream(['run', '--local', '--data-dir', scratch(), '--port', '0', '--upstream', url, ...flags, '--', ...argv], {
-    env: { ...process.env, OPENAI_API_KEY: 'a-real-key-of-the-user', SERVER_KEY: 'test-key' },
+    env: {
+      ...process.env,
+      OPENAI_API_KEY: 'a-real-key-of-the-user',
+      ANTHROPIC_AUTH_TOKEN: 'a-real-token',
+      SERVER_KEY: 'test-key',
+    },
   });
 
 describe('run --local', () => {
@@ -21,7 +26,7 @@ describe('run --local', () => {
     const { url } = await vllm('text-embedding', 'qwen');
     const { stdout, stderr } = await run(`${url}/v1/`, [], 'node', '-e', PRINT);
     expect(stderr).toContain(`using qwen on vllm at ${url}`);
-    expect(stdout).toBe(`${url}/v1 none\n`);
+    expect(stdout).toBe(`${url}/v1 none undefined\n`);
     expect((await run(url, ['--key-env', 'SERVER_KEY'], 'node', '-e', PRINT)).stdout).toContain('test-key');
   });
 

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { completeUrl } from '../model/base-url';
 import { UserError } from '../model/errors';
@@ -35,7 +36,7 @@ export function subcommand(parent: Command, usage: string, description: string, 
 }
 
 export async function dataDirOf(options: CommonOptions): Promise<string> {
-  const [{ resolve }, { defaultDataDir }] = await Promise.all([import('node:path'), import('../connect')]);
+  const { defaultDataDir } = await import('../connect');
   return resolve(options.dataDir ?? defaultDataDir());
 }
 
@@ -51,6 +52,15 @@ export async function withService<T>(
   } finally {
     await close();
   }
+}
+
+/** The same for work that sends requests. They go out through the proxy, so one is started for the while if none runs. */
+export async function withEngine(options: CommonOptions, work: (service: Service) => Promise<void>): Promise<void> {
+  const dataDir = await dataDirOf(options);
+  const [{ findEngine }, { startEngine }] = await Promise.all([import('../connect'), import('../engine')]);
+  if (await findEngine(dataDir)) return withService(options, work);
+  const engine = await startEngine({ dataDir, port: 0, uiPort: 0 });
+  await work(engine.service).finally(() => engine.stop());
 }
 
 export const wholeNumber =

@@ -8,6 +8,7 @@ import { parseModelMapping } from '../model/model-map';
 import { type ModelMapping, type RunChoices, SERVER_APIS, type ServerApi } from '../model/server';
 import { type CommonOptions, dataDirOf, httpUrl, jsonObject, portNumber, repeated } from './command';
 import { paint, print, printJson } from './output';
+import { askedToStop } from './signals';
 
 export const DEFAULT_PORT = 4747;
 
@@ -118,8 +119,6 @@ export function announce({ proxy, ui, ca }: Pick<Engine, 'proxy' | 'ui' | 'ca'>,
 
 /** Resolves once a signal has stopped the engine and its capture is on disk. */
 export async function stopOnSignal(engine: Engine): Promise<void> {
-  await new Promise((signalled) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, signalled);
-  });
+  await askedToStop();
   await engine.stop();
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../model/errors';
-import type { MatchOn } from '../replay/lens';
-import type { FailOn, RecordMode, RecordOptions } from '../replay/session';
+import { FAIL_ON, type FailOn, MATCH_MODES, type MatchOn, RECORD_MODES, type RecordMode } from '../replay/modes';
+import type { RecordOptions } from '../replay/session';
 import { FIXTURE_DETAILS, FIXTURE_SIDES, type FixtureDetail } from '../service/fixtures';
 import { repeated, wholeNumber } from './command';
 
@@ -54,35 +54,21 @@ export const withRedactionOptions = (command: Command): Command =>
 
 /** The options that `replay` and `run --fixture` share. */
 export function withFixtureOptions(command: Command, failOnByDefault: FailOn): Command {
-  const choice = (flags: string, description: string, choices: string[]): Option =>
+  const choice = (flags: string, description: string, choices: readonly string[]): Option =>
     new Option(flags, description).choices(choices);
   command
-    .addOption(
-      choice('--record <mode>', 'what to record (default: once, or none where CI is set)', [
-        'once',
-        'new',
-        'all',
-        'none',
-      ]),
-    )
+    .addOption(choice('--record <mode>', 'what to record (default: once, or none where CI is set)', RECORD_MODES))
     .addOption(detailOption('stable'))
-    .addOption(
-      choice('--match <how>', 'how closely a request must match (default: request)', [
-        'request',
-        'exact',
-        'loose',
-        'path',
-      ]),
-    )
+    .addOption(choice('--match <how>', 'how closely a request must match (default: request)', MATCH_MODES))
     .option('--ignore <place>', 'a place that need not match, such as seed or messages[*].name', repeated())
     .option('--ignore-text <pattern>', 'text that need not match, as a regular expression', repeated(pattern))
     .option('--match-header <name>', 'a header that must match too', repeated())
     .addOption(
-      choice('--fail-on <what>', `exit 1 on a miss, or on an unused exchange too (default: ${failOnByDefault})`, [
-        'nothing',
-        'miss',
-        'unused',
-      ]),
+      choice(
+        '--fail-on <what>',
+        `exit 1 on a miss, or on an unused exchange too (default: ${failOnByDefault})`,
+        FAIL_ON,
+      ),
     )
     .option('--variation <name>', 'send the replies in another legal way, or with a fault of servers')
     .option('--seed <n>', 'for the variations that choose at random (default: 1)', wholeNumber());

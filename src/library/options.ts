@@ -1,8 +1,7 @@
 import { types } from 'node:util';
 import { z } from 'zod';
 import { UserError } from '../model/errors';
-import { MATCH_MODES } from '../replay/lens';
-import { FAIL_ON, RECORD_MODES } from '../replay/session';
+import { FAIL_ON, MATCH_MODES, RECORD_MODES } from '../replay/modes';
 import { FIXTURE_DETAILS, FIXTURE_SIDES } from '../service/fixtures';
 
 /** A misspelt option would leave a test passing without what it asked for. */

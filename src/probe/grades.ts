@@ -6,8 +6,7 @@ import type { AgentResult, ProbeReport, ShapeResult } from '../service/probe';
 import { unfenced, withoutComments } from '../wire/hand-edited';
 
 /** From the gravest: an agent that nothing repairs, an agent that needs repairs, a shape that is refused or lost. */
-export const LEVELS = ['fails', 'repairs', 'shapes'] as const;
-export type Level = (typeof LEVELS)[number];
+export type Level = 'fails' | 'repairs' | 'shapes';
 
 export interface Grade {
   group: string;

@@ -44,8 +44,14 @@ const showsNoEndpoint = ({ refusal, subject }: Trial): boolean =>
 
 class Probe {
   readonly report: ProbeReport = {
-    ...{ model: null, profile: null, version: null },
-    ...{ results: [], agents: [], needed: [], stopped: false, failure: null },
+    model: null,
+    profile: null,
+    version: null,
+    results: [],
+    agents: [],
+    needed: [],
+    stopped: false,
+    failure: null,
   };
   line: Line | undefined;
   private sent = 0;

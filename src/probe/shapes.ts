@@ -1,4 +1,4 @@
-import { editRequest, readPrompt, writeRequest } from '../apis';
+import { readPrompt, writeRequest } from '../apis';
 import { isConstraint } from '../faults/define/constraint';
 import { writtenIn } from '../faults/examples/constraints';
 import { faults } from '../faults/registry';
@@ -6,14 +6,13 @@ import { asFix, findRule, mergeChoices } from '../faults/rules';
 import { user } from '../faults/support/sketch';
 import type { RuleChoice } from '../model/finding';
 import type { HeaderList } from '../model/headers';
-import { asObject, type JsonObject } from '../model/json';
+import type { JsonObject } from '../model/json';
 import type { Prompt } from '../model/prompt';
 import type { ServerApi } from '../model/server';
 import { isServerFix } from '../model/server-fix';
 import type { ShapeResult } from '../service/probe';
-import { parseBytes } from '../wire/parse';
-import { applyEdits } from '../wire/splice';
 import { endpoint } from './base-url';
+import { editedBody } from './edited-body';
 import type { Call, Line, Trial } from './line';
 
 /** The least that OpenAI allows. */
@@ -95,7 +94,12 @@ export function breakingRequest(
 function callOf(line: Line, { api, headers }: ProbedApi, members: JsonObject): Call {
   const generation = { maxTokens: OUTPUT_LIMIT };
   const plain: Prompt = {
-    ...{ model: line.model, stream: false, system: [], tools: [], previousResponseId: null, parameters: {} },
+    model: line.model,
+    stream: false,
+    system: [],
+    tools: [],
+    previousResponseId: null,
+    parameters: {},
     messages: [user('Hi')],
     generation,
   };
@@ -110,8 +114,7 @@ function callOf(line: Line, { api, headers }: ProbedApi, members: JsonObject): C
     generation: { ...before.generation, ...generation },
     messages: asks ? before.messages : [...before.messages, ...plain.messages],
   };
-  const edits = editRequest({ api, url, body }, before, after);
-  return { url, headers, body: asObject(parseBytes(applyEdits(Buffer.from(JSON.stringify(body)), body, edits))) };
+  return { url, headers, body: editedBody({ api, url, body }, before, after) };
 }
 
 /** A fix is reported for a refusal only once the server has taken the repaired request. */

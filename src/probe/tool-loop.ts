@@ -1,17 +1,15 @@
-import { editRequest } from '../apis';
 import { isClientCall } from '../conversation/content';
 import { isModelsDoing } from '../faults/streams/model-failed';
 import { result } from '../faults/support/sketch';
 import type { Block, ToolCall } from '../model/block';
 import type { Decoded } from '../model/decoded';
 import type { Finding, RuleChoice } from '../model/finding';
-import { asObject, parseJson } from '../model/json';
+import { parseJson } from '../model/json';
 import { type Message, NEW, type Part, type Prompt } from '../model/prompt';
 import { upstreamOf } from '../model/settings';
-import { parseBytes } from '../wire/parse';
-import { applyEdits } from '../wire/splice';
 import { type AgentShape, TOOL_OUTPUT } from './agents';
 import { endpoint } from './base-url';
+import { editedBody } from './edited-body';
 import type { Call, Line, Trial } from './line';
 
 /** What ended a loop early. `clues` are findings whose fixes may get it further. */
@@ -32,8 +30,7 @@ const blocksOf = ({ response }: Decoded): Block[] => response?.reply.choices[0].
 function edited({ call, subject }: Trial, change: (prompt: Prompt) => Prompt): Call {
   const { prompt } = subject.sent;
   if (!prompt) return call;
-  const edits = editRequest({ ...call, api: subject.api }, prompt, change(prompt));
-  return { ...call, body: asObject(parseBytes(applyEdits(Buffer.from(JSON.stringify(call.body)), call.body, edits))) };
+  return { ...call, body: editedBody({ ...call, api: subject.api }, prompt, change(prompt)) };
 }
 
 /** The reply passed back as this agent does, with a result for each call. */

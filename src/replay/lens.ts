@@ -1,16 +1,9 @@
 import { detectApi, readPrompt } from '../apis';
 import { formatPath, isObject, type Json, type JsonPath } from '../model/json';
 import { isInstruction, type Prompt } from '../model/prompt';
+import type { MatchOn } from './modes';
 import type { Outline } from './outline';
 import { type Author, isKnownAgent, isVolatileMember, type Span, spansOf, volatileSpans } from './volatile';
-
-/**
- * `exact` takes a request as it is. `request` overlooks what a known agent says of its machine, and what varies in the
- * output of tools. `loose` overlooks dates, ids and folders anywhere. With `path`, a request that would miss gets the
- * replies of its method and path, in order.
- */
-export const MATCH_MODES = ['request', 'exact', 'loose', 'path'] as const;
-export type MatchOn = (typeof MATCH_MODES)[number];
 
 export interface Matching {
   /** The default is `request`. */

@@ -6,8 +6,9 @@ import { MASK } from '../model/credentials';
 import { asObject, type Json, valueAt } from '../model/json';
 import { RepeatParser } from '../wire/repeats';
 import { differences } from './compare';
-import { Ignored, Lens, type Matching, type MatchOn } from './lens';
+import { Ignored, Lens, type Matching } from './lens';
 import { type Miss, missOf, type Seen, takesAnyBody } from './miss';
+import type { MatchOn } from './modes';
 import { type Outline, outlineOf, type Route, routeOf, sameRoute, withExactIntegers } from './outline';
 import { type Recorded, type Take, takesOf } from './takes';
 

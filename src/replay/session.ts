@@ -7,21 +7,11 @@ import { DEFAULT_SETTINGS, type Redaction } from '../model/settings';
 import type { FixtureDetail } from '../service/fixtures';
 import { writeUserFile } from '../store/user-file';
 import { exchangesOf, loadAll, type OnProblem } from './load';
+import { type FailOn, RECORD_MODES, type RecordMode } from './modes';
 import type { Recorder } from './recording/recorder';
 import type { ReplayOptions } from './script';
 import { type Extras, type ReplayServer, serveExchanges } from './server';
 import type { Recorded } from './takes';
-
-/**
- * `once` records if the file is missing, and otherwise replays. `new` also records what would miss. `all` records
- * afresh. `none` never reaches the server.
- */
-export const RECORD_MODES = ['once', 'new', 'all', 'none'] as const;
-export type RecordMode = (typeof RECORD_MODES)[number];
-
-/** Each includes the one before it. */
-export const FAIL_ON = ['nothing', 'miss', 'unused'] as const;
-export type FailOn = (typeof FAIL_ON)[number];
 
 export interface RecordOptions extends ReplayOptions {
   /** The real server. Requests through `fetch` name their own, and need none. */

@@ -46,12 +46,10 @@ const schema = z.object({
   ruleModules: z.array(z.string()).default([]),
 });
 
-/** A set that holds only rules that are on is written as version 1, which every release reads. */
-export function formatRuleSet({ servers, profiles, learned, formRules, ruleModules, ...set }: RuleSet): string {
-  const rules = set.rules.filter(({ dormant }) => !dormant);
-  const layered = servers.length + profiles.length + learned.length > 0 || rules.some((rule) => rule.enabled === false);
-  const head = layered ? { midstreamRules: VERSION, servers, profiles, learned } : { midstreamRules: 1 };
-  return `${JSON.stringify({ ...head, rules, formRules, ruleModules }, null, 2)}\n`;
+export function formatRuleSet({ servers, profiles, learned, rules, formRules, ruleModules }: RuleSet): string {
+  const inUse = rules.filter(({ dormant }) => !dormant);
+  const file = { midstreamRules: VERSION, servers, profiles, learned, rules: inUse, formRules, ruleModules };
+  return `${JSON.stringify(file, null, 2)}\n`;
 }
 
 export function parseRuleSet(saved: string, name = 'The file'): RuleSet {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import spawn from 'cross-spawn';
 import { messageOf } from '../../model/errors';
+import { STOP_SIGNALS } from '../signals';
 
 /** The build puts every chunk in out/main. */
 const PACKAGE_ROOT = join(__dirname, '..', '..');
@@ -55,9 +56,8 @@ export async function runDesktop(args: string[]): Promise<number> {
   const [electron, ...app] = await findElectron();
   const startedAt = Date.now();
   const child = spawn(electron, [...app, ...args], { stdio: 'inherit' });
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
   const forward = (): void => void child.kill('SIGTERM');
-  for (const signal of signals) process.on(signal, forward);
+  for (const signal of STOP_SIGNALS) process.on(signal, forward);
   try {
     const [code, signal] = await once(child, 'exit');
     if (Date.now() - startedAt < START_MS && CRASHES.includes(signal ?? code))
@@ -66,6 +66,6 @@ export async function runDesktop(args: string[]): Promise<number> {
   } catch (error) {
     throw new NoDesktop(`Electron could not start: ${messageOf(error)}.${sandboxAdvice()}`);
   } finally {
-    for (const signal of signals) process.off(signal, forward);
+    for (const signal of STOP_SIGNALS) process.off(signal, forward);
   }
 }

@@ -1,6 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { filesIn } from '../../fixtures/reading/folders';
 import { escapeControls } from '../../model/escape-controls';
@@ -11,6 +8,7 @@ import { allExchanges } from '../exchanges';
 import { importFiles } from '../import-files';
 import { note, paint, plural, print, printJson } from '../output';
 import { printFindings } from '../render';
+import { inTemporaryFolder } from '../temporary-folder';
 
 interface Options extends CommonOptions {
   failOn: Severity;
@@ -45,13 +43,10 @@ async function checkFile(service: Service, path: string, { ignore = [], json }: 
 async function check(paths: string[], options: Options): Promise<void> {
   const checked: Finding[][] = [];
   for (const file of filesIn(paths)) {
-    const dataDir = await mkdtemp(join(tmpdir(), 'midstream-check-'));
-    try {
-      for (const findings of await withService({ dataDir }, (service) => checkFile(service, file, options)))
-        checked.push(findings);
-    } finally {
-      await rm(dataDir, { recursive: true, force: true, maxRetries: 3 });
-    }
+    const found = await inTemporaryFolder((dataDir) =>
+      withService({ dataDir }, (service) => checkFile(service, file, options)),
+    );
+    for (const findings of found) checked.push(findings);
   }
   const failing = GRAVEST_FIRST.slice(0, GRAVEST_FIRST.indexOf(options.failOn) + 1);
   const faults = checked.flat().filter(({ severity }) => failing.includes(severity)).length;

@@ -1,9 +1,8 @@
 import { type Command, Option } from 'commander';
-import { readUserFile } from '../../fixtures/reading/user-file';
+import { readUserText } from '../../fixtures/reading/user-file';
 import type { Capture } from '../../model/capture';
 import { messageOf, UserError } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
-import { decodeTextFile } from '../../model/text-file';
 import { AGENTS } from '../../probe/agents';
 import type { Level } from '../../probe/grades';
 import { type AgentResult, type ProbeReport, type ShapeResult, VERDICT_TITLES } from '../../service/probe';
@@ -91,7 +90,7 @@ async function run(url: string, options: Options): Promise<void> {
     import('../../probe/junit'),
   ]);
   const { baseline: path, failOn = path ? 'shapes' : 'fails' } = options;
-  const baseline = path ? readBaseline(decodeTextFile(await readUserFile(path), path), path) : undefined;
+  const baseline = path ? readBaseline(await readUserText(path), path) : undefined;
   const format = options.json ? 'json' : options.format;
   const report = await runProbe(url, options, format === 'text');
   const grades = gradesOf(report, failOn, baseline);

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
-import { readUserFile } from '../../fixtures/reading/user-file';
+import { readUserText } from '../../fixtures/reading/user-file';
 import { escapeControls } from '../../model/escape-controls';
 import { formatPath } from '../../model/json';
-import { decodeTextFile } from '../../model/text-file';
 import { passagesOf, type RenderedPrompt } from '../../service/rendering';
 import { type CommonOptions, exchangeId, filePath, subcommand, withService } from '../command';
 import { keyEnvOption, keyIn } from '../key-variable';
@@ -28,7 +27,7 @@ function printText(rendered: RenderedPrompt, withParts: boolean): void {
 
 async function run(id: number, options: Options): Promise<void> {
   const { template: path, upstream, keyEnv, parts = false, json } = options;
-  const template = path && decodeTextFile(await readUserFile(path), path);
+  const template = path && (await readUserText(path));
   const order = { id, template, upstream, key: keyIn(keyEnv) };
   const rendered = await withService(options, (service) => service.renderPrompt(order));
   if (json) return printJson(rendered);

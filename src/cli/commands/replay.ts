@@ -7,10 +7,9 @@ import { type CommonOptions, httpUrl, portNumber, repeated, subcommand, wholeNum
 import { type FixtureFlags, recordOptionsOf, sideOption, withFixtureOptions } from '../fixture-options';
 import { noteProblems } from '../import-files';
 import { note, plural, print, printJson, printTable } from '../output';
+import { askedToStop } from '../signals';
 
 type Options = CommonOptions & FixtureFlags & Faults & { speed: number; side?: FixtureSide; variations?: boolean };
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 function speedFactor(text: string): number {
   const speed = text === 'recorded' ? 1 : Number(text || Number.NaN);
@@ -60,7 +59,7 @@ async function replay(files: string[], flags: Options): Promise<void> {
     await session.end();
     throw new UserError(`${files.join(', ')} holds no exchanges to replay.`);
   }
-  const stopped = new Promise((signalled) => SIGNALS.map((signal) => process.on(signal, signalled)));
+  const stopped = askedToStop();
   if (json) printJson({ url, exchanges, recording });
   else if (!recording) print(`Replaying ${plural(exchanges, 'exchange')} at ${url}`);
   else

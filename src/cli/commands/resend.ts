@@ -1,17 +1,15 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Command } from 'commander';
 import { UsageError, UserError } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
 import type { Difference } from '../../probe/difference';
 import type { ExchangeSummary } from '../../service/captures';
 import type { Service } from '../../service/service';
-import { type CommonOptions, dataDirOf, exchangeId, repeated, sessionId, subcommand, withService } from '../command';
+import { type CommonOptions, exchangeId, repeated, sessionId, subcommand, withEngine } from '../command';
 import { allExchanges } from '../exchanges';
 import { importFiles } from '../import-files';
 import { keyEnvOption, keyIn } from '../key-variable';
 import { note, oneLine, paint, plural, print, printJson } from '../output';
+import { inTemporaryFolder } from '../temporary-folder';
 
 interface Options extends CommonOptions {
   upstream: string;
@@ -77,20 +75,13 @@ async function play(service: Service, words: string[], options: Options): Promis
   if (count('failed') > 0) process.exitCode = 1;
 }
 
-/** Requests go out through the proxy, so one is started for the while if none runs. Files get a store of their own. */
-async function inEngine(words: string[], options: Options): Promise<void> {
-  const [{ findEngine }, { startEngine }] = await Promise.all([import('../../connect'), import('../../engine')]);
+/** Files get a store of their own, unless something of the user's store is needed too. */
+function inEngine(words: string[], options: Options): Promise<void> {
   const needsStore = words.some(isId) || options.session || options.conversation || options.withRules;
   const isRoute = /^@?(?!localhost$)[\w-]+$/.test(options.upstream);
-  const scratch = needsStore || isRoute ? null : await mkdtemp(join(tmpdir(), 'midstream-resend-'));
-  const dataDir = scratch ?? (await dataDirOf(options));
-  try {
-    if (await findEngine(dataDir)) return await withService(options, (service) => play(service, words, options));
-    const engine = await startEngine({ dataDir, port: 0, uiPort: 0 });
-    await play(engine.service, words, options).finally(() => engine.stop());
-  } finally {
-    if (scratch) await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
+  const work = (service: Service): Promise<void> => play(service, words, options);
+  if (needsStore || isRoute) return withEngine(options, work);
+  return inTemporaryFolder((dataDir) => withEngine({ dataDir }, work));
 }
 
 async function run(words: string[], options: Options): Promise<void> {

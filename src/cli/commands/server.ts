@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { readUserText } from '../../fixtures/reading/user-file';
 import { UsageError } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
 import { AUTO_MODES, type ChoicesPatch, SERVER_APIS } from '../../model/server';
@@ -80,8 +81,7 @@ function registerFiles(server: Command): void {
     .argument('<file>')
     .argument('[server]', 'the server to give them to (default: the one that the file names)')
     .action(async (file: string, upstream: string | undefined, common: CommonOptions) => {
-      const { readRuleSetText } = await import('../rule-set-file');
-      const text = await readRuleSetText(file);
+      const text = await readUserText(file);
       await change(common, (service) => service.importServer({ text, upstream }));
     });
 }

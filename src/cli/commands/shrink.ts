@@ -6,16 +6,7 @@ import type { HeaderList } from '../../model/headers';
 import { upstreamOf } from '../../model/settings';
 import { LEAST_SHRINK_BUDGET, type ShrinkResult } from '../../service/fixtures';
 import type { Service } from '../../service/service';
-import {
-  type CommonOptions,
-  dataDirOf,
-  exchangeId,
-  filePath,
-  repeated,
-  subcommand,
-  wholeNumber,
-  withService,
-} from '../command';
+import { type CommonOptions, exchangeId, filePath, repeated, subcommand, wholeNumber, withEngine } from '../command';
 import { saveExport } from '../export-files';
 import { note, plural, print, printJson, progress } from '../output';
 
@@ -81,15 +72,6 @@ async function shrink(service: Service, id: number, options: Options): Promise<v
   }
 }
 
-/** Requests go out through the proxy, so one is started for the while if none runs. */
-async function shrinkInEngine(id: number, options: Options): Promise<void> {
-  const dataDir = await dataDirOf(options);
-  const [{ findEngine }, { startEngine }] = await Promise.all([import('../../connect'), import('../../engine')]);
-  if (await findEngine(dataDir)) return withService(options, (service) => shrink(service, id, options));
-  const engine = await startEngine({ dataDir, port: 0, uiPort: 0 });
-  await shrink(engine.service, id, options).finally(() => engine.stop());
-}
-
 export function register(program: Command): void {
   subcommand(program, 'shrink', 'find the smallest request that gets the same refusal or finding', [
     'midstream shrink 12',
@@ -107,5 +89,5 @@ export function register(program: Command): void {
     .option('--header <name: value>', 'add a header, such as a key that is no longer in memory', repeated(header))
     .option('-o, --output <path>', 'save the result as a fixture', filePath)
     .option('--report <path>', 'save the result as a Markdown bug report', filePath)
-    .action(shrinkInEngine);
+    .action((id: number, options: Options) => withEngine(options, (service) => shrink(service, id, options)));
 }

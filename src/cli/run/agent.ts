@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { maskUrl } from '../../model/credentials';
 import { credentialsInEnvironment } from '../../model/credentials-in';
-import { runChild } from '../../run/child';
 import { childEnvironment } from '../../run/environment';
 import { RunFolder } from '../../run/folders';
 import { argumentsFor, isGoProgram, programName } from '../../run/program';
@@ -12,6 +11,7 @@ import { printJson } from '../output';
 import { type Host, hostFor } from './host';
 import { chooseLocal, type Launch, type LocalFlags } from './local';
 import { closeAndReport, say } from './report';
+import { runCommand } from './run-command';
 
 export type RunFlags = LocalFlags & { name?: string; local?: boolean };
 
@@ -55,18 +55,10 @@ async function capture(host: Host, folder: RunFolder, launch: Launch, flags: Run
       isGo,
     },
   );
-  const code = await runChild(command, argumentsFor(launch.argv, env, Object.keys(launch.env)), env).catch(
-    (error: NodeJS.ErrnoException) => {
-      say(`cannot run ${command}: ${error.code === 'ENOENT' ? 'there is no such command' : error.message}`);
-      return error;
-    },
-  );
-
-  const started = typeof code === 'number';
+  const { code, started } = await runCommand(command, argumentsFor(launch.argv, env, Object.keys(launch.env)), env);
   const ran = started ? { command, env: process.env, ca, isGo } : null;
   await closeAndReport(service, session.id, ran, host.stop ? null : host.ui);
-  if (started) return code;
-  return code.code === 'ENOENT' ? 127 : 126;
+  return code;
 }
 
 /** Runs a command through the proxy as a session of its own, and gives its exit code. */

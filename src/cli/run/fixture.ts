@@ -1,19 +1,17 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { UsageError } from '../../model/errors';
 import { type Authority, openAuthority } from '../../proxy/tls/authority';
 import { loadAll } from '../../replay/load';
 import { proxying } from '../../replay/recording/proxying';
 import { openSession, type RecordOptions } from '../../replay/session';
 import { chooseVariations } from '../../replay/torture/choose';
-import { runChild } from '../../run/child';
 import { baseUrlsIn, childEnvironment } from '../../run/environment';
 import { argumentsFor, isGoProgram } from '../../run/program';
 import { trustVariables } from '../../run/trust';
 import { type FixtureFlags, recordOptionsOf } from '../fixture-options';
 import { plural } from '../output';
+import { inTemporaryFolder } from '../temporary-folder';
 import { say } from './report';
+import { runCommand } from './run-command';
 
 export interface FixtureRunFlags extends FixtureFlags {
   fixture: string[];
@@ -46,15 +44,14 @@ async function runOnce({ argv, flags, authority, trust }: Run, options: RecordOp
   const upstream = flags.upstream && url + new URL(flags.upstream).pathname;
   const wiring = { proxy: url, trust, upstream, isGo: isGoProgram(command, process.env) };
   const env = { ...(!recording && STAND_IN_KEYS), ...childEnvironment(process.env, wiring), MIDSTREAM_URL: url };
-  const code = await runChild(command, argumentsFor(argv, env), env).catch((error: NodeJS.ErrnoException) => {
-    say(`cannot run ${command}: ${error.code === 'ENOENT' ? 'there is no such command' : error.message}`);
-    return error.code === 'ENOENT' ? 127 : 126;
-  });
+  const { code } = await runCommand(command, argumentsFor(argv, env), env);
   const { recorded, saved, complaints } = await session.end(code !== 0).finally(proxy.close);
   for (const complaint of complaints) say(complaint);
   if (saved) say(`recorded ${plural(recorded, 'exchange')} in ${flags.fixture[0]}`);
   else if (recorded > 0)
-    say(`the run failed, so its ${plural(recorded, 'exchange')} were not saved. With --record new they would be.`);
+    say(
+      `the run failed, so its recording of ${plural(recorded, 'exchange')} was not saved. With --record new it would be.`,
+    );
   return code || Number(complaints.length > 0);
 }
 
@@ -81,12 +78,9 @@ export async function runWithFixture(argv: string[], flags: FixtureRunFlags): Pr
   if (flags.torture && flags.variation)
     throw new UsageError('--torture tries every variation, so it takes no --variation.');
   // Its certificate authority lasts for this run only.
-  const folder = await mkdtemp(join(tmpdir(), 'midstream-run-'));
-  try {
+  return inTemporaryFolder(async (folder) => {
     const authority = await openAuthority(folder);
     const run = { argv, flags, authority, trust: trustVariables(process.env, authority.path, folder) };
-    return await (flags.torture ? runTortured : runOnce)(run, recordOptionsOf(flags));
-  } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+    return (flags.torture ? runTortured : runOnce)(run, recordOptionsOf(flags));
+  });
 }

@@ -10,6 +10,7 @@ import { type Agent, NO_KEY } from '../../run/agents/agent';
 import { programName } from '../../run/program';
 import { makeDataDir } from '../../store/files';
 import type { EngineFlags } from '../engine-options';
+import { keyIn } from '../key-variable';
 import { note } from '../output';
 import { say } from './report';
 
@@ -96,8 +97,7 @@ export async function chooseLocal<Flags extends LocalFlags>(
   dataDir: string,
 ): Promise<{ launch: Launch; flags: Flags }> {
   const agent = agentFor(command);
-  const key = flags.keyEnv && process.env[flags.keyEnv];
-  if (flags.keyEnv && !key) throw new UserError('The environment variable that --key-env names is not set.');
+  const key = keyIn(flags.keyEnv);
   const mappings = flags.model ?? [];
   const offer = await choose(await findOffers(flags.upstream, key), mappings.find(({ from }) => from === '*')?.to);
   const { url, profile, model } = offer;
@@ -108,7 +108,7 @@ export async function chooseLocal<Flags extends LocalFlags>(
   const lacksApi = !flags.upstreamApi && !(await server.has(agent.api, model));
   const folder = join(dataDir, 'agents', programName(command));
   makeDataDir(folder);
-  const pointed = agent.pointAt({ url, model, context, key: key || NO_KEY }, { args, env: process.env, folder });
+  const pointed = agent.pointAt({ url, model, context, key: key ?? NO_KEY }, { args, env: process.env, folder });
   return {
     launch: { argv: [command, ...pointed.args], env: pointed.env },
     flags: {

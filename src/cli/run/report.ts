@@ -49,13 +49,10 @@ async function sayChanges(service: Service, calls: ExchangeSummary[]): Promise<v
 }
 
 async function summarize(service: Service, calls: ExchangeSummary[], session: number): Promise<void> {
-  const total = (count: (call: ExchangeSummary) => number | undefined): number =>
-    calls.reduce((sum, call) => sum + (count(call) ?? 0), 0);
-  const [failed, changed] = [
-    total(({ error }) => Number(Boolean(error))),
-    total(({ changes }) => Math.min(1, changes.length)),
-  ];
-  const [input, output] = [total(({ usage }) => usage?.input), total(({ usage }) => usage?.output)];
+  const failed = calls.filter(({ error }) => error).length;
+  const changed = calls.filter(({ changes }) => changes.length > 0).length;
+  const input = calls.reduce((sum, { usage }) => sum + (usage?.input ?? 0), 0);
+  const output = calls.reduce((sum, { usage }) => sum + (usage?.output ?? 0), 0);
   const facts = [
     failed && `${failed} failed`,
     changed && `${changed} changed by rules`,
@@ -74,7 +71,10 @@ async function summarize(service: Service, calls: ExchangeSummary[], session: nu
   if (more > 0) say(`and ${plural(more, 'more kind')} of fault`);
 }
 
-/** Closes a run's session, and says what it captured or why it captured nothing. `ran` is null if it never started, and `page` if the engine ends with the run. */
+/**
+ * Closes a run's session, and says what it captured or why it captured nothing. `ran` is null if it never started, and
+ * `page` if the engine ends with the run.
+ */
 export async function closeAndReport(
   service: Service,
   session: number,

@@ -5,7 +5,7 @@ import { CORPUS } from '../../apis/testing/corpus';
 import { expectedOf } from '../../fixtures/format/expected';
 import { captureWith } from '../../fixtures/testing/captures';
 import { takesOf } from '../takes';
-import { ALL_VARIATIONS, varierFor } from './variations';
+import { variationsFor, varierFor } from './variations';
 
 const APIS = ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'];
 
@@ -35,7 +35,7 @@ test.skipIf(!existsSync(CORPUS)).each(APIS)('no legal variation changes what a r
     if (capture.response.body.bytes.length > LARGEST_REPLY) return [];
     const [take] = takesOf({ capture, number: 1 });
     const said = (response) => JSON.stringify(expectedOf({ ...capture, response }));
-    return ALL_VARIATIONS.flatMap((variation) => {
+    return variationsFor([{ capture, number: 1 }]).flatMap((variation) => {
       // Faults are made too, since none may throw.
       const varied = varierFor(variation.name, 1).vary(take, capture.request);
       return varied && variation.kind === 'legal' && said(varied.reply) !== said(capture.response)

@@ -24,8 +24,6 @@ const describe = ({ name, kind, description, api }: Maker): Variation => ({
   ...(api && { api }),
 });
 
-export const ALL_VARIATIONS: Variation[] = MAKERS.map(describe);
-
 /** The same numbers for the same words. */
 function seeded(words: string): Original['random'] {
   let state = createHash('sha1').update(words).digest().readUInt32BE();

@@ -22,7 +22,10 @@ export interface Surroundings {
 export interface Agent {
   title: string;
   api: ServerApi;
-  /** About how many tokens its first request has, with its instructions and tools. */
+  /**
+   * The instructions and the tools' JSON of its first request, counted with the o200k tokenizer. They were measured in
+   * the version that `e2e/real` pins, given one task in an empty home, so a user's own files and tools add to them.
+   */
   promptTokens: number;
   /** The arguments to run it with, and the variables to change. An undefined one is removed. */
   pointAt(local: LocalModel, around: Surroundings): { args: string[]; env: NodeJS.ProcessEnv };

@@ -12,7 +12,7 @@ const MODEL_VARIABLES = [
 export const claude: Agent = {
   title: 'Claude Code',
   api: 'anthropic',
-  promptTokens: 20_000,
+  promptTokens: 10_900,
   pointAt({ url, model, context, key }, { args, env }) {
     const own = overridingSettings('claude', env, [TOKEN]).find(({ name }) => name === TOKEN);
     // Only the command line beats that file, and other users can read a command line.

@@ -5,7 +5,7 @@ const isSetting = (arg: string): boolean => /^(-c|--config)(=|$)/.test(arg);
 export const codex: Agent = {
   title: 'Codex',
   api: 'responses',
-  promptTokens: 10_000,
+  promptTokens: 8100,
   pointAt({ url, model, context, key }, { args }) {
     // A JSON string is a TOML string too.
     const settings = Object.entries({

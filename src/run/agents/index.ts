@@ -15,7 +15,14 @@ const anyProgram: Agent = {
   promptTokens: 0,
   pointAt: ({ url, key }, { args }) => ({
     args,
-    env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key },
+    env: {
+      OPENAI_BASE_URL: `${url}/v1`,
+      OPENAI_API_KEY: key,
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: key,
+      // Anthropic's SDKs would send the user's own token beside the key.
+      ANTHROPIC_AUTH_TOKEN: undefined,
+    },
   }),
 };
 

@@ -4,7 +4,7 @@ import { type Agent, KEY_VARIABLE, outputTokens } from './agent';
 export const opencode: Agent = {
   title: 'opencode',
   api: 'chat',
-  promptTokens: 10_000,
+  promptTokens: 6700,
   pointAt({ url, model, context, key }, { args, env }) {
     const own = asObject(parseJson(env.OPENCODE_CONFIG_CONTENT ?? ''));
     const midstream = {

@@ -11,7 +11,7 @@ const USUAL_CONTEXT = 128_000;
 export const pi: Agent = {
   title: 'pi',
   api: 'chat',
-  promptTokens: 2000,
+  promptTokens: 1200,
   pointAt({ url, model, context, key }, { args, folder }) {
     const extension = join(folder, 'midstream.js');
     writeFileSync(extension, EXTENSION);

@@ -23,7 +23,14 @@ export function describeRule(rule: Rule): RuleDescription {
   const schemaOf = (schema: z.ZodType): JsonObject =>
     orElse(() => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as JsonObject, {});
   return {
-    ...{ id, title, description, apis, recalls, manual, refuseUpgrade, group: 'Your rules' },
+    id,
+    title,
+    description,
+    apis,
+    recalls,
+    manual,
+    refuseUpgrade,
+    group: 'Your rules',
     safety: typeof safety === 'function' ? null : safety,
     optionsSchema: options ? schemaOf(options) : null,
     hooks: (['request', 'reply'] as const).filter((hook) => typeof rule[hook] === 'function'),
