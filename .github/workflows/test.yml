@@ -35,6 +35,7 @@ jobs:
           sudo chown root node_modules/electron/dist/chrome-sandbox
           sudo chmod 4755 node_modules/electron/dist/chrome-sandbox
       - run: npm test
+      - run: npm run test:slow
 
   installer:
     strategy:

@@ -44,7 +44,8 @@ const reply = await fetch(replay.url + '/v1/chat/completions', { method: 'POST',
 console.log(decodeStream(new Uint8Array(await reply.arrayBuffer())).blocks.map(({ kind }) => kind).join());
 await replay.close();`;
 
-describe.each([
+// An install mostly waits for the network and the disk.
+describe.concurrent.each([
   ['the tarball', 'this Node', () => packed.tarball, process.execPath],
   ['the tarball', 'Node 24', () => packed.tarball, program('node24')],
   ['a git URL', 'this Node', () => `git+${pathToFileURL(resolve('.'))}`, process.execPath],
