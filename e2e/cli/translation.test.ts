@@ -1,6 +1,8 @@
+import { on, once } from 'node:events';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { commandsIn, scratch, serve } from '../support/midstream';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { WebSocket } from 'ws';
+import { commandsIn, launch, midstream, scratch, serve } from '../support/midstream';
 import { chatChunk, chatStream, modelServer, post, sse } from '../support/model-server';
 
 const user = { role: 'user', content: 'Read the note.' };
@@ -96,12 +98,44 @@ describe('after a restart, the server gets its reasoning back under its own name
       ],
     })));
 
+  const asked = { model: 'm', input: [user] };
+  const result = { type: 'function_call_output', call_id: 'call_1', output: 'ok' };
+
+  it('from the record, for a client that names the last response', () =>
+    twoTurns('/v1/responses', asked, ({ id }) => ({ model: 'm', previous_response_id: id, input: [result] })));
+
+  it('from the record, for a client that names its items', () =>
+    twoTurns('/v1/responses', asked, ({ output }) => ({
+      model: 'm',
+      input: [user, { type: 'item_reference', id: output[0].id }, output[1], result],
+    })));
+
   it('from the record, for a client that sends none back', () =>
     twoTurns('/api/chat', { model: 'm', stream: false, messages: [user] }, ({ message }) => ({
       model: 'm',
       stream: false,
       messages: [user, { ...message, thinking: undefined }, { role: 'tool', tool_name: 'read', content: 'ok' }],
     })));
+});
+
+it('finds a whole chain of responses after a restart, but none that was not to be stored', async () => {
+  const server = await chatOnly();
+  const before = await serve({ upstream: server.url, flags: TO_QWEN });
+  const create = async ({ proxy }, more) => {
+    const { text } = await post(`${proxy}/v1/responses`, { model: 'm', stream: true, ...more });
+    return /resp_\w+/.exec(text)[0];
+  };
+  const first = await create(before, { input: 'One' });
+  const last = await create(before, { input: 'Two', previous_response_id: first });
+  const unstored = await create(before, { input: 'Three', previous_response_id: last, store: false });
+  await before.stop();
+  const after = await serve({ upstream: server.url, flags: TO_QWEN, dataDir: before.dataDir });
+  await create(after, { input: 'Three', previous_response_id: last });
+  expect(server.received[3].body).toEqual(server.received[2].body);
+
+  const statusOf = async (id, method) => (await fetch(`${after.proxy}/v1/responses/${id}`, { method })).status;
+  const statuses = [await statusOf(unstored), await statusOf(first), await statusOf(first, 'DELETE')];
+  expect([...statuses, await statusOf(first)]).toEqual([404, 200, 200, 404]);
 });
 
 it('takes its envelopes out of a conversation that is resumed with no translation and no rule', async () => {
@@ -166,4 +200,86 @@ it('keeps both legs through an export and an import', async () => {
   const [imported] = await other.json('show', '1');
   expect(imported).toMatchObject({ api: 'anthropic', attempts: [{ api: 'chat' }], findings: [] });
   expect(imported.blocks.map(({ kind }) => kind)).toEqual(['reasoning', 'tool_call']);
+});
+
+/** Opens a socket, and gives a function that sends a call and resolves to its events. */
+async function connect(url) {
+  const socket = new WebSocket(`${url}/v1/responses`, { headers: { authorization: 'Bearer k3y-of-the-client' } });
+  onTestFinished(() => socket.terminate());
+  await once(socket, 'open');
+  return async (call) => {
+    const events = [];
+    socket.send(JSON.stringify({ type: 'response.create', model: 'm', store: false, ...call }));
+    for await (const [message] of on(socket, 'message')) {
+      events.push(JSON.parse(message));
+      if (/^(error|response\.(completed|failed))$/.test(events.at(-1).type)) return events;
+    }
+  };
+}
+
+describe('a client on a WebSocket', () => {
+  it('is served by a server that has only HTTP, and both legs are recorded as they were', async () => {
+    const server = await chatOnly();
+    const { proxy, json } = await serve({ upstream: server.url, flags: TO_QWEN });
+    const create = await connect(proxy);
+    const [, warm] = await create({ generate: false, input: [{ role: 'developer', content: 'Be brief.' }] });
+    const first = await create({ previous_response_id: warm.response.id, input: [user], stream_id: 'a' });
+    expect(first.map(({ stream_id }) => stream_id)).toEqual(first.map(() => 'a'));
+    const result = { type: 'function_call_output', call_id: 'call_1', output: 'ok' };
+    const last = await create({ previous_response_id: first.at(-1).response.id, input: [result] });
+    expect(last.at(-1).response.output.at(-1).content[0].text).toBe('Done.');
+    expect(JSON.parse(server.received[1].body).messages).toMatchObject([
+      { role: 'system', content: 'Be brief.' },
+      user,
+      { reasoning: 'The note has it.', tool_calls: [{ id: 'call_1' }] },
+      { role: 'tool' },
+    ]);
+    expect(server.received[1].headers).toMatchObject({ authorization: 'Bearer k3y-of-the-client' });
+    const shown = await json('show', '1', '2', '3');
+    expect(shown).toMatchObject(Array(3).fill({ transport: 'websocket', conversation: 1, findings: [], losses: [] }));
+    expect(shown[1]).toMatchObject({ attempts: [{ api: 'chat' }], blocks: [{ kind: 'reasoning' }, { name: 'read' }] });
+  });
+
+  it('gets each error as a message, and can go on', async () => {
+    const { proxy } = await serve({ upstream: (await chatOnly()).url, flags: ['--upstream-api', 'chat'] });
+    const create = await connect(proxy);
+    expect(await create({ input: 'Hi' })).toMatchObject([
+      { status: 404, error: { message: expect.stringContaining('does not exist') } },
+    ]);
+    expect(await create({ previous_response_id: 'resp_gone' })).toMatchObject([
+      { status: 400, error: { code: 'previous_response_not_found' } },
+    ]);
+    expect(await create({ type: 'response.cancel' })).toMatchObject([{ type: 'error', status: 400 }]);
+    expect((await create({ model: 'qwen', input: 'Hi' })).at(-1).type).toBe('response.completed');
+  });
+
+  it("has its key masked where the server's stream spells it out in pieces", async () => {
+    const server = await modelServer(() => chatStream({ content: 'k3y-of-th' }, { content: 'e-client' }));
+    const { proxy, dataDir } = await serve({ upstream: server.url, flags: TO_QWEN });
+    await (await connect(proxy))({ input: 'Hi' });
+    const { stdout } = await midstream(['export', '1', '--no-redact', '--data-dir', dataDir]);
+    expect(stdout).toContain('chat/completions');
+    expect(stdout).not.toContain('k3y-of-th');
+  });
+});
+
+it.each([[[]], [['--side', 'client']], [['--side', 'server']]])('replays the legs that %j names', async (flags) => {
+  const server = await chatOnly();
+  const { proxy, json } = await serve({ upstream: server.url, flags: TO_QWEN });
+  const asClient = async (url) => [
+    (await post(`${url}/v1/messages`, { ...ask, stream: true })).text,
+    await (await fetch(`${url}/api/tags`)).text(),
+    await (await connect(url))({ input: 'By socket' }),
+  ];
+  const live = await asClient(proxy);
+  const file = join(scratch(), 'legs.midstream');
+  await json('export', '1', '2', '3', '--output', file);
+  const replay = await launch(['replay', file, ...flags]);
+  if (!flags.includes('server')) expect(await asClient(replay.url)).toEqual(live);
+  if (flags.includes('client')) return;
+
+  // The server's leg stands in for the server, behind a proxy that translates again.
+  const again = await serve({ upstream: replay.url, flags: TO_QWEN });
+  const comparable = (replies) => JSON.stringify(replies).replace(/[\da-f]{32}|bWlkc3RyZWFt[\w+/=]+|_at":\d+/g, '');
+  expect(comparable(await asClient(again.proxy))).toBe(comparable(live));
 });

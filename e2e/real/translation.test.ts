@@ -108,8 +108,13 @@ it("Codex's apply_patch edits a file through a server that has only Chat", async
   expect(readFileSync(join(cwd, 'note.txt'), 'utf8')).toBe('patched\n');
 });
 
-it("Codex's own provider leaves its WebSocket at once, and works", async () => {
-  const { outcome, exchanges } = await throughGate(SERVERS[0], READ_NOTE.codex, 'codex', { builtIn: true });
+it("Codex's own provider works over its WebSocket", async () => {
+  const { outcome, exchanges, calls } = await throughGate(SERVERS[0], READ_NOTE.codex, 'codex', { builtIn: true });
   expect(outcome).toMatchObject({ toolRan: true, answered: true });
-  expect(exchanges.map(({ status }) => status)).toEqual([426, 200, 200]);
+  // The first is its warm-up.
+  expect(exchanges.map(({ transport }) => transport)).toEqual(Array(3).fill('websocket'));
+  expect(exchanges.map(({ attempts }) => attempts.map(({ api }) => api))).toEqual([[], ['chat'], ['chat']]);
+  expect(calls.at(-1)).toContain(JSON.stringify(exchanges[1].blocks[0].text.trim()).slice(1, -1));
+  const findings = exchanges.flatMap((exchange) => exchange.findings);
+  expect(findings.filter(({ id, severity }) => severity !== 'info' && id !== 'translation-loss')).toEqual([]);
 });

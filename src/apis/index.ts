@@ -1,4 +1,4 @@
-import { type Api, type Capture, type CapturedRequest, clientSaw } from '../model/capture';
+import { type Api, type Capture, type CapturedRequest, clientSaw, transportOf } from '../model/capture';
 import type { Decoded, DecodedRequest, DecodedResponse } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import { headerValue } from '../model/headers';
@@ -17,7 +17,7 @@ export { createReplyReader, decodeResponse, type ReplyReader } from './common/re
 export { editRequest, writeRequest } from './common/requests/edit-request';
 export { apiOfUrl, detectApi } from './detect';
 export { errorBody } from './dialects';
-export { type TranslatedRequest, translateRequest } from './translate-request';
+export { translateRequest } from './translate-request';
 
 /** Null for plain HTTP, and for a body that is not an object. */
 export function readPrompt(api: Api, json: Json | undefined, url: string): Prompt | null {
@@ -61,7 +61,8 @@ function isTranslated(request: CapturedRequest, forwarded: CapturedRequest): boo
 export function serverLegOf(capture: Capture): Capture {
   const { request, forwarded } = capture;
   if (!forwarded || !isTranslated(request, forwarded)) return capture;
-  return { ...capture, request: forwarded, forwarded: null, delivered: null };
+  const transport = transportOf(capture.transport, forwarded.headers);
+  return { ...capture, transport, request: forwarded, forwarded: null, delivered: null };
 }
 
 /** The reply that the client saw, as a reader of that API has found it. */

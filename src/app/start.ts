@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { wholeBody } from '../model/capture';
 import { messageOf } from '../model/errors';
 import type { ProxyControl, RecorderLink } from '../model/proxy-control';
+import { recallForgotten } from '../recorder/stored-responses';
 import { startPageServer } from '../server/server';
 import type { Call } from '../service/service';
 import { deleteEmptySessions } from '../store/sessions';
@@ -51,6 +52,10 @@ export async function startRecorder(
       if (!request) return null;
       await catchUp(core);
       return core.archive.threader.recall(request, request.body.bytes);
+    },
+    async recallForgotten(keys) {
+      await catchUp(core);
+      return recallForgotten(core.archive, keys);
     },
     review: (key) => review(core, key),
     learn: (lesson, refusal) => learn(core, lesson, refusal),

@@ -7,7 +7,7 @@ import type { HeaderList } from '../model/headers';
 import { LIMITS } from '../model/limits';
 import { Recent } from '../model/recent';
 import { SERVER_APIS, type ServerApi } from '../model/server';
-import { planOf } from '../pipeline/passage';
+import { planOf } from '../pipeline/plan';
 import { translateCapture } from '../pipeline/translate-capture';
 import type { BodyInput } from './decode';
 import { activeRules, captureOfInput, outputOf, type RuleInput, type RuleOutput, type RuleWish } from './rules';

@@ -1,4 +1,4 @@
-import type { HeaderList } from './headers';
+import { type HeaderList, headerValue } from './headers';
 import type { Loss } from './prompt';
 
 export type { Api } from './apis';
@@ -7,6 +7,12 @@ export type Outcome = 'open' | 'complete' | 'client-aborted' | 'upstream-failed'
 
 /** On `websocket`, a Responses call is one exchange, and each chunk of its bodies is one message. */
 export type Transport = 'http/1.1' | 'h2' | 'websocket';
+
+/** The transport of a message with these headers. A call that comes by WebSocket goes on over HTTP if it is translated. */
+export function transportOf(transport: Transport, headers: HeaderList): Transport {
+  const wentOn = transport === 'websocket' && headerValue(headers, 'content-type') && !headerValue(headers, 'upgrade');
+  return wentOn ? 'http/1.1' : transport;
+}
 
 /** One read from the wire. Every `at` in a capture is milliseconds since `Capture.startedAt`. */
 export interface Chunk {

@@ -47,6 +47,9 @@ export interface RecalledReply {
   blocks: Block[];
 }
 
+/** Entries of the translator's memory that it has lost, as in a restart, and that the record still has. */
+export type Forgotten = [key: string, value: Json][];
+
 /** What the recorder knows of a request's past. */
 export interface Recall {
   replies: RecalledReply[];
@@ -54,6 +57,7 @@ export interface Recall {
   toolOrder: string[];
   /** By tool name, each schema as the conversation first showed it. */
   toolSchemas?: Record<string, Json>;
+  forgotten?: Forgotten;
 }
 
 export const NO_RECALL: Recall = { replies: [], toolOrder: [] };

@@ -1,5 +1,5 @@
 import type { RequestHead, WayOut } from './capture';
-import type { Recall } from './decoded';
+import type { Forgotten, Recall } from './decoded';
 import type { Finding, RuleChoice } from './finding';
 import type { AutoMode, Lesson, RunChoices } from './server';
 import type { Settings } from './settings';
@@ -84,6 +84,7 @@ export interface RecorderLink {
   recall(request: RequestHead, body: Uint8Array): Promise<Recall>;
   /** The same for an open exchange, which spares a copy. Null unless the recorder has its `size` bytes. */
   recallRecorded(key: number, size: number): Promise<Recall | null>;
+  recallForgotten(keys: string[]): Promise<Forgotten>;
   /** What the recorder made of an exchange that has ended. Null if it was not recorded. */
   review(key: number): Promise<Review | null>;
   holding(requests: HeldRequest[]): Promise<void>;

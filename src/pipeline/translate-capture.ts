@@ -1,7 +1,8 @@
 import { type Capture, SENT_ONCE, wholeBody } from '../model/capture';
 import { withoutHeaders } from '../model/headers';
 import { decodeBody } from '../wire/encoding';
-import { type PassageSetup, startPassage } from './passage';
+import { startPassage } from './passage';
+import type { PassageSetup } from './plan';
 import { OF_THE_OLD_BYTES, playReply } from './rewrite-capture';
 
 /** The capture as it would have been under this setup. Its `response` is taken as the answer to what would be sent. */

@@ -92,6 +92,8 @@ export class ExchangeCopy {
 
   /** Records what the client gets from here on through the function that it returns, and through nothing else. */
   takeOverDelivered(head: Head): (bytes: Uint8Array) => void {
+    // The first to take over is the nearest to the client.
+    if (this.isDeliveredTaken) return () => {};
     this.head('delivered', head);
     this.isDeliveredTaken = true;
     return (bytes) => this.record('delivered', bytes, this.now());

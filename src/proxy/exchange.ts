@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { apiOfUrl } from '../apis';
-import { urlOnServer } from '../apis/common/endpoints/side-request';
-import { DIALECTS } from '../apis/dialects';
 import type { ActiveRule } from '../faults/rule';
 import type { RequestHead, Sending } from '../model/capture';
 import type { ExchangeEnd } from '../model/copy-feed';
@@ -14,9 +12,10 @@ import { decodeContent } from '../wire/encoding';
 import { parseBytes } from '../wire/parse';
 import type { ProxyContext } from './context';
 import { answerLocally, type Downstream, refuse } from './downstream';
-import { type ExchangeCopy, mayBeModelCall } from './exchange-copy';
+import type { ExchangeCopy } from './exchange-copy';
+import type { Planner } from './planner';
 import { afterEnd } from './reply-leg';
-import { type Edited, type Planner, passageSetup, RequestLeg } from './request-leg';
+import { type Edited, passageSetup, RequestLeg } from './request-leg';
 import { readIfRefusal } from './self-repair/attempts';
 import type { SelfRepair } from './self-repair/self-repair';
 import { headersFor, movedTo, type Target } from './targets';
@@ -33,9 +32,9 @@ export interface ExchangeParts {
   upload: Upload | null;
   client: Downstream;
   copy: ExchangeCopy;
-  planFor: Planner;
+  planFor: Planner | Promise<Planner>;
   breakpoints: Breakpoint[];
-  /** Null unless a refusal is to be repaired. It then gives the plans. */
+  /** Null unless a refusal is to be repaired. */
   repair: SelfRepair | null;
 }
 
@@ -59,15 +58,8 @@ export class Exchange {
 
   private async carry(): Promise<void> {
     const { context, target, request, upload, client, copy, breakpoints, repair } = this.parts;
-    const planFor = repair ? await repair.planner() : this.parts.planFor;
+    const planFor = this.parts.planFor instanceof Promise ? await this.parts.planFor : this.parts.planFor;
     const setup = passageSetup(context, target, planFor);
-    const { api, hasLocalModels } = planFor(null);
-    if (api && hasLocalModels && mayBeModelCall(request)) {
-      const url = urlOnServer(request.url, setup.baseUrl, DIALECTS[api].endpoints.modelsPath);
-      await context.onlyModels.refresh(target.route ?? target.server.host, (signal) =>
-        this.send({ method: 'GET', url, headers: [] }, null, signal),
-      );
-    }
     const leg = new RequestLeg(context, copy, request, setup, breakpoints);
     const readsBody = leg.readsBody || repair?.foresees;
     const body = readsBody && upload ? await upload.collect() : null;

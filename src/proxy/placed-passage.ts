@@ -1,7 +1,8 @@
 import type { RequestHead } from '../model/capture';
 import type { Recall } from '../model/decoded';
 import { messageOf } from '../model/errors';
-import { Passage, type PassageSetup, type Plan, startPassage } from '../pipeline/passage';
+import { Passage, startPassage } from '../pipeline/passage';
+import type { PassageSetup, Plan } from '../pipeline/plan';
 import { startRewrite } from '../pipeline/rewrite';
 import type { PassageLog, PassageOrder, RewriteCalls } from './apart/protocol';
 import type { ProxyContext } from './context';
@@ -42,6 +43,10 @@ export class PlacedPassage {
   /** Reads the body, so it comes before `request`. */
   recalls(body: Uint8Array): boolean {
     return this.here.recalls(body);
+  }
+
+  forgotten(body: Uint8Array): string[] {
+    return this.here.forgotten(body);
   }
 
   unread(reason: string, status: number): ReturnType<Passage['unread']> {

@@ -1,20 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { detectApi } from '../apis';
+import { keep } from '../apis/common/endpoints/endpoints';
 import type { Api, CapturedLoss, Change, Note, RequestHead } from '../model/capture';
-import { NO_RECALL, type Recall } from '../model/decoded';
+import { type Forgotten, NO_RECALL, type Recall } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import { headerValue, withHeader, withoutHeaders } from '../model/headers';
-import { asObject, parseJson } from '../model/json';
+import { parseJson } from '../model/json';
 import type { Breakpoint } from '../model/settings';
-import { isSigned, type PassageSetup } from '../pipeline/passage';
+import type { PassageSetup } from '../pipeline/plan';
+import { modelOf } from '../pipeline/reading';
 import type { Draft } from '../pipeline/self-repair/trial';
 import type { OwnAnswer } from '../pipeline/translation/answers';
-import { modelNamedIn } from '../pipeline/translation/request';
+import { isSigned } from '../pipeline/translation/credentials';
 import { decodeContent } from '../wire/encoding';
 import { utf8 } from '../wire/text';
 import type { ProxyContext } from './context';
 import { type ExchangeCopy, type Head, maskRequest, mayBeModelCall } from './exchange-copy';
 import { PlacedPassage } from './placed-passage';
+import type { Planner } from './planner';
 import { Refusal } from './refusal';
 import { type ReplyClient, type ReplyLeg, startReply } from './reply-leg';
 import type { Target } from './targets';
@@ -25,9 +28,6 @@ const RECALL_DEADLINE_MS = 3000;
 /** A request to send in the place of the client's, on the same server. Without a body, it has the client's. */
 export type Edited = RequestHead & { body?: Uint8Array };
 type Outcome = Edited | { answer: OwnAnswer } | null;
-
-/** What is in force for a model, by the client's name for it. */
-export type Planner = PassageSetup['planFor'];
 
 export function passageSetup(context: ProxyContext, target: Target, planFor: Planner): PassageSetup {
   return {
@@ -138,7 +138,7 @@ export class RequestLeg {
   /** The API and the model that the client asked for, after `run`. */
   asked(): { api: Api; model: string | null } {
     const json = this.body && this.context.requests.parse(this.body.plain);
-    return { api: detectApi(this.head, json), model: modelNamedIn(asObject(json), this.head.url) };
+    return { api: detectApi(this.head, json), model: modelOf(this.head, json ?? undefined) };
   }
 
   /** Sends the reply's head, or arranges to, and gives the place for its body. With `socket`, each write is a message. */
@@ -157,7 +157,7 @@ export class RequestLeg {
     if (!this.body) return null;
     const { encoded, plain, isByHand } = this.body;
     if (passage?.recalls(plain)) this.recalled ??= this.recall(plain, plain === encoded);
-    const recall = (await this.recalled) ?? NO_RECALL;
+    const recall = { ...((await this.recalled) ?? NO_RECALL), forgotten: await this.recallForgotten(passage, plain) };
     const edited = (await passage?.request(plain, recall)) ?? (isByHand ? { ...this.head, body: plain } : null);
     return !edited || 'answer' in edited ? edited : { ...sized(edited), body: edited.body };
   }
@@ -172,6 +172,20 @@ export class RequestLeg {
     if (how.body === undefined || how.body === text) return null;
     copy.change({ rule: 'breakpoint', leg: 'request', count: 1, places: ['body'] });
     return Buffer.from(how.body);
+  }
+
+  /** Each response that is found may name another. One that is not found is for the translator to refuse. */
+  private async recallForgotten(passage: PlacedPassage | null, body: Uint8Array): Promise<Forgotten> {
+    const { link, responses } = this.context;
+    const [asked, found] = [new Set<string>(), [] as Forgotten];
+    for (;;) {
+      const keys = passage?.forgotten(body).filter((key) => !asked.has(key)) ?? [];
+      if (keys.length === 0) return found;
+      for (const key of keys) asked.add(key);
+      const entries = await link.recallForgotten(keys).catch(() => []);
+      keep(responses, entries);
+      found.push(...entries);
+    }
   }
 
   private async askRecorder(body: Uint8Array, isRecorded: boolean): Promise<Recall> {

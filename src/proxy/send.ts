@@ -3,14 +3,14 @@ import { messageOf } from '../model/errors';
 import { headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { LIMITS } from '../model/limits';
 import type { ProxyControl, SendOrder, SendResult } from '../model/proxy-control';
-import { planOf } from '../pipeline/passage';
+import { planOf } from '../pipeline/plan';
 import { decodeContent } from '../wire/encoding';
 import type { ProxyContext } from './context';
 import type { Downstream } from './downstream';
 import { Exchange } from './exchange';
 import type { Head } from './exchange-copy';
 import { ownRequest } from './own-request';
-import type { Planner } from './request-leg';
+import { firstPlanner } from './planner';
 import { SelfRepair } from './self-repair/self-repair';
 import { treatmentFor } from './setup';
 import { wayOutOf } from './targets';
@@ -50,11 +50,6 @@ async function send(context: ProxyContext, order: SendOrder, client: Collector):
   const headers = withHeader(withoutHeaders(restored.headers, 'content-length'), 'host', target.server.host);
   if (length) headers.push(['content-length', String(length)]);
   const request = { ...restored, headers };
-  const exactly = order.rules === 'enabled' ? null : planOf(setup.book.active(order.rules));
-  const planFor: Planner = (model) => {
-    const treatment = treatmentFor(setup, null, target, model);
-    return exactly ? { ...exactly, keyVariable: treatment.keyVariable } : treatment;
-  };
 
   const { session, resendOf } = order.record ?? { session: null, resendOf: null };
   const beginning = { transport: 'http/1.1', ...wayOutOf(target), session, resendOf, request } as const;
@@ -68,6 +63,11 @@ async function send(context: ProxyContext, order: SendOrder, client: Collector):
     ? new Upload({ source, connection: new PassThrough(), size: length, copy, isAlone: () => true })
     : null;
   const repair = order.repair ? SelfRepair.of({ context, run: null, target, request, copy }, order.repair) : null;
+  const exactly = order.rules === 'enabled' ? null : planOf(setup.book.active(order.rules));
+  const planFor =
+    exactly && !repair
+      ? () => ({ ...exactly, keyVariable: treatmentFor(setup, null, target).keyVariable })
+      : firstPlanner({ context, run: null, target }, request, repair);
   new Exchange({ context, target, request, upload, client, copy, planFor, breakpoints: [], repair }).start();
   let { failure } = await copy.ended;
   await repair?.lessons.concluded;

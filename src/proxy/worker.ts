@@ -14,6 +14,7 @@ async function serve(parent: MessagePort, boot: ProxyBoot): Promise<void> {
   const link: RecorderLink = {
     recall: (request, body) => recorder?.recall(request, body) ?? absent(),
     recallRecorded: (key, size) => recorder?.recallRecorded(key, size) ?? absent(),
+    recallForgotten: (keys) => recorder?.recallForgotten(keys) ?? absent(),
     review: (key) => recorder?.review(key) ?? absent(),
     learn: (lesson, refusal) => recorder?.learn(lesson, refusal) ?? absent(),
     holding: (requests) => recorder?.holding(requests) ?? absent(),

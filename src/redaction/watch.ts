@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import { type Body, chunksOf, type Transport } from '../model/capture';
+import { type Body, chunksOf, type Transport, transportOf } from '../model/capture';
 import type { Frame, Framer, Framing } from '../model/frame';
 import { type HeaderList, headerValue } from '../model/headers';
 import { type ContentDecoder, createContentDecoder } from '../wire/encoding';
@@ -38,6 +38,7 @@ export class CredentialWatch {
   /** The end of each text that may go on. */
   readonly #tails = new Map<string, string>();
   readonly #news = new Map<string, string[]>();
+  readonly #onSocket: boolean;
   #decoder: ContentDecoder | null = null;
   #stream: { framing: Framing; framer: Framer } | null = null;
   /** What came before the framing could be told. Null once it has been. */
@@ -47,8 +48,9 @@ export class CredentialWatch {
   constructor(
     private readonly known: KnownCredentials,
     private readonly headers: HeaderList,
-    private readonly transport: Transport,
+    transport: Transport,
   ) {
+    this.#onSocket = transportOf(transport, headers) === 'websocket';
     try {
       this.#decoder = createContentDecoder(headerValue(headers, 'content-encoding'));
     } catch {
@@ -63,7 +65,7 @@ export class CredentialWatch {
 
   push(news: Body): void {
     if (!news.bytes.length) return;
-    const pieces = this.transport === 'websocket' ? Array.from(chunksOf(news), ({ bytes }) => bytes) : [news.bytes];
+    const pieces = this.#onSocket ? Array.from(chunksOf(news), ({ bytes }) => bytes) : [news.bytes];
     for (const piece of pieces) this.#read(this.#decoded(piece));
     this.#search();
   }
@@ -110,7 +112,7 @@ export class CredentialWatch {
     if (!this.#opening || !bytes.length) return bytes;
     const opening = this.#opening.length ? Buffer.concat([...this.#opening, bytes]) : bytes;
     const type = headerValue(this.headers, 'content-type');
-    const framing = this.transport === 'websocket' ? 'messages' : framingOf(type, opening);
+    const framing = this.#onSocket ? 'messages' : framingOf(type, opening);
     const isTold = framing !== 'whole' || opening.length > OVERLAP;
     this.#opening = isTold ? null : [opening];
     if (framing !== 'whole') this.#stream = { framing, framer: createFramer(framing) };

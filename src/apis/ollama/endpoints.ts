@@ -50,8 +50,8 @@ export const ollamaEndpoints: Endpoints = {
     modified_at: dateOf(model),
   }),
   // A request with nothing to answer loads or unloads a model.
-  takeOver({ body, model, now }) {
-    if (body.prompt || asArray(body.messages).length > 0 || !model) return { edits: [] };
+  takeOver(body, { model, now }) {
+    if (body.prompt || asArray(body.messages).length > 0 || !model) return { body };
     const said = 'messages' in body ? { message: { role: 'assistant', content: '' } } : { response: '' };
     const done_reason = body.keep_alive === 0 ? 'unload' : 'load';
     return { answer: { model, created_at: new Date(now).toISOString(), ...said, done: true, done_reason } };

@@ -3,7 +3,6 @@
 import type { Content } from '../../model/block';
 import { type Answer, type BlockEvent, eventsOfBlock } from '../../model/block-event';
 import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
-import { type Edit, remove, set } from '../../wire/edit';
 import { other } from '../common/content';
 import { isEnvelope, seal, unseal } from '../common/envelope';
 import { RefusedRequest } from '../common/replies/failure';
@@ -35,14 +34,12 @@ export function openCompaction(item: Json): Json {
 }
 
 /** The model has no tools, or it might go on working. */
-export function askForSummary(body: JsonObject, input: Json[]): Edit[] {
-  const history = input.flatMap((item): Json[] => {
-    const { type } = asObject(item);
-    if (type === 'compaction_trigger' || type === 'additional_tools') return [];
-    return [item];
-  });
-  const unwanted = ['tools', 'tool_choice', 'parallel_tool_calls', 'text'].filter((name) => name in body);
-  return [set(['input'], [...history, userSays(ASK)]), ...unwanted.map((name) => remove([name]))];
+export function askForSummary(body: JsonObject, input: Json[]): JsonObject {
+  const { tools, tool_choice, parallel_tool_calls, text, ...plain } = body;
+  const history = input.filter(
+    (item) => !['compaction_trigger', 'additional_tools'].includes(typeOfItem(asObject(item))),
+  );
+  return { ...plain, input: [...history, userSays(ASK)] };
 }
 
 /** A summary that is missing or cut short must not take the history's place. */

@@ -1,47 +1,32 @@
 import { asArray, type JsonObject } from '../../model/json';
-import { type Edit, remove, set } from '../../wire/edit';
+import { type Edit, set } from '../../wire/edit';
 import { chatEndpoints } from '../chat/endpoints';
-import { type Endpoints, type Memory, pick, type SideRequest, type TakenOver } from '../common/endpoints/endpoints';
+import { type Endpoints, keep, type Memory, pick, type TakenOver } from '../common/endpoints/endpoints';
 import { RefusedRequest } from '../common/replies/failure';
 import type { ReplyContext } from '../common/replies/reply-form';
 import { askForSummary, asksCompaction, compactionReplies, openCompaction } from './compaction';
-import { itemsIn, remember, storedResponse, wholeInput } from './stored';
+import { entriesOf, forgottenKeys, storedSideOf, wholeInput } from './stored';
 import { responsesForm } from './write-reply';
 
-function takeOver({ url, body }: ReplyContext, memory: Memory): TakenOver {
+function takeOver(body: JsonObject, context: ReplyContext, memory: Memory): TakenOver {
   if (body.background === true) {
     throw new RefusedRequest(400, 'This server has no background mode. Leave out background, and wait or stream.');
   }
-  const whole = wholeInput(memory, body);
-  const input = whole.map(openCompaction);
-  const unnamed = body.previous_response_id ? [remove(['previous_response_id'])] : [];
-  const keeping = (before: typeof input) => (response: JsonObject) => {
-    if (body.store !== false) remember(memory, body, before, response);
-  };
-  if (asksCompaction(url, input)) {
+  const whole = wholeInput(body, memory);
+  const replies = responsesForm((response) => keep(memory, entriesOf(context.url, body, response)));
+  // A warm-up has no answer. It is there to be continued.
+  if (body.generate === false) {
     return {
-      edits: [...unnamed, ...askForSummary(body, input)],
-      replies: compactionReplies(responsesForm(keeping([])), whole),
+      answer: JSON.parse(replies.whole({ id: null, model: null, blocks: [], reason: 'stop', usage: {} }, context)),
     };
   }
-  const sent = itemsIn(body);
-  const isAsSent =
-    input.length === sent.length && (!Array.isArray(body.input) || input.every((item, at) => item === sent[at]));
-  return { edits: isAsSent ? unnamed : [...unnamed, set(['input'], input)], replies: responsesForm(keeping(input)) };
-}
-
-function storedSideOf(path: string, method: string): SideRequest | null {
-  const id = /\/responses\/(resp_\w+)$/.exec(path)?.[1];
-  if (!id) return null;
-  return {
-    kind: 'own',
-    answer(memory) {
-      const { response = null } = storedResponse(memory, id, 404);
-      if (method !== 'DELETE') return response;
-      memory.delete(`response ${id}`);
-      return { id, object: 'response.deleted', deleted: true };
-    },
-  };
+  const input = whole.map(openCompaction);
+  const { previous_response_id, ...unnamed } = body;
+  if (asksCompaction(context.url, input)) {
+    return { body: askForSummary(unnamed, input), replies: compactionReplies(replies, whole) };
+  }
+  const isAsSent = !previous_response_id && asArray(body.input).every((item, at) => item === input[at]);
+  return { body: isAsSent ? body : { ...unnamed, input }, replies };
 }
 
 export const responsesEndpoints: Endpoints = {
@@ -56,6 +41,7 @@ export const responsesEndpoints: Endpoints = {
     field: 'input_tokens',
   },
   takeOver,
+  forgotten: forgottenKeys,
   unwrap: (body) =>
     asArray(body.input).flatMap((item, at): Edit[] => {
       const opened = openCompaction(item);

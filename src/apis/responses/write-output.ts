@@ -18,7 +18,7 @@ function callItem(call: Content & ToolCall, id: (prefix: string) => string): Jso
 
 /** The finished item. Null for a block that is left out. */
 export function itemOf(block: Content, index: number, context: ReplyContext): JsonObject | null {
-  const id = (prefix: string): string => block.itemId ?? `${prefix}_${context.unique}${index}`;
+  const id = (prefix: string): string => block.itemId ?? `${prefix}_${context.unique}_${index}`;
   switch (block.kind) {
     case 'text': {
       const part = block.refusal

@@ -1,9 +1,10 @@
 import type { Api } from '../../model/capture';
 import { UserError } from '../../model/errors';
-import { formatPath, isObject } from '../../model/json';
+import { formatPath, isObject, type Json, type JsonObject } from '../../model/json';
 import { allParts, type Loss, type Prompt, type ToolSpec } from '../../model/prompt';
+import type { ServerApi } from '../../model/server';
 import { mayBeRounded, parseExactly } from '../../wire/exact-integers';
-import { type BodyParser, jsonFault, parseBytes } from '../../wire/parse';
+import { jsonFault, parseBytes } from '../../wire/parse';
 import { printRepeating } from '../../wire/repeat-printer';
 import { utf8 } from '../../wire/text';
 import { formOfRequest } from '../bedrock/read-request';
@@ -15,9 +16,8 @@ import { arrangeTurns, detach, dropForeign, pairCalls } from './history';
 import { Losses, loseSettings, loseUnfitting, loseUnreadFields } from './losses';
 import { asFunctions } from './tools';
 
-type ModelApi = Exclude<Api, 'http'>;
-
 export interface TranslatedRequest {
+  body: JsonObject;
   bytes: Uint8Array;
   /** The path and query in the server's API, from its root. */
   path: string;
@@ -28,30 +28,28 @@ export interface TranslatedRequest {
   losses: Loss[];
 }
 
-export interface TranslateOptions {
-  /**
-   * Changes the prompt once its tools are functions and its parts say nothing of their API. A part that this puts in
-   * is taken as the server's own, and keeps its signature. Every other part loses it.
-   */
-  adapt?(prompt: Prompt): Prompt;
-  parse?: BodyParser;
-}
-
-/** A request in another API. The same request always gives the same bytes. Throws a `UserError` where it cannot be said. */
-export function translateRequest(
-  request: { api: ModelApi; url: string; bytes: Uint8Array },
-  to: ModelApi,
-  { adapt, parse = parseBytes }: TranslateOptions = {},
-): TranslatedRequest {
-  const { api, url, bytes } = request;
-  const parsed = parse(bytes);
+/** The body to translate, with its big integers unrounded. `parsed` is what the usual parser made of the bytes. */
+export function readExactly(bytes: Uint8Array, parsed: Json | undefined): JsonObject {
   const body = mayBeRounded(parsed) ? parseExactly(utf8(bytes)) : parsed;
   if (body === undefined) throw new UserError(`The request's body ${jsonFault(utf8(bytes))}.`);
   if (!isObject(body)) throw new UserError("The request's body is not a JSON object.");
+  return body;
+}
+
+/**
+ * A request in another API. The same request always gives the same bytes. Throws a `UserError` where it cannot be said.
+ *
+ * `adapt` changes the prompt once its tools are functions and its parts say nothing of their API. A part that it puts in
+ * is taken as the server's own, and keeps its signature. Every other part loses it.
+ */
+export function translateBody(
+  { api, url, body }: { api: Exclude<Api, 'http'>; url: string; body: JsonObject },
+  to: ServerApi,
+  adapt = (prompt: Prompt): Prompt => prompt,
+): TranslatedRequest {
   const read = DIALECTS[api].readPrompt(body, url);
   const prompt = { ...read, model: read.model ?? modelInUrl(url) };
-  const form = formOfRequest(api, body, url);
-  const [client, server] = [writerOf(form), writerOf(to)];
+  const [client, server] = [writerOf(formOfRequest(api, body, url)), DIALECTS[to].requests];
 
   const losses = new Losses();
   loseUnreadFields(client, body, prompt, losses);
@@ -63,11 +61,13 @@ export function translateRequest(
   }
   const functions = asFunctions(client.leave?.(prompt) ?? prompt, losses);
   const detached = detach(functions.prompt, losses);
-  const adapted = dropForeign(adapt?.(detached) ?? detached, new Set(allParts(detached)), losses);
+  const adapted = dropForeign(adapt(detached), new Set(allParts(detached)), losses);
   const arranged = arrangeTurns(pairCalls(adapted), server.has, losses);
   if (arranged.messages.length === 0 && arranged.system.length === 0)
     throw new UserError('The request has no messages.');
-  const fitted = server.enter?.(arranged) ?? arranged;
+  // Only one reply can be translated back.
+  const single = { ...arranged, generation: { ...arranged.generation, choices: undefined } };
+  const fitted = server.enter?.(single) ?? single;
   loseUnfitting(arranged, fitted, losses);
 
   const written = writeRequest(to, { ...fitted, messages: fitted.messages.filter(({ parts }) => parts.length > 0) });
@@ -82,6 +82,7 @@ export function translateRequest(
   loseSettings(arranged.generation, settings, losses);
   const finished = server.finish?.(written.body, fitted) ?? written.body;
   return {
+    body: finished,
     bytes: printRepeating(finished, prompt.messages[0] ?? prompt),
     path: written.path,
     prompt,
@@ -89,3 +90,8 @@ export function translateRequest(
     losses: losses.list(),
   };
 }
+
+export const translateRequest = (
+  { api, url, bytes }: { api: Exclude<Api, 'http'>; url: string; bytes: Uint8Array },
+  to: ServerApi,
+): TranslatedRequest => translateBody({ api, url, body: readExactly(bytes, parseBytes(bytes)) }, to);

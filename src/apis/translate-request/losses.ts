@@ -30,7 +30,7 @@ export class Losses {
 /** These say how a request or an item is sent, stored or billed, and nothing of what the model reads. */
 const BOOKKEEPING = new Set(
   `type id status index role model name tools execution cache_control cachePoint stream_options store include metadata user
-   safety_identifier client_metadata keep_alive anthropic_version`.split(/\s+/),
+   safety_identifier client_metadata keep_alive anthropic_version stream_id`.split(/\s+/),
 );
 /** Without these, the answer may be another. */
 const MATERIAL =

@@ -1,17 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import { formatPath } from '../../model/json';
 import { mapParts } from '../../model/prompt';
+import { parseBytes } from '../../wire/parse';
 import { RepeatParser } from '../../wire/repeats';
-import { readPrompt, translateRequest } from '..';
+import { readPrompt } from '..';
 import { writerOf } from '../common/requests/edit-request';
 import { recordedRequests } from '../testing/corpus';
+import { readExactly, translateBody } from '.';
 
 const APIS = ['chat', 'responses', 'anthropic', 'gemini', 'ollama'];
 const GEMINI_URL = '/v1beta/models/m:generateContent';
 
-function translate(api, body, to, options = {}) {
+function translate(api, body, to, { url = GEMINI_URL, adapt, parse = parseBytes } = {}) {
   const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
-  const out = translateRequest({ api, url: options.url ?? GEMINI_URL, bytes }, to, options);
+  const out = translateBody({ api, url, body: readExactly(bytes, parse(bytes)) }, to, adapt);
   const text = Buffer.from(out.bytes).toString();
   return { ...out, text, body: JSON.parse(text), read: readPrompt(to, JSON.parse(text), out.path) };
 }

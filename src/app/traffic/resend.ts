@@ -5,7 +5,7 @@ import { UserError } from '../../model/errors';
 import { type HeaderList, withHeader, withoutHeaders } from '../../model/headers';
 import { isObject, parseJson } from '../../model/json';
 import type { Settings } from '../../model/settings';
-import { isSigned } from '../../pipeline/passage';
+import { isSigned } from '../../pipeline/translation/credentials';
 import type { ResendOrder } from '../../service/engine';
 import { remove, set } from '../../wire/edit';
 import { decodeBody } from '../../wire/encoding';

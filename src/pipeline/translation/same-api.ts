@@ -1,18 +1,21 @@
 // What is done to a request that is already in the server's API.
 import { editRequest, readPrompt } from '../../apis';
-import { unseal } from '../../apis/common/envelope';
-import { modelInUrl } from '../../apis/common/requests/read-prompt';
+import { mayHoldEnvelope, unseal } from '../../apis/common/envelope';
 import { DIALECTS } from '../../apis/dialects';
-import { asString, formatPath, type JsonObject } from '../../model/json';
+import type { RequestHead } from '../../model/capture';
+import { asObject, asString, formatPath, isObject, type JsonObject } from '../../model/json';
 import { mapParts, type Part } from '../../model/prompt';
-import { type ServerApi, sameServer } from '../../model/server';
+import { isServerApi, type ServerApi, sameServer } from '../../model/server';
 import { upstreamOf } from '../../model/settings';
-import type { Edit } from '../../wire/edit';
+import { type Edit, set } from '../../wire/edit';
+import type { BodyParser } from '../../wire/parse';
+import { applyEdits } from '../../wire/splice';
+import type { ChangeLog } from '../change-log';
+import type { Reading } from '../reading';
 import { envelopeOn } from './open-envelopes';
 
 /** `url`, with another model in the place of the one that it names. */
-export function withModelInUrl(url: string, model: string): string {
-  if (modelInUrl(url) === null) return url;
+function withModelInUrl(url: string, model: string): string {
   const named = /(\/models\/)[^/:?]+(?=:)|(\/model\/)[^?]+(?=\/(?:converse|invoke))|(\/deployments\/)[^/?]+(?=\/)/;
   return url.replace(named, (_, ...leads) => (leads[0] ?? leads[1] ?? leads[2]) + encodeURIComponent(model));
 }
@@ -21,7 +24,7 @@ export function withModelInUrl(url: string, model: string): string {
  * Takes out the envelopes of a conversation that was translated before. No server can read one, and a vendor refuses it.
  * Only the server that did the reasoning gets its text.
  */
-export function withoutEnvelopes(
+function withoutEnvelopes(
   request: { api: ServerApi; url: string; body: JsonObject },
   lose: (place: string) => void,
 ): Edit[] {
@@ -39,5 +42,28 @@ export function withoutEnvelopes(
   return opened === prompt ? [] : editRequest(request, prompt, { ...opened, messages });
 }
 
-export const withoutOwnItems = (api: ServerApi, body: JsonObject): Edit[] =>
-  DIALECTS[api].endpoints.unwrap?.(body) ?? [];
+/** The request for the model that the plan names, with nothing in it that only Midstream can read. */
+export function inOwnApi(reading: Reading, parse: BodyParser, log: ChangeLog): RequestHead & { body: Uint8Array } {
+  const { head, bytes, json, api, side, model, plan } = reading;
+  const outgoing = { ...head, body: bytes };
+  const edit = (rule: string, editsOf: (body: JsonObject) => Edit[]): void =>
+    log.attempt(rule, 'request', () => {
+      const body = asObject(parse(outgoing.body));
+      const edits = editsOf(body);
+      outgoing.body = applyEdits(outgoing.body, body, edits);
+      log.edited(rule, 'request', edits);
+    });
+  if (plan.model && plan.model !== model) {
+    const isInBody = typeof asObject(json).model === 'string';
+    if (!isInBody && side?.kind !== 'model') outgoing.url = withModelInUrl(head.url, plan.model);
+    if (outgoing.url !== head.url) log.changed('map-model', 'request', 'url');
+    else if (isInBody || (!model && isObject(json))) edit('map-model', () => [set(['model'], plan.model)]);
+  }
+  if (isServerApi(api) && mayHoldEnvelope(bytes)) {
+    const what = 'Reasoning from a translated conversation is not one that this server can verify.';
+    const lose = (place: string): void => void log.losses.push({ leg: 'request', place, what, material: false });
+    edit('translate', (body) => DIALECTS[api].endpoints.unwrap?.(body) ?? []);
+    edit('translate', (body) => withoutEnvelopes({ api, url: head.url, body }, lose));
+  }
+  return outgoing;
+}

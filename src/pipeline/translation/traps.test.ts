@@ -199,9 +199,14 @@ describe('reasoning', () => {
 });
 
 describe('beside the model calls', () => {
-  it("has no warm-up to forget: Codex's WebSocket is refused with the status that makes it use HTTP", () => {
-    const { passage } = bridge('responses', 'chat', { method: 'GET' });
-    expect(passage.unread('It is a socket.', 426).answer.status).toBe(426);
+  it('remembers the tools of a warm-up, which no server is asked to answer', () => {
+    const memory = new Recent(1e6);
+    const create = (more) =>
+      bridge('responses', 'chat', { memory, body: { type: 'response.create', store: false, ...more } });
+    const { answer } = create({ generate: false, input: [{ type: 'additional_tools', tools: [read] }] });
+    expect(answer.json).toMatchObject({ status: 'completed', output: [] });
+    const { sent } = create({ previous_response_id: answer.json.id, input: [user] });
+    expect(sent).toMatchObject({ tools: [{ function: { name: 'read' } }], messages: [{ role: 'user' }] });
   });
 
   it('answers a compaction trigger with one compaction item, which is its summary in the next request', () => {

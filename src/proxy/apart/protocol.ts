@@ -2,7 +2,8 @@ import type { CapturedLoss, Change, Note, RequestHead } from '../../model/captur
 import type { Recall } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import type { Settings } from '../../model/settings';
-import type { Passage, PassageSetup, Plan } from '../../pipeline/passage';
+import type { Passage } from '../../pipeline/passage';
+import type { PassageSetup, Plan } from '../../pipeline/plan';
 import type { Head } from '../exchange-copy';
 
 export type SentPlan = Omit<Plan, 'active'> & { rules: RuleChoice[] };

@@ -7,7 +7,8 @@ import type { Learned, Lesson } from '../../model/server';
 import { replyRepairsIn, STANDBY } from '../../pipeline/self-repair/lessons';
 import type { Entrance } from '../context';
 import type { ExchangeCopy } from '../exchange-copy';
-import { type Treatment, treatmentFor, withLessons } from '../setup';
+import { plannerFor } from '../planner';
+import { type Treatment, treatmentFor } from '../setup';
 import type { Target } from '../targets';
 import { asLearned } from './learning';
 
@@ -21,15 +22,6 @@ export interface Passing extends Entrance {
 interface Cause {
   status: number | null;
   words: string;
-}
-
-/** What is in force for a request, with what is being learned, and `more` on top. */
-export function plannerFor(
-  { context, run, target }: Entrance & { target: Target },
-  more: Lesson[] = [],
-): (model: string | null) => Treatment {
-  const setup = withLessons(context.setup, [...context.learning.provisional, ...more.map(asLearned)]);
-  return (model) => context.onlyModels.apply(treatmentFor(setup, run, target, model), model);
 }
 
 /** What one exchange teaches. Nothing is saved unless its reply ends well. */

@@ -42,6 +42,7 @@ export async function startRig(patch: Partial<Settings> = {}, boot: Partial<Prox
   const link: RecorderLink = {
     recall: async () => NO_RECALL,
     recallRecorded: async () => null,
+    recallForgotten: async () => [],
     learn: async () => {},
     review: async () => null,
     holding: async (requests) => void held.splice(0, held.length, ...requests),

@@ -1,15 +1,28 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { WebSocket, WebSocketServer } from 'ws';
+import type { RequestHead } from '../../model/capture';
 import { type HeaderList, headerValue, withoutHeaders } from '../../model/headers';
 import { LIMITS } from '../../model/limits';
-import type { Head } from '../exchange-copy';
+import type { Entrance } from '../context';
+import type { ExchangeCopy, Head } from '../exchange-copy';
 import { endToEnd, groupHeaders, pairHeaders } from '../headers';
+import type { Target } from '../targets';
 
 /** Each end has its own key and its own compression, which the library negotiates. */
 const NEGOTIATED = ['sec-websocket-key', 'sec-websocket-version', 'sec-websocket-accept', 'sec-websocket-extensions'];
 /** Pings are for the far end to answer, and so is judging whether a text is UTF-8. */
 const RELAYING = { autoPong: false, skipUTF8Validation: true, maxPayload: LIMITS.decompressedBytes };
+
+/** An upgrade that has been accepted. */
+export interface Handshake {
+  entrance: Entrance;
+  target: Target;
+  request: RequestHead;
+  reply: Head;
+  /** Opens the record of one exchange on this socket. */
+  begin(): ExchangeCopy;
+}
 
 export type ServerAnswer = { head: Head } & ({ accepted: WebSocket } | { refusal: IncomingMessage });
 

@@ -1,7 +1,7 @@
 import { WebSocket } from 'ws';
 
 /** How much may wait to be sent to one end before the other end is paused. */
-const BACKLOG_BYTES = 1024 * 1024;
+export const BACKLOG_BYTES = 1024 * 1024;
 const NO_STATUS = 1005;
 export const ABNORMAL_CLOSURE = 1006;
 

@@ -1,24 +1,13 @@
-import type { RequestHead } from '../../model/capture';
 import { messageOf } from '../../model/errors';
 import { asObject, asString, type JsonObject, parseJson } from '../../model/json';
 import { utf8 } from '../../wire/text';
-import type { Entrance } from '../context';
-import type { ExchangeCopy, Head } from '../exchange-copy';
+import type { ExchangeCopy } from '../exchange-copy';
 import { afterEnd, type ReplyClient, type ReplyLeg } from '../reply-leg';
 import { passageSetup, RequestLeg } from '../request-leg';
 import { treatmentFor } from '../setup';
-import type { Target } from '../targets';
+import type { Handshake } from './handshake';
 import { type Carrier, type Closure, type End, opposite, type Peers, plainCarrier } from './relay';
-
-/** An upgrade that the server accepted. */
-export interface Handshake {
-  entrance: Entrance;
-  target: Target;
-  request: RequestHead;
-  reply: Head;
-  /** Opens the record of one exchange on this socket. */
-  begin(): ExchangeCopy;
-}
+import { carryTranslated, isTranslated } from './translated';
 
 /** One `response.create`, once it has been sent. */
 interface Call {
@@ -33,8 +22,6 @@ interface Lane {
   /** Messages wait their turn behind one that is held or being rewritten. */
   sending: Promise<void>;
 }
-
-export const NO_TRANSLATED_SOCKET = 'Requests are translated over HTTP, and not over a WebSocket.';
 
 const LAST_EVENT = /^(error|response\.(completed|incomplete|failed|cancelled|done))$/;
 
@@ -64,11 +51,7 @@ export class ResponsesCarrier implements Carrier {
   message(from: End, bytes: Buffer, binary: boolean): void {
     const event = asObject(binary ? null : parseJson(bytes.toString()));
     if (from === 'server') this.fromServer(event, bytes, binary);
-    else if (event.type === 'response.create') this.create(event, bytes);
-    else {
-      const lane = this.laneOf(event);
-      lane.sending = lane.sending.then(() => this.aside(lane.calls[0], 'client', bytes, binary));
-    }
+    else this.fromClient(event, bytes, binary);
   }
 
   closed(closure: Closure): void {
@@ -83,6 +66,15 @@ export class ResponsesCarrier implements Carrier {
     const lane = this.lanes.get(id) ?? { calls: [], sending: Promise.resolve() };
     this.lanes.set(id, lane);
     return lane;
+  }
+
+  private fromClient(event: JsonObject, bytes: Buffer, binary: boolean): void {
+    const lane = this.laneOf(event);
+    if (event.type !== 'response.create') {
+      lane.sending = lane.sending.then(() => this.aside(lane.calls[0], 'client', bytes, binary));
+    } else if (isTranslated(this.handshake, event)) {
+      lane.sending = lane.sending.then(() => carryTranslated(this.peers.client.socket, this.handshake, event, bytes));
+    } else this.create(event, bytes);
   }
 
   private create(event: JsonObject, bytes: Buffer): void {
@@ -100,7 +92,6 @@ export class ResponsesCarrier implements Carrier {
       const edited = leg.readsBody ? await leg.run(bytes) : null;
       if (copy.closed) return;
       if (edited && 'answer' in edited) throw new Error(utf8(edited.answer.body));
-      if (edited && edited.method !== request.method) throw new Error(NO_TRANSLATED_SOCKET);
       this.peers.server.send(edited?.body ?? bytes, false);
       // The handshake is long past, so only the body can change.
       if (edited?.body) copy.forwarded(request, edited.body);

@@ -15,9 +15,12 @@ import { passageSetup } from '../request-leg';
 import { treatmentFor } from '../setup';
 import { headersFor, movedTo, type Target, urlOf, wayOutOf } from '../targets';
 import { causeOf, unreachable } from '../upstream/failures';
-import { acceptClient, askServer, type ServerAnswer } from './handshake';
+import { acceptClient, askServer, type Handshake, type ServerAnswer } from './handshake';
 import { plainCarrier, relay } from './relay';
-import { NO_TRANSLATED_SOCKET, ResponsesCarrier } from './responses';
+import { ResponsesCarrier } from './responses';
+import { isTranslated, serveTranslated } from './translated';
+
+const OWN_ACCEPTANCE: Head = { status: 101, statusText: 'Switching Protocols', headers: [['upgrade', 'websocket']] };
 
 /** Takes a request to change protocols. The server is asked first, so the client gets the server's own answer. */
 export function relayUpgrade(entrance: Entrance, target: Target, incoming: IncomingMessage): Promise<void> {
@@ -50,12 +53,14 @@ class Upgrade {
       copy.close('complete');
       return;
     }
-    // Codex takes 426 as the word to use HTTP at once.
-    const edited = startPassage(setup, request)?.unread(NO_TRANSLATED_SOCKET, 426);
+    if (apiOfUrl(request.url) === 'responses' && isTranslated({ entrance, target }, {})) {
+      const accepted = acceptClient(this.incoming, OWN_ACCEPTANCE);
+      if (accepted) serveTranslated(accepted, this.handshake(OWN_ACCEPTANCE));
+      return;
+    }
+    const edited = startPassage(setup, request)?.unread('It opens a WebSocket.', 426);
     if (edited && 'answer' in edited) {
       const copy = this.begin('http/1.1');
-      if (edited.answer.status === 426)
-        copy.change({ rule: 'translate', leg: 'request', count: 1, places: ['upgrade'] });
       answerLocally(socketDownstream(client), edited.answer, copy);
       copy.close('complete');
       return;
@@ -85,6 +90,11 @@ class Upgrade {
     const { entrance, target, request } = this;
     const session = entrance.run?.session ?? null;
     return entrance.context.recordings.begin({ transport, ...wayOutOf(target), session, resendOf: null, request });
+  }
+
+  private handshake(reply: Head): Handshake {
+    const { entrance, target, request } = this;
+    return { entrance, target, request, reply, begin: () => this.begin('websocket') };
   }
 
   private refuse(refusal: Refusal, copy: ExchangeCopy): void {
@@ -145,18 +155,14 @@ class Upgrade {
   }
 
   private join({ head, accepted: server }: Extract<ServerAnswer, { accepted: unknown }>): void {
-    const { entrance, target, request } = this;
     const client = acceptClient(this.incoming, head);
     if (!client) {
       server.terminate();
       return;
     }
-    const begin = (): ExchangeCopy => this.begin('websocket');
     relay(client, server, (peers) => {
-      if (apiOfUrl(request.url) === 'responses') {
-        return new ResponsesCarrier(peers, { entrance, target, request, reply: head, begin });
-      }
-      const copy = begin();
+      if (apiOfUrl(this.request.url) === 'responses') return new ResponsesCarrier(peers, this.handshake(head));
+      const copy = this.begin('websocket');
       copy.head('response', head);
       return plainCarrier(peers, copy);
     });

@@ -9,6 +9,10 @@ import type { ModelInfo } from './models';
 /** What a translator keeps between requests for clients that expect the server to. */
 export type Memory = Recent<string, Json>;
 
+export function keep(memory: Memory, entries: [key: string, value: Json][]): void {
+  for (const [key, value] of entries) memory.set(key, value, JSON.stringify(value).length);
+}
+
 /** A request beside the model calls. */
 export type SideRequest =
   | { kind: 'models' }
@@ -22,7 +26,7 @@ export type SideRequest =
 export type TakenOver =
   | { answer: Json }
   | {
-      edits: Edit[];
+      body: JsonObject;
       /** In the place of the API's usual replies. */
       replies?: ReplyForm;
     };
@@ -51,7 +55,9 @@ export interface Endpoints {
   writeModel(model: ModelInfo): Json;
   counting?: Counting;
   /** Does the part of a model call that only a server of this API would do. Throws a `UserError` where it cannot. */
-  takeOver?(context: ReplyContext, memory: Memory): TakenOver;
+  takeOver?(body: JsonObject, context: ReplyContext, memory: Memory): TakenOver;
+  /** The keys that a request would look up in the memory, and not find. */
+  forgotten?(url: string, body: JsonObject, memory: Memory): string[];
   /** The edits that take out whatever `takeOver` gave a client, other than reasoning. */
   unwrap?(body: JsonObject): Edit[];
 }

@@ -1,6 +1,13 @@
 import { Buffer } from 'node:buffer';
 import type { Reply } from '../../../model/block';
-import { type Api, type CapturedResponse, chunksOf, type ResponseHead, type Transport } from '../../../model/capture';
+import {
+  type Api,
+  type CapturedResponse,
+  chunksOf,
+  type ResponseHead,
+  type Transport,
+  transportOf,
+} from '../../../model/capture';
 import type { DecodedResponse } from '../../../model/decoded';
 import { messageOf } from '../../../model/errors';
 import type { Frame, Framer, Framing, TimedFrame } from '../../../model/frame';
@@ -35,8 +42,9 @@ export class ReplyReader {
   ) {
     this.interpreter = new Interpreter(api, head);
     this.lastAt = head.at;
-    this.framing = transport === 'websocket' ? 'messages' : framingOf(headerValue(head.headers, 'content-type'));
-    if (transport === 'websocket') this.framer = createFramer('messages');
+    const onSocket = transportOf(transport, head.headers) === 'websocket';
+    this.framing = onSocket ? 'messages' : framingOf(headerValue(head.headers, 'content-type'));
+    if (onSocket) this.framer = createFramer('messages');
   }
 
   /** Its blocks are live: they grow as more is pushed. */

@@ -7,7 +7,8 @@ import { NO_RECALL } from '../../../model/decoded';
 import { headerValue } from '../../../model/headers';
 import { parseJson } from '../../../model/json';
 import { Recent } from '../../../model/recent';
-import { planOf, startPassage } from '../../passage';
+import { startPassage } from '../../passage';
+import { planOf } from '../../plan';
 
 export const HOST = new URL(exampleUrl('chat')).host;
 export const SCHEMA = { type: 'object', properties: { path: { type: 'string' } } };
