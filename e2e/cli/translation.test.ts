@@ -257,7 +257,7 @@ describe('a client on a WebSocket', () => {
     const server = await modelServer(() => chatStream({ content: 'k3y-of-th' }, { content: 'e-client' }));
     const { proxy, dataDir } = await serve({ upstream: server.url, flags: TO_QWEN });
     await (await connect(proxy))({ input: 'Hi' });
-    const { stdout } = await midstream(['export', '1', '--no-redact', '--data-dir', dataDir]);
+    const { stdout } = await midstream(['export', '1', '-o', '-', '--data-dir', dataDir]);
     expect(stdout).toContain('chat/completions');
     expect(stdout).not.toContain('k3y-of-th');
   });

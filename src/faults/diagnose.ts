@@ -43,7 +43,9 @@ function runOnLegs(subject: Subject, serverLeg: Decoded): Finding[] {
   const ofClient = checks.filter(({ translated }) => translated === 'client');
   // The server's reply is recorded as it came, with the faults that rules then repaired.
   const repairs = new Set(capture.changes.filter(({ leg }) => leg === 'reply').map(({ rule }) => rule));
-  const found = runAll(ofServer, { ...serverLeg, previous: previous?.serverLeg ?? previous })
+  // The server never had a turn in the client's API, such as a warm-up that Midstream answered.
+  const before = previous?.serverLeg ?? (previous?.api === serverLeg.api ? previous : null);
+  const found = runAll(ofServer, { ...serverLeg, previous: before })
     .filter(({ place, fix }) => place?.leg === 'request' || !fix?.every(({ rule }) => repairs.has(rule)))
     .map((finding) =>
       finding.place?.leg === 'reply' ? { ...finding, place: { ...finding.place, served: true as const } } : finding,
