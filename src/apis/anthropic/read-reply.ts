@@ -1,6 +1,6 @@
 import type { Block, Content } from '../../model/block';
 import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
-import { defined, filled, numeric } from '../common/content';
+import { filled, numeric } from '../common/content';
 import type { Assembler } from '../common/replies/assembler';
 import type { BlockList } from '../common/replies/blocks';
 import type { EventReader } from '../dialect';
@@ -122,7 +122,7 @@ export class AnthropicReply {
     this.blocks.append(block, signs ? '' : words);
     if (!signs) this.blocks.spot('delta', block, delta, known.field);
     if (block.kind === 'reasoning' && block.form === 'text') {
-      block.wire = defined({ ...asObject(block.wire), thinking: block.text, signature: block.signature ?? '' });
+      block.wire = { ...asObject(block.wire), thinking: block.text, signature: block.signature ?? '' };
     }
     return block;
   }

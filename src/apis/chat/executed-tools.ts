@@ -9,6 +9,7 @@ const FIELD = 'executed_tools';
 export function executedToolsInto(sink: Sink): (delta: JsonObject) => void {
   const runs = new Map<Json | undefined, { call: BlockOf<'tool_call'>; isAnswered: boolean }>();
   return (delta) => {
+    if (!delta[FIELD]) return;
     for (const [at, entry] of asArray(delta[FIELD]).map(asObject).entries()) {
       const name = filled(entry.name ?? entry.type) ?? 'tool';
       const key = entry.index ?? at;

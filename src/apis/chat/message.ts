@@ -155,6 +155,7 @@ export class ChatMessage {
   }
 
   private readAttachments(delta: JsonObject): void {
+    if (!delta.images && !delta.audio) return;
     for (const [at, image] of asArray(delta.images).entries()) {
       // Ollama gives bare base64 where OpenRouter gives a content part.
       const content = isObject(image) ? readChatPart(image) : other('image', undefined, { data: asString(image) });
@@ -165,6 +166,7 @@ export class ChatMessage {
 
   private readUnknownBlocks(delta: JsonObject): void {
     for (const field of TENSORZERO_FIELDS) {
+      if (!delta[field]) continue;
       for (const [at, entry] of asArray(delta[field]).map(asObject).entries()) {
         if (isThought(entry)) continue;
         const content = { ...other(asString(entry.type) ?? 'unknown', entry), sources: [field] };

@@ -31,9 +31,9 @@ export class ChatReasoning {
     for (const field of REASONING_FIELDS) {
       const words = filled(delta[field]);
       if (!words) continue;
-      const gist = squeezed(words);
+      const gist = words === listed ? words : squeezed(words);
       const twin = written.get(gist);
-      if (listed && squeezed(listed).includes(gist)) echoes.push(field);
+      if (listed === words || (listed && squeezed(listed).includes(gist))) echoes.push(field);
       else if (twin) this.carry(twin, delta, field);
       else written.set(gist, this.readString(delta, field));
     }
@@ -51,7 +51,7 @@ export class ChatReasoning {
 
   /** The block that an entry went into. An entry that says nothing opens none. */
   readThought(thought: Thought): ReasoningBlock | undefined {
-    const { source, text, signature, entry } = thought;
+    const { source, text, signature, entry, member } = thought;
     const key = `${source} ${thought.key}`;
     const repeated = this.repeatsLast(thought);
     let block = repeated ? this.last : this.continued(thought, this.byKey.get(key));
@@ -61,16 +61,17 @@ export class ChatReasoning {
     }
     if (!repeated) this.sink.blocks.append(block, text);
     this.sink.blocks.touch(block, source);
-    const member = text && ['text', 'thinking', 'summary'].find((name) => entry[name] === text);
-    if (member) this.sink.blocks.spot('delta', block, entry, member);
+    if (text && entry[member] === text) this.sink.blocks.spot('delta', block, entry, member);
     this.byKey.set(key, block);
     if (thought.form !== 'encrypted') this.last = block;
     if (signature && block.text) this.signed.add(block);
     if (text || thought.encrypted) block.form = thought.form;
-    Object.assign(block, defined({ signature, encrypted: thought.encrypted, itemId: filled(entry.id) }));
+    if (signature) block.signature = signature;
+    if (thought.encrypted) block.encrypted = thought.encrypted;
+    if (filled(entry.id)) block.itemId = filled(entry.id);
     if ((this.listOf.get(block) ?? source) === source) {
       this.listOf.set(block, source);
-      block.wire = defined({ ...merged(asObject(block.wire), entry), ...thought.spell(block.text) });
+      block.wire = wireAfter(thought, block);
     }
     return block;
   }
@@ -119,8 +120,12 @@ export class ChatReasoning {
   }
 }
 
-/** A later fragment adds members, and its blanks erase nothing. */
-function merged(earlier: JsonObject, later: JsonObject): JsonObject {
-  const adds = ([key, value]: [string, unknown]): boolean => !(key in earlier) || (value !== null && value !== '');
-  return { ...earlier, ...Object.fromEntries(Object.entries(later).filter(adds)) };
+/** The entry that a block stands for. A later fragment adds members, and its blanks erase nothing. */
+function wireAfter({ entry, member, spell }: Thought, block: ReasoningBlock): JsonObject {
+  const earlier = asObject(block.wire);
+  const wire = { ...earlier, ...entry };
+  for (const name in earlier) if (wire[name] === null || wire[name] === '') wire[name] = earlier[name];
+  if (spell) return defined({ ...wire, ...spell(block.text) });
+  if (block.text) wire[member] = block.text;
+  return wire;
 }

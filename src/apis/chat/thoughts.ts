@@ -1,7 +1,5 @@
-import { asArray, asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
-import type { ContentOf } from '../common/content';
-import { asText, filled, numeric } from '../common/content';
-import { readEach } from '../common/requests/read-prompt';
+import { asArray, asObject, asString, isObject, type JsonObject, type JsonPath } from '../../model/json';
+import { asText, type ContentOf, filled, numeric } from '../common/content';
 
 /** The fields that hold reasoning as a string. */
 export const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text', 'thinking'];
@@ -12,8 +10,10 @@ export const TENSORZERO_FIELDS = ['tensorzero_extra_content', 'tensorzero_reason
 /** The lists in which gateways carry signed reasoning. */
 export const SIGNED_LISTS = ['reasoning_details', 'thinking_blocks'];
 
+const LISTS = [...SIGNED_LISTS, ...TENSORZERO_FIELDS];
+
 /** Every member in which a message can carry reasoning. */
-export const REASONING_MEMBERS = [...REASONING_FIELDS, 'reasoning_opaque', ...SIGNED_LISTS, ...TENSORZERO_FIELDS];
+export const REASONING_MEMBERS = [...REASONING_FIELDS, 'reasoning_opaque', ...LISTS];
 
 /** One entry, or streamed fragment of an entry, in a list of reasoning. */
 export interface Thought {
@@ -29,97 +29,88 @@ export interface Thought {
   position?: number;
   entry: JsonObject;
   path: JsonPath;
-  /** The members that hold the entry's text, once its fragments are joined. */
-  spell(text: string): JsonObject;
+  /** The member of the entry that holds the text. */
+  member: string;
+  /** Where that is not a string: the members for the text, once its fragments are joined. */
+  spell?(text: string): JsonObject;
 }
-
-type Reading = Omit<Thought, 'source' | 'entry' | 'path'>;
 
 const joinTexts = (parts: unknown, joint = ''): string =>
   asArray(parts)
     .map((part) => asString(part) ?? asString(asObject(part).text) ?? '')
     .join(joint);
 
-const sealed = (data: unknown): Reading => ({
-  key: 'encrypted',
-  form: 'encrypted',
-  text: '',
-  encrypted: filled(data),
-  spell: () => ({}),
-});
-
-const inField = (entry: JsonObject, field: string, key: string): Reading => ({
-  key,
-  form: field === 'summary' ? 'summary' : 'text',
-  text: asString(entry[field]) ?? '',
-  signature: filled(entry.signature),
-  spell: (text) => (text ? { [field]: text } : {}),
-});
-
-/** OpenRouter and MiniMax. An entry's index tells it from others of its type, and is not a position. */
-function readDetail(entry: JsonObject): Reading {
-  if (entry.type === 'reasoning.encrypted') return sealed(entry.data);
-  const field = entry.type === 'reasoning.summary' ? 'summary' : 'text';
-  return inField(entry, field, `${field} ${numeric(entry.index) ?? 0}`);
-}
-
-/** LiteLLM carries Anthropic's blocks as they are. */
-function readThinkingBlock(entry: JsonObject, at?: number): Reading {
-  return entry.type === 'redacted_thinking' ? sealed(entry.data) : inField(entry, 'thinking', `thinking ${at}`);
+function thoughtOf(entry: JsonObject, path: JsonPath, member: string, number: unknown): Thought {
+  const source = String(path[0]);
+  if (entry.type === 'reasoning.encrypted' || entry.type === 'redacted_thinking') {
+    return {
+      source,
+      key: 'encrypted',
+      form: 'encrypted',
+      text: '',
+      encrypted: filled(entry.data),
+      entry,
+      path,
+      member,
+    };
+  }
+  const form = member === 'summary' ? 'summary' : 'text';
+  const text = asString(entry[member]) ?? '';
+  return { source, key: `${member} ${number}`, form, text, signature: filled(entry.signature), entry, path, member };
 }
 
 export const positionOf = (entry: JsonObject): number | undefined => numeric(entry.insert_index ?? entry.index);
 
+export const isThought = (entry: JsonObject): boolean => (entry.type ?? 'thought') === 'thought';
+
 /** Members of TensorZero's chunks that a request does not take back. */
 const STREAM_ONLY = { id: undefined, summary_id: undefined, summary_text: undefined };
 
-/** `at` is given in a whole message, where no entry continues another. */
-function readTensorZero(entry: JsonObject, at: number | undefined): Reading {
+function readTensorZero(entry: JsonObject, path: JsonPath, at: number | undefined): Thought {
   const position = positionOf(entry);
-  const text = asString(entry.text) ?? '';
+  const thought = thoughtOf(entry, path, 'text', asText(at ?? entry.id ?? position));
   const summary = asString(entry.summary_text) ?? joinTexts(entry.summary, '\n\n');
-  const form = summary && !text ? 'summary' : 'text';
   function spell(joined: string): JsonObject {
     if (entry.summary_text) return { ...STREAM_ONLY, summary: [{ type: 'summary_text', text: joined }] };
-    return text ? { ...STREAM_ONLY, text: joined } : STREAM_ONLY;
+    return thought.text ? { ...STREAM_ONLY, text: joined } : STREAM_ONLY;
   }
-  const key = `thought ${asText(at ?? entry.id ?? position)}`;
-  return { key, form, text: text || summary, signature: filled(entry.signature), position, spell };
+  return { ...thought, ...(summary && !thought.text && { form: 'summary', text: summary }), position, spell };
 }
 
 /** Reasoning among the parts of `content`: Mistral's `thinking` chunks and Databricks' `reasoning` summaries. */
 export function thoughtInContent(entry: JsonObject, path: JsonPath): Thought | null {
-  const found = (reading: Reading): Thought => ({ ...reading, source: 'content', entry, path });
-  if (entry.type === 'thinking' && Array.isArray(entry.thinking)) {
-    const spell = (text: string): JsonObject => ({ thinking: [{ type: 'text', text }] });
-    return found({ ...readThinkingBlock(entry), text: joinTexts(entry.thinking), spell });
+  const { type, thinking, summary } = entry;
+  if (type !== 'thinking' && type !== 'redacted_thinking' && type !== 'reasoning') return null;
+  const thought = thoughtOf(entry, path, type === 'reasoning' ? 'text' : 'thinking', undefined);
+  if (type === 'thinking' && Array.isArray(thinking)) {
+    thought.text = joinTexts(thinking);
+    thought.spell = (text) => ({ thinking: [{ type: 'text', text }] });
+  } else if (type === 'reasoning' && Array.isArray(summary)) {
+    const signature = filled(asObject(summary.at(-1)).signature);
+    const spell = (text: string): JsonObject => ({ summary: [{ type: 'summary_text', text, signature }] });
+    return { ...thought, form: 'summary', text: joinTexts(summary), signature, spell };
   }
-  if (entry.type === 'thinking' || entry.type === 'redacted_thinking') return found(readThinkingBlock(entry));
-  if (entry.type !== 'reasoning') return null;
-  if (!Array.isArray(entry.summary)) return found(inField(entry, 'text', 'reasoning'));
-  const signature = filled(asObject(entry.summary.at(-1)).signature);
-  const spell = (text: string): JsonObject => ({ summary: [{ type: 'summary_text', text, signature }] });
-  return found({ key: 'reasoning', form: 'summary', text: joinTexts(entry.summary), signature, spell });
+  return thought;
 }
 
-const LISTS: [field: string, read: (entry: JsonObject, at: number | undefined) => Reading | null][] = [
-  ['reasoning_details', readDetail],
-  ['thinking_blocks', readThinkingBlock],
-  ...TENSORZERO_FIELDS.map((field): (typeof LISTS)[number] => [
-    field,
-    (entry, at) => (isThought(entry) ? readTensorZero(entry, at) : null),
-  ]),
-];
-
-export const isThought = (entry: JsonObject): boolean => (entry.type ?? 'thought') === 'thought';
+/** `at` is given in a whole message, where no entry continues another. */
+function readEntry(entry: JsonObject, path: JsonPath, at: number | undefined): Thought | null {
+  // LiteLLM carries Anthropic's blocks as they are.
+  if (path[0] === 'thinking_blocks') return thoughtOf(entry, path, 'thinking', at);
+  if (path[0] !== 'reasoning_details') return isThought(entry) ? readTensorZero(entry, path, at) : null;
+  // OpenRouter and MiniMax. An entry's index tells it from others of its type, and is not a position.
+  return thoughtOf(entry, path, entry.type === 'reasoning.summary' ? 'summary' : 'text', numeric(entry.index) ?? 0);
+}
 
 /** The entries of every reasoning list in a message or delta. */
 export function thoughtsIn(message: JsonObject, whole: boolean): Thought[] {
-  if (!LISTS.some(([source]) => message[source])) return [];
-  return LISTS.flatMap(([source, read]) =>
-    readEach(message[source], [source], (entry, path) => {
-      const reading = read(entry, whole ? numeric(path.at(-1)) : undefined);
-      return reading ? [{ ...reading, source, entry, path }] : [];
-    }),
-  );
+  const thoughts: Thought[] = [];
+  for (const field of LISTS) {
+    if (!message[field]) continue;
+    for (const [at, entry] of asArray(message[field]).entries()) {
+      const thought = isObject(entry) && readEntry(entry, [field, at], whole ? at : undefined);
+      if (thought) thoughts.push(thought);
+    }
+  }
+  return thoughts;
 }

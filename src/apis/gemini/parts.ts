@@ -46,5 +46,6 @@ export function readGeminiPart(part: JsonObject): Content {
   const words = asString(part.text) ?? '';
   const key = words ? undefined : memberName(part, 'text', ...METADATA.map((name) => keyOf(part, name)));
   if (key) return defined({ ...readMember(camelCase(key), asObject(part[key]), part), signature });
-  return defined({ ...(part.thought === true ? reasoning(words, 'thought') : text(words, 'text')), signature });
+  const prose = part.thought === true ? reasoning(words, 'thought') : text(words, 'text');
+  return signature ? { ...prose, signature } : prose;
 }

@@ -7,20 +7,19 @@ import type { EventReader } from '../dialect';
 import { PartialArgs } from './partial-args';
 import { readGeminiPart } from './parts';
 
-const tokensOf = (details: Json | undefined, modality: string): number | undefined =>
-  positive(
-    asArray(details)
-      .map(asObject)
-      .find((entry) => entry.modality === modality)?.tokenCount,
-  );
+function tokensOf(details: Json | undefined, modality: string): number | undefined {
+  const entry = details && asArray(details).find((each) => asObject(each).modality === modality);
+  return positive(asObject(entry).tokenCount);
+}
 
 /** Up to Gemini 2.5, a prompt that searches is billed once, however many queries it makes. */
 function searchesOf({ candidates, modelVersion }: JsonObject): number | undefined {
   const queries = asArray(valueAt(candidates, [0, 'groundingMetadata', 'webSearchQueries'])).filter(Boolean).length;
-  return positive(/gemini-[12]\./.test(String(modelVersion)) ? Math.min(queries, 1) : queries);
+  return queries > 0 && /gemini-[12]\./.test(String(modelVersion)) ? 1 : positive(queries);
 }
 
-function usageOf(usage: JsonObject): Usage {
+function usageOf(event: JsonObject): Usage {
+  const usage = asObject(event.usageMetadata);
   return {
     input: sum(usage.promptTokenCount, usage.toolUsePromptTokenCount),
     output: sum(usage.candidatesTokenCount, usage.thoughtsTokenCount),
@@ -31,6 +30,7 @@ function usageOf(usage: JsonObject): Usage {
     outputAudio: tokensOf(usage.candidatesTokensDetails, 'AUDIO'),
     outputImage: tokensOf(usage.candidatesTokensDetails, 'IMAGE'),
     tier: tierIn(usage.serviceTier),
+    webSearches: searchesOf(event),
   };
 }
 
@@ -56,9 +56,10 @@ class Candidate {
       else if (content.kind === 'tool_call' && isObject(part.functionCall)) this.call(content, part.functionCall);
       else this.add(content);
     }
+    if (!this.prose || !(candidate.citationMetadata || candidate.groundingMetadata)) return;
     const { citationSources, citations } = asObject(candidate.citationMetadata);
     const cited = [citationSources, citations, asObject(candidate.groundingMetadata).groundingChunks].flatMap(asArray);
-    if (this.prose) this.blocks.cite(this.prose, cited);
+    this.blocks.cite(this.prose, cited);
   }
 
   private add(content: Content): Block {
@@ -114,7 +115,7 @@ export function readGeminiReply(reply: Assembler): EventReader {
     // Code Assist, which Gemini CLI uses when signed in, wraps each response.
     const event = isObject(wrapped.response) ? wrapped.response : wrapped;
     reply.identify(event.responseId, event.modelVersion);
-    reply.count({ ...usageOf(asObject(event.usageMetadata)), webSearches: searchesOf(event) });
+    reply.count(usageOf(event));
     for (const [at, wire] of asArray(event.candidates).map(asObject).entries()) {
       const index = numeric(wire.index) ?? at;
       const candidate = candidates.get(index) ?? new Candidate(reply.choice(index));

@@ -117,6 +117,15 @@ it.each(Object.entries(SPEAKERS).filter(([api]) => api !== 'gemini' && api !== '
   },
 );
 
+it.each([
+  ['Cohere', 'type', ['message-start', 'message-end']],
+  ['Interactions', 'event_type', ['interaction.created', 'interaction.completed']],
+])('refuses two streams of %s in one file', (_, member, types) => {
+  const one = types.map((type) => `data: ${JSON.stringify({ [member]: type })}\n\n`).join('');
+  expect(read(one).response.reply.terminated).toBe(true);
+  expect(() => read(one + one)).toThrow(/second begins at event 3/);
+});
+
 it('tells a second reply by its id, and a stray last event from one', () => {
   const gemini = (responseId) => `data: ${JSON.stringify({ responseId, candidates: [{ finishReason: 'STOP' }] })}\n\n`;
   expect(() => read(gemini('a') + gemini('b'))).toThrow(/second begins at event 2/);

@@ -36,7 +36,7 @@ export function refuseSeveralBlocks(text: string): void {
   if (blocks > 1) throw new UserError(`It is a document with ${blocks} code blocks. Save the reply by itself.`);
 }
 
-const LAST_EVENT = /^(?:message_stop|messageStop|response\.(?:completed|failed|incomplete))$/;
+const LAST_EVENT = /^(?:message(?:_stop|Stop|-end)|(?:response|interaction)\.(?:completed?|failed|incomplete))$/;
 const WHOLE_REPLY = /^(?:chat\.completion|response|message)$/;
 
 const idOf = (event: JsonObject): string | undefined =>
@@ -49,7 +49,7 @@ const givesFinish = ({ data }: Frame): boolean => data?.includes('"finishReason"
 
 function closes({ data, name, json }: Frame): boolean {
   const event = asObject(json);
-  const type = asString(event.type) ?? name ?? '';
+  const type = asString(event.type ?? event.event_type) ?? name ?? '';
   return data?.trim() === '[DONE]' || event.done === true || LAST_EVENT.test(type) || isWhole(event);
 }
 
