@@ -29,6 +29,8 @@ export interface Start {
 
 export interface Ending {
   reason: StopReason;
+  /** The stop string that the model reached, where the server says which. */
+  stopString?: string;
   usage: Usage;
 }
 

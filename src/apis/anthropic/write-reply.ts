@@ -1,6 +1,6 @@
 import type { Content, Usage } from '../../model/block';
-import type { Start, StopReason } from '../../model/block-event';
-import { asObject, isObject, type JsonObject } from '../../model/json';
+import type { Ending, Start, StopReason } from '../../model/block-event';
+import { asArray, asObject, isObject, type JsonObject } from '../../model/json';
 import {
   inputOf,
   printReply,
@@ -39,13 +39,20 @@ function blockOf(block: Content): JsonObject | null {
   return { type: 'thinking', thinking: block.text, signature: block.signature ?? '' };
 }
 
-function messageOf({ id, model, usage }: Start, reason: string | null, context: ReplyContext): JsonObject {
+/** A server also stops at strings of its own, which end a turn as any other end does. */
+function stopOf({ reason, stopString = '' }: Ending, { body }: ReplyContext): JsonObject {
+  return reason === 'stop' && asArray(body.stop_sequences).includes(stopString)
+    ? { stop_reason: 'stop_sequence', stop_sequence: stopString }
+    : { stop_reason: REASONS[reason], stop_sequence: null };
+}
+
+function messageOf({ id, model, usage }: Start, context: ReplyContext): JsonObject {
   return {
     id: id ?? `msg_${context.unique}`,
     type: 'message',
     role: 'assistant',
     model: model ?? context.model,
-    stop_reason: reason,
+    stop_reason: null,
     stop_sequence: null,
     usage: usageOf({ input: 0, ...usage }),
   };
@@ -61,7 +68,7 @@ function stream(context: ReplyContext): StreamWriter {
   const deltaOf = (delta: JsonObject): string => eventOf({ type: 'content_block_delta', index, delta });
 
   return streamWriter({
-    start: (start) => eventOf({ type: 'message_start', message: { ...messageOf(start, null, context), content: [] } }),
+    start: (start) => eventOf({ type: 'message_start', message: { ...messageOf(start, context), content: [] } }),
     open(block) {
       openingSignature = expectsSignatures ? undefined : block.signature;
       const content_block = blockOf({ ...block, signature: openingSignature });
@@ -78,9 +85,11 @@ function stream(context: ReplyContext): StreamWriter {
         signature && signature !== openingSignature ? deltaOf({ type: 'signature_delta', signature }) : '';
       return type ? signing + eventOf({ type: 'content_block_stop', index }) : '';
     },
-    end({ reason, usage }) {
-      const delta = { stop_reason: REASONS[reason], stop_sequence: null };
-      return eventOf({ type: 'message_delta', delta, usage: usageOf(usage) }) + eventOf({ type: 'message_stop' });
+    end(ending) {
+      const delta = stopOf(ending, context);
+      return (
+        eventOf({ type: 'message_delta', delta, usage: usageOf(ending.usage) }) + eventOf({ type: 'message_stop' })
+      );
     },
     fail: (failure) => eventOf(asObject(writeAnthropicError(failure).body)),
     keepAlive: () => eventOf({ type: 'ping' }),
@@ -94,6 +103,6 @@ export const anthropicReplies: ReplyForm = {
   stream,
   whole(answer, context) {
     const content = answer.blocks.map(blockOf).filter(isObject);
-    return printReply({ ...messageOf(answer, REASONS[answer.reason], context), content });
+    return printReply({ ...messageOf(answer, context), ...stopOf(answer, context), content });
   },
 };

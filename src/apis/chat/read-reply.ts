@@ -59,6 +59,8 @@ export function readChatReply(reply: Assembler): EventReader {
     if (choice.usage) reply.count(usageOf(asObject(choice.usage)));
     const reason = choice.finish_reason === null ? undefined : finishReasonOf(choice);
     if (!reason) return;
+    // vLLM and SGLang say which stop string it was. A number there is a token.
+    if (index === 0) reply.stopString = filled(choice.matched_stop ?? choice.stop_reason);
     // Perplexity repeats its sources in every chunk.
     if (!turn.blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
     turn.blocks.finish(reason);

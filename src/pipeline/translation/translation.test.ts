@@ -168,6 +168,19 @@ describe('a reply', () => {
     expect(text).not.toContain('response.output_item.done');
   });
 
+  it.each([
+    [{ stop_reason: 'END' }, '"stop_reason":"stop_sequence","stop_sequence":"END"'],
+    [{ matched_stop: 'END' }, '"stop_reason":"stop_sequence","stop_sequence":"END"'],
+    [{ matched_stop: '<|im_end|>' }, '"stop_reason":"end_turn","stop_sequence":null'],
+    [{ stop_reason: 128009 }, '"stop_reason":"end_turn","stop_sequence":null'],
+  ])("names the client's stop string where the server says %j", (said, ending) => {
+    const served = { choices: [{ message: { content: 'One' }, finish_reason: 'stop', ...said }] };
+    for (const stream of [true, false]) {
+      const body = { ...ASK.anthropic, stream, stop_sequences: ['END'] };
+      expect(bridge('anthropic', 'chat', { body }).reply(served).text).toContain(ending);
+    }
+  });
+
   it('replaces a call id that the history already has', () => {
     const body = nextTurn('anthropic', [called('read', '{}', { callId: 'call_0' })]);
     const { blocks } = bridge('anthropic', 'chat', { body }).reply(chat('stop', calling('read', '{}', 'call_0')));

@@ -43,6 +43,12 @@ class Upgrade {
 
   async toWebSocket(): Promise<void> {
     const { entrance, target, request, client } = this;
+    // The server never hears of this socket, so its rules have no say.
+    if (apiOfUrl(request.url) === 'responses' && isTranslated({ entrance, target }, {})) {
+      const accepted = acceptClient(this.incoming, OWN_ACCEPTANCE);
+      if (accepted) serveTranslated(accepted, this.handshake(OWN_ACCEPTANCE));
+      return;
+    }
     const { context, run } = entrance;
     const setup = passageSetup(context, target, (model) => treatmentFor(context.setup, run, target, model));
     const byRule = upgradeRefusal(setup.planFor(null).active, request.url);
@@ -51,11 +57,6 @@ class Upgrade {
       copy.change({ rule: byRule.rule, leg: 'request', count: 1, places: ['upgrade'] });
       this.refuse(new Refusal(byRule.status, `The rule ${byRule.rule} refuses WebSockets. Use HTTP.`), copy);
       copy.close('complete');
-      return;
-    }
-    if (apiOfUrl(request.url) === 'responses' && isTranslated({ entrance, target }, {})) {
-      const accepted = acceptClient(this.incoming, OWN_ACCEPTANCE);
-      if (accepted) serveTranslated(accepted, this.handshake(OWN_ACCEPTANCE));
       return;
     }
     const edited = startPassage(setup, request)?.unread('It opens a WebSocket.', 426);

@@ -7,6 +7,7 @@ export class Assembler {
   error: ReplyError | null = null;
   usage: Usage | null = null;
   terminated = false;
+  stopString: string | undefined;
   private readonly choices = new Map<number, BlockList>();
   private id: string | null = null;
   private model: string | null = null;

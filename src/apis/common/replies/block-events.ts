@@ -55,6 +55,7 @@ export class BlockEventReader extends ReplyReader {
     const ending = endingOf({ reply: this.reply, head: this.head, problem: this.problem, clean });
     if (ending.type === 'end') this.advance(true);
     this.state = 'ended';
-    this.emit(ending);
+    const { stopString } = this.interpreter.assembler;
+    this.emit(ending.type === 'end' && stopString ? { ...ending, stopString } : ending);
   }
 }
