@@ -3,6 +3,7 @@ import type { JsonObject } from '../model/json';
 import type { Prompt } from '../model/prompt';
 import type { Endpoints } from './common/endpoints/endpoints';
 import type { Assembler } from './common/replies/assembler';
+import type { Mending } from './common/replies/mending';
 import type { ErrorReply, ReplyForm } from './common/replies/reply-form';
 import type { PassingBack } from './common/requests/passing-back';
 import type { RequestWriter } from './common/requests/request-writer';
@@ -30,6 +31,8 @@ export interface Dialect {
   writeError(failure: Failure): ErrorReply;
   /** Without one, its requests are read but not repaired. */
   requests?: RequestWriter;
+  /** Without one, its replies are read but not repaired. */
+  mending?: Mending;
   /** Where it does not take a reply back as a list of signed blocks. */
   passingBack?: Partial<PassingBack>;
 }
@@ -38,5 +41,6 @@ export interface Dialect {
 export interface ServerDialect extends Dialect {
   requests: RequestWriter;
   replies: ReplyForm;
+  mending: Mending;
   endpoints: Endpoints;
 }

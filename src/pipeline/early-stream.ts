@@ -3,7 +3,7 @@ import { BlockEventReader } from '../apis/common/replies/block-events';
 import type { StreamWriter } from '../apis/common/replies/reply-form';
 import { DIALECTS } from '../apis/dialects';
 import type { RuleRequest } from '../faults/rule';
-import { layoutOf } from '../faults/streams/support/layouts';
+import { signOfLife } from '../faults/streams/client-gave-up';
 import type { RequestHead } from '../model/capture';
 import { NO_RECALL } from '../model/decoded';
 import { headerValue } from '../model/headers';
@@ -39,7 +39,7 @@ export class EarlyStream {
   }
 
   signOfLife(): Uint8Array {
-    return Buffer.from(layoutOf(this.request.api).signOfLife?.(this.request, undefined) ?? '');
+    return Buffer.from(signOfLife(this.request));
   }
 
   /** Takes the head that the client would have had. True if its stream goes on in this one, byte for byte. */

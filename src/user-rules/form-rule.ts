@@ -142,11 +142,11 @@ export function ruleFromForm(form: FormRule): Rule {
   if (form.leg === 'request') return { ...rule, request: ({ body }) => edits(body) };
   return {
     ...rule,
-    reply: ({ request }) => ({
-      ...editPayloads(edits),
+    reply: (reply) => ({
+      ...(form.action === 'replace'
+        ? replaceInStream(reply, (event) => places(event, pattern), form.find ?? '', String(form.value ?? ''))
+        : editPayloads(edits)),
       body: edits,
-      ...(form.action === 'replace' &&
-        replaceInStream(request.api, (event) => places(event, pattern), form.find ?? '', String(form.value ?? ''))),
     }),
   };
 }

@@ -1,18 +1,16 @@
-import { edited } from '../faults/events';
-import type { ReplyRewriter } from '../faults/rule';
-import type { Fragment } from '../faults/streams/support/layout';
-import { layoutOf } from '../faults/streams/support/layouts';
-import { lookingAhead } from '../faults/streams/support/lookahead';
-import { findMarker } from '../faults/streams/support/splitting';
-import type { Api } from '../model/capture';
-import { asObject, formatPath, type JsonObject, type JsonPath, valueAt } from '../model/json';
-import { type Edit, set } from '../wire/edit';
+import type { Spot } from '../apis/common/replies/blocks';
+import type { ReplyRewriter, RuleReply } from '../faults/rule';
+import { findMarker } from '../faults/streams/support/markers';
+import { mendBlocks } from '../faults/streams/support/mend-blocks';
+import type { Block } from '../model/block';
+import { type JsonObject, type JsonPath, valueAt, withValue } from '../model/json';
 
 /** Fragments of one text that wait together, since each ends in what may begin a match. */
 interface Run {
-  kind: Fragment['kind'];
-  /** What each fragment becomes. */
-  outputs: string[];
+  block: Block | undefined;
+  member: string;
+  /** What each fragment becomes, if there is a match. */
+  outputs: [Spot, string][];
   /** The end that may begin a match. */
   rest: string;
   hasMatch: boolean;
@@ -20,57 +18,58 @@ interface Run {
 
 /** Replaces text at these places of each event. In the answer, reasoning and arguments, a match may span events. */
 export function replaceInStream(
-  api: Api,
+  reply: RuleReply,
   placesIn: (event: JsonObject) => JsonPath[],
   find: string,
   replacement: string,
-): Pick<ReplyRewriter, 'event' | 'release'> {
-  const layout = layoutOf(api);
-  const runs = new Map<string, Run>();
+): ReplyRewriter {
+  const runs = new Set<Run>();
 
-  function endRuns(ends: (run: Run) => boolean): [] {
-    for (const [key, run] of runs) {
-      if (!ends(run)) continue;
-      run.outputs.push(`${run.outputs.pop()}${run.rest}`);
-      runs.delete(key);
+  function end(run: Run): void {
+    runs.delete(run);
+    if (!run.hasMatch) return;
+    for (const [at, [spot, text]] of run.outputs.entries()) {
+      spot.becomes = at === run.outputs.length - 1 ? text + run.rest : text;
     }
-    return [];
   }
 
-  function follow({ kind, key, path, text }: Fragment): () => Edit[] {
-    const run = runs.get(key) ?? { kind, outputs: [], rest: '', hasMatch: false };
+  function follow(spot: Spot, text: string): void {
+    const { block, member } = spot;
+    const known = [...runs].find((run) => run.block === block && run.member === member);
+    const run = known ?? { block, member, outputs: [], rest: '', hasMatch: false };
     const stretches = (run.rest + text).split(find);
     const last = stretches.pop() ?? '';
     const { at } = findMarker(last, [find]);
-    const position = run.outputs.push([...stretches, last.slice(0, at)].join(replacement)) - 1;
+    run.outputs.push([spot, [...stretches, last.slice(0, at)].join(replacement)]);
     run.hasMatch ||= stretches.length > 0;
     run.rest = last.slice(at);
-    if (run.rest) runs.set(key, run);
-    else runs.delete(key);
-    return () => (run.hasMatch ? [set(path, run.outputs[position] ?? '')] : []);
+    if (run.rest) runs.add(run);
+    else end(run);
   }
 
-  return lookingAhead({
-    see(event) {
-      const payload = asObject(event.json);
-      const fragments = layout.fragments(payload);
-      if (fragments.length > 0) endRuns((run) => !fragments.some(({ kind }) => kind === run.kind));
-      const later = placesIn(payload).map((path) => {
-        const fragment = fragments.find((each) => formatPath(each.path) === formatPath(path));
-        if (fragment) return follow(fragment);
-        const old = valueAt(payload, path);
-        return () =>
-          typeof old === 'string' && old.includes(find) ? [set(path, old.split(find).join(replacement))] : [];
-      });
-      if (layout.ends(event)) endRuns(() => true);
-      return () => [
-        edited(
-          event,
-          later.flatMap((edits) => edits()),
-        ),
-      ];
+  const deltaAt = (event: JsonObject, spots: Spot[], path: JsonPath): Spot | undefined =>
+    spots.find(
+      ({ role, holder, member }) =>
+        role === 'delta' && member === path.at(-1) && holder === valueAt(event, path.slice(0, -1)),
+    );
+
+  return mendBlocks(reply, {
+    see({ event, spots }) {
+      const kinds = spots.flatMap(({ role, block }) => (role === 'delta' ? [block?.kind] : []));
+      for (const run of runs) if (kinds.length > 0 && !kinds.includes(run.block?.kind)) end(run);
+      for (const path of placesIn(event)) {
+        const [spot, text] = [deltaAt(event, spots, path), valueAt(event, path)];
+        if (spot && text && typeof text === 'string') follow(spot, text);
+      }
     },
     waits: () => runs.size > 0,
-    end: () => endRuns(() => true),
+    end: () => runs.forEach(end),
+    send(step) {
+      for (const path of placesIn(step.event)) {
+        const text = valueAt(step.event, path);
+        if (typeof text !== 'string' || !text.includes(find) || deltaAt(step.event, step.spots, path)) continue;
+        step.json &&= withValue(step.json, path, text.split(find).join(replacement));
+      }
+    },
   });
 }

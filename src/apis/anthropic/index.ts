@@ -1,6 +1,7 @@
 import type { ServerDialect } from '../dialect';
 import { anthropicEndpoints } from './endpoints';
 import { writeAnthropicError } from './errors';
+import { anthropicMending } from './mending';
 import { readAnthropicReply } from './read-reply';
 import { readAnthropicPrompt } from './read-request';
 import { anthropicReplies } from './write-reply';
@@ -16,6 +17,7 @@ export const anthropic: ServerDialect = {
   readPrompt: readAnthropicPrompt,
   readReply: readAnthropicReply,
   writeError: writeAnthropicError,
+  mending: anthropicMending,
   requests: anthropicWriter,
   replies: anthropicReplies,
   endpoints: anthropicEndpoints,

@@ -1,6 +1,7 @@
 import { asObject } from '../../model/json';
 import type { Dialect } from '../dialect';
 import { writeBedrockError } from './errors';
+import { bedrockMending } from './mending';
 import { readBedrockReply } from './read-reply';
 import { readBedrockPrompt } from './read-request';
 import { bedrockWriter } from './write-request';
@@ -17,5 +18,6 @@ export const bedrock: Dialect = {
   readPrompt: readBedrockPrompt,
   readReply: readBedrockReply,
   writeError: writeBedrockError,
+  mending: bedrockMending,
   requests: bedrockWriter,
 };

@@ -1,6 +1,7 @@
 import type { ServerDialect } from '../dialect';
 import { chatEndpoints } from './endpoints';
 import { writeOpenAiError } from './errors';
+import { chatMending } from './mending';
 import { chatPassingBack } from './passing-back';
 import { readChatReply } from './read-reply';
 import { readChatPrompt } from './read-request';
@@ -16,6 +17,7 @@ export const chat: ServerDialect = {
   readPrompt: readChatPrompt,
   readReply: readChatReply,
   writeError: writeOpenAiError,
+  mending: chatMending,
   requests: chatWriter,
   passingBack: chatPassingBack,
   replies: chatReplies,

@@ -2,6 +2,7 @@ import { isObject } from '../../model/json';
 import type { ServerDialect } from '../dialect';
 import { geminiEndpoints } from './endpoints';
 import { writeGeminiError } from './errors';
+import { geminiMending } from './mending';
 import { geminiPassingBack } from './passing-back';
 import { readGeminiReply } from './read-reply';
 import { readGeminiPrompt } from './read-request';
@@ -20,6 +21,7 @@ export const gemini: ServerDialect = {
   readPrompt: readGeminiPrompt,
   readReply: readGeminiReply,
   writeError: writeGeminiError,
+  mending: geminiMending,
   requests: geminiWriter,
   passingBack: geminiPassingBack,
   replies: geminiReplies,

@@ -2,6 +2,7 @@ import { chatPassingBack } from '../chat/passing-back';
 import type { ServerDialect } from '../dialect';
 import { ollamaEndpoints } from './endpoints';
 import { writeOllamaError } from './errors';
+import { ollamaMending } from './mending';
 import { readOllamaReply } from './read-reply';
 import { readOllamaPrompt } from './read-request';
 import { ollamaReplies } from './write-reply';
@@ -16,6 +17,7 @@ export const ollama: ServerDialect = {
   readPrompt: readOllamaPrompt,
   readReply: readOllamaReply,
   writeError: writeOllamaError,
+  mending: ollamaMending,
   requests: ollamaWriter,
   passingBack: chatPassingBack,
   replies: ollamaReplies,

@@ -2,6 +2,7 @@ import { asArray, asObject, asString } from '../../model/json';
 import { writeOpenAiError } from '../chat/errors';
 import type { ServerDialect } from '../dialect';
 import { responsesEndpoints } from './endpoints';
+import { responsesMending } from './mending';
 import { responsesPassingBack } from './passing-back';
 import { readResponsesReply } from './read-reply';
 import { readResponsesPrompt } from './read-request';
@@ -20,6 +21,7 @@ export const responses: ServerDialect = {
   readPrompt: readResponsesPrompt,
   readReply: readResponsesReply,
   writeError: writeOpenAiError,
+  mending: responsesMending,
   requests: responsesWriter,
   storesReplies: true,
   passingBack: responsesPassingBack,

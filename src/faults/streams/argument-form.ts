@@ -1,8 +1,12 @@
-import { itemEvents } from '../../apis/responses/faults/items';
+import { asText } from '../../apis/common/content';
+import type { Spot } from '../../apis/common/replies/blocks';
+import type { Step } from '../../apis/common/replies/mending';
+import { apisWith, mendingOf } from '../../apis/dialects';
+import { itemEvents } from '../../apis/responses/item-stream';
 import type { Block, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { Severity } from '../../model/finding';
-import { isObject, type JsonObject, parseJson } from '../../model/json';
+import { isObject, type JsonObject, parseJson, pathTo } from '../../model/json';
 import { mapStretches, Nesting } from '../../wire/json-scanner';
 import type { Report } from '../check';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
@@ -17,14 +21,87 @@ import {
   finishedCall,
 } from '../examples/replies';
 import type { Fault } from '../fault';
-import { defineRule, type ExampleReply, MODEL_APIS, type Rule } from '../rule';
+import {
+  defineRule,
+  type ExampleReply,
+  MODEL_APIS,
+  type ReplyRewriter,
+  type Rule,
+  type RuleReply,
+  type Sign,
+} from '../rule';
 import { answerOf, atBlock, blocksOf, endedAnswerOf, quoted } from '../support/answer';
-import { AS_OBJECT, hasFalseOpening, isHalfWritten } from './support/argument-text';
+import { isHalfWritten } from './support/argument-text';
 import { declaredTools } from './support/declared-tools';
-import { editArguments } from './support/edit-arguments';
+import { callWithArguments, editArguments } from './support/edit-arguments';
 import { endedByItself } from './support/finish-reasons';
-import { apisWith, layoutOf } from './support/layouts';
+import { mendBlocks } from './support/mend-blocks';
 import { tried } from './support/trial';
+
+const AS_OBJECT: Sign = [
+  'error',
+  (tool) => `The arguments of ${tool} are an object, where clients expect a string of JSON.`,
+];
+
+/** Whole arguments, behind a `{}` with which the server opened the call. */
+const hasFalseOpening = (text: string): boolean => /^\{\}\s*\{/.test(text) && !isHalfWritten(text.slice(2));
+
+function writingAsText(reply: RuleReply): ReplyRewriter {
+  const { moreArguments } = mendingOf(reply.request.api);
+  /** The first delta of each call that has no arguments so far, and the event that finished it, if one has. */
+  const blanks = new Map<Block & ToolCall, { spot: Spot; step: Step; finish?: Step }>();
+  const begun = new Set<Block>();
+  /** Some bridges open every call with `{}`, and then stream its real arguments. Only the next fragment tells. */
+  let suspect: Spot | undefined;
+
+  function seeDelta(step: Step, spot: Spot, call: Block & ToolCall, text: string): void {
+    const opens = !begun.has(call);
+    begun.add(call);
+    if (suspect?.block === call && text.startsWith('{')) suspect.becomes = '';
+    if (text && (opens || suspect?.block === call)) suspect = opens && text === '{}' ? spot : undefined;
+    if (text) blanks.delete(call);
+    else if (opens) blanks.set(call, { spot, step });
+  }
+
+  function see(step: Step, spot: Spot): void {
+    const call = callWithArguments(spot);
+    const { finishReason } = spot.choice;
+    if (spot.role === 'finish' || spot.block?.kind === 'text') suspect = undefined;
+    if (spot.role === 'finish' && endedByItself(finishReason)) {
+      for (const blank of blanks.values()) if (blank.spot.choice === spot.choice) blank.finish ??= step;
+    }
+    if (!call) return;
+    const text = asText(spot.value);
+    if (text && text !== spot.value) {
+      reply.note?.(AS_OBJECT, call.name ? quoted(call.name) : 'a tool');
+      spot.becomes = text;
+    }
+    if (spot.role === 'delta' && moreArguments) seeDelta(step, spot, call, text.trim());
+    if (spot.role === 'delta') return;
+    const isOver = finishReason ? endedByItself(finishReason) : reply.streamed || call.closed;
+    // An empty copy of arguments that came in deltas is a loss, and not a call without arguments.
+    if (isOver && !call.arguments.trim() && spot.holder.status !== 'incomplete') spot.becomes = '{}';
+  }
+
+  const rewriter = mendBlocks(reply, {
+    see(step) {
+      for (const spot of step.spots) see(step, spot);
+    },
+    // Some servers give a finish reason with every chunk, so only the end of the stream shows that a call has no arguments.
+    waits: () => suspect !== undefined || (blanks.size > 0 && [...blanks.values()].some(({ finish }) => finish)),
+    end() {
+      for (const [call, { spot, step, finish }] of blanks) {
+        if (!finish || !call.name || !endedByItself(spot.choice.finishReason)) continue;
+        const path = pathTo(step.event, spot.holder);
+        if (finish === step) spot.becomes = '{}';
+        else if (moreArguments && path) finish.before.push(moreArguments(step.event, path, '{}'));
+      }
+      blanks.clear();
+      suspect = undefined;
+    },
+  });
+  return { ...rewriter, inPlace: false };
+}
 
 const [called, limit] = [chunk({}, 'tool_calls'), chunk({}, 'length')];
 const opening = (text: string): JsonObject => callChunk(0, 'a', 'read', text);
@@ -35,16 +112,16 @@ const response = (args: string | JsonObject): ExampleReply =>
   whole({ status: 'completed', output: [finishedCall('read', args)] });
 const real = argumentsChunk(0, '{"n":1}');
 
-const asText = defineRule({
+const toText = defineRule({
   id: 'repair-tool-arguments',
   title: 'Send tool arguments as a JSON string',
   description:
     'Turns arguments sent as an object into a string, and gives {} to a call that ends normally with none. ' +
     'It drops a {} that opens a call whose real arguments follow. Arguments that were cut off stay as they are.',
   group: 'Tools',
-  apis: apisWith('argumentsAsText'),
+  apis: apisWith('argumentsAreText'),
   safety: 'safe',
-  reply: (reply) => layoutOf(reply.request.api).argumentsAsText?.(reply) ?? null,
+  reply: writingAsText,
   examples: [
     mends('A streamed call without arguments', 'chat', calling(''), [opening(''), argumentsChunk(0, '{}'), called]),
     mends('A call that the token limit cut off', 'chat', [opening(''), limit], null),
@@ -108,8 +185,8 @@ function misshapen(subject: Subject, call: Block & ToolCall): Report[] {
     },
   ];
   const text = call.arguments.trim();
-  if (hasFalseOpening(text)) return found('error', 'has `{}` in front of its arguments, so they do not parse.', asText);
-  if (!text) return found('warning', 'ends with empty arguments, which are not JSON. No arguments is `{}`.', asText);
+  if (hasFalseOpening(text)) return found('error', 'has `{}` in front of its arguments, so they do not parse.', toText);
+  if (!text) return found('warning', 'ends with empty arguments, which are not JSON. No arguments is `{}`.', toText);
   if (text.startsWith('{') || isHalfWritten(text)) return [];
   return found('warning', `has the arguments ${quoted(text)}, which are JSON but not an object.`, asJson);
 }
@@ -122,13 +199,13 @@ const notText = defineReplyCheck({
   title: 'Arguments in the wrong form',
   description: 'The arguments of a call must be a string that holds one JSON object.',
   affects: 'Clients fail to parse them, and some servers refuse the call when it is passed back.',
-  apis: asText.apis,
+  apis: toText.apis,
   run(subject) {
     if (blocksOf(subject, 'tool_call').length === 0) return [];
     const finished = (answerOf(subject)?.reply.choices ?? []).filter(({ finishReason }) => endedByItself(finishReason));
     const calls = finished.flatMap(({ blocks }) => blocks.filter((block) => block.kind === 'tool_call'));
     const reports = calls.flatMap((call) => (!call.style && call.name ? misshapen(subject, call) : []));
-    return [...tried(subject, asText).reports({ AS_OBJECT }), ...reports];
+    return [...tried(subject, toText).reports({ AS_OBJECT }), ...reports];
   },
   examples: [
     ['An object', 'error', message({ n: 1 })],
@@ -181,4 +258,4 @@ const broken = defineReplyCheck({
   ],
 });
 
-export const argumentForm: Fault = { checks: [notText, broken], rules: [asText, asJson] };
+export const argumentForm: Fault = { checks: [notText, broken], rules: [toText, asJson] };

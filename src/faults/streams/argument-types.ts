@@ -9,6 +9,7 @@ import {
   type JsonPath,
   parseJson,
   valueAt,
+  withValue,
 } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
 import { changes } from '../../wire/changes';
@@ -71,14 +72,6 @@ function converted(value: Json | undefined, { error }: OutputUnit): Json | undef
   return typesOf(parseJson(text)).some(expects) ? parseExactly(text) : undefined;
 }
 
-function replaced(root: Json | undefined, [step, ...rest]: JsonPath, value: Json): Json {
-  if (step === undefined) return value;
-  const inner = replaced(valueAt(root, [step]), rest, value);
-  return Array.isArray(root)
-    ? root.map((element, at) => (at === step ? inner : element))
-    : { ...asObject(root), [step]: inner };
-}
-
 /** Only conversions that leave fewer violations are kept, since one of several alternatives may have meant the type. */
 function fitted(schema: JsonObject, given: Json): Json {
   let [best, value, found] = [given, given, violations(schema, given)];
@@ -87,7 +80,7 @@ function fitted(schema: JsonObject, given: Json): Json {
     for (const violation of found.filter(({ keyword }) => keyword === 'type')) {
       const path = pathOf(violation, before);
       const next = converted(valueAt(before, path), violation);
-      if (next !== undefined) value = replaced(value, path, next);
+      if (next !== undefined) value = withValue(value, path, next);
     }
     if (value === before) break;
     found = violations(schema, parseJson(printExactly(value)) ?? null);

@@ -1,40 +1,41 @@
 import { hasCall } from '../../conversation/history-index';
-import { asString, type JsonObject, valueAt } from '../../model/json';
-import { allParts, type Prompt } from '../../model/prompt';
-import { set } from '../../wire/edit';
+import type { Block } from '../../model/block';
+import type { JsonObject } from '../../model/json';
 import type { Report } from '../check';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
 import { callChunk, chatCall, MESSAGE } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule, type ExampleReply, type ReplyRewriter, type RuleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
+import { isClients } from './support/argument-text';
 import { promptAnswered } from './support/declared-tools';
-import { layoutOf } from './support/layouts';
-import { editPayloads } from './support/payloads';
+import { mendBlocks } from './support/mend-blocks';
 import { tried } from './support/trial';
-
-const idsIn = (prompt: Prompt | null): Set<string | undefined> =>
-  new Set(prompt ? allParts(prompt).map((part) => (part.kind === 'tool_call' ? part.callId : undefined)) : []);
 
 /** Gives a call its own id, or the first free one made from it. Later events of that call get the same answer. */
 function renaming(reply: RuleReply): ReplyRewriter {
-  const layout = layoutOf(reply.request.api);
-  const given = new Map<string, string>();
-  let taken: Set<string | undefined> | undefined;
-  return editPayloads((payload) =>
-    layout.calls(payload).flatMap(({ path, key }) => {
-      const place = layout.call.id(path);
-      const id = asString(valueAt(payload, place));
-      if (!id) return [];
-      taken ??= idsIn(promptAnswered(reply));
-      const known = given.get(`${key} ${id}`);
-      let free = known ?? id;
-      for (let count = 2; !known && taken.has(free); count++) free = `${id.replace(/[^\w-]/g, '_')}_r${count}`;
-      given.set(`${key} ${id}`, free);
-      taken.add(free);
-      return free === id ? [] : [set(place, free)];
-    }),
-  );
+  const given = new Map<Block, string>();
+  const taken = new Set<string>();
+
+  function freeId(id: string): string {
+    const history = promptAnswered(reply)?.messages ?? [];
+    let free = id;
+    for (let count = 2; taken.has(free) || hasCall(history, free); count++)
+      free = `${id.replace(/[^\w-]/g, '_')}_r${count}`;
+    taken.add(free);
+    return free;
+  }
+
+  return mendBlocks(reply, {
+    see({ spots }) {
+      for (const spot of spots) {
+        const { role, block } = spot;
+        if (role !== 'id' || !isClients(block) || !block.callId || spot.value !== block.callId) continue;
+        spot.becomes = given.get(block) ?? freeId(block.callId);
+        given.set(block, spot.becomes);
+      }
+    },
+  });
 }
 
 const use = (id: string): JsonObject => ({ type: 'tool_use', id, name: 'read', input: {} });
@@ -64,7 +65,7 @@ const check = defineReplyCheck({
   apis: rule.apis,
   run: (subject) =>
     (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
-      const calls = blocks.filter((block) => block.kind === 'tool_call').filter(({ style }) => style !== 'server');
+      const calls = blocks.filter(isClients);
       const [history, here] = [subject.request.prompt?.messages ?? [], new Set<string>()];
       return calls.flatMap((call): Report[] => {
         const { callId: id = '', name } = call;

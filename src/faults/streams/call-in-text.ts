@@ -1,3 +1,4 @@
+import { apisWith } from '../../apis/dialects';
 import { asObject, parseJson } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
@@ -7,8 +8,8 @@ import { defineRule, type ExampleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
 import { declaredTools, promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
-import { apisWith, layoutOf } from './support/layouts';
 import { LeakSplitter, markupStart } from './support/leaked-calls';
+import { splitText } from './support/split-text';
 
 const request = { tools: [chatTool('head', { type: 'object', properties: { lines: { type: 'integer' } } })] };
 const markup = '<tool_call>\n<function=head>\n<parameter=lines>\n5\n</parameter>\n</function>\n</tool_call>';
@@ -24,16 +25,14 @@ const rule = defineRule({
     'stands outside code and names a declared tool. This turns text into an action: a file that the model quotes ' +
     'could trigger it, so no profile or fix switches it on.',
   group: 'Tools',
-  apis: apisWith('splitText'),
+  apis: apisWith('recast'),
   safety: 'lossy',
   manual: true,
   reply(reply) {
     const schemas = new Map(declaredTools(reply).map(({ name, schema }) => [name, asObject(schema)]));
     if (schemas.size === 0 || promptAnswered(reply)?.generation.toolChoice?.mode === 'none') return null;
     const makeId = idMaker(reply.request);
-    const createSplitter = (choice: number): LeakSplitter =>
-      new LeakSplitter(schemas, (at) => makeId('call', choice, at));
-    return layoutOf(reply.request.api).splitText?.({ createSplitter }, reply) ?? null;
+    return splitText(reply, { createSplitter: (text) => new LeakSplitter(schemas, (at) => makeId('call', text, at)) });
   },
   examples: [
     mends(

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import {
   argumentsChunk,
   CREATED,

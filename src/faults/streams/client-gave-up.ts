@@ -1,24 +1,37 @@
 import { z } from 'zod';
 import { finishChatStream } from '../../apis/chat/faults/unfinished';
 import { Assembler } from '../../apis/common/replies/assembler';
-import { DIALECTS } from '../../apis/dialects';
+import { isDone } from '../../apis/common/replies/events';
+import type { Step } from '../../apis/common/replies/mending';
+import { DIALECTS, mendingOf } from '../../apis/dialects';
+import type { Reply } from '../../model/block';
 import { clientSaw } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
-import { isObject, type JsonObject } from '../../model/json';
+import { isServerApi } from '../../model/server';
 import type { CheckExample, Report } from '../check';
 import { defineReplyCheck, mends } from '../define/reply-check';
 import { raw } from '../events';
 import { chunk } from '../examples/replies';
 import type { Fault } from '../fault';
-import { defineRule } from '../rule';
+import { defineRule, MODEL_APIS, type RuleRequest } from '../rule';
 import { atEnd } from '../support/answer';
-import { apisWith, layoutOf } from './support/layouts';
+import { mendBlocks } from './support/mend-blocks';
 
 const USUAL_SECONDS = 10;
 /** Usage may follow the finish reason by a second or so. */
 const SECONDS_AFTER_FINISH = 3;
 /** A shorter wait is a person's impatience, and no client's timeout. */
 const LEAST_SECONDS = 10;
+
+/** Bytes that no client of the API minds in a stream, and that its timers take for a sign of life. */
+export function signOfLife({ api, url, headers, body }: RuleRequest, { id, model }: Partial<Reply> = {}): string {
+  if (!isServerApi(api)) return '';
+  const { mending, replies } = DIALECTS[api];
+  const writer = replies.stream({ url, body, now: 0, unique: '', model: String(body.model ?? '') });
+  // Some clients refuse every chunk whose id is not that of the first, unless that was empty.
+  writer.write({ type: 'start', id: id ?? '', model: model ?? null, usage: {} });
+  return mending.signOfLife?.(headers) ?? writer.keepAlive();
+}
 
 const text = chunk({ role: 'assistant', content: 'Hi' });
 
@@ -30,25 +43,25 @@ const keepAlive = defineRule({
     'comment, or on Gemini a line end. If the server has sent no head by then, the client gets that of a stream, ' +
     'and a later refusal reaches it as an error event.',
   group: 'Streams',
-  apis: apisWith('signOfLife'),
+  apis: MODEL_APIS.filter(isServerApi),
   safety: 'safe',
   options: z.object({ seconds: z.int().min(1).default(USUAL_SECONDS).describe('The longest silence to allow.') }),
   headAfter: ({ seconds }) => seconds,
-  reply({ request, status, streamed }, { seconds }) {
-    const layout = layoutOf(request.api);
-    let last: JsonObject | undefined;
+  reply(reply, { seconds }) {
+    if (!reply.streamed || reply.status !== 200) return null;
+    const reading = new Assembler();
+    const { event: read } = mendBlocks(reply, { see() {} }, reading);
     let silence = 0;
     let isOver = false;
-    if (!streamed || status !== 200) return null;
     return {
       event(event) {
         // Comments do not count, since some clients' timers wait for an event.
         if (event.data !== null) silence = 0;
-        if (isObject(event.json)) last = event.json;
-        isOver ||= layout.ends(event);
-        return undefined;
+        isOver ||= isDone(event.data);
+        return read?.(event);
       },
-      tick: () => (isOver || ++silence % seconds > 0 ? [] : [raw(layout.signOfLife?.(request, last) ?? '')]),
+      tick: () =>
+        isOver || reading.terminated || ++silence % seconds > 0 ? [] : [raw(signOfLife(reply.request, reading.reply))],
     };
   },
   examples: [mends('A stream that flows', 'chat', [text], null)],
@@ -61,19 +74,17 @@ const closeFinished = defineRule({
   group: 'Streams',
   apis: keepAlive.apis,
   safety: 'safe',
-  reply({ request: { api }, streamed }) {
-    if (!streamed || api === 'http') return null;
-    const assembler = new Assembler();
-    const read = DIALECTS[api].readReply(assembler);
+  reply(reply) {
+    if (!reply.streamed) return null;
+    const reading = new Assembler();
     let secondsFinished = 0;
+    const see = ({ spots }: Step): void => {
+      if (spots.some(({ role }) => role === 'delta')) secondsFinished = 0;
+    };
     return {
-      event({ json, name }) {
-        if (isObject(json)) read(json, name);
-        if (isObject(json) && layoutOf(api).fragments(json).length > 0) secondsFinished = 0;
-        return undefined;
-      },
+      event: mendBlocks(reply, { see }, reading).event,
       tick() {
-        const isFinished = assembler.reply.choices.every(({ finishReason }) => finishReason);
+        const isFinished = reading.reply.choices.every(({ finishReason }) => finishReason);
         return isFinished && ++secondsFinished >= SECONDS_AFTER_FINISH ? 'over' : [];
       },
     };
@@ -99,7 +110,7 @@ function run({ api, capture, request, response }: Subject): Report[] {
   }
   if (waited < LEAST_SECONDS) return [];
   const silence = secondsSince(
-    response?.frames.findLast(({ json, data }) => json || (data === null && layoutOf(api).stallsOnComments))?.at,
+    response?.frames.findLast(({ json, data }) => json || (data === null && mendingOf(api).stallsOnComments))?.at,
   );
   const when = lastWord
     ? 'in the middle of the reply'

@@ -1,4 +1,5 @@
 import { OVERFLOW_CODE, OVERFLOW_PHRASE, saysOverflow } from '../../apis/common/replies/failure';
+import { apisWith, mendingOf } from '../../apis/dialects';
 import type { Api } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
 import { asObject, type Json, type JsonObject } from '../../model/json';
@@ -11,13 +12,12 @@ import { refusalOf } from '../refusals';
 import { defineRule } from '../rule';
 import { atFrame, quoted } from '../support/answer';
 import { carriedError } from './support/carried-error';
-import { apisWith, layoutOf } from './support/layouts';
 import { rewritten } from './support/payloads';
 
 /** The payload with its overflow marked, or null if it has no unmarked one. */
 function marked(api: Api, payload: Json | undefined, eventName: string | null): JsonObject | null {
   const error = carriedError(payload, eventName);
-  const after = error && saysOverflow(error.message) && layoutOf(api).markOverflow?.(asObject(payload), error);
+  const after = error && saysOverflow(error.message) && mendingOf(api).markOverflow?.(asObject(payload), error);
   return after && after !== asObject(payload) ? after : null;
 }
 

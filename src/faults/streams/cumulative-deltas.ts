@@ -1,15 +1,12 @@
-import { filled } from '../../apis/common/content';
-import { asObject, isObject, type JsonObject, type JsonPath, parseJson, valueAt } from '../../model/json';
-import { set } from '../../wire/edit';
+import type { BlockList, Spot } from '../../apis/common/replies/blocks';
+import type { Block } from '../../model/block';
+import { isObject, type JsonObject, parseJson } from '../../model/json';
 import { defineReplyCheck, mends } from '../define/reply-check';
-import { edited } from '../events';
 import { argumentsChunk, callChunk, chunk } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule, MODEL_APIS, type ReplyRewriter, type RuleReply } from '../rule';
 import { quoted } from '../support/answer';
-import type { Fragment } from './support/layout';
-import { layoutOf } from './support/layouts';
-import { lookingAhead } from './support/lookahead';
+import { mendBlocks } from './support/mend-blocks';
 import { type Signs, tried } from './support/trial';
 
 const SIGNS = {
@@ -26,96 +23,79 @@ function isRepetition(text: string): boolean {
   return false;
 }
 
-/** The fragments of one text, while each begins with the one before. */
+/** The deltas of one text, while each begins with the one before. */
 interface Chain {
-  kind: Fragment['kind'];
+  block: Block;
   first: string;
   last: string;
   growths: number;
   isCumulative?: boolean;
 }
 
-function isProven({ kind, last, growths }: Chain, othersAre: boolean): boolean {
+function isProven({ block, last, growths }: Chain, othersAre: boolean): boolean {
   if (growths === 0) return false;
   // Had they been real deltas, the last could not be all of an object that the first began.
-  if (kind === 'arguments' && isObject(parseJson(last))) return true;
+  if (block.kind === 'tool_call' && isObject(parseJson(last))) return true;
   return othersAre || (growths > 1 && !isRepetition(last));
 }
 
-function differencing({ request, note }: RuleReply): ReplyRewriter {
-  const layout = layoutOf(request.api);
-  const chains = new Map<string, Chain>();
-  const undecided = new Set<Chain>();
-  /** A server may use one index for all its calls, and tell them apart by their ids alone. */
-  const callIds = new Map<string, string>();
+const NAMES: Partial<Record<Block['kind'], string>> = { text: 'answer', tool_call: 'arguments' };
+
+function differencing(reply: RuleReply): ReplyRewriter {
+  const chains = new Map<BlockList, Map<Block | string, Chain>>();
+  /** Each delta that waits, with the part of it that would be new. */
+  const undecided = new Map<Chain, [Spot, string][]>();
   let waiting = 0;
   let anyIs = false;
 
   function decide(): void {
-    anyIs ||= [...undecided].some((chain) => isProven(chain, false));
-    for (const chain of undecided) {
+    anyIs ||= [...undecided.keys()].some((chain) => isProven(chain, false));
+    for (const [chain, deltas] of undecided) {
+      const { block, first, last } = chain;
       chain.isCumulative = isProven(chain, anyIs);
-      const name = { text: 'answer', reasoning: 'reasoning', arguments: 'arguments' }[chain.kind];
-      const what = `${name} repeats all of the text so far (${quoted(chain.first, 20)} … ${quoted(chain.last, 40)})`;
-      if (chain.isCumulative) note?.(SIGNS.cumulative, what);
+      if (!chain.isCumulative) continue;
+      for (const [spot, added] of deltas) spot.becomes = added;
+      const what = `repeats all of the text so far (${quoted(first, 20)} … ${quoted(last, 40)})`;
+      reply.note?.(SIGNS.cumulative, `${NAMES[block.kind] ?? block.kind} ${what}`);
     }
     undecided.clear();
     waiting = 0;
   }
 
-  /** The chain that a fragment goes on with, and the part of it that is new. */
-  function follow(fragment: Fragment): { chain: Chain; added: string; path: JsonPath } | undefined {
-    const { kind, text, path } = fragment;
-    const key = fragment.key + (callIds.get(fragment.key) ?? '');
-    const chain = chains.get(key);
-    if (chain?.isCumulative === false) return undefined;
-    // After a whole object, the next call begins.
-    if (!chain || (kind === 'arguments' && !text.startsWith(chain.last) && isObject(parseJson(chain.last)))) {
-      chains.set(key, { kind, first: text, last: text, growths: 0 });
-      return undefined;
+  function follow(spot: Spot, block: Block, text: string): void {
+    const own = chains.get(spot.choice) ?? new Map<Block | string, Chain>();
+    chains.set(spot.choice, own);
+    // Where each delta repeats both the reasoning and the answer, the reader sees a new block in each.
+    const key = block.kind === 'tool_call' ? (block.callId ?? block) : `${block.kind} ${spot.member}`;
+    const chain = own.get(key);
+    if (chain?.isCumulative === false && chain.block === block) return;
+    if (!chain || !text.startsWith(chain.last)) {
+      // After a whole object, the next call begins.
+      const isAnother = chain?.block !== block || (block.kind === 'tool_call' && isObject(parseJson(chain.last)));
+      if (isAnother) own.set(key, { block, first: text, last: text, growths: 0 });
+      else if (chain.isCumulative) chain.last = text;
+      else chain.isCumulative = false;
+      if (chain?.isCumulative === false) undecided.delete(chain);
+      return;
     }
-    const { last } = chain;
+    const added = text.slice(chain.last.length);
     chain.last = text;
-    if (!text.startsWith(last)) {
-      // In a text that is known to be cumulative, another has begun.
-      chain.isCumulative ??= false;
-      undecided.delete(chain);
-      return undefined;
-    }
-    if (text !== last) chain.growths++;
-    if (!chain.isCumulative) undecided.add(chain);
-    return { chain, path, added: text.slice(last.length) };
+    if (added) chain.growths++;
+    if (chain.isCumulative) spot.becomes = added;
+    else if (chain.isCumulative === undefined) undecided.set(chain, [...(undecided.get(chain) ?? []), [spot, added]]);
   }
 
-  return {
-    inPlace: true,
-    ...lookingAhead({
-      see(event) {
-        const payload = asObject(event.json);
-        for (const { key, path } of layout.calls(payload)) {
-          const id = filled(valueAt(payload, layout.call.id(path)));
-          if (id) callIds.set(key, id);
-        }
-        const links = layout
-          .fragments(payload)
-          .map(follow)
-          .filter((link) => link !== undefined);
-        if (undecided.size > 0 && (++waiting >= MOST_WAITING || layout.ends(event))) decide();
-        if (links.length === 0) return undefined;
-        return () => [
-          edited(
-            event,
-            links.flatMap(({ chain, added, path }) => (chain.isCumulative ? [set(path, added)] : [])),
-          ),
-        ];
-      },
-      waits: () => undecided.size > 0,
-      end() {
-        decide();
-        return [];
-      },
-    }),
-  };
+  return mendBlocks(reply, {
+    see({ spots }) {
+      for (const spot of spots) {
+        const text = spot.value;
+        if (spot.role === 'delta' && spot.block && text && typeof text === 'string') follow(spot, spot.block, text);
+      }
+      if (undecided.size > 0 && ++waiting >= MOST_WAITING) decide();
+    },
+    waits: () => undecided.size > 0,
+    end: decide,
+  });
 }
 
 const saying = (...contents: string[]): JsonObject[] => contents.map((content) => chunk({ content }));

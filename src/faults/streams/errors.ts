@@ -1,5 +1,7 @@
 import { isDone, isKeepaliveData, withBareError } from '../../apis/common/replies/events';
-import { failedEvent } from '../../apis/responses/faults/layout';
+import type { CarriedError } from '../../apis/common/replies/mending';
+import { mendingOf } from '../../apis/dialects';
+import { failedEvent } from '../../apis/responses/mending';
 import type { Subject } from '../../model/decoded';
 import { asObject, isObject, type Json, type JsonObject } from '../../model/json';
 import { changes } from '../../wire/changes';
@@ -12,9 +14,9 @@ import type { Fault } from '../fault';
 import { defineRule, MODEL_APIS, type ReplyRewriter, type RuleReply } from '../rule';
 import { answerOf, atFrame, isStream, quoted, shared } from '../support/answer';
 import { isModelsDoing } from './model-failed';
-import { type CarriedError, carriedError, isBare, plainError } from './support/carried-error';
+import { carriedError, isBare, plainError } from './support/carried-error';
 import { EventWriter } from './support/event-writer';
-import { layoutOf } from './support/layouts';
+import { idMaker } from './support/ids';
 import { rewritten } from './support/payloads';
 import { tried } from './support/trial';
 
@@ -31,19 +33,19 @@ function statusOf({ fields }: CarriedError): number {
 }
 
 function surfacing({ request, headers }: RuleReply): ReplyRewriter {
-  const layout = layoutOf(request.api);
+  const mending = mendingOf(request.api);
   const writer = new EventWriter();
-  let described: JsonObject = {};
+  let response: JsonObject | undefined;
   let sawData = false;
 
   const errorEvent = (error: CarriedError): Emit[] =>
-    writer.add([layout.errorEvent?.(error, request, described) ?? layout.errorBody(error)]);
+    writer.add([mending.errorEvent?.(error, response ?? { id: idMaker(request)('resp') }) ?? mending.errorBody(error)]);
 
   return {
     body(json) {
       const error = json === null ? EMPTY : carriedError(json);
       if (!error || reportsItself(json)) return [];
-      const payload = layout.errorBody(error);
+      const payload = mending.errorBody(error);
       const body = isObject(json) ? changes(json, { ...json, ...payload }) : [set([], payload)];
       return { status: statusOf(error), body };
     },
@@ -55,10 +57,10 @@ function surfacing({ request, headers }: RuleReply): ReplyRewriter {
         return errorEvent(EMPTY);
       }
       if (!isObject(json)) return name === 'error' && data ? errorEvent(plainError(data)) : undefined;
-      if (json.response) described = json;
+      if (isObject(json.response)) response = json.response;
       const error = carriedError(json, name);
-      if (!error || (layout.isErrorEvent(json, name) && !isBare(event, headers))) return writer.write(event, json);
-      const rest = layout.withoutError?.(json);
+      if (!error || (mending.isErrorEvent(json, name) && !isBare(event, headers))) return writer.write(event, json);
+      const rest = mending.withoutError?.(json);
       return [...(rest ? [rewritten(event, rest)] : []), ...errorEvent(error)];
     },
     finish: ({ clean }) => (clean && !sawData ? errorEvent(EMPTY) : []),
@@ -103,7 +105,8 @@ const errorIn200 = shared((subject) => {
   const frames = answer.frames.map(withBareError);
   const frame = frames.find(({ json, name }) => carriedError(json, name)) ?? frames[answer.reply.error?.frame ?? 0];
   if (!frame) return null;
-  const isEvent = answer.frames.includes(frame) && layoutOf(subject.api).isErrorEvent(asObject(frame.json), frame.name);
+  const isEvent =
+    answer.frames.includes(frame) && mendingOf(subject.api).isErrorEvent(asObject(frame.json), frame.name);
   const isProper = isStream(answer) ? isEvent || answer.framing === 'json-array' : reportsItself(frame.json);
   const words = answer.reply.error?.message ?? carriedError(frame.json, frame.name)?.message ?? '';
   return { isProper, words: quoted(words, 300), place: atFrame(frame.index) };

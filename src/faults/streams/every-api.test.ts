@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { decodeCapture } from '../../apis';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import { outline, responseOf } from '../../apis/testing/replies';
 import { SPEAKERS } from '../../apis/testing/streams';
 import { rewriteCapture } from '../../pipeline/rewrite-capture';

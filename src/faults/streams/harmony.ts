@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { reasoningField, towardClient } from '../../apis/chat/faults/reasoning-fields';
-import { itemEvents, partOf, REASONING_TEXT } from '../../apis/responses/faults/items';
+import { apisWith, dialectOf } from '../../apis/dialects';
+import { itemEvents, partOf, REASONING_TEXT } from '../../apis/responses/item-stream';
 import type { Block } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { Report } from '../check';
@@ -10,8 +11,8 @@ import type { Fault } from '../fault';
 import { defineRule } from '../rule';
 import { atBlock, blocksOf, quoted } from '../support/answer';
 import { HarmonySplitter } from './support/harmony-splitter';
-import { apisWith, layoutOf } from './support/layouts';
-import { openingTexts, withoutCode } from './support/markup';
+import { openingTexts, withoutCode } from './support/markers';
+import { splitText } from './support/split-text';
 import { tried } from './support/trial';
 import { cleanToolNames } from './tool-name';
 
@@ -31,7 +32,7 @@ const rule = defineRule({
     'When a reply starts with Harmony markup, the analysis channel becomes reasoning and the final channel the ' +
     'answer. A message addressed to a tool stays text.',
   group: 'Reasoning',
-  apis: apisWith('splitText'),
+  apis: apisWith('recast'),
   safety: 'safe',
   options: z.object({
     to: reasoningField.default('reasoning_content').describe('The field to write on Chat Completions.'),
@@ -44,10 +45,10 @@ const rule = defineRule({
       ),
   }),
   reply(reply, { to, anyModel }) {
-    const { splitText, hasTypedEvents } = layoutOf(reply.request.api);
-    if (hasTypedEvents && reply.streamed && !anyModel && !/gpt.?oss/i.test(String(reply.request.body.model)))
-      return null;
-    return splitText?.({ createSplitter: () => new HarmonySplitter(), unlessReasoning: true, to }, reply) ?? null;
+    const { api, body } = reply.request;
+    const delays = reply.streamed && dialectOf(api).streamsAs === 'named events';
+    if (delays && !anyModel && !/gpt.?oss/i.test(String(body.model))) return null;
+    return splitText(reply, { createSplitter: () => new HarmonySplitter(), unlessReasoning: true, to });
   },
   examples: [
     mends('A stream', 'chat', stream, [

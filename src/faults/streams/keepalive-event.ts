@@ -1,4 +1,5 @@
 import { isKeepaliveData } from '../../apis/common/replies/events';
+import { dialectOf, mendingOf } from '../../apis/dialects';
 import { asObject } from '../../model/json';
 import { defineReplyCheck, mends } from '../define/reply-check';
 import { raw, type StreamEvent } from '../events';
@@ -6,7 +7,6 @@ import { chunk, DONE } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule, type RuleReply } from '../rule';
 import { clientCopes, quoted } from '../support/answer';
-import { layoutOf } from './support/layouts';
 import { type Signs, tried } from './support/trial';
 
 const HARMFUL = {
@@ -29,7 +29,8 @@ const EMPTY_EVENT = /^(:[^\r\n]*(\r\n|\n|\r(?!\n)))*(\r\n|\n|\r)$/;
 /** The words of a keep-alive that a client could take for an event. */
 function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string | undefined {
   const { data, json, name } = event;
-  const { stallsOnComments, hasTypedEvents } = layoutOf(request.api);
+  const { stallsOnComments } = mendingOf(request.api);
+  const hasTypedEvents = dialectOf(request.api).streamsAs === 'named events';
   if (data === null) {
     const comment = EMPTY_EVENT.test(event.raw) ? event.raw.trimEnd() : undefined;
     if (comment) note?.(stallsOnComments ? HARMFUL.stalling : LEGAL.comment, quoted(comment));
@@ -60,7 +61,7 @@ const rule = defineRule({
   reply: (reply) => ({
     event(event) {
       const comment = keepaliveIn(event, reply);
-      if (layoutOf(reply.request.api).stallsOnComments) return comment ? [raw('\n')] : undefined;
+      if (mendingOf(reply.request.api).stallsOnComments) return comment ? [raw('\n')] : undefined;
       if (comment === undefined) return undefined;
       return comment ? [raw(`${comment}\n`)] : [];
     },

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import {
   argumentsChunk,
   CREATED,

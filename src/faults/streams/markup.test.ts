@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import { CREATED, callChunk, chunk, completed, completion, DONE, finishedCall, messageItem } from '../examples/replies';
 import { cut, run } from '../testing/run';
 import { THINK_TAGS } from './support/think-splitter';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import { exampleCapture } from '../examples/exchange';
 import * as part from '../examples/replies';
 import { CLIENTS } from './testing/clients';

@@ -1,12 +1,12 @@
+import { apisWith, mendingOf } from '../../apis/dialects';
 import type { JsonObject } from '../../model/json';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
 import { CREATED, chunk, completion, MESSAGE_START, RESPONSE } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule } from '../rule';
 import { clientCopes } from '../support/answer';
-import { apisWith, layoutOf } from './support/layouts';
 import { editPayloads } from './support/payloads';
-import { shortfalls } from './support/schema';
+import { shortfalls } from './support/shortfalls';
 import { type Signs, tried } from './support/trial';
 
 const SIGNS = {
@@ -31,13 +31,13 @@ const rule = defineRule({
     'Gives each object of a reply the members that strictly typed clients require of it, and a number where one is ' +
     'quoted or has a fraction. A missing count is 0, and an object that is optional and empty is left out.',
   group: 'Streams',
-  apis: apisWith('schema'),
+  apis: apisWith('required'),
   safety: 'safe',
   reply({ request, status, streamed, note }) {
-    const { schema } = layoutOf(request.api);
-    if (!schema || status !== 200) return null;
+    const { required } = mendingOf(request.api);
+    if (!required || status !== 200) return null;
     return editPayloads((payload) => {
-      const found = shortfalls(payload, schema, request);
+      const found = shortfalls(payload, required, request);
       const isBookkeeping = !streamed && found.every(({ edit }) => edit.op === 'set' && edit.path.length === 1);
       const named = found.slice(0, MOST_NAMED).map(({ what }) => what);
       if (found.length > 0) note?.(isBookkeeping ? SIGNS.lax : SIGNS.short, named.join(' and '));

@@ -1,17 +1,49 @@
-import { FINISH_REPEATED, forcesFunction } from '../../apis/chat/faults/call-endings';
-import type { Choice } from '../../model/block';
+import type { BlockList } from '../../apis/common/replies/blocks';
+import { apisWith, dialectOf, mendingOf } from '../../apis/dialects';
+import type { Block, Choice, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
-import type { JsonObject } from '../../model/json';
+import { asObject, isObject, type JsonObject } from '../../model/json';
 import type { Report } from '../check';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
 import { callChunk, chunk, completion } from '../examples/replies';
 import type { Fault } from '../fault';
-import { defineRule } from '../rule';
+import { defineRule, type ReplyRewriter, type RuleReply, type Sign } from '../rule';
 import { answerOf, atBlock, blocksOf, quoted, requestOf } from '../support/answer';
 import { runnableCalls } from './support/argument-text';
-import { isPlainStop } from './support/finish-reasons';
-import { apisWith, layoutOf } from './support/layouts';
+import { endedByItself, isPlainStop } from './support/finish-reasons';
+import { mendBlocks } from './support/mend-blocks';
 import { tried } from './support/trial';
+
+const FINISH_REPEATED: Sign = ['info', () => 'The finish reason after a call is sent again.'];
+
+/** OpenAI itself answers `stop` when the request forces one function. */
+const forcesFunction = (body: JsonObject): boolean => isObject(asObject(body.tool_choice).function);
+
+/** The legacy `function_call` has a finish reason of its own. */
+const callsToRun = (choice: Choice): (Block & ToolCall)[] =>
+  runnableCalls(choice).filter(({ sources }) => !sources.includes('function_call'));
+
+function finishing(reply: RuleReply): ReplyRewriter {
+  const { api, body } = reply.request;
+  // Clients of named events take the last finish reason, even a blank one.
+  const blanksRepeats = dialectOf(api).streamsAs !== 'named events';
+  /** How many calls the last finish reason that was sent stands for. */
+  const finished = new Map<BlockList, number>();
+  return mendBlocks(reply, {
+    see({ spots }) {
+      for (const spot of spots) {
+        const reason = spot.role === 'finish' ? String(spot.value) : null;
+        const calls = endedByItself(reason) ? callsToRun(spot.choice.choice).length : 0;
+        if (calls === 0) continue;
+        if (blanksRepeats && finished.get(spot.choice) === calls) {
+          reply.note?.(FINISH_REPEATED);
+          spot.becomes = null;
+        } else if (isPlainStop(reason) && !forcesFunction(body)) spot.becomes = mendingOf(api).callsReason;
+        finished.set(spot.choice, calls);
+      }
+    },
+  });
+}
 
 const call = callChunk(0, 'a', 'read', '{}');
 const [stop, called] = [chunk({}, 'stop'), chunk({}, 'tool_calls')];
@@ -28,9 +60,9 @@ const rule = defineRule({
     'Changes the finish reason stop to tool_calls when the reply holds complete calls, and blanks a repeat of it. ' +
     'On Messages, end_turn becomes tool_use. length and content_filter are never changed.',
   group: 'Tools',
-  apis: apisWith('finishForCalls'),
+  apis: apisWith('callsReason'),
   safety: 'safe',
-  reply: (reply) => layoutOf(reply.request.api).finishForCalls?.supply(reply) ?? null,
+  reply: finishing,
   examples: [
     mends('stop after a call, twice', 'chat', [call, stop, stop], [call, called, chunk({})]),
     mends('Half a call', 'chat', [callChunk(0, 'a', 'read', '{"pa'), stop], null),
@@ -41,13 +73,12 @@ const rule = defineRule({
 
 function misfit(subject: Subject, choice: Choice): Report[] {
   const { finishReason, blocks } = choice;
-  const expected = layoutOf(subject.api).finishForCalls?.reason;
+  const expected = mendingOf(subject.api).callsReason;
   if (finishReason === expected && !blocks.some(({ kind }) => kind === 'tool_call')) {
     const message = `The finish reason is \`${expected}\`, but the reply has no call. The server's tool parser lost it.`;
     return [{ severity: 'warning', message, affects: 'Agent loops stall, or send the same request again.' }];
   }
-  const first =
-    isPlainStop(finishReason) && runnableCalls(choice).find(({ sources }) => !sources.includes('function_call'));
+  const [first] = isPlainStop(finishReason) ? callsToRun(choice) : [];
   if (!first || forcesFunction(requestOf(subject))) return [];
   const message = `The reply calls ${quoted(first.name)}, but its finish reason is \`${finishReason}\` and not \`${expected}\`.`;
   return [{ severity: 'warning', message, place: atBlock(first), fix: tried(subject, rule).fix }];

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import { startRewrite } from '../../pipeline/rewrite';
 import { exampleCapture, replyPieces } from '../examples/exchange';
 import * as part from '../examples/replies';
@@ -158,13 +158,11 @@ it('gives no empty arguments to a call whose own came under another index', () =
   expect(run(['repair-tool-arguments'], 'chat', { reply: { events } }).capture.changes).toEqual([]);
 });
 
-it.each([
-  ['repair-tool-arguments', 'read', {}],
-  ['repair-tool-calls', 'read', '{}'],
-])('%s edits a call that stands in place of its list', (rule, name, args) => {
-  const events = [chunk({ tool_calls: { index: 0, ...part.chatCall('a', name, args) } })];
-  const request = { tools: [part.chatTool('read')] };
-  expect(run([rule], 'chat', { request, reply: { events } }).events).toEqual([callChunk(0, 'a', 'read', '{}')]);
+it('mends a call that stands in place of its list', () => {
+  const unlisted = (args) => [chunk({ tool_calls: { index: 0, ...part.chatCall('a', 'read', args) } })];
+  const mended = (rule, events) => run([rule], 'chat', { reply: { events } }).events;
+  expect(mended('repair-tool-arguments', unlisted({}))).toEqual(unlisted('{}'));
+  expect(mended('repair-tool-calls', unlisted('{}'))).toEqual([callChunk(0, 'a', 'read', '{}')]);
 });
 
 it('ends the line of a last comment before it adds an event', () => {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isTextCompletion } from '../../apis/chat/faults/chunks';
 import { reasoningField, towardClient } from '../../apis/chat/faults/reasoning-fields';
+import { apisWith, mendingOf } from '../../apis/dialects';
 import type { Block } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
@@ -11,8 +12,8 @@ import { chunk, completion, MESSAGE, messageItem } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule, type ExampleReply } from '../rule';
 import { atBlock } from '../support/answer';
-import { apisWith, layoutOf } from './support/layouts';
-import { openingTexts, withoutCode } from './support/markup';
+import { openingTexts, withoutCode } from './support/markers';
+import { splitText } from './support/split-text';
 import { THINK_TAGS, ThinkSplitter } from './support/think-splitter';
 import { tried } from './support/trial';
 
@@ -28,7 +29,7 @@ const rule = defineRule({
     'Moves a leading <think>…</think> out of the answer and into the reasoning, while it streams and wherever the ' +
     'chunks split the tags. A tag later in the answer stays, as does a reply that has reasoning already.',
   group: 'Reasoning',
-  apis: apisWith('splitText'),
+  apis: apisWith('recast'),
   safety: 'safe',
   options: z.object({
     tags: z
@@ -49,10 +50,8 @@ const rule = defineRule({
       .default(false)
       .describe('On Chat Completions and Ollama, leave the content as it is beside the new field.'),
   }),
-  reply(reply, { tags, startInside, to, keep }) {
-    const job = { createSplitter: () => new ThinkSplitter(tags, startInside), unlessReasoning: true, to, keep };
-    return layoutOf(reply.request.api).splitText?.(job, reply) ?? null;
-  },
+  reply: (reply, { tags, startInside, to, keep }) =>
+    splitText(reply, { createSplitter: () => new ThinkSplitter(tags, startInside), unlessReasoning: true, to, keep }),
   examples: [
     mends('Tags split over chunks', 'chat', saying('<th', 'ink>Add.</', 'think>7'), [
       ...saying(''),
@@ -81,7 +80,7 @@ function isAskedFor({ api, request: { prompt } }: Subject, open: string): boolea
   const last = prompt?.messages.at(-1);
   if (last?.role === 'assistant' && hasTag(last.parts.slice(-1))) return true;
   if (!PROMPTED_TAG.test(open)) return false;
-  if (!layoutOf(api).servesOpenModels) return true;
+  if (!mendingOf(api).servesOpenModels) return true;
   return (
     !!prompt &&
     (hasTag(prompt.system) || prompt.messages.some(({ role, parts }) => role !== 'assistant' && hasTag(parts)))

@@ -1,17 +1,17 @@
+import { filled } from '../../apis/common/content';
 import { fixesForToolKinds } from '../../apis/responses/faults/tool-kinds';
 import type { Block, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
-import { set } from '../../wire/edit';
 import type { Report } from '../check';
 import { defineReplyCheck, mends, whole } from '../define/reply-check';
 import { callChunk, chatCall, chatTool, completion, finishedCall } from '../examples/replies';
 import type { Fault } from '../fault';
 import { defineRule, type ExampleReply, MODEL_APIS } from '../rule';
 import { atBlock, blocksOf, endedAnswerOf, quoted } from '../support/answer';
+import { isClients } from './support/argument-text';
 import { declaredNames } from './support/declared-tools';
-import { layoutOf } from './support/layouts';
-import { editPayloads } from './support/payloads';
+import { mendBlocks } from './support/mend-blocks';
 import { tried } from './support/trial';
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
@@ -39,14 +39,14 @@ export const cleanToolNames = defineRule({
   apis: MODEL_APIS,
   safety: 'safe',
   reply: (reply) =>
-    editPayloads((payload) =>
-      layoutOf(reply.request.api)
-        .calls(payload)
-        .flatMap(({ object: { name }, path }) => {
-          const meant = typeof name === 'string' && name ? meantBy(name, declaredNames(reply)) : name;
-          return meant === name ? [] : [set([...path, 'name'], meant ?? null)];
-        }),
-    ),
+    mendBlocks(reply, {
+      see({ spots }) {
+        for (const spot of spots) {
+          const name = spot.role === 'name' && isClients(spot.block) && filled(spot.value);
+          if (name) spot.becomes = meantBy(name, declaredNames(reply));
+        }
+      },
+    }),
   examples: [
     mends('gpt-oss markup', 'chat', calling('read_file<|channel|>commentary'), calling('read_file'), { request }),
     mends('A prefix and another case', 'responses', responding('functions.ReadFile'), responding('read_file'), flat),

@@ -1,11 +1,11 @@
 import { repairAnthropicStream } from '../../apis/anthropic/faults/event-order';
 import { finishChatStream } from '../../apis/chat/faults/unfinished';
+import { mendingOf } from '../../apis/dialects';
 import type { Block } from '../../model/block';
 import { defineReplyCheck, whole } from '../define/reply-check';
 import { blockStart, blockStop, chunk, completion, DONE, MESSAGE_END, MESSAGE_START } from '../examples/replies';
 import type { Fault } from '../fault';
 import { atEnd, endedAnswerOf, isStream } from '../support/answer';
-import { layoutOf } from './support/layouts';
 import { tried } from './support/trial';
 
 const text = chunk({ content: 'Half a' });
@@ -31,7 +31,7 @@ const unterminated = defineReplyCheck({
     // A stream that was saved as JSON lines has lost its `[DONE]`.
     const lostItsEnd = finishChatStream.apis.includes(api) && answer.framing !== 'sse';
     if (lostItsEnd && isFinished) return [];
-    const [place, { closing }] = [atEnd(answer), layoutOf(api)];
+    const [place, { closing }] = [atEnd(answer), mendingOf(api)];
     const fix = lostItsEnd ? undefined : tried(subject, finishChatStream).fix;
     if (isFinished && !isCut) {
       const message = `The reply is finished, but the stream closes without its last event: ${closing.replace(/.* and /, '')}.`;

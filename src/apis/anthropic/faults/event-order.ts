@@ -11,7 +11,6 @@ import type { Block } from '../../../model/block';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { Assembler } from '../../common/replies/assembler';
 import { AnthropicReply } from '../read-reply';
-import { stopReasonOf } from './layout';
 
 const SIGNS = {
   noStart: ['error', (type) => `\`${type}\` comes before any \`message_start\`.`],
@@ -89,7 +88,7 @@ class MessagesRepair {
       sent.isOpen = false;
       return this.about(sent, event);
     }
-    this.owesStop ||= stopReasonOf(event) !== undefined;
+    this.owesStop ||= Boolean(event.stop_reason ?? asObject(event.delta).stop_reason);
     if (this.owesStop || event.type === 'message_stop')
       for (const sent of this.sent.values()) this.stop(sent, SIGNS.notStopped);
     return event;

@@ -3,23 +3,24 @@ import { MESSAGE, MESSAGE_END, MESSAGE_START, refusing } from '../../../faults/e
 import type { Fault } from '../../../faults/fault';
 import { defineRule, type ExampleReply } from '../../../faults/rule';
 import { editPayloads } from '../../../faults/streams/support/payloads';
-import { byType, count, object, shortfalls } from '../../../faults/streams/support/schema';
+import { shortfalls } from '../../../faults/streams/support/shortfalls';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { atFrame, endedAnswerOf } from '../../../faults/support/answer';
 import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { byType, countOr } from '../../common/replies/template';
 
 const SIGNS = {
   missing: ['error', (type) => `\`${type}\` lacks its \`usage\`, or a token count in it.`],
 } satisfies Signs;
 
-const OUTPUT = { output_tokens: count('completion_tokens') };
-const BOTH = { input_tokens: count('prompt_tokens'), ...OUTPUT };
+const OUTPUT = { output_tokens: countOr('completion_tokens') };
+const BOTH = { input_tokens: countOr('prompt_tokens'), ...OUTPUT };
 
 const schema = byType({
-  message: { usage: object(BOTH) },
-  message_start: { message: object({ usage: object(BOTH) }) },
+  message: { usage: BOTH },
+  message_start: { message: { usage: BOTH } },
   // A `message_delta` overwrites the input count, so it gets one only if the server gave it under another name.
-  message_delta: { usage: object(({ prompt_tokens }) => (typeof prompt_tokens === 'number' ? BOTH : OUTPUT)) },
+  message_delta: { usage: ({ given }) => (typeof asObject(given).prompt_tokens === 'number' ? BOTH : OUTPUT) },
 });
 
 const starting = (usage?: JsonObject): JsonObject => ({ type: 'message_start', message: { ...MESSAGE, usage } });

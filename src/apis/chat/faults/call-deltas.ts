@@ -3,14 +3,14 @@ import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-che
 import { argumentsChunk, callChunk, chatCall, chunk, completion } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule, type RuleReply } from '../../../faults/rule';
-import { type ChoiceEditor, editChoices } from '../../../faults/streams/support/edit-choices';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions, quoted, shared } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
 import { asObject, type JsonObject } from '../../../model/json';
 import type { CallSorter, Placement, StreamedCall } from '../call-sorter';
-import { CHUNKS, callsOf, sorterFor } from './chunks';
+import { callsOf, sorterFor } from './chunks';
+import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const INDEX = {
   unlisted: ['error', (tool) => `The call of ${tool} stands in place of the \`tool_calls\` list.`],
@@ -156,7 +156,7 @@ const rule = defineRule({
   apis: ['chat'],
   safety: 'safe',
   reply: (reply) =>
-    editChoices(CHUNKS, (choice) => {
+    editChoices((choice) => {
       const makeId: CallIdMaker = (position, name) => idMaker(reply.request)('call', choice, position, String(name));
       return reply.streamed ? repairingStream(reply, makeId) : repairingWhole(reply, makeId);
     }),

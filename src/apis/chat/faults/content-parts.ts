@@ -3,13 +3,12 @@ import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-che
 import { chunk, completion } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule } from '../../../faults/rule';
-import { editChoices } from '../../../faults/streams/support/edit-choices';
-import type { Piece } from '../../../faults/streams/support/splitting';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions, userAgentOf } from '../../../faults/support/answer';
 import { asObject, asString, type Json } from '../../../model/json';
-import { CHUNKS } from './chunks';
-import { deltasOf } from './layout';
+import type { Piece } from '../../common/replies/mending';
+import { deltasOf } from '../recast';
+import { editChoices } from './edit-choices';
 import { reasoningField, towardClient } from './reasoning-fields';
 
 const SIGNS = {
@@ -46,13 +45,13 @@ const rule = defineRule({
   apis: ['chat'],
   safety: 'safe',
   options: z.object({ to: reasoningField.default('reasoning_content').describe('The field to write.') }),
-  reply: ({ note }, { to }) =>
-    editChoices(CHUNKS, () => ({
+  reply: ({ note, streamed }, { to }) =>
+    editChoices(() => ({
       see({ delta }) {
         const pieces = Array.isArray(delta.content) && piecesOf(delta.content);
         if (!pieces) return undefined;
         note?.(SIGNS.array);
-        return { deltas: deltasOf(delta, pieces, to) };
+        return { deltas: deltasOf(delta, pieces, { to, streamed }) };
       },
     })),
   examples: [

@@ -2,10 +2,10 @@ import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
 import { chunk } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule } from '../../../faults/rule';
-import { type ChoiceEditor, editChoices } from '../../../faults/streams/support/edit-choices';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { clientCopes } from '../../../faults/support/answer';
-import { CHUNKS, isTextCompletion } from './chunks';
+import { isTextCompletion } from './chunks';
+import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const SIGNS = { missing: ['info', () => 'No delta of the reply has a `role`.'] } satisfies Signs;
 
@@ -18,7 +18,7 @@ const rule = defineRule({
   safety: 'safe',
   reply({ request, streamed, note }) {
     if (isTextCompletion(request.url)) return null;
-    return editChoices(CHUNKS, (): ChoiceEditor => {
+    return editChoices((): ChoiceEditor => {
       let isGiven = false;
       let isAdded = false;
       return {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { reasoningCarriers } from '../../../conversation/history-index';
 import type { Subject } from '../../../model/decoded';
-import { asArray, asString, type JsonObject } from '../../../model/json';
+import { asString, type JsonObject } from '../../../model/json';
 import { REASONING_FIELDS, thoughtsIn } from '../thoughts';
 
 export const reasoningField = z.enum(['reasoning_content', 'reasoning', 'reasoning_details']);
@@ -19,12 +19,6 @@ export function fieldWithReasoning(delta: JsonObject): string | undefined {
     REASONING_FIELDS.find((field) => asString(delta[field])) ??
     thoughtsIn(delta, false).find(({ text }) => text)?.source
   );
-}
-
-/** The delta, with `text` added to one of its reasoning fields. */
-export function withReasoning(delta: JsonObject, field: string, text: string): JsonObject {
-  if (field !== 'reasoning_details') return { ...delta, [field]: (asString(delta[field]) ?? '') + text };
-  return { ...delta, [field]: [{ type: 'reasoning.text', text, index: 0 }, ...asArray(delta[field])] };
 }
 
 /** The fields in which the client passes reasoning back, and which it must therefore read. */

@@ -3,19 +3,12 @@ import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-che
 import { chunk, completion } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule } from '../../../faults/rule';
-import { type ChoiceEditor, editChoices } from '../../../faults/streams/support/edit-choices';
 import { tried } from '../../../faults/streams/support/trial';
 import { atBlock, blocksOf } from '../../../faults/support/answer';
+import { withWordsIn } from '../recast';
 import { REASONING_FIELDS, thoughtsIn } from '../thoughts';
-import { CHUNKS } from './chunks';
-import {
-  fieldsOfClient,
-  fieldWithReasoning,
-  reasoningField,
-  reasoningIn,
-  targetOfClient,
-  withReasoning,
-} from './reasoning-fields';
+import { type ChoiceEditor, editChoices } from './edit-choices';
+import { fieldsOfClient, fieldWithReasoning, reasoningField, reasoningIn, targetOfClient } from './reasoning-fields';
 
 function renaming(to: string, keep: boolean): ChoiceEditor {
   let streamed = '';
@@ -28,7 +21,7 @@ function renaming(to: string, keep: boolean): ChoiceEditor {
       const isSigned = Array.isArray(delta[from]) && thoughtsIn(delta, false).some(({ signature }) => signature);
       if (isSigned && text === streamed) return undefined;
       streamed += text;
-      const carried = reasoningIn(delta, to) ? delta : withReasoning(delta, to, text);
+      const carried = reasoningIn(delta, to) ? delta : withWordsIn(delta, to, text);
       const copies = REASONING_FIELDS.filter(
         (field) => !keep && field !== to && delta[field] === reasoningIn(carried, to),
       );
@@ -55,7 +48,7 @@ const rule = defineRule({
     to: reasoningField.default('reasoning_content').describe('The field that the client reads.'),
     keep: z.boolean().default(false).describe('Leave the old field beside the new one, for clients that read either.'),
   }),
-  reply: (_reply, { to, keep }) => editChoices(CHUNKS, () => renaming(to, keep)),
+  reply: (_reply, { to, keep }) => editChoices(() => renaming(to, keep)),
   examples: [
     mends('A streamed delta', 'chat', [chunk({ reasoning: LOOK })], [chunk({ reasoning_content: LOOK })]),
     mends(

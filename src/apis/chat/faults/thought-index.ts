@@ -2,14 +2,14 @@ import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
 import { callChunk, chunk } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule, type RuleReply } from '../../../faults/rule';
-import { type ChoiceEditor, editChoices } from '../../../faults/streams/support/edit-choices';
 import { mapList } from '../../../faults/streams/support/payloads';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';
 import { filled } from '../../common/content';
 import { positionOf, TENSORZERO_FIELDS } from '../thoughts';
-import { CHUNKS, callsOf } from './chunks';
+import { callsOf } from './chunks';
+import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const SIGNS = {
   low: ['warning', () => "A thought's index does not count all the blocks that came before it."],
@@ -61,7 +61,7 @@ const rule = defineRule({
   group: 'Reasoning',
   apis: ['chat'],
   safety: 'safe',
-  reply: (reply) => (reply.streamed ? editChoices(CHUNKS, () => indexing(reply)) : null),
+  reply: (reply) => (reply.streamed ? editChoices(() => indexing(reply)) : null),
   examples: [
     mends('Text, then a thought in two chunks', 'chat', [text, extra(0), extra(0)], [text, extra(1), extra(1)]),
     mends('Text and a call, then the other spelling', 'chat', [text, call, draft(0)], [text, call, draft(2)]),

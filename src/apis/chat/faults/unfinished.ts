@@ -3,12 +3,14 @@ import { mends } from '../../../faults/define/reply-check';
 import { created, done, type Emit, pass } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
 import { defineRule, type ReplyRewriter, type RuleReply } from '../../../faults/rule';
+import { isHalfWritten } from '../../../faults/streams/support/argument-text';
 import { carriedError, isBare, plainError } from '../../../faults/streams/support/carried-error';
 import { asObject, type JsonObject } from '../../../model/json';
 import { isDone } from '../../common/replies/events';
 import type { CallSorter } from '../call-sorter';
-import { isRunnable } from './call-endings';
-import { CHUNKS, callsOf, sorterFor } from './chunks';
+import { chunkLike } from '../mending';
+import { callsOf, sorterFor } from './chunks';
+import { stepsOf } from './edit-choices';
 
 const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
 
@@ -20,9 +22,10 @@ function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
 
   function assumed(index: number): Emit {
     const calls = choices.get(index)?.sorter.calls ?? [];
-    if (!calls.every(isRunnable)) return created(CUT_OFF);
-    const step = { index, delta: {}, finish: calls.length > 0 ? 'tool_calls' : 'stop' };
-    return created(CHUNKS.withSteps(CHUNKS.another(lastChunk, index, {}), [step]));
+    if (!calls.every((call) => call.name && (call.isFreeform || !isHalfWritten(call.arguments))))
+      return created(CUT_OFF);
+    const choice = { index, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' };
+    return created({ ...chunkLike(lastChunk, index, {}), choices: [choice] });
   }
 
   return {
@@ -36,7 +39,7 @@ function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
       // llama.cpp's own completions end with `stop`.
       isOver ||= json.stop === true;
       isOver ||= carriedError(json, event.name) !== null && (choices.size === 0 || !isBare(event, reply.headers));
-      for (const { index, delta, finish } of CHUNKS.steps(json)) {
+      for (const { index, delta, finish } of stepsOf(json)) {
         const choice = choices.get(index) ?? { isFinished: false, sorter: sorterFor(reply) };
         choices.set(index, choice);
         lastChunk = json;

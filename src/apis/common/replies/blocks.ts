@@ -13,6 +13,7 @@ export interface Spot {
   /** An object inside the event. It may lack the member. */
   holder: JsonObject;
   member: string;
+  value: Json | undefined;
   /** Set by a repair: what the member should have been. */
   becomes?: Json;
 }
@@ -135,7 +136,7 @@ export class BlockList {
   }
 
   spot(role: Spot['role'], block: Block | undefined, holder: JsonObject, member: string): void {
-    this.cursor.spots?.push({ role, choice: this, block, holder, member });
+    this.cursor.spots?.push({ role, choice: this, block, holder, member, value: holder[member] });
   }
 
   /** Every API has a call's name beside its arguments. */

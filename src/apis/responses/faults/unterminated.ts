@@ -3,14 +3,15 @@ import { pass } from '../../../faults/events';
 import { CREATED, completed, DONE, messageItem, RESPONSE } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule, type ReplyRewriter, type RuleReply } from '../../../faults/rule';
-import { type CarriedError, carriedError, plainError } from '../../../faults/streams/support/carried-error';
+import { carriedError, plainError } from '../../../faults/streams/support/carried-error';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
 import { isDone } from '../../common/replies/events';
+import type { CarriedError } from '../../common/replies/mending';
+import { failedEvent } from '../mending';
 import { ITEM_ADDED, ITEM_DONE, isCutCall, isTerminal, itemEvents, typeOfEvent } from './items';
-import { failedEvent } from './layout';
 
 const CUT_OFF = plainError('The server ended the stream before the response was finished.');
 

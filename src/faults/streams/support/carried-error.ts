@@ -1,14 +1,9 @@
 import { errorIn } from '../../../apis/common/replies/errors';
+import type { CarriedError } from '../../../apis/common/replies/mending';
 import { type HeaderList, headerValue } from '../../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { framingOf } from '../../../wire/framers';
 import type { StreamEvent } from '../../events';
-
-export interface CarriedError {
-  message: string;
-  /** The server's own error object, or one made of what it gave. */
-  fields: JsonObject;
-}
 
 function errorOf(holder: JsonObject, eventName: string | null = null): CarriedError | null {
   const found = errorIn(holder, eventName);

@@ -1,4 +1,5 @@
-import { beginsWith, type Ending, findMarker, type Piece, type Splitter } from './splitting';
+import type { Piece } from '../../../apis/common/replies/mending';
+import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
 
 const HARMONY_OPENERS = ['<|channel|>', '<|start|>'];
 const BODY_START = '<|message|>';

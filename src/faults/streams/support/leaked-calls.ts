@@ -1,6 +1,7 @@
+import type { Piece } from '../../../apis/common/replies/mending';
 import { asObject, isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
 import { parseExactly, printExactly } from '../../../wire/exact-integers';
-import { type Ending, findMarker, type Piece, type Splitter } from './splitting';
+import { type Ending, findMarker, type Splitter } from './markers';
 
 interface LeakedCall {
   name: string;
@@ -154,7 +155,13 @@ export class LeakSplitter implements Splitter {
       (ending === 'stop' && readLeakedCalls(this.text, this.schemas)) || {};
     const text = this.text.slice(this.text.length - this.held.length, start);
     const made = calls.map(
-      ({ name, arguments: args }, at): Piece => ({ kind: 'call', id: this.makeId(at), name, text: args }),
+      ({ name, arguments: text }, position): Piece => ({
+        kind: 'call',
+        id: this.makeId(position),
+        name,
+        text,
+        position,
+      }),
     );
     return [{ kind: 'text', text }, ...made];
   }

@@ -1,4 +1,5 @@
-import { beginsWith, type Ending, findMarker, type Piece, type Splitter } from './splitting';
+import type { Piece } from '../../../apis/common/replies/mending';
+import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
 
 export type TagPair = { open: string; close: string };
 
