@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Memory } from '../apis/common/endpoints/endpoints';
 import { type CapturedLoss, clientSaw, serverSaw } from '../model/capture';
-import { UserError } from '../model/errors';
 import type { HeaderList } from '../model/headers';
 import { LIMITS } from '../model/limits';
 import { Recent } from '../model/recent';
@@ -10,6 +9,7 @@ import { SERVER_APIS, type ServerApi } from '../model/server';
 import { planOf } from '../pipeline/plan';
 import { translateCapture } from '../pipeline/translate-capture';
 import type { BodyInput } from './decode';
+import { checkOptions } from './options';
 import { activeRules, captureOfInput, outputOf, type RuleInput, type RuleOutput, type RuleWish } from './rules';
 
 export interface TranslationOptions {
@@ -47,8 +47,7 @@ export function applyTranslation<Body extends BodyInput = string>(
   options: TranslationOptions,
   input: RuleInput<Body>,
 ): TranslationOutput<Body> {
-  const { error } = OPTIONS.safeParse(options);
-  if (error) throw new UserError(`The options of applyTranslation are wrong.\n${z.prettifyError(error)}`);
+  checkOptions(OPTIONS, options);
   const { api, model = null, rules = [] } = options;
   const capture = captureOfInput(input);
   const plan = { ...planOf(activeRules(rules)), api, model };

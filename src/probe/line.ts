@@ -177,8 +177,16 @@ export class Line {
     const response = await this.send(sent);
     const plain: Capture = {
       ...SENT_ONCE,
-      ...{ startedAt, duration: Date.now() - startedAt, transport: 'http/1.1', route: null, outcome: 'complete' },
-      ...{ failure: null, delivered: null, messages: [], changes: [], notes: [] },
+      startedAt,
+      duration: Date.now() - startedAt,
+      transport: 'http/1.1',
+      route: null,
+      outcome: 'complete',
+      failure: null,
+      delivered: null,
+      messages: [],
+      changes: [],
+      notes: [],
       request: { ...original, url: maskUrl(original.url), body: wholeBody(original.body) },
       forwarded: request === original ? null : { ...sent, url: maskUrl(sent.url) },
       response,

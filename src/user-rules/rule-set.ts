@@ -15,7 +15,7 @@ const VERSION = 2;
 
 export const formRuleSchema = z.object({
   id: z.string(),
-  title: z.string(),
+  title: z.string().default(''),
   leg: z.enum(['request', 'reply']),
   target: z.enum(['body', 'header']),
   at: z.string(),
