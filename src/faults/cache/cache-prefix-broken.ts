@@ -3,13 +3,15 @@ import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import { upstreamOf } from '../../model/settings';
 import type { CacheBreak } from '../../model/turn';
-import type { Check, Report } from '../check';
+import type { Report } from '../check';
+import { defineCheck } from '../define/check';
 import { chatTool } from '../examples/replies';
 import { RESTORE } from '../reasoning/restore-reasoning';
 import { prefixTurns } from '../round-trips/examples';
-import { slipsOf } from '../round-trips/trips';
-import { MODEL_APIS } from '../rule';
+import { slipsOf } from '../round-trips/slips';
 import { shared } from '../support/answer';
+
+const STABLE = [{ rule: 'stable-tool-order' }];
 
 const isReordering = ({ cause }: CacheBreak): boolean => cause === 'tool-moved' || cause === 'keys-moved';
 
@@ -29,11 +31,9 @@ export const cacheBreakOf = shared(({ api, capture, previous, request, response 
 });
 
 function fixFor(broken: CacheBreak, subject: Subject): RuleChoice[] {
-  if (isReordering(broken)) return [{ rule: 'stable-tool-order' }];
-  const isClientsDoing = slipsOf(subject, 'dropped', 'edited', 'signature-lost', 'signature-changed').some(
-    ({ isOlder }) => isOlder,
-  );
-  return broken.cause === 'reasoning' && isClientsDoing ? [RESTORE] : [];
+  if (isReordering(broken)) return STABLE;
+  const slips = slipsOf(subject, 'dropped', 'edited', 'signature-lost', 'signature-changed');
+  return broken.cause === 'reasoning' && slips.some(({ isOlder }) => isOlder) ? [RESTORE] : [];
 }
 
 /** For a request that continues no other. */
@@ -45,23 +45,19 @@ function shuffledTools({ toolOrder = [], request }: Subject): Report[] {
   if (!moved || names.length !== toolOrder.length || !names.every((name) => toolOrder.includes(name))) return [];
   const from = toolOrder.indexOf(moved.name) + 1;
   const message = `This agent sent the same tools before, with \`${moved.name}\` at place ${from} and not ${at + 1}. The two requests cannot share a cached prompt.`;
-  return [
-    { severity: 'info', message, place: { leg: 'request', path: moved.path }, fix: [{ rule: 'stable-tool-order' }] },
-  ];
+  return [{ severity: 'info', message, place: { leg: 'request', path: moved.path }, fix: STABLE }];
 }
 
-export const cachePrefixBroken: Check = {
+export const cachePrefixBroken = defineCheck({
   id: 'cache-prefix-broken',
   title: 'The prompt no longer starts as it did',
   description: 'Something early in the prompt changed since the last turn, so all that follows it is read again.',
   affects: 'Every server with a prefix cache: turns take longer and cost more.',
-  apis: MODEL_APIS,
   run(subject) {
     const [{ previous }, broken] = [subject, cacheBreakOf(subject)];
     if (!previous) return shuffledTools(subject);
     if (!broken) return [];
-    const count = broken.tokens.toLocaleString('en-US');
-    const tokens = broken.tokens === 1 ? 'token' : 'tokens';
+    const [count, tokens] = [broken.tokens.toLocaleString('en-US'), broken.tokens === 1 ? 'token' : 'tokens'];
     const cost = broken.measured
       ? `The server read ${count} ${tokens} again`
       : `That costs about ${count} cached ${tokens}`;
@@ -70,24 +66,17 @@ export const cachePrefixBroken: Check = {
         ? ' Some servers drop the reasoning of a finished turn themselves, and then this cannot be helped.'
         : '';
     const isHarmless = (broken.measured && broken.tokens === 0) || isRestored(broken, subject);
-    return [
-      {
-        severity: isAccident(broken) && !isHarmless ? 'warning' : 'info',
-        message: `Since exchange ${previous.exchange}, ${broken.description}. ${cost}.${aside}`,
-        place: { leg: 'request', path: broken.path },
-        fix: fixFor(broken, subject),
-      },
-    ];
+    const severity = isAccident(broken) && !isHarmless ? 'warning' : 'info';
+    const message = `Since exchange ${previous.exchange}, ${broken.description}. ${cost}.${aside}`;
+    return [{ severity, message, place: { leg: 'request', path: broken.path }, fix: fixFor(broken, subject) }];
   },
-  examples: [
-    {
-      title: 'Two tools change places',
+  examples: {
+    'Two tools change places': {
       ...prefixTurns({ tools: [chatTool('read'), chatTool('grep')] }, { tools: [chatTool('grep'), chatTool('read')] }),
       finds: 'warning',
       says: 'the tool `grep` moved from place 2 to place 1. That costs about 1,200 cached tokens',
     },
-    {
-      title: 'A schema has its keys in another order',
+    'A schema has its keys in another order': {
       ...prefixTurns(
         { tools: [chatTool('read', { properties: {}, type: 'object' })] },
         { tools: [chatTool('read', { type: 'object', properties: {} })] },
@@ -95,23 +84,20 @@ export const cachePrefixBroken: Check = {
       finds: 'warning',
       says: 'keys in another order',
     },
-    {
-      title: 'The system prompt has a clock in it',
+    'The system prompt has a clock in it': {
       ...prefixTurns({ system: 'Be brief.\nTime: 09:14' }, { system: 'Be brief.\nTime: 09:15' }),
       finds: 'warning',
       says: 'line 2 of the system prompt changed from “Time: 09:14” to “Time: 09:15”',
       unrepairable: true,
     },
-    {
-      title: 'A tool is added at the end',
+    'A tool is added at the end': {
       ...prefixTurns({ tools: [chatTool('read')] }, { tools: [chatTool('read'), chatTool('grep')] }),
       finds: 'info',
       unrepairable: true,
     },
-    {
-      title: 'Only the spelling and a cache marker change',
-      ...prefixTurns({ system: [{ type: 'text', text: 'Be brief.', cache_control: { type: 'ephemeral' } }] }, {}),
-      finds: null,
-    },
-  ],
-};
+    'Only the spelling and a cache marker change': prefixTurns(
+      { system: [{ type: 'text', text: 'Be brief.', cache_control: { type: 'ephemeral' } }] },
+      {},
+    ),
+  },
+});

@@ -7,7 +7,8 @@ import type { Subject } from '../../model/decoded';
 import { asObject, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
-import type { Check, CheckExample } from '../check';
+import type { CheckExample } from '../check';
+import { defineCheck } from '../define/check';
 import { wasAccepted } from '../refusals';
 import { cacheBreakOf } from './cache-prefix-broken';
 
@@ -69,12 +70,13 @@ function longPrompt(tokens: number, fields: JsonObject = {}): Pick<CheckExample,
   };
 }
 
-export const promptCut: Check = {
+export const promptCut = defineCheck({
   id: 'prompt-cut',
   title: 'The server cut the prompt without saying so',
   description: 'The server reported far fewer prompt tokens than the request holds, and answered as if all were well.',
   affects: 'The model, which never saw part of the prompt, and agents that wait for an error before they compact.',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
+  unrepairable: true,
   run(subject) {
     const { prompt } = subject.request;
     const input = subject.response?.reply.usage?.input;
@@ -90,27 +92,21 @@ export const promptCut: Check = {
     const advice = 'Raise its context size (in Ollama, `OLLAMA_CONTEXT_LENGTH` or `num_ctx`).';
     return [{ severity: 'warning', message: `${evidence} It has probably cut the prompt to fit. ${advice}` }];
   },
-  examples: [
-    {
-      title: 'Ollama keeps what fits in its context',
+  examples: {
+    'Ollama keeps what fits in its context': {
       ...longPrompt(2048),
       finds: 'warning',
       says: 'at least 6,000 tokens, yet the server counted only 2,048',
-      unrepairable: true,
     },
-    {
-      title: 'Ollama drops the oldest messages, and the rest nearly has a token a word',
+    'Ollama drops the oldest messages, and the rest nearly has a token a word': {
       ...longPrompt(5000),
       finds: 'warning',
-      unrepairable: true,
     },
-    {
-      title: 'The count is the size that the request set',
+    'The count is the size that the request set': {
       ...longPrompt(6100, { options: { num_ctx: 6100 } }),
       finds: 'warning',
-      unrepairable: true,
     },
-    { title: 'The whole prompt is counted', ...longPrompt(6010), finds: null },
-    { title: 'The client allowed truncation', ...longPrompt(2048, { truncation: 'auto' }), finds: null },
-  ],
-};
+    'The whole prompt is counted': longPrompt(6010),
+    'The client allowed truncation': longPrompt(2048, { truncation: 'auto' }),
+  },
+});

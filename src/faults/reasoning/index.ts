@@ -1,29 +1,31 @@
-import { boundThinking } from '../../apis/anthropic/faults/bound-thinking';
-import { brokenDetails } from '../../apis/chat/faults/reasoning-details';
+import { dropUnboundThinking } from '../../apis/anthropic/faults/bound-thinking';
+import { mergeReasoningDetails } from '../../apis/chat/faults/reasoning-details';
 import { renameHistoryReasoning } from '../../apis/chat/faults/reasoning-field';
 import { reasoningFieldIgnored } from '../../apis/chat/faults/reasoning-field-ignored';
 import { reasoningFieldRefused } from '../../apis/chat/faults/reasoning-field-refused';
 import { dropForeignItemIds, itemIdRefused } from '../../apis/responses/faults/foreign-item-ids';
 import { dropForeignReasoning } from '../../apis/responses/faults/foreign-reasoning';
 import { plainReasoningItems } from '../../apis/responses/faults/plain-reasoning';
-import { dropUnpairedReasoning, reasoningItemUnpaired } from '../../apis/responses/faults/unpaired-reasoning';
-import { dropUnstoredReasoning, unreturnableReasoning } from '../../apis/responses/faults/unstored-reasoning';
-import { checkOnly, type Fault, ruleOnly } from '../fault';
+import { dropUnpairedReasoning } from '../../apis/responses/faults/unpaired-reasoning';
+import { dropUnstoredReasoning, includeEncryptedReasoning } from '../../apis/responses/faults/unstored-reasoning';
+import { checkOnly, type Fault } from '../fault';
+import { adaptReasoningControls } from './adapt-reasoning-controls';
 import { attachLoneReasoning, contentBesideReasoning } from './lone-reasoning';
-import { leadWithThinking, lostThinking } from './lost-thinking';
+import { disableLostThinking, leadWithThinking } from './lost-thinking';
 import { fillMissingReasoning } from './missing-reasoning';
 import { fillMissingSignatures, thoughtSignatureInvalid } from './missing-signatures';
 import { trimPastReasoning } from './past-reasoning';
-import { reasoningControlRefused } from './reasoning-control-refused';
 import { reasoningOnlyReply } from './reasoning-only-reply';
 import { restoreReasoning } from './restore-reasoning';
 import { dropUnsignedThinking } from './unsigned-thinking';
 
 /** These run first: one finds turns as the client sent them, and the others settle how reasoning is spelled. */
 export const recallingFaults: Fault[] = [
-  ruleOnly(restoreReasoning),
-  brokenDetails,
-  { checks: [reasoningFieldRefused, reasoningFieldIgnored], rules: [renameHistoryReasoning] },
+  restoreReasoning,
+  mergeReasoningDetails,
+  renameHistoryReasoning,
+  checkOnly(reasoningFieldRefused),
+  checkOnly(reasoningFieldIgnored),
 ];
 
 /** Reasoning is whole before anything is judged missing, and is dropped before blank messages are. */
@@ -38,7 +40,6 @@ export const reasoningFaults: Fault[] = [
   dropForeignReasoning,
   dropUnstoredReasoning,
   dropUnpairedReasoning,
-  checkOnly(reasoningItemUnpaired),
   plainReasoningItems,
 ];
 
@@ -51,9 +52,9 @@ export const reasoningFormFaults: Fault[] = [
 
 /** These depend on the final history. */
 export const reasoningSettingFaults: Fault[] = [
-  unreturnableReasoning,
-  reasoningControlRefused,
-  lostThinking,
-  boundThinking,
-  reasoningOnlyReply,
+  includeEncryptedReasoning,
+  adaptReasoningControls,
+  disableLostThinking,
+  dropUnboundThinking,
+  checkOnly(reasoningOnlyReply),
 ];

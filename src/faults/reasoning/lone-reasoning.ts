@@ -1,20 +1,17 @@
 import { z } from 'zod';
-import { isCall, isReasoning } from '../../model/block';
+import { isCall, isReasoning, wordsOf } from '../../model/block';
 import { formatPath } from '../../model/json';
-import type { Message, Part, Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { breachesOf, choiceOf, defineRequestCheck, type Repair } from '../define/request-check';
-import { refusing } from '../examples/replies';
-import { ASK as ASKED, calling, toolMessage } from '../examples/requests';
-import type { Breach } from '../rule';
-import { ASK, assistant, call, thought } from '../support/sketch';
-
-const options = z.object({
-  foldContent: z
-    .boolean()
-    .default(false)
-    .describe('On a tool call, move the content into the reasoning. gpt-oss templates refuse the two together.'),
-});
+import type { Message, Part } from '../../model/prompt';
+import {
+  type Breach,
+  breachesOf,
+  choiceOf,
+  defineConstraint,
+  defineRequestCheck,
+  type Repair,
+  replacing,
+} from '../define';
+import { ASK, assistant, call, result, thought, tool } from '../support/sketch';
 
 const BESIDE_A_CALL = 'has content and reasoning beside a tool call';
 
@@ -28,29 +25,19 @@ const isCrowded = ({ parts }: Message): boolean =>
 /** Plain reasoning has one field, so these parts become one thought, in the place of the first that is plain. */
 function joined(parts: Part[], joins: (part: Part) => boolean): Part[] {
   const first = parts.find(isPlain);
-  const text = [...new Set(parts.filter(joins).map((part) => ('text' in part ? part.text : '')))].join('\n\n');
   if (!first) return parts;
-  return parts
-    .filter((part) => part === first || !joins(part))
-    .map((part) => (part === first ? { ...first, text } : part));
+  const text = [...new Set(parts.filter(joins).map(wordsOf))].join('\n\n');
+  return parts.flatMap((part) => (part === first ? { ...first, text } : joins(part) ? [] : part));
 }
 
-function repair(prompt: Prompt, breaches: (Breach & { at: number })[]): Prompt {
-  const changes = new Map<Message, Message[]>();
-  for (const { at } of breaches) {
-    const [sent, next] = [prompt.messages[at] as Message, prompt.messages[at + 1] as Message];
-    const [message = sent] = changes.get(sent) ?? [];
-    if (isLone(sent)) {
-      changes.set(sent, []);
-      const parts = joined([...message.parts.filter(isReasoning), ...next.parts], isPlain);
-      changes.set(next, [{ ...next, parts, absorbed: [...(message.absorbed ?? []), sent] }]);
-    } else {
-      const parts = joined(message.parts, (part) => isPlain(part) || part.kind === 'text');
-      changes.set(sent, [{ ...message, parts }]);
-    }
-  }
-  return { ...prompt, messages: prompt.messages.flatMap((message) => changes.get(message) ?? message) };
+function attaching(lone: Message[], next: Message): Breach[] {
+  const thoughts = lone.flatMap(({ parts }) => parts.filter(isReasoning));
+  const whole = { ...next, parts: joined([...thoughts, ...next.parts], isPlain), absorbed: lone };
+  const what = 'has reasoning and nothing else';
+  return lone.map((message) => ({ path: message.path, what, replacements: [[message], [next, whole]] }));
 }
+
+const CROWDED = [ASK, assistant(thought('Use npm.'), 'Running.', call('a')), tool(result('a'))];
 
 export const attachLoneReasoning = defineConstraint({
   id: 'attach-lone-reasoning',
@@ -59,20 +46,26 @@ export const attachLoneReasoning = defineConstraint({
     'An assistant message with only reasoning joins the assistant message after it. llama.cpp refuses a message with neither content nor calls.',
   group: 'Reasoning',
   apis: ['chat', 'ollama'],
-  safety: 'safe',
-  options,
+  options: z.object({
+    foldContent: z
+      .boolean()
+      .default(false)
+      .describe('On a tool call, move the content into the reasoning. gpt-oss templates refuse the two together.'),
+  }),
   find({ messages }, { options: { foldContent } }) {
-    const breaches: (Breach & { at: number })[] = [];
+    const breaches: Breach[] = [];
+    const lone: Message[] = [];
     for (const [at, message] of messages.entries()) {
-      const { role, path } = message;
-      if (role !== 'assistant') continue;
-      if (messages[at + 1]?.role === role && isLone(message))
-        breaches.push({ at, path, what: 'has reasoning and nothing else' });
-      else if (foldContent && isCrowded(message)) breaches.push({ at, path, what: BESIDE_A_CALL });
+      if (message.role !== 'assistant') continue;
+      if (messages[at + 1]?.role === 'assistant' && isLone(message)) lone.push(message);
+      else if (lone.length > 0) breaches.push(...attaching(lone.splice(0), message));
+      else if (foldContent && isCrowded(message)) {
+        const parts = joined(message.parts, (part) => isPlain(part) || part.kind === 'text');
+        breaches.push(replacing(BESIDE_A_CALL, message, { ...message, parts }));
+      }
     }
     return breaches;
   },
-  repair,
   finding: {
     id: 'lone-reasoning-message',
     title: 'An assistant message has only reasoning',
@@ -84,20 +77,18 @@ export const attachLoneReasoning = defineConstraint({
     unprompted: true,
     local: true,
   },
-  examples: [
-    {
-      title: 'Reasoning, then the call it led to',
-      prompt: { messages: [ASK, assistant(thought('Use npm.')), assistant(call('a'))] },
-      becomes: { messages: [ASK, assistant(thought('Use npm.'), call('a'))] },
+  examples: {
+    'Reasoning, then the call it led to': {
+      prompt: [ASK, assistant(thought('Use npm.')), assistant(call('a'))],
+      becomes: [ASK, assistant(thought('Use npm.'), call('a'))],
       refusal: "Assistant message must contain either 'content' or 'tool_calls'!",
     },
-    {
-      title: 'Content beside reasoning on a call, for gpt-oss',
+    'Content beside reasoning on a call, for gpt-oss': {
       options: { foldContent: true },
-      prompt: { messages: [ASK, assistant(thought('Use npm.'), 'Running.', call('a'))] },
-      becomes: { messages: [ASK, assistant(thought('Use npm.\n\nRunning.'), call('a'))] },
+      prompt: CROWDED,
+      becomes: [ASK, assistant(thought('Use npm.\n\nRunning.'), call('a')), tool(result('a'))],
     },
-  ],
+  },
 });
 
 const FOLD: Repair = [attachLoneReasoning.rule, { foldContent: true }];
@@ -112,21 +103,13 @@ export const contentBesideReasoning = defineRequestCheck({
   find(seen) {
     const path = breachesOf(seen, FOLD).find(({ what }) => what === BESIDE_A_CALL)?.path;
     if (!path) return null;
-    return {
-      path,
-      message: `${formatPath(path)} ${BESIDE_A_CALL}, and the template takes only one.`,
-      fix: [choiceOf(FOLD)],
-    };
+    const message = `${formatPath(path)} ${BESIDE_A_CALL}, and the template takes only one.`;
+    return { path, message, fix: [choiceOf(FOLD)] };
   },
-  examples: [
-    {
-      title: 'Words before a call',
-      api: 'chat',
-      request: {
-        messages: [ASKED, calling('a', { content: 'Running.', reasoning_content: 'Use npm.' }), toolMessage('a')],
-      },
-      reply: refusing('Cannot pass both content and thinking in an assistant message with tool calls!', 500),
-      finds: 'error',
+  examples: {
+    'Words before a call': {
+      prompt: CROWDED,
+      refusal: 'Cannot pass both content and thinking in an assistant message with tool calls!',
     },
-  ],
+  },
 });

@@ -7,18 +7,26 @@ import type { Api } from '../../model/capture';
 import { formatPath } from '../../model/json';
 import type { Message, Prompt } from '../../model/prompt';
 import { remove } from '../../wire/edit';
-import { defineConstraint } from '../define/constraint';
-import { breachesOf, choiceOf, defineRequestCheck, needed } from '../define/request-check';
-import { refusing } from '../examples/replies';
+import {
+  breachesOf,
+  choiceOf,
+  defineConstraint,
+  defineSpelling,
+  type Found,
+  needed,
+  type Rule,
+  replacing,
+  type Seen,
+} from '../define';
 import { ASK, assistant, thinking, toolResult, toolUse, user } from '../examples/requests';
-import type { Fault } from '../fault';
 import { placeNamedIn } from '../refusals';
-import { defineRule } from '../rule';
-import { replaceMessages } from '../support/replace';
+import { withReplacements } from '../support/replace';
 import * as sketch from '../support/sketch';
-import { sealsRefused } from './issuers';
 import { followsOwnReply, RESTORE } from './restore-reasoning';
-import { dropUnsignedThinking, verifiedThoughts, withoutVerified } from './unsigned-thinking';
+import { sealsRefused } from './seals';
+import { dropUnsignedThinking, unverifying, verifiedThoughts } from './unsigned-thinking';
+
+const NOT_FIRST = 'does not begin with its thinking block';
 
 /** A block that we do not know, such as a compaction, may stand ahead of the thinking. */
 const opensWell = ({ parts: [first] }: Message): boolean => first?.kind === 'reasoning' || first?.kind === 'other';
@@ -36,13 +44,7 @@ function unthinkingOpener({ messages }: Prompt, api: Api): Message | undefined {
 }
 
 const SIGNED = sketch.thought('Use npm.', { signature: 'c2ln' });
-const shuffled = (
-  generation: Prompt['generation'],
-  ...parts: Parameters<typeof sketch.assistant>
-): Partial<Prompt> => ({
-  generation,
-  messages: [sketch.ASK, sketch.assistant(...parts)],
-});
+const THINKS_LAST = [sketch.ASK, sketch.assistant('Running.', SIGNED)];
 const BUDGET = { reasons: true, reasoningBudget: 2000 };
 
 export const leadWithThinking = defineConstraint({
@@ -52,38 +54,52 @@ export const leadWithThinking = defineConstraint({
     'With a thinking budget, Claude always thinks first, and wants its blocks back in that order. This moves the thinking of a message that begins with text or a call to its front.',
   group: 'Reasoning',
   apis: ['anthropic', 'bedrock'],
-  safety: 'safe',
   find: ({ messages }, { body }) =>
     (thinkingMode(body) === 'enabled' ? messages : [])
       .filter((message) => !opensWell(message) && message.parts.some(isReasoning))
-      .map((message) => ({ message, path: message.path, what: 'does not begin with its thinking block' })),
-  repair: (prompt, breaches) =>
-    replaceMessages(prompt, breaches, ({ message }) => [
-      {
-        ...message,
-        parts: [...message.parts.filter(isReasoning), ...message.parts.filter((part) => !isReasoning(part))],
-      },
-    ]),
-  examples: [
-    {
-      title: 'The client stores thinking last',
-      prompt: shuffled(BUDGET, 'Running.', SIGNED),
-      becomes: shuffled(BUDGET, SIGNED, 'Running.'),
+      .map((message) => {
+        const parts = [...message.parts.filter(isReasoning), ...message.parts.filter((part) => !isReasoning(part))];
+        return replacing(NOT_FIRST, message, { ...message, parts });
+      }),
+  examples: {
+    'The client stores thinking last': {
+      prompt: { generation: BUDGET, messages: THINKS_LAST },
+      becomes: { generation: BUDGET, messages: [sketch.ASK, sketch.assistant(SIGNED, 'Running.')] },
     },
-    {
-      title: 'Adaptive thinking, which may come after text',
-      prompt: shuffled({ reasons: true }, 'Running.', SIGNED),
-      apis: ['anthropic'],
+    'Adaptive thinking, which may come after text': {
+      api: 'anthropic',
+      prompt: { generation: { reasons: true }, messages: THINKS_LAST },
     },
-  ],
+  },
 });
+
+function findLostThinking(seen: Seen, disable: Rule): Found | null {
+  const { prompt, api, said, body } = seen;
+  const opener = unthinkingOpener(prompt, api);
+  const [moved] = breachesOf(seen, leadWithThinking.rule);
+  const named = (moved?.path ?? placeNamedIn(said, body))?.[1];
+  const turns = prompt.messages.filter(({ role }) => role === 'assistant');
+  const turn = opener ?? turns.find(({ path }) => path[1] === named) ?? turns.at(-1);
+  const thinks = passingBackIn(api).fielded || thinkingMode(body) || /modified/.test(said);
+  // A model may think unasked, and then its own reply shows what is missing.
+  const thoughtUnasked = opener && (opener.parts.some(isReasoning) || followsOwnReply(seen));
+  if (!turn || !(thinks || thoughtUnasked)) return null;
+  const flaw = opener || moved ? NOT_FIRST : 'does not have its thinking blocks as the server sent them';
+  const mend = needed(seen, leadWithThinking.rule, disable);
+  // Edited blocks that were never recorded can only go.
+  const lost = mend.length > 0 || followsOwnReply(seen) ? [] : verifiedThoughts([turn], api);
+  const drop = [choiceOf([dropUnsignedThinking.rule, sealsRefused(lost)]), choiceOf(disable)];
+  const message = `The assistant message at ${formatPath(turn.path)} ${flaw}.`;
+  return { path: turn.path, message, fix: [RESTORE, ...(lost.length > 0 ? drop : mend)] };
+}
 
 const ENABLED = { type: 'enabled', budget_tokens: 2000 };
 const RESULT = user([toolResult('a')]);
 const STEP = [assistant([toolUse('a')]), RESULT];
 const THOUGHT_STEP = [assistant([thinking('c2ln'), toolUse('a')]), RESULT];
+const COMPACTED = assistant([{ type: 'compaction', content: 'So far.' }, thinking('c2ln'), toolUse('a')]);
 
-const disableLostThinking = defineRule({
+export const disableLostThinking = defineSpelling({
   id: 'disable-lost-thinking',
   title: 'Turn thinking off in a tool loop that lost it',
   description:
@@ -91,6 +107,7 @@ const disableLostThinking = defineRule({
   group: 'Reasoning',
   apis: ['anthropic', 'chat', 'bedrock'],
   safety: 'lossy',
+  what: 'asks for thinking in a tool loop that opens without any',
   request(request) {
     const { api, body } = request;
     // LiteLLM and OpenRouter turn these into a budget.
@@ -100,95 +117,41 @@ const disableLostThinking = defineRule({
     const opener = prompt && unthinkingOpener(prompt, api);
     if (!opener) return [];
     // With thinking off, Claude refuses any in the loop.
-    const thoughts = verifiedThoughts({ messages: prompt.messages.slice(prompt.messages.indexOf(opener)) }, api);
-    const found = thoughts.map((part) => ({ part }));
-    const history = editRequest(request, prompt, withoutVerified(prompt, found, api));
+    const thoughts = verifiedThoughts(prompt.messages.slice(prompt.messages.indexOf(opener)), api);
+    const dropped = thoughts.map((part) => unverifying(part, api));
+    const history = editRequest(request, prompt, withReplacements(prompt, dropped));
     return [...thinkingOff(body), ...efforts.map((field) => remove([field])), ...history];
   },
-  examples: [
-    {
-      title: 'Only a later step has its thinking',
-      api: 'anthropic',
-      request: { thinking: ENABLED, messages: [ASK, ...STEP, ...THOUGHT_STEP] },
-      becomes: { request: { messages: [ASK, ...STEP, ...STEP] } },
-    },
-    {
-      title: 'A call with its thinking',
-      api: 'anthropic',
-      request: { thinking: ENABLED, messages: [ASK, ...THOUGHT_STEP] },
-      becomes: {},
-    },
-    {
-      title: 'Thinking after a compaction',
-      api: 'anthropic',
-      request: {
-        thinking: ENABLED,
-        messages: [
-          ASK,
-          assistant([{ type: 'compaction', content: 'So far.' }, thinking('c2ln'), toolUse('a')]),
-          RESULT,
-        ],
+  finding: {
+    id: 'thinking-block-lost',
+    title: 'Thinking in a tool loop was dropped or edited',
+    description: 'Inside a tool loop, Claude wants its thinking blocks back first, in order and unchanged.',
+    affects: 'Anthropic, also through LiteLLM',
+    wording:
+      /Expected `?thinking`? or `?redacted_thinking|must start with a thinking block|first block must be `?thinking|thinking`? blocks.{0,60}cannot be modified/i,
+    find: findLostThinking,
+    examples: {
+      'Thinking that the client shortened': {
+        previous: {
+          request: { messages: [ASK] },
+          reply: {
+            body: assistant([{ ...thinking('c2ln'), thinking: 'Use npm.\n' }, toolUse('a')], { type: 'message' }),
+          },
+        },
+        request: { messages: [ASK, ...THOUGHT_STEP] },
+        refusal: '`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.',
+        repaired: { messages: [ASK, { content: [{ thinking: 'Use npm.\n' }, toolUse('a')] }, {}] },
       },
-      becomes: {},
     },
-  ],
-});
-
-const check = defineRequestCheck({
-  id: 'thinking-block-lost',
-  title: 'Thinking in a tool loop was dropped or edited',
-  description: 'Inside a tool loop, Claude wants its thinking blocks back first, in order and unchanged.',
-  affects: 'Anthropic, also through LiteLLM',
-  apis: disableLostThinking.apis,
-  wording:
-    /Expected `?thinking`? or `?redacted_thinking|must start with a thinking block|first block must be `?thinking|thinking`? blocks.{0,60}cannot be modified/i,
-  find(seen) {
-    const { prompt, api, said, body } = seen;
-    const opener = unthinkingOpener(prompt, api);
-    const [moved] = breachesOf(seen, leadWithThinking.rule);
-    const named = (moved?.path ?? placeNamedIn(said, body))?.[1];
-    const turns = prompt.messages.filter(({ role }) => role === 'assistant');
-    const turn = opener ?? turns.find(({ path }) => path[1] === named) ?? turns.at(-1);
-    const thinks = passingBackIn(api).fielded || thinkingMode(body) || /modified/.test(said);
-    // A model may think unasked, and then its own reply shows what is missing.
-    const thoughtUnasked = opener && (opener.parts.some(isReasoning) || followsOwnReply(seen));
-    if (!turn || !(thinks || thoughtUnasked)) return null;
-    const flaw =
-      opener || moved
-        ? 'does not begin with its thinking block'
-        : 'does not have its thinking blocks as the server sent them';
-    const mend = needed(seen, leadWithThinking.rule, disableLostThinking);
-    // Edited blocks that were never recorded can only go.
-    const lost = mend.length > 0 || followsOwnReply(seen) ? [] : verifiedThoughts({ messages: [turn] }, api);
-    const drop = [choiceOf([dropUnsignedThinking.rule, sealsRefused(lost)]), choiceOf(disableLostThinking)];
-    const message = `The assistant message at ${formatPath(turn.path)} ${flaw}.`;
-    return { path: turn.path, message, fix: [RESTORE, ...(lost.length > 0 ? drop : mend)] };
   },
-  examples: [
-    {
-      title: 'A call without its thinking',
-      api: 'anthropic',
-      request: {
-        thinking: { type: 'enabled', budget_tokens: 2000 },
-        messages: [ASK, assistant([toolUse('a')]), user([toolResult('a')])],
-      },
-      reply: refusing('messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `tool_use`.'),
-      finds: 'error',
-      says: 'does not begin with its thinking block',
+  examples: {
+    'Only a later step has its thinking': {
+      request: { thinking: ENABLED, messages: [ASK, ...STEP, ...THOUGHT_STEP] },
+      becomes: { messages: [ASK, ...STEP, ...STEP] },
+      refusal: 'messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `tool_use`.',
+      says: NOT_FIRST,
     },
-    {
-      title: 'Thinking that the client shortened',
-      api: 'anthropic',
-      previous: {
-        request: { messages: [ASK] },
-        reply: { body: { type: 'message', content: [{ ...thinking('c2ln'), thinking: 'Use npm.\n' }, toolUse('a')] } },
-      },
-      request: { messages: [ASK, assistant([thinking('c2ln'), toolUse('a')]), user([toolResult('a')])] },
-      reply: refusing('`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.'),
-      finds: 'error',
-      repaired: { messages: [ASK, { content: [{ thinking: 'Use npm.\n' }, toolUse('a')] }, {}] },
-    },
-  ],
+    'A call with its thinking': { request: { thinking: ENABLED, messages: [ASK, ...THOUGHT_STEP] } },
+    'Thinking after a compaction': { request: { thinking: ENABLED, messages: [ASK, COMPACTED, RESULT] } },
+  },
 });
-
-export const lostThinking: Fault = { checks: [check], rules: [disableLostThinking] };

@@ -6,11 +6,12 @@ import { isCall, isReasoning } from '../../model/block';
 import type { Api } from '../../model/capture';
 import { valueAt } from '../../model/json';
 import type { Message } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { replaceMessages } from '../support/replace';
+import { defineConstraint, replacing } from '../define';
 import { ASK, assistant, call, result, thought, tool } from '../support/sketch';
 import { RESTORE } from './restore-reasoning';
-import { PLACEHOLDER } from './thoughts';
+
+/** Some servers refuse an empty string too. */
+const PLACEHOLDER = '.';
 
 /** A summary, or text under another name, is better than a placeholder. */
 function filled(message: Message, api: Api): Message {
@@ -31,7 +32,7 @@ export const fillMissingReasoning = defineConstraint({
     'DeepSeek and Kimi refuse an assistant turn without its reasoning. Where the real text cannot be restored, this sends a full stop in its place.',
   group: 'Reasoning',
   apis: ['chat', 'anthropic', 'responses'],
-  safety: 'lossy',
+  loses: 'the reasoning of this turn',
   options: z.object({
     keepEmpty: z.boolean().default(false).describe('Leave an empty `reasoning_content`, which DeepSeek takes.'),
   }),
@@ -44,14 +45,8 @@ export const fillMissingReasoning = defineConstraint({
       .filter(({ role, parts }) => role === 'assistant' && !parts.some((part) => isReasoning(part) && isPlain(part)))
       .filter((message) => !isPrefill(message) && message.parts.some(({ kind }) => kind !== 'other'))
       .filter(({ path }) => !keepEmpty || valueAt(body, [...path, 'reasoning_content']) !== '')
-      .map((message) => ({
-        message,
-        path: message.path,
-        what: 'came back without its reasoning',
-        loses: 'the reasoning of this turn',
-      }));
+      .map((message) => replacing('came back without its reasoning', message, filled(message, api)));
   },
-  repair: (prompt, breaches, { api }) => replaceMessages(prompt, breaches, ({ message }) => [filled(message, api)]),
   finding: {
     id: 'reasoning-not-passed-back',
     title: 'The server wants its reasoning back',
@@ -60,16 +55,15 @@ export const fillMissingReasoning = defineConstraint({
     wording: /must be passed back|reasoning_content\W{0,3}(field )?is (missing|required)|Missing `?reasoning_content/i,
     because: 'which this server requires',
     preferred: () => [RESTORE],
-    alongside: [[renameHistoryReasoning, { to: 'reasoning_content' }]],
+    alongside: [[renameHistoryReasoning.rule, { to: 'reasoning_content' }]],
   },
-  examples: [
-    {
-      title: 'A call without reasoning',
-      prompt: { messages: BARE },
-      becomes: { messages: [ASK, assistant(thought(PLACEHOLDER), call('a')), tool(result('a'))] },
+  examples: {
+    'A call without reasoning': {
+      prompt: BARE,
+      becomes: [ASK, assistant(thought(PLACEHOLDER), call('a')), tool(result('a'))],
       refusal: 'The `reasoning_content` in the thinking mode must be passed back to the API.',
     },
-    { title: 'A request that asks for no reasoning', prompt: { messages: BARE, generation: { reasons: false } } },
-    { title: 'The start of an answer', prompt: { messages: [ASK, assistant('The tests')] } },
-  ],
+    'A request that asks for no reasoning': { prompt: { messages: BARE, generation: { reasons: false } } },
+    'The start of an answer': { prompt: [ASK, assistant('The tests')] },
+  },
 });

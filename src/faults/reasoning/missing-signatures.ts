@@ -4,16 +4,11 @@ import { isClientCall } from '../../conversation/content';
 import { isReasoning } from '../../model/block';
 import { formatPath } from '../../model/json';
 import { allParts, type Part, type Prompt } from '../../model/prompt';
-import { defineConstraint } from '../define/constraint';
-import { andMore, choiceOf, defineRequestCheck } from '../define/request-check';
-import { refusing } from '../examples/replies';
-import { GEMINI_ASK, GEMINI_CALL, GEMINI_RESULT, geminiTurn } from '../examples/requests';
-import { slipsOf } from '../round-trips/trips';
-import { replaceParts } from '../support/replace';
+import { andMore, choiceOf, defineConstraint, defineRequestCheck, replacing } from '../define';
+import { slipsOf } from '../round-trips/slips';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
-import { foreignTest, refusedOption, sealsRefused } from './issuers';
 import { RESTORE } from './restore-reasoning';
-import { sealOf } from './thoughts';
+import { foreignTest, refusedOption, sealOf, sealsRefused } from './seals';
 import { dropUnsignedThinking, verifiedThoughts } from './unsigned-thinking';
 
 /** The parts with a real thought signature. What a gateway keeps in a list of reasoning has a seal of its own. */
@@ -31,22 +26,20 @@ export const fillMissingSignatures = defineConstraint({
     "Gemini 3 refuses a past call without its thought signature, or with one from another server. Where the real one cannot be restored, this sends Google's documented placeholder, and the model loses that step's thinking.",
   group: 'Reasoning',
   apis: ['gemini', 'chat'],
-  safety: 'lossy',
+  loses: "this step's thinking",
   recalls: true,
   options: refusedOption,
   find(prompt, context) {
     // Of parallel calls, only the first is ever signed.
     const firstCalls = prompt.messages.flatMap(({ parts }) => parts.find(isClientCall) ?? []);
-    const breach = (what: string) => (part: Part) => ({ part, path: part.path, what, loses: "this step's thinking" });
-    return [
-      ...firstCalls
-        .filter(({ signature }) => !signature)
-        .map(breach('is a call that came back without its thought signature')),
-      ...signedParts(prompt).filter(foreignTest(context)).map(breach('has a thought signature from another server')),
-    ];
+    const unsigned = firstCalls.filter(({ signature }) => !signature);
+    return [...unsigned, ...signedParts(prompt).filter(foreignTest(context))].map((part) => {
+      const what = part.signature
+        ? 'has a thought signature from another server'
+        : 'is a call that came back without its thought signature';
+      return replacing(what, part, { ...part, signature: STAND_IN_SIGNATURE });
+    });
   },
-  repair: (prompt, breaches) =>
-    replaceParts(prompt, breaches, ({ part }) => [{ ...part, signature: STAND_IN_SIGNATURE }]),
   finding: {
     id: 'thought-signature-missing',
     title: 'A call came back without its thought signature',
@@ -56,14 +49,13 @@ export const fillMissingSignatures = defineConstraint({
     options: ({ said }) => (/OpenRouter reasoning details/.test(said) ? null : {}),
     preferred: () => [RESTORE],
   },
-  examples: [
-    {
-      title: 'Two parallel calls',
-      prompt: { messages: [ASK, assistant(call('a'), call('b')), ...RESULTS] },
-      becomes: { messages: [ASK, assistant(call('a', { signature: STAND_IN_SIGNATURE }), call('b')), ...RESULTS] },
+  examples: {
+    'Two parallel calls': {
+      prompt: [ASK, assistant(call('a'), call('b')), ...RESULTS],
+      becomes: [ASK, assistant(call('a', { signature: STAND_IN_SIGNATURE }), call('b')), ...RESULTS],
       refusal: 'Function call is missing a thought_signature in functionCall parts.',
     },
-  ],
+  },
 });
 
 export const thoughtSignatureInvalid = defineRequestCheck({
@@ -75,12 +67,8 @@ export const thoughtSignatureInvalid = defineRequestCheck({
   wording: /(Corrupted|Invalid) thought.signature|Thought signature is not valid|thought_signature.{0,40}Base64/i,
   find(seen) {
     const calls = signedParts(seen.prompt);
-    const signed =
-      calls.length > 0
-        ? calls
-        : verifiedThoughts(seen.prompt, seen.api)
-            .filter(({ wire }) => wire)
-            .filter(sealOf);
+    const listed = verifiedThoughts(seen.prompt.messages, seen.api).filter((part) => part.wire && sealOf(part));
+    const signed = calls.length > 0 ? calls : listed;
     const path = signed.at(-1)?.path;
     if (!path || hasFragments(seen)) return null;
     if (slipsOf(seen.subject, 'signature-changed').length > 0) {
@@ -91,20 +79,11 @@ export const thoughtSignatureInvalid = defineRequestCheck({
     const message = `The server cannot verify a thought signature. There is one at ${formatPath(path)}${andMore(signed)}.`;
     return { path, message, fix: [RESTORE, choiceOf([rule, sealsRefused(signed)])] };
   },
-  examples: [
-    {
-      title: "Another account's signature",
-      api: 'gemini',
-      request: {
-        contents: [
-          GEMINI_ASK,
-          geminiTurn('model', { ...GEMINI_CALL, thoughtSignature: 'c2ln' }),
-          geminiTurn('user', GEMINI_RESULT),
-        ],
-      },
-      reply: refusing('Corrupted thought signature.'),
-      finds: 'error',
+  examples: {
+    "Another account's signature": {
+      prompt: [ASK, assistant(call('a', { signature: 'c2ln' })), tool(result('a'))],
+      refusal: 'Corrupted thought signature.',
       says: 'contents[1].parts[0]',
     },
-  ],
+  },
 });

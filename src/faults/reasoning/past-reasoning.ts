@@ -1,7 +1,7 @@
 import { loopStart } from '../../conversation/tool-loop';
-import { defineConstraint } from '../define/constraint';
+import { defineConstraint } from '../define';
 import { ASK, assistant, call, NEXT, result, text, thought, tool } from '../support/sketch';
-import { dropped, thoughtsIn, withoutThoughts } from './thoughts';
+import { droppingThoughts } from './thoughts';
 
 const LOOP = [NEXT, assistant(thought('Use Biome.'), call('a')), tool(result('a'))];
 
@@ -11,25 +11,18 @@ export const trimPastReasoning = defineConstraint({
   description:
     'Removes reasoning from before the last user message. This saves context, and costs the prompt cache from that point on at each new user message.',
   group: 'Reasoning',
-  safety: 'lossy',
+  loses: 'this reasoning',
   find: ({ messages }) =>
-    thoughtsIn(messages.slice(0, loopStart(messages) + 1)).map((part) =>
-      dropped(part, 'is the reasoning of a finished turn'),
-    ),
-  repair: withoutThoughts,
-  examples: [
-    {
-      title: 'Reasoning from a finished turn',
-      prompt: { messages: [ASK, assistant(thought('Use npm.'), 'Done'), ...LOOP] },
-      becomes: { messages: [ASK, assistant('Done'), ...LOOP] },
+    droppingThoughts(messages.slice(0, loopStart(messages) + 1), () => 'is the reasoning of a finished turn'),
+  examples: {
+    'Reasoning from a finished turn': {
+      prompt: [ASK, assistant(thought('Use npm.'), 'Done'), ...LOOP],
+      becomes: [ASK, assistant('Done'), ...LOOP],
     },
-    {
-      title: 'A reasoning item, and the id that depends on it',
-      apis: ['responses'],
-      prompt: {
-        messages: [ASK, assistant(thought('', { itemId: 'rs_a' }), { ...text('Done'), itemId: 'msg_a' }), NEXT],
-      },
-      becomes: { messages: [ASK, assistant('Done'), NEXT] },
+    'A reasoning item, and the id that depends on it': {
+      api: 'responses',
+      prompt: [ASK, assistant(thought('', { itemId: 'rs_a' }), { ...text('Done'), itemId: 'msg_a' }), NEXT],
+      becomes: [ASK, assistant('Done'), NEXT],
     },
-  ],
+  },
 });

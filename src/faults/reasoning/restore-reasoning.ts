@@ -6,11 +6,12 @@ import { loopStart } from '../../conversation/tool-loop';
 import { type Content, isCall } from '../../model/block';
 import type { Api } from '../../model/capture';
 import { MASK } from '../../model/credentials';
+import type { Recall } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
-import type { JsonObject } from '../../model/json';
 import type { Message, Part, Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
-import type { Seen } from '../define/request-check';
+import { defineSpelling, MODEL_APIS, type RuleRequest, type Seen } from '../define';
+import { exampleUrl } from '../examples/exchange';
 import {
   assistant,
   callItem,
@@ -27,12 +28,7 @@ import {
   toolMessage,
   toolUse,
 } from '../examples/requests';
-import { defineRule, MODEL_APIS, type RuleExample, type RuleRequest } from '../rule';
 import { editPrompt } from './thoughts';
-
-const options = z.object({
-  loopOnly: z.boolean().default(false).describe('Restore only inside the current tool loop.'),
-});
 
 export const RESTORE: RuleChoice = { rule: 'restore-reasoning' };
 
@@ -69,9 +65,8 @@ function restore(prompt: Prompt, { api, url, body, recall }: RuleRequest, loopOn
   const start = loopOnly ? loopStart(messages) : -1;
   const [ownApi, upstream] = [apiOfUrl(url) ?? api, upstreamOf(url)];
   // One server's signatures mean nothing to another.
-  for (const { turn, blocks } of recall.replies.filter(
-    (reply) => reply.api === ownApi && reply.upstream === upstream,
-  )) {
+  const own = recall.replies.filter((reply) => reply.api === ownApi && reply.upstream === upstream);
+  for (const { turn, blocks } of own) {
     const at = turns[turn] ?? -1;
     const message = messages[at];
     // Where a credential was masked, the record is not what the model wrote and signed.
@@ -92,115 +87,98 @@ const DETAIL = { type: 'reasoning.text', text: 'Use npm.', signature: 'c2ln', in
 const CHUNK = { type: 'thinking', thinking: [text('Use npm.')], signature: 'c2ln' };
 const COMPACTION = { type: 'compaction', content: 'So far: the tests ran.' };
 
-type Place = [api: Api, path: string, list: string];
-const CHAT: Place = ['chat', 'chat/completions', 'messages'];
-const ANTHROPIC: Place = ['anthropic', 'messages', 'messages'];
-
-const example = (
-  title: string,
-  [api, path, list]: Place,
-  reply: Content[],
-  sent: JsonObject[],
-  restored: JsonObject[],
-): RuleExample => ({
-  title,
-  api,
-  url: `${SERVER}/v1/${path}`,
-  recall: recalled(api, reply),
-  request: { [list]: sent },
-  becomes: { request: { [list]: restored } },
-});
+/** A server that has given this reply before. */
+function replied(api: Api, ...blocks: Content[]): { api: Api; url: string; recall: Recall } {
+  return { api, url: SERVER + new URL(exampleUrl(api)).pathname, recall: recalled(api, blocks) };
+}
 
 /** Not a constraint: it counts turns as the client sent them, and later repairs may drop what it puts back. */
-export const restoreReasoning = defineRule({
+export const restoreReasoning = defineSpelling({
   id: RESTORE.rule,
   title: 'Restore reasoning from earlier replies',
   description:
     'Puts back the reasoning, signatures and block order that the client dropped or edited, as the same server sent them. It needs those replies to have passed through Midstream.',
   group: 'Reasoning',
   apis: MODEL_APIS,
-  safety: 'safe',
   recalls: true,
-  options,
+  options: z.object({ loopOnly: z.boolean().default(false).describe('Restore only inside the current tool loop.') }),
   request: (request, { loopOnly }) =>
     request.recall.replies.length > 0 ? editPrompt(request, (prompt) => restore(prompt, request, loopOnly)) : [],
-  examples: [
-    example(
-      'Dropped reasoning_content',
-      CHAT,
-      [thought('reasoning_content'), CALL],
-      [calling('a')],
-      [calling('a', { reasoning_content: 'Use npm.' })],
-    ),
-    example(
-      'A placeholder in its place',
-      CHAT,
-      [thought('reasoning_content'), CALL],
-      [calling('a', { reasoning_content: '[omitted]' })],
-      [calling('a', { reasoning_content: 'Use npm.' })],
-    ),
-    example(
-      "OpenRouter's signed details",
-      CHAT,
-      [thought('reasoning_details', { signature: 'c2ln', wire: DETAIL }), CALL],
-      [calling('a', { reasoning: 'Use npm.' })],
-      [calling('a', { reasoning: 'Use npm.', reasoning_details: [DETAIL] })],
-    ),
-    example(
-      "Google's signature on a call",
-      CHAT,
-      [{ ...CALL, signature: 'c2ln' }],
-      [calling('a')],
-      [calling('a', { tool_calls: [{ ...runCall('a'), extra_content: { google: { thought_signature: 'c2ln' } } }] })],
-    ),
-    example(
-      'Parallel calls that changed places, with their results',
-      CHAT,
-      [CALL, { ...CALL, callId: 'b' }],
-      [calling('b', { tool_calls: [runCall('b'), runCall('a')] }), toolMessage('b'), toolMessage('a')],
-      [calling('a', { tool_calls: [runCall('a'), runCall('b')] }), toolMessage('a'), toolMessage('b')],
-    ),
-    example(
-      "Mistral's signed thinking part",
-      CHAT,
-      [thought('content', { signature: 'c2ln', wire: CHUNK }), SAID],
-      [assistant('Running.')],
-      [assistant([CHUNK, text('Running.')])],
-    ),
-    example(
-      'A TensorZero thought that came after text',
-      CHAT,
-      [SAID, thought('tensorzero_extra_content', { wire: { type: 'thought', id: '0', text: 'Use npm.' } })],
-      [assistant('Running.')],
-      [assistant('Running.', { tensorzero_extra_content: [{ type: 'thought', text: 'Use npm.', insert_index: 1 }] })],
-    ),
-    example(
-      'Thinking that was moved and lost its signature',
-      ANTHROPIC,
-      [thought('thinking', { signature: 'c2ln' }), SAID, CALL],
-      [assistant([text('Running.'), thinking(''), toolUse('a')])],
-      [assistant([thinking('c2ln'), text('Running.'), toolUse('a')])],
-    ),
-    example(
-      'Thinking after a compaction block, which stays first',
-      ANTHROPIC,
-      [thought('thinking', { signature: 'c2ln' }), CALL],
-      [assistant([COMPACTION, toolUse('a')])],
-      [assistant([COMPACTION, thinking('c2ln'), toolUse('a')])],
-    ),
-    example(
-      'A signature on a Gemini call',
-      ['gemini', 'models/m:generateContent', 'contents'],
-      [{ ...CALL, signature: 'c2ln' }],
-      [geminiTurn('model', GEMINI_CALL)],
-      [geminiTurn('model', { ...GEMINI_CALL, thoughtSignature: 'c2ln' })],
-    ),
-    example(
-      'A reasoning item that came back empty',
-      ['responses', 'responses', 'input'],
-      [thought('reasoning', { itemId: 'rs_a', wire: reasoningItem({ content: REASONING_TEXT }) }), CALL],
-      [reasoningItem(), callItem('a')],
-      [reasoningItem({ content: REASONING_TEXT }), callItem('a')],
-    ),
-  ],
+  examples: {
+    'Dropped reasoning_content': {
+      ...replied('chat', thought('reasoning_content'), CALL),
+      request: { messages: [calling('a')] },
+      becomes: { messages: [calling('a', { reasoning_content: 'Use npm.' })] },
+    },
+    'A placeholder in its place': {
+      ...replied('chat', thought('reasoning_content'), CALL),
+      request: { messages: [calling('a', { reasoning_content: '[omitted]' })] },
+      becomes: { messages: [calling('a', { reasoning_content: 'Use npm.' })] },
+    },
+    "OpenRouter's signed details": {
+      ...replied('chat', thought('reasoning_details', { signature: 'c2ln', wire: DETAIL }), CALL),
+      request: { messages: [calling('a', { reasoning: 'Use npm.' })] },
+      becomes: { messages: [calling('a', { reasoning: 'Use npm.', reasoning_details: [DETAIL] })] },
+    },
+    "Google's signature on a call": {
+      ...replied('chat', { ...CALL, signature: 'c2ln' }),
+      request: { messages: [calling('a')] },
+      becomes: {
+        messages: [
+          calling('a', { tool_calls: [{ ...runCall('a'), extra_content: { google: { thought_signature: 'c2ln' } } }] }),
+        ],
+      },
+    },
+    'Parallel calls that changed places, with their results': {
+      ...replied('chat', CALL, { ...CALL, callId: 'b' }),
+      request: {
+        messages: [calling('b', { tool_calls: [runCall('b'), runCall('a')] }), toolMessage('b'), toolMessage('a')],
+      },
+      becomes: {
+        messages: [calling('a', { tool_calls: [runCall('a'), runCall('b')] }), toolMessage('a'), toolMessage('b')],
+      },
+    },
+    "Mistral's signed thinking part": {
+      ...replied('chat', thought('content', { signature: 'c2ln', wire: CHUNK }), SAID),
+      request: { messages: [assistant('Running.')] },
+      becomes: { messages: [assistant([CHUNK, text('Running.')])] },
+    },
+    'A TensorZero thought that came after text': {
+      ...replied(
+        'chat',
+        SAID,
+        thought('tensorzero_extra_content', { wire: { type: 'thought', id: '0', text: 'Use npm.' } }),
+      ),
+      request: { messages: [assistant('Running.')] },
+      becomes: {
+        messages: [
+          assistant('Running.', { tensorzero_extra_content: [{ type: 'thought', text: 'Use npm.', insert_index: 1 }] }),
+        ],
+      },
+    },
+    'Thinking that was moved and lost its signature': {
+      ...replied('anthropic', thought('thinking', { signature: 'c2ln' }), SAID, CALL),
+      request: { messages: [assistant([text('Running.'), thinking(''), toolUse('a')])] },
+      becomes: { messages: [assistant([thinking('c2ln'), text('Running.'), toolUse('a')])] },
+    },
+    'Thinking after a compaction block, which stays first': {
+      ...replied('anthropic', thought('thinking', { signature: 'c2ln' }), CALL),
+      request: { messages: [assistant([COMPACTION, toolUse('a')])] },
+      becomes: { messages: [assistant([COMPACTION, thinking('c2ln'), toolUse('a')])] },
+    },
+    'A signature on a Gemini call': {
+      ...replied('gemini', { ...CALL, signature: 'c2ln' }),
+      request: { contents: [geminiTurn('model', GEMINI_CALL)] },
+      becomes: { contents: [geminiTurn('model', { ...GEMINI_CALL, thoughtSignature: 'c2ln' })] },
+    },
+    'A reasoning item that came back empty': {
+      ...replied(
+        'responses',
+        thought('reasoning', { itemId: 'rs_a', wire: reasoningItem({ content: REASONING_TEXT }) }),
+        CALL,
+      ),
+      request: { input: [reasoningItem(), callItem('a')] },
+      becomes: { input: [reasoningItem({ content: REASONING_TEXT }), callItem('a')] },
+    },
+  },
 });

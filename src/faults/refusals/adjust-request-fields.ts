@@ -11,7 +11,7 @@ import {
   valueAt,
 } from '../../model/json';
 import { copy, type Edit, type EditValue, quote, remove, rename, set } from '../../wire/edit';
-import { defineRule, MODEL_APIS } from '../rule';
+import { defineSpelling, MODEL_APIS } from '../define';
 import { outermost, pathsMatching } from '../support/fields';
 
 const json = z.json() as z.ZodType<Json>;
@@ -71,7 +71,7 @@ function filling(body: JsonObject, { at, fill }: Adjustment): Edit[] {
     .map((path) => set([...path, name], fill ?? null));
 }
 
-export function editsOf(body: JsonObject, change: Adjustment): Edit[] {
+function editsOf(body: JsonObject, change: Adjustment): Edit[] {
   if (change.fill !== undefined) return filling(body, change);
   return pathsMatching(body, change.at).flatMap((path) => {
     const value = valueAt(body, path) ?? null;
@@ -83,7 +83,7 @@ export function editsOf(body: JsonObject, change: Adjustment): Edit[] {
   });
 }
 
-export const adjustRequestFields = defineRule({
+export const adjustRequestFields = defineSpelling({
   id: 'adjust-request-fields',
   title: 'Give fields the values that the server takes',
   description:
@@ -96,9 +96,8 @@ export const adjustRequestFields = defineRule({
   }),
   safety: ({ changes }) => (changes.every(losesNothing) ? 'safe' : 'lossy'),
   request: ({ body }, { changes }) => outermost(changes.flatMap((change) => editsOf(body, change))),
-  examples: [
-    {
-      title: 'A value that the server lacks, and two that are out of its range',
+  examples: {
+    'A value that the server lacks, and two that are out of its range': {
       api: 'chat',
       options: {
         changes: [
@@ -108,10 +107,9 @@ export const adjustRequestFields = defineRule({
         ],
       },
       request: { service_tier: 'flex', top_k: -1, stop: ['a', 'b', 'c'] },
-      becomes: { request: { service_tier: 'auto', top_k: 1, stop: ['a', 'b'] } },
+      becomes: { service_tier: 'auto', top_k: 1, stop: ['a', 'b'] },
     },
-    {
-      title: 'Another name, another type, and a field that must be there',
+    'Another name, another type, and a field that must be there': {
       api: 'chat',
       options: {
         changes: [
@@ -121,7 +119,7 @@ export const adjustRequestFields = defineRule({
         ],
       },
       request: { seed: 7, stop: 'END', messages: [{ role: 'assistant' }] },
-      becomes: { request: { random_seed: 7, stop: ['END'], messages: [{ role: 'assistant', content: '' }] } },
+      becomes: { random_seed: 7, stop: ['END'], messages: [{ role: 'assistant', content: '' }] },
     },
-  ],
+  },
 });

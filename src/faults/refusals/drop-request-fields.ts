@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Json } from '../../model/json';
 import { remove } from '../../wire/edit';
+import { defineSpelling, MODEL_APIS } from '../define';
 import { ASK } from '../examples/requests';
-import { defineRule, MODEL_APIS } from '../rule';
 import { betaFlags, outermost, pathsMatching } from '../support/fields';
 
 const options = z.object({
@@ -41,7 +41,7 @@ const FLAGS = new Map([
   ['block_binding', ['thinking-binding-controls-']],
 ]);
 
-export const dropRequestFields = defineRule({
+export const dropRequestFields = defineSpelling({
   id: 'drop-request-fields',
   title: 'Drop fields that the server refuses',
   description:
@@ -68,31 +68,26 @@ export const dropRequestFields = defineRule({
     if (!flags.some(unwanted)) return edits;
     return { body: edits, headers: { 'anthropic-beta': flags.filter((flag) => !unwanted(flag)).join(',') || null } };
   },
-  examples: [
-    {
-      title: 'Fields that only OpenAI knows',
+  examples: {
+    'Fields that only OpenAI knows': {
       api: 'chat',
       options: { fields: ['store', 'prompt_cache_key'] },
       request: { messages: [ASK], store: false },
-      becomes: { request: { messages: [ASK] } },
+      becomes: { messages: [ASK] },
     },
-    {
-      title: 'A field that is dropped in another API only',
+    'A field that is dropped in another API only': {
       api: 'responses',
       options: { fields: ['chat:store', 'responses:user'] },
       request: { input: [ASK], store: false, user: 'u' },
-      becomes: { request: { input: [ASK], store: false } },
+      becomes: { input: [ASK], store: false },
     },
-    {
-      title: 'A beta field of every tool, and its flag',
+    'A beta field of every tool, and its flag': {
       api: 'anthropic',
       options: { fields: ['tools[*].input_examples'] },
       headers: [['anthropic-beta', 'tool-examples-2025-10-29,interleaved-thinking-2025-05-14']],
       request: { tools: [{ name: 'run', input_examples: [{}] }, { name: 'read' }] },
-      becomes: {
-        request: { tools: [{ name: 'run' }, { name: 'read' }] },
-        headers: { 'anthropic-beta': 'interleaved-thinking-2025-05-14' },
-      },
+      becomes: { tools: [{ name: 'run' }, { name: 'read' }] },
+      headersBecome: { 'anthropic-beta': 'interleaved-thinking-2025-05-14' },
     },
-  ],
+  },
 });

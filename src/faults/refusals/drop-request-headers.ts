@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isCredentialHeader } from '../../model/credential-names';
 import type { HeaderList } from '../../model/headers';
-import { defineRule, MODEL_APIS } from '../rule';
+import { defineSpelling, MODEL_APIS } from '../define';
 
 const OF_HTTP = /^(host|connection|keep-alive|te|expect|(content|transfer|proxy)-.*|accept(-.*)?|user-agent)$/;
 /** These choose the account that pays, the model or the API's version. */
@@ -21,7 +21,7 @@ export const optionalHeaders = (headers: HeaderList): string[] => [
   ),
 ];
 
-export const dropRequestHeaders = defineRule({
+export const dropRequestHeaders = defineSpelling({
   id: 'drop-request-headers',
   title: 'Drop headers that the server refuses',
   description: 'Removes the named headers. It is safe while they only describe the client, as `x-stainless-os` does.',
@@ -33,13 +33,12 @@ export const dropRequestHeaders = defineRule({
     body: [],
     headers: Object.fromEntries(headers.map((name) => [name.toLowerCase(), null])),
   }),
-  examples: [
-    {
-      title: 'A header for a feature that the server lacks',
+  examples: {
+    'A header for a feature that the server lacks': {
       api: 'responses',
       options: { headers: ['OpenAI-Beta'] },
       headers: [['OpenAI-Beta', 'responses=experimental']],
-      becomes: { headers: { 'openai-beta': null } },
+      headersBecome: { 'openai-beta': null },
     },
-  ],
+  },
 });

@@ -1,5 +1,5 @@
 import { formatPath, isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
-import type { Repair } from '../define/request-check';
+import type { Repair } from '../define';
 import { patternOf } from '../support/fields';
 import { type Adjustment, adjustRequestFields } from './adjust-request-fields';
 import { dropRequestFields } from './drop-request-fields';
@@ -38,7 +38,7 @@ const USUAL: Record<string, Json> = {
 const adjusting = (path: JsonPath, fault: string, change: Omit<Adjustment, 'at'>): Hunch => ({
   path,
   fault: `${formatPath(path)} ${fault}`,
-  repair: [adjustRequestFields, { changes: [{ at: patternOf(path), ...change } as JsonObject] }],
+  repair: [adjustRequestFields.rule, { changes: [{ at: patternOf(path), ...change } as JsonObject] }],
 });
 
 /** A field that must be there. */
@@ -93,17 +93,12 @@ export function fieldHunches(body: JsonObject, { path, words }: Mention): Hunch[
   const wished = bounds.length > 0 || typeof value === 'object' ? [] : valuesWished(words, value);
   for (const set of wished.filter((each) => canStandFor(path, value, each)).slice(0, MOST_VALUES))
     add(`is ${JSON.stringify(value)}, where this server takes ${JSON.stringify(set)}`, { when: value, set });
-  if (typeof path.at(-1) === 'number' && typeof value === 'string')
-    add(`is ${JSON.stringify(value)}, which this server does not take`, { when: value, remove: 'field' });
-
+  const unwanted = `is ${JSON.stringify(value)}, which this server does not take`;
+  if (typeof value === 'string' && typeof path.at(-1) === 'number') add(unwanted, { when: value, remove: 'field' });
   // In a list of settings, a value that the server lacks is what its entry is about.
-  if (
-    typeof value === 'string' &&
-    typeof path.at(-2) === 'number' &&
-    !isEssential(body, path.slice(0, -2)) &&
-    !isEssential(body, path.slice(0, 1))
-  )
-    add(`is ${JSON.stringify(value)}, which this server does not take`, { when: value, remove: 'entry' });
+  const isInSettings = !isEssential(body, path.slice(0, -2)) && !isEssential(body, path.slice(0, 1));
+  if (typeof value === 'string' && typeof path.at(-2) === 'number' && isInSettings)
+    add(unwanted, { when: value, remove: 'entry' });
 
   // Without its type or its name an option means nothing, so the option goes.
   const holders = [path, path.slice(0, -1), path.slice(0, 1)].filter((place) => place.length > 0);
@@ -111,7 +106,7 @@ export function fieldHunches(body: JsonObject, { path, words }: Mention): Hunch[
     !isEssential(body, place) && (place === path || isObject(valueAt(body, place)));
   for (const place of holders.filter(isOption)) {
     const fault = `${formatPath(place)} is not something that this server takes as it is`;
-    hunches.push({ path: place, fault, repair: [dropRequestFields, { fields: [patternOf(place)] }] });
+    hunches.push({ path: place, fault, repair: [dropRequestFields.rule, { fields: [patternOf(place)] }] });
   }
   return hunches;
 }

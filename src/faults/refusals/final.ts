@@ -1,5 +1,6 @@
 import { failureOf } from '../../apis/common/replies/failure';
-import type { Refusal } from './refusal';
+import type { Decoded } from '../../model/decoded';
+import { refusalOf } from './refusal';
 
 /** These are about the account, the load, the size or the time, whatever words come with them. */
 const FINAL_STATUSES = [401, 402, 403, 407, 408, 409, 413, 423, 429, 451, 499, 503, 504, 522, 524, 529];
@@ -23,12 +24,16 @@ const FINAL_WORDS = new RegExp(
 /** The start of an error tells its kind. The rest may be a copy of the request. */
 const TELLING_CHARACTERS = 1000;
 
-/** Whether a refusal has a cause that no change of form can or should get round. */
-export function isFinal({ status, ownWords }: Refusal): boolean {
-  const message = ownWords.slice(0, TELLING_CHARACTERS);
-  const { kind, status: meant } = failureOf(
-    { message, code: /^[45]\d\d$/m.exec(message)?.[0] },
-    { status, headers: [] },
-  );
-  return FINAL_STATUSES.includes(meant) || kind !== 'other' || FINAL_WORDS.test(message);
+/** Whether the server refused for a cause that no change of form can or should get round. */
+export function isFinal(decoded: Decoded): boolean {
+  const refusal = refusalOf(decoded);
+  if (!refusal) return false;
+  // A tool or its parameter may be called `create_payment`, and that says nothing of the account.
+  const tools = new Set(decoded.request.prompt?.tools.map(({ name }) => name));
+  const message = refusal.ownWords
+    .slice(0, TELLING_CHARACTERS)
+    .replace(/properties\W{1,4}[\w-]+|[\w-]+/g, (word) => (tools.has(word) || /^properties\W/.test(word) ? '' : word));
+  const error = { message, code: /^[45]\d\d$/m.exec(message)?.[0] };
+  const { kind, status } = failureOf(error, { status: refusal.status, headers: [] });
+  return FINAL_STATUSES.includes(status) || kind !== 'other' || FINAL_WORDS.test(message);
 }

@@ -1,5 +1,4 @@
-export { fieldsNamed, REFUSES_FIELD, refusedFields } from './fields';
-export { nameTools, parsePath } from './paths';
-export { givesNoReason, type Refusal, refusalOf, refusedWith, wasAccepted } from './refusal';
-export { placeNamedIn, summarise } from './sentence';
-export { resolvePath } from './violations';
+export { nameTools, parsePath, placeNamedIn, resolvePath } from './paths';
+export { type Refusal, refusalOf, refusedWith, wasAccepted } from './refusal';
+export { refusedFields } from './refused-fields';
+export { summarise } from './sentence';

@@ -3,7 +3,6 @@ import { serverSaw } from '../../model/capture';
 import { headerValue } from '../../model/headers';
 import { valueAt } from '../../model/json';
 import { rewriteCapture } from '../../pipeline/rewrite-capture';
-import { seenOf } from '../define/request-check';
 import { chatTool, refusing } from '../examples/replies';
 import { activate } from '../rules';
 import { textOf } from '../testing/harness';
@@ -11,7 +10,6 @@ import { subjectOf } from '../testing/subjects';
 import { isFinal } from './final';
 import { leadsOf } from './leads';
 import { parsePath } from './paths';
-import { refusalOf } from './refusal';
 
 const ASK = { role: 'user', content: 'Run the tests' };
 const withSchema = (schema) => ({
@@ -23,10 +21,7 @@ const violation = (loc, msg) => ({ status: 422, body: { detail: [{ type: 'x', lo
 function repairs(fields, said, headers = []) {
   const reply = typeof said === 'string' ? refusing(said) : said;
   const subject = subjectOf({ api: 'chat', headers, request: { model: 'm', messages: [ASK], ...fields }, reply });
-  const refusal = refusalOf(subject);
-  return leadsOf(seenOf(subject, refusal.ownWords), refusal).map(({ fix }) =>
-    serverSaw(rewriteCapture(subject.capture, activate(fix))),
-  );
+  return leadsOf(subject).map(({ step }) => serverSaw(rewriteCapture(subject.capture, activate([step]))));
 }
 
 it.each([
@@ -170,7 +165,14 @@ it.each([
   [400, 'The response was filtered due to the prompt triggering our content management policy'],
   [404, 'The model `m` does not exist'],
 ])('takes %i %j as final', (status, said) => {
-  expect(
-    isFinal(refusalOf(subjectOf({ api: 'chat', request: { messages: [ASK] }, reply: refusing(said, status) }))),
-  ).toBe(true);
+  expect(isFinal(subjectOf({ api: 'chat', request: { messages: [ASK] }, reply: refusing(said, status) }))).toBe(true);
+});
+
+it.each([
+  "Invalid schema for function 'create_payment': array schema missing items.",
+  "Invalid schema for function 'run': In context=('properties', 'quota'), array schema missing items.",
+  'tools[0].function_declarations[0].parameters.properties[rate_limit].items: missing field.',
+])('does not take a name in a tool for the cause: %s', (said) => {
+  const request = { messages: [ASK], tools: [chatTool('create_payment'), chatTool('run')] };
+  expect(isFinal(subjectOf({ api: 'chat', request, reply: refusing(said) }))).toBe(false);
 });

@@ -1,8 +1,10 @@
 // Turns the words of any server into changes to try, with no entry for that server.
+import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import { asObject, formatPath, type JsonPath } from '../../model/json';
 import { allParts, type ToolSpec } from '../../model/prompt';
-import { breachesOf, choiceOf, type Repair, type Seen } from '../define/request-check';
+import { breachesOf, choiceOf, type Repair, type Seen } from '../define';
+import { seenOf } from '../define/request-check';
 import { dropSchemaKeywords } from '../schemas/drop-schema-keywords';
 import { foldSchemaAlternatives } from '../schemas/fold-schema-alternatives';
 import { inlineSchemaRefs } from '../schemas/inline-schema-refs';
@@ -17,16 +19,12 @@ import { dropRequestFields } from './drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from './drop-request-headers';
 import { fieldHunches, fillingHunches, type Hunch } from './field-leads';
 import { complaintOf, type Mention, mentionsIn, squeezed } from './mentions';
-import type { Refusal } from './refusal';
+import { isUnder } from './paths';
+import { type Refusal, refusalOf } from './refusal';
 import { fieldDemanded } from './wishes';
 
 /** A change that the server's words point at, and that would alter this request. */
-export interface Lead {
-  path?: JsonPath;
-  /** What is wrong, as a clause. */
-  fault: string;
-  fix: RuleChoice[];
-}
+type Lead = Omit<Hunch, 'repair'> & { step: RuleChoice };
 
 const MOST_MENTIONS = 6;
 /** Without these there is no schema left. */
@@ -34,9 +32,13 @@ const STRUCTURE = /^(type|properties|items|required|description|(any|one|all)Of|
 /** These are words of any sentence, so they name a keyword only in a complaint about a schema. */
 const ABOUT_SCHEMAS = /schema|keyword|grammar|\btools?\b|function|parameters/i;
 
+const keywordsOf = (tools: ToolSpec[]): string[] => [
+  ...new Set(tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))])),
+];
+
 /** The keywords that the tools' schemas could do without. */
 export const optionalKeywords = (tools: ToolSpec[]): string[] =>
-  [...new Set(tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))]))].filter((key) => !STRUCTURE.test(key));
+  keywordsOf(tools).filter((key) => !STRUCTURE.test(key));
 
 /** The wire types of the blocks that only some servers know. */
 export function unusualTypes({ prompt }: Seen): string[] {
@@ -49,12 +51,8 @@ export function unusualTypes({ prompt }: Seen): string[] {
   return [...new Set(types)];
 }
 
-const isUnder = (path: JsonPath, root: JsonPath): boolean =>
-  root.length > 0 && root.every((step, at) => path[at] === step);
-
 function schemaHunches(tools: ToolSpec[], named: Set<string>): Hunch[] {
-  const used = new Set(tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))]));
-  return [...used]
+  return keywordsOf(tools)
     .filter((keyword) => named.has(squeezed(keyword)))
     .flatMap((keyword) => {
       const fault = `A tool's schema has \`${keyword}\`, which this server does not take`;
@@ -93,52 +91,37 @@ function hunchesFrom(seen: Seen, { ownWords, text }: Refusal): Hunch[] {
   const pointedTypes = allParts(prompt).flatMap((part) =>
     part.kind === 'other' && pointedAt(part.path) ? part.type : [],
   );
+  const types = unusualTypes(seen).filter((type) => isNamed(type) || pointedTypes.includes(type));
+  const isOfSchemas = ABOUT_SCHEMAS.test(ownWords) || tokens.some((token) => /^\$|[a-z][A-Z]/.test(token));
   const flags = betaFlags(headers).filter((flag) => said.has(flag));
-
+  const names = optionalHeaders(headers).filter(
+    (name) => named.has(squeezed(name)) && (name.includes('-') || /header/i.test(ownWords)),
+  );
+  const untaken = (what: string, repair: Repair): Hunch => ({ fault: `This server does not take ${what}`, repair });
   return [
-    ...unusualTypes(seen)
-      .filter((type) => isNamed(type) || pointedTypes.includes(type))
-      .map(
-        (type): Hunch => ({
-          fault: `This server does not know blocks of type ${type}`,
-          repair: [unknownPartsToText.rule, { types: [type] }],
-        }),
-      ),
-    ...(ABOUT_SCHEMAS.test(ownWords) || tokens.some((token) => /^\$|[a-z][A-Z]/.test(token))
-      ? schemaHunches(prompt.tools, named)
-      : []),
-    ...flags.map(
-      (flag): Hunch => ({
-        fault: `This server does not take the beta flag ${flag}`,
-        repair: [dropRequestFields, { betas: [flag] }],
-      }),
-    ),
-    ...[...mentions, ...demands].flatMap((mention) =>
-      mention.lacking ? fillingHunches(mention) : fieldHunches(body, mention),
-    ),
-    ...optionalHeaders(headers)
-      .filter((name) => named.has(squeezed(name)) && (name.includes('-') || /header/i.test(ownWords)))
-      .map(
-        (name): Hunch => ({
-          fault: `This server does not take the header ${name}`,
-          repair: [dropRequestHeaders, { headers: [name] }],
-        }),
-      ),
+    ...types.map((type) => untaken(`blocks of type ${type}`, [unknownPartsToText.rule, { types: [type] }])),
+    ...(isOfSchemas ? schemaHunches(prompt.tools, named) : []),
+    ...flags.map((flag) => untaken(`the beta flag ${flag}`, [dropRequestFields.rule, { betas: [flag] }])),
+    ...[...mentions, ...demands].flatMap((each) => (each.lacking ? fillingHunches(each) : fieldHunches(body, each))),
+    ...names.map((name) => untaken(`the header ${name}`, [dropRequestHeaders.rule, { headers: [name] }])),
     ...tools.slice(0, MOST_MENTIONS).flatMap(toolHunches),
   ];
 }
 
 /** The changes that a refusal's words point at, the smallest and likeliest first. */
-export function leadsOf(seen: Seen, refusal: Refusal): Lead[] {
+export function leadsOf(subject: Subject): Lead[] {
+  const refusal = refusalOf(subject);
+  const seen = refusal && seenOf(subject, refusal.ownWords);
+  if (!seen) return [];
   const leads = new Map<string, Lead>();
   for (const { path, fault, repair } of hunchesFrom(seen, refusal)) {
-    const choice = choiceOf(repair);
-    const key = JSON.stringify(choice);
+    const step = choiceOf(repair);
+    const key = JSON.stringify(step);
     if (leads.has(key)) continue;
     const [breach] = breachesOf(seen, repair);
-    const editsHeaders = choice.options?.headers ?? choice.options?.betas;
+    const editsHeaders = step.options?.headers ?? step.options?.betas;
     const place = path ?? breach?.path;
-    if (breach || editsHeaders) leads.set(key, { path: place?.length ? place : undefined, fault, fix: [choice] });
+    if (breach || editsHeaders) leads.set(key, { path: place?.length ? place : undefined, fault, step });
   }
   return [...leads.values()];
 }

@@ -2,9 +2,8 @@
 import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import { patternOf } from '../support/fields';
 import { isEssential } from './essential';
-import { OPAQUE } from './fields';
-import { parsePath } from './paths';
-import { resolvePath, violationsIn } from './violations';
+import { parsePath, resolvePath } from './paths';
+import { violationsIn } from './violations';
 
 export interface Mention {
   /** A place that the request has. */
@@ -15,9 +14,11 @@ export interface Mention {
   words: string;
   /** Only its name or its value was said, which other places may have too. */
   isLoose?: true;
+  /** The words give its own name, as a name. */
+  isNamed?: boolean;
 }
 
-export interface Field {
+interface Field {
   path: JsonPath;
   value: Json;
 }
@@ -33,6 +34,11 @@ const EVERYDAY =
   /^(user|store|stop|n|text|include|format|options|name|id|status|index|summary|description|cache|context|template|raw|provider|background|detail|mode|value|message|code|error|enabled|prefix|reason)$/;
 /** The values of these fields are what somebody wrote, not a choice from a list. */
 const FREE_TEXT = /^(text|content|input|output|name|description|instructions|system|prompt|model|arguments|thinking)$/;
+
+/** These hold the user's own data, whose keys are no fields of the API. */
+const OPAQUE = /^(parameters(JsonSchema)?|input_?schema|(response|json)?_?schema|args|arguments|response|metadata)$/i;
+
+export const isInUsersData = (path: JsonPath): boolean => path.slice(0, -1).some((step) => OPAQUE.test(String(step)));
 
 export const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
@@ -67,14 +73,17 @@ export const nameOf = (path: JsonPath): string => String(path.findLast((step) =>
 function locate(body: JsonObject, fields: Field[], named: JsonPath, words: string): Mention[] {
   const last = squeezed(nameOf(named));
   const path = resolvePath(body, named);
-  if (squeezed(nameOf(path)) === last && path.length > 0) return [{ path, words }];
+  if (squeezed(nameOf(path)) === last && path.length > 0) return [{ path, words, isNamed: true }];
   const saysMissing = /required|missing|must (have|contain|include)/i.test(words);
   const holder = valueAt(body, path);
   if (saysMissing && isObject(holder) && (path.length > 0 || named.length <= 2))
     return [{ path, lacking: nameOf(named), words }];
-  const alike = fields.filter((field) => squeezed(String(field.path.at(-1))) === last);
-  const below = alike.filter((field) => path.length === 0 || field.path[0] === path[0]);
-  if (below.length > 0 && !EVERYDAY.test(last)) return below.map((field) => ({ path: field.path, words }));
+  // A gateway may have moved the field before the server saw it.
+  const moved = fields
+    .filter((field) => squeezed(String(field.path.at(-1))) === last && (path.length === 0 || field.path[0] === path[0]))
+    .filter((field) => !EVERYDAY.test(last) || (path.length > 0 && !isEssential(body, field.path)));
+  if (moved.length > 0 && !isInUsersData(named))
+    return moved.map((field) => ({ path: field.path, words, isNamed: true }));
   return path.length > 0 ? [{ path, words }] : [];
 }
 
@@ -87,14 +96,17 @@ function phrasesIn(words: string): Set<string> {
 function isMarked(name: string, words: string): boolean {
   const kind = '(?:param(?:eter)?|field|argument|option|property|key)';
   return new RegExp(
-    `["'\`[]${name}["'\`\\]]|${kind}(?:s|\\(s\\))?:? (?:\\w+, )*${name}\\b|\\b${name} ${kind}|(^|[:;] )${name}(:| must| should| is)`,
+    `["'\`[]${name}["'\`\\]]|(?:${kind}(?:s|\\(s\\))?(?: supplied)?:?|(?:supported|this model):) (?:\\w+, )*${name}\\b|\\b${name} ${kind}|(^|[:;] )${name}(:| must| should| is)`,
     'im',
   ).test(words);
 }
 
 /** The words without their list of what would be right, which names things that are not wrong. */
 export const complaintOf = (words: string): string =>
-  words.replace(/\b(expected|(supported|allowed|valid) \w+( are)?:|one of|must be|should be|only supports?)\b.*/gi, '');
+  words.replace(
+    /\b(expected|(supported|allowed|valid) \w+( are)?:|one of|must be(?! satisfied)|should be|only supports?)\b.*/gi,
+    '',
+  );
 
 /** Paths come first, the deepest at the front, and then values and names. */
 export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWords): Mention[] {
@@ -104,14 +116,19 @@ export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWor
   if (violations.length > 0)
     return violations.flatMap(({ path, message }) => locate(body, fields, path, message)).sort(deepestFirst);
 
-  const words = ownWords.slice(0, LONGEST_WORDS);
+  // Google and Groq give a field apart from its holder.
+  const words = ownWords
+    .slice(0, LONGEST_WORDS)
+    .replace(/"([\w$]+)" at '([^']+)'/g, '$2.$1')
+    .replace(/'([^'\s]+\d)' ?: property '(\w+)'/g, '$1.$2');
   const written = [...(words.match(PATH) ?? []), ...(/^param: (\w+)$/m.exec(words)?.slice(1) ?? [])];
   const byPath = written
     .map((text) => parsePath(text.replace(/\/| -> /g, '.').replace(/['"*]/g, '')))
-    .filter((named) => named.length === 1 || resolvePath(body, named).length > 0 || /_|[A-Z]/.test(nameOf(named)))
+    .filter((named) => named.length === 1 || resolvePath(body, named).length > 0 || /_|[A-Z]/.test(named.join()))
     .flatMap((named) => locate(body, fields, named, words));
 
-  const phrases = phrasesIn(words.replace(PATH, ' '));
+  const prose = words.replace(PATH, ' ');
+  const phrases = phrasesIn(prose);
   const byName = fields.filter(({ path }) => {
     const name = path.at(-1);
     if (typeof name !== 'string' || !phrases.has(squeezed(name))) return false;
@@ -126,7 +143,12 @@ export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWor
     const value = String(field.value);
     return isChoice(field) && complaint.has(value) && (/[_./\d-]/.test(value) || isMarked(value, words));
   });
-  const loose = [...byValue, ...byName].map(({ path }): Mention => ({ path, words, isLoose: true }));
+  const inCode = new Set(prose.match(/\b[a-z]+[_A-Z]\w+/g)?.map(squeezed));
+  const isNamed = ({ path }: Field): boolean => inCode.has(squeezed(nameOf(path))) || isMarked(nameOf(path), words);
+  const loose = [
+    ...byValue.map(({ path }): Mention => ({ path, words, isLoose: true })),
+    ...byName.map((field): Mention => ({ path: field.path, words, isLoose: true, isNamed: isNamed(field) })),
+  ];
   const isQuoting = new Set(loose.map(({ path }) => nameOf(path))).size > MOST_NAMES;
   return [...byPath.sort(deepestFirst), ...(isQuoting ? [] : loose)];
 }

@@ -28,6 +28,12 @@ it.each([
   ['json: unknown field "name"', 'messages[0].name'],
   ["litellm.UnsupportedParamsError: it does not support parameters: ['seed', 'store']", 'seed store'],
   ['Malformed input request: #: extraneous key [store] is not permitted', 'store'],
+  ["Unknown parameter: 'messages[9].name'.", 'messages[0].name'],
+  ["'seed' is not supported with 'store'", 'seed'],
+  ["When 'seed' is set, 'store' is not allowed", 'store'],
+  ['unknown field `store`, expected one of `seed`, `messages`', 'store'],
+  ["'seed' 7 is not allowed. The maximum is 3", ''],
+  ['Unknown model: seed', ''],
   ["Unknown parameter: 'absent'.", ''],
 ])('reads the refused fields from: %s', (text, fields) => {
   expect(refusedFields(text, request).map(formatPath).join(' ')).toBe(fields);

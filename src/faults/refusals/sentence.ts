@@ -1,17 +1,10 @@
 import type { Decoded } from '../../model/decoded';
 import { formatPath, type Json, type JsonPath } from '../../model/json';
-import { nameTools, parsePath } from './paths';
+import { nameTools, placeNamedIn, resolvePath } from './paths';
 import type { Refusal } from './refusal';
-import { resolvePath, type Violation, violationsIn } from './violations';
+import { type Violation, violationsIn } from './violations';
 
 const LONGEST = 300;
-const HISTORY_PATH = /\b(?:messages|input|contents|tools|system)(?:\.\d+|\[\d+\])(?:\.\w+|\[\d+\])*/;
-
-/** The place in the request that an error points at, if it names one that exists. */
-export function placeNamedIn(text: string, body: Json | undefined): JsonPath | undefined {
-  const path = resolvePath(body, parsePath(HISTORY_PATH.exec(text)?.[0] ?? ''));
-  return path.length ? path : undefined;
-}
 
 /** A union reports every member that did not fit. The deepest complaint that is not about a member's tag is the real one. */
 function likeliest(violations: Violation[], body: Json | undefined): Violation & { place: JsonPath } {

@@ -1,7 +1,8 @@
 import { ALL_APIS } from '../../model/apis';
 import type { Subject } from '../../model/decoded';
 import { upstreamOf } from '../../model/settings';
-import type { Check, Report } from '../check';
+import type { Report } from '../check';
+import { defineCheck } from '../define/check';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { refusalOf } from './refusal';
@@ -42,7 +43,7 @@ const VALIDATION = [
   { type: 'missing', loc: ['body', 'input', 'list', 0, 'Search', 'action'], msg: 'Field required' },
 ];
 
-export const serverRefused: Check = {
+export const serverRefused = defineCheck({
   id: 'server-refused',
   title: 'The exchange failed',
   description:
@@ -50,24 +51,21 @@ export const serverRefused: Check = {
   affects: 'This exchange',
   apis: ALL_APIS,
   run,
-  examples: [
-    {
-      title: 'An error that gives a tool by its number',
+  unrepairable: true,
+  examples: {
+    'An error that gives a tool by its number': {
       api: 'anthropic',
       request: { messages: [ASK], tools: [{ name: 'read' }, { name: 'run' }] },
       reply: refusing('tools.1.custom.description: this account may not use it', 403),
       finds: 'error',
       says: '(tool "run")',
-      unrepairable: true,
     },
-    {
-      title: 'A list of validation errors',
+    'A list of validation errors': {
       api: 'responses',
       request: { input: [{ type: 'message_v9' }] },
       reply: { status: 503, body: { detail: VALIDATION } },
       finds: 'error',
       says: 'input[0].action: Field required, the likeliest of 4 validation errors.',
-      unrepairable: true,
     },
-  ],
-};
+  },
+});

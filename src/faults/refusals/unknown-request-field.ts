@@ -1,23 +1,21 @@
 import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonObject, type JsonPath } from '../../model/json';
-import { anyOf, defineRequestCheck, type Seen } from '../define/request-check';
-import { refusing } from '../examples/replies';
+import { anyOf, defineRequestCheck, type Seen } from '../define';
 import { ASK } from '../examples/requests';
-import { MODEL_APIS } from '../rule';
 import { betaFlags, patternOf } from '../support/fields';
 import { OPENAI_ONLY } from './drop-request-fields';
-import { fieldsNamed, REFUSES_FIELD } from './fields';
+import { fieldsOf } from './mentions';
 import { nameTools } from './paths';
-import { refusedOfKind } from './refused-fields';
+import { REFUSES_FIELD, refusedOfKind } from './refused-fields';
 
 const dropping = (options: JsonObject): RuleChoice => ({ rule: 'drop-request-fields', options });
 
 /** The refused fields and those that would be refused next, each as a pattern. */
 function withTheirLike({ body, said }: Seen, paths: JsonPath[]): string[] {
   // What a cache marker may not hold in one place, it may not hold in any.
-  const inMarkers = paths
-    .filter((path) => path.at(-2) === 'cache_control')
-    .flatMap((path) => fieldsNamed('cache_control', body).map((marker) => [...marker, ...path.slice(-1)]));
+  const inMarker = (path: JsonPath): string => (path.at(-2) === 'cache_control' ? String(path.at(-1)) : '');
+  const marks = paths.map(inMarker).filter(Boolean);
+  const inMarkers = fieldsOf(body).flatMap(({ path }) => (marks.includes(inMarker(path)) ? [path] : []));
   // A validator names every field at once. Other servers stop at the first, and one without `store` is not OpenAI.
   const isNotOpenAi = 'messages' in body && paths.some(([first]) => first === 'store') && !/Extra inputs/.test(said);
   const next = isNotOpenAi ? OPENAI_ONLY.filter((field) => field in body) : [];
@@ -30,7 +28,6 @@ export const unknownRequestField = defineRequestCheck({
   description:
     'The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.',
   affects: "Gemini's compatible endpoint, Mistral, Bedrock, Vertex and gateways",
-  apis: MODEL_APIS,
   wording: anyOf(REFUSES_FIELD, /beta/),
   find(seen) {
     const paths = refusedOfKind(seen, 'other');
@@ -49,39 +46,30 @@ export const unknownRequestField = defineRequestCheck({
       fix: [dropping({ betas })],
     };
   },
-  examples: [
-    {
-      title: 'Google names two fields',
-      api: 'chat',
+  examples: {
+    'Google names two fields': {
       request: { messages: [ASK], store: false, seed: 7 },
-      reply: refusing(
+      refusal:
         'Invalid JSON payload received. Unknown name "store": Cannot find field.\nInvalid JSON payload received. Unknown name "seed": Cannot find field.',
-      ),
-      finds: 'error',
       says: 'does not know store, seed',
     },
-    {
-      title: 'A beta field of a tool',
+    'A beta field of a tool': {
       api: 'anthropic',
       request: { messages: [ASK], tools: [{ name: 'read' }, { name: 'run', input_examples: [{}] }] },
-      reply: refusing('tools.1.custom.input_examples: Extra inputs are not permitted'),
-      finds: 'error',
+      refusal: 'tools.1.custom.input_examples: Extra inputs are not permitted',
       says: 'tools[1].input_examples (tool "run")',
     },
-    {
-      title: 'A beta flag',
+    'A beta flag': {
       api: 'anthropic',
       headers: [['anthropic-beta', 'effort-2025-11-24, fast-mode-2026-02-01']],
       request: { messages: [ASK] },
-      reply: refusing('Unexpected value(s) `fast-mode-2026-02-01` for the `anthropic-beta` header.'),
-      finds: 'error',
+      refusal: 'Unexpected value(s) `fast-mode-2026-02-01` for the `anthropic-beta` header.',
     },
-    {
-      title: 'A field that the request cannot do without',
+    'A field that the request cannot do without': {
       api: 'responses',
       request: { input: [ASK], previous_response_id: 'resp_a' },
-      reply: refusing('Unsupported parameter: previous_response_id'),
+      refusal: 'Unsupported parameter: previous_response_id',
       finds: null,
     },
-  ],
+  },
 });

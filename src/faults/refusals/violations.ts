@@ -1,5 +1,4 @@
-import { type Json, type JsonPath, valueAt } from '../../model/json';
-import { camelCase } from '../../wire/changes';
+import type { JsonPath } from '../../model/json';
 import { parsePath } from './paths';
 
 /** One complaint of a schema validator. */
@@ -33,22 +32,4 @@ export function withoutEchoes(text: string): string {
   // llama.cpp prints its template's source before a complaint, and the request after one.
   const raised = /Jinja Exception: .*/.exec(text)?.[0];
   return lines.length ? lines.join('\n') : (raised ?? text.replace(/; (messages|tools) = [\s\S]*/, ''));
-}
-
-/** Servers name a field as their own code spells it. */
-export const spellingsOf = (name: string): string[] => [
-  name,
-  camelCase(name),
-  name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-];
-
-/** The steps of a server's path that exist in the body. The others are its own labels, such as `body` or `custom`. */
-export function resolvePath(body: Json | undefined, path: JsonPath): JsonPath {
-  const resolved: (string | number)[] = [];
-  for (const step of path) {
-    const spellings = typeof step === 'string' ? spellingsOf(step) : [step];
-    const found = spellings.find((spelling) => valueAt(body, [...resolved, spelling]) !== undefined);
-    if (found !== undefined) resolved.push(found);
-  }
-  return resolved;
 }

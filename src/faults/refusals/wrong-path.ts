@@ -4,7 +4,7 @@ import type { Decoded } from '../../model/decoded';
 import { headerValue } from '../../model/headers';
 import { isServerApi, type PathCorrection, SERVER_APIS } from '../../model/server';
 import { correctPathFix } from '../../model/server-fix';
-import type { Check } from '../check';
+import { defineCheck } from '../define/check';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { isFinal } from './final';
@@ -29,7 +29,7 @@ export function missesEndpoint(decoded: Decoded): boolean {
       /html/i.test(headerValue(response.headers, 'content-type') ?? '') &&
       /^\s*</.test(decoded.response?.frames[0]?.data ?? '')
     );
-  if (isFinal(refusal) || NO_SUCH_THING.test(refusal.ownWords.slice(0, 500))) return false;
+  if (isFinal(decoded) || NO_SUCH_THING.test(refusal.ownWords.slice(0, 500))) return false;
   return [404, 405, 501].includes(refusal.status) || NO_SUCH_PATH.test(refusal.ownWords.slice(0, 500));
 }
 
@@ -61,7 +61,7 @@ export function pathCorrections(decoded: Decoded): { likely: PathCorrection[]; p
 const request = { model: 'm', messages: [ASK] };
 const NOT_FOUND = refusing('Not Found', 404);
 
-export const wrongPath: Check = {
+export const wrongPath = defineCheck({
   id: 'wrong-path',
   title: 'The base URL has the wrong path',
   description:
@@ -76,18 +76,15 @@ export const wrongPath: Check = {
     const message = `The server has nothing at ${pathname}. The base URL is probably wrong, and the path should be ${right}.`;
     return [{ severity: 'error', message, fix: [correctPathFix(correction)] }];
   },
-  examples: [
-    {
-      title: 'A base URL without /v1, which LM Studio answers with 200',
-      api: 'chat',
+  examples: {
+    'A base URL without /v1, which LM Studio answers with 200': {
       url: '/chat/completions',
       request,
       reply: { body: { error: 'Unexpected endpoint or method. (POST /chat/completions)' } },
       finds: 'error',
       says: 'should be /v1/chat/completions.',
     },
-    {
-      title: 'A base URL with /v1, for a client that adds it',
+    'A base URL with /v1, for a client that adds it': {
       api: 'anthropic',
       url: '/v1/v1/messages',
       request,
@@ -95,22 +92,17 @@ export const wrongPath: Check = {
       finds: 'error',
       says: 'should be /v1/messages.',
     },
-    {
-      title: 'A whole address given as the base URL',
-      api: 'chat',
+    'A whole address given as the base URL': {
       url: '/v1/chat/completions/chat/completions',
       request,
       reply: NOT_FOUND,
       finds: 'error',
       says: 'should be /v1/chat/completions.',
     },
-    {
-      title: 'A model that the server lacks',
-      api: 'chat',
+    'A model that the server lacks': {
       url: '/chat/completions',
       request,
       reply: refusing('The model `m` does not exist', 404),
-      finds: null,
     },
-  ],
-};
+  },
+});

@@ -2,11 +2,11 @@ import { canonicalArguments, canonicalJson } from '../../conversation/content';
 import { describeEdit } from '../../conversation/excerpt';
 import { wordsOf } from '../../model/block';
 import { isObject, parseJson } from '../../model/json';
-import type { Check, Report } from '../check';
+import type { Report } from '../check';
+import { defineCheck } from '../define/check';
 import { runCall } from '../examples/requests';
-import { MODEL_APIS } from '../rule';
 import { chatTurns } from './examples';
-import { type Slip, slipsOf } from './trips';
+import { type Slip, slipsOf } from './slips';
 
 /** Clients that check arguments against a schema write its defaults into the history. */
 function onlyAddsDefaults(given: string, returned: string): boolean {
@@ -31,26 +31,20 @@ function report({ block, part, which, place, isOlder }: Slip): Report {
 const turns = (given: string, returned: string): ReturnType<typeof chatTurns> =>
   chatTurns({ tool_calls: [runCall('a', given)] }, { tool_calls: [runCall('a', returned)] });
 
-export const argumentsAltered: Check = {
+export const argumentsAltered = defineCheck({
   id: 'arguments-altered',
   title: 'Arguments altered in the history',
   description: 'A tool call came back with other values than the model wrote. Spacing and key order do not count.',
   affects: 'The model, which is shown a call that it never made, and any cache of its reply.',
-  apis: MODEL_APIS,
+  unrepairable: true,
   run: (subject) => slipsOf(subject, 'arguments-altered').map(report),
-  examples: [
-    {
-      title: 'The client makes a path absolute',
+  examples: {
+    'A path becomes absolute': {
       ...turns('{"path":"app"}', '{"path":"/srv/app"}'),
       finds: 'warning',
       says: '/srv/app',
-      unrepairable: true,
     },
-    { title: 'The client fills in a default', ...turns('{}', '{"follow":false}'), finds: 'info', unrepairable: true },
-    {
-      title: 'Another spelling',
-      ...turns('{"path": "caf\\u00e9", "lines": 1.0}', '{"lines":1,"path":"café"}'),
-      finds: null,
-    },
-  ],
-};
+    'The client fills in a default': { ...turns('{}', '{"follow":false}'), finds: 'info' },
+    'Another spelling': turns('{"path": "caf\\u00e9", "lines": 1.0}', '{"lines":1,"path":"café"}'),
+  },
+});

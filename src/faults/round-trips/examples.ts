@@ -1,6 +1,7 @@
 // Two turns of a conversation, for examples: a reply that was `given`, and the request in which it is `returned`.
 import type { Json, JsonObject } from '../../model/json';
 import type { CheckExample } from '../check';
+import { completion } from '../examples/replies';
 import {
   ASK,
   assistant,
@@ -19,10 +20,7 @@ type TwoTurns = Pick<CheckExample, 'api' | 'previous' | 'request'>;
 /** Both messages have these fields beside the call `a`. */
 export const chatTurns = (given: JsonObject, returned: JsonObject, next = toolMessage('a')): TwoTurns => ({
   api: 'chat',
-  previous: {
-    request: { messages: [ASK] },
-    reply: { body: { choices: [{ message: calling('a', given), finish_reason: 'tool_calls' }] } },
-  },
+  previous: { request: { messages: [ASK] }, reply: { body: completion(calling('a', given), 'tool_calls') } },
   request: { messages: [ASK, calling('a', returned), next] },
 });
 
@@ -44,7 +42,7 @@ export function prefixTurns(first: JsonObject, second: JsonObject): TwoTurns {
     ...fields,
     messages: [{ role: 'system', content: system }, ASK, ...more],
   });
-  const body = { choices: [{ message: assistant('Done'), finish_reason: 'stop' }], usage: { prompt_tokens: 1200 } };
+  const body = { ...completion({ content: 'Done' }), usage: { prompt_tokens: 1200 } };
   return {
     api: 'chat',
     previous: { request: build(first), reply: { body } },

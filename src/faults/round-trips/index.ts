@@ -1,10 +1,7 @@
 import { checkOnly, type Fault } from '../fault';
 import { argumentsAltered } from './arguments-altered';
-import { blocksReordered } from './blocks-reordered';
 import { callWithoutResult } from './call-without-result';
-import { reasoningDropped } from './reasoning-dropped';
-import { reasoningRenamed } from './reasoning-renamed';
-import { signatureLost } from './signature-lost';
+import { blocksReordered, reasoningDropped, reasoningRenamed, signatureLost } from './reasoning-slips';
 
 /** What a client did to earlier replies on their way back. */
 export const roundTripFaults: Fault[] = [

@@ -1,5 +1,5 @@
 import { renameMaxTokens } from '../../apis/chat/faults/rename-max-tokens';
-import { type Fault, ruleOnly } from '../fault';
+import { checkOnly, type Fault } from '../fault';
 import { adjustRequestFields } from '../refusals/adjust-request-fields';
 import { dropRequestFields } from '../refusals/drop-request-fields';
 import { dropRequestHeaders } from '../refusals/drop-request-headers';
@@ -22,8 +22,9 @@ export const settingFaults: Fault[] = [
   replaceLoneSurrogates,
   forceStreamSetting,
   addApiHeaders,
-  ruleOnly(adjustRequestFields),
-  { rules: [dropRequestFields], checks: [unknownRequestField] },
-  ruleOnly(dropRequestHeaders),
+  adjustRequestFields,
+  dropRequestFields,
+  checkOnly(unknownRequestField),
+  dropRequestHeaders,
   unwrapErrorArray,
 ];

@@ -1,12 +1,11 @@
 // What can be known before the first refusal. Some local servers drop tools without a word, so none would ever come.
-import { diagnose } from '../../faults/diagnose';
-import { namedPartRefused } from '../../faults/refusals/named-part-refused';
 import { findRule } from '../../faults/rules';
-import { wholeBody } from '../../model/capture';
+import { type CapturedResponse, wholeBody } from '../../model/capture';
 import type { RuleChoice } from '../../model/finding';
 import { asString } from '../../model/json';
 import { findProfile } from '../../servers/profiles';
 import { type GetJson, recogniseServer } from '../../servers/recognise';
+import { asSteps, causesOf } from './proposals';
 import { type Draft, judge } from './trial';
 
 /** What a server has said of itself. */
@@ -20,6 +19,7 @@ export interface Acquaintance {
 /** Lines of a profile that spare a cache, help the model, or depend on its template. The server itself takes the request. */
 const NOT_THE_SERVERS =
   /^(drop-billing-header|restore-reasoning|rename-history-reasoning|attach-lone-reasoning|merge-system-messages|system-to-user|developer-to-system|move-tool-images)$/;
+const RAISES = /raise_exception\(\s*(["'])(.{1,300}?)\1/g;
 const MOST_COMPLAINTS = 20;
 
 /** Until ollama/ollama#17686, it made a nameless function of a search tool, which then took the model's calls. */
@@ -40,26 +40,19 @@ export async function meetServer(get: GetJson): Promise<Acquaintance | null> {
   const { profile, version } = (await recogniseServer(get)) ?? {};
   if (!profile) return null;
   const template = profile === 'llama.cpp' ? asString((await get('/props')).chat_template) : undefined;
-  const raised = [...(template ?? '').matchAll(/raise_exception\(\s*(["'])(.{1,300}?)\1/g)].map(
-    ([, , words = '']) => words,
-  );
+  const raised = [...(template ?? '').matchAll(RAISES)].map(([, , words = '']) => words);
   return { profile, version, complaints: [...new Set(raised)].slice(0, MOST_COMPLAINTS) };
+}
+
+function raising(words: string): CapturedResponse {
+  const body = wholeBody(Buffer.from(JSON.stringify({ error: { message: `Jinja Exception: ${words}` } })));
+  return { status: 500, statusText: '', at: 0, headers: [['content-type', 'application/json']], body };
 }
 
 /** What this kind of server needs, and the fix of each complaint of its template that this request would earn. */
 export function foreseenSteps({ profile, version, complaints }: Acquaintance, draft: Draft): RuleChoice[] {
-  const earned = complaints.flatMap((words) => {
-    const body = wholeBody(Buffer.from(JSON.stringify({ error: { message: `Jinja Exception: ${words}` } })));
-    const { subject } = judge(draft, {
-      status: 500,
-      statusText: '',
-      at: 0,
-      headers: [['content-type', 'application/json']],
-      body,
-    });
-    const named = diagnose(subject).filter(({ id, severity }) => severity === 'error' && id !== namedPartRefused.id);
-    return named.flatMap(({ fix }) => fix ?? []).map(({ lossy, ...step }) => step);
-  });
+  const causes = complaints.flatMap((words) => causesOf(judge(draft, raising(words)).subject));
+  const earned = asSteps(causes.flatMap(({ fix }) => fix ?? []));
   const isOldOllama =
     profile === 'ollama' && (version ?? '').localeCompare(LAST_OLLAMA_WITHOUT_SEARCH, 'en', { numeric: true }) <= 0;
   return [...needsOf(profile), ...(isOldOllama ? [WITHOUT_SEARCH] : []), ...earned];

@@ -2,6 +2,7 @@ import { builtInRules, mergeChoices } from '../../faults/rules';
 import type { Finding, RuleChoice } from '../../model/finding';
 import type { Lesson, ServerApi } from '../../model/server';
 import { isServerFix } from '../../model/server-fix';
+import { asSteps } from './proposals';
 
 /** Whom a lesson is about. `api` is the one in which the client asked. */
 export interface Pupil {
@@ -34,7 +35,7 @@ const readsReplies = ({ rule: id }: RuleChoice): boolean => builtInRules.some((r
 /** The faults of an accepted exchange that a safe rule repairs in the reply, each with its fix. */
 export function replyRepairsIn(findings: Finding[]): { words: string; steps: RuleChoice[] }[] {
   return findings.flatMap(({ severity, message, fix }) => {
-    const steps = (fix ?? []).filter(({ lossy }) => !lossy).map(({ lossy, ...step }) => step);
+    const steps = asSteps((fix ?? []).filter(({ lossy }) => !lossy));
     return severity !== 'info' && steps.some(readsReplies) ? [{ words: message, steps }] : [];
   });
 }

@@ -1,11 +1,11 @@
-import { seenOf } from '../../faults/define/request-check';
 import { diagnose } from '../../faults/diagnose';
 import { leadsOf } from '../../faults/refusals/leads';
 import { namedPartRefused } from '../../faults/refusals/named-part-refused';
 import { pathCorrections } from '../../faults/refusals/wrong-path';
 import { dropTools } from '../../faults/tools/drop-tools';
 import { otherApisOf, wantsOtherApi } from '../../faults/translation/api-missing';
-import type { RuleChoice } from '../../model/finding';
+import type { Subject } from '../../model/decoded';
+import type { Finding, Fix, RuleChoice } from '../../model/finding';
 import type { PathCorrection } from '../../model/server';
 import { correctPathFix, translateFix } from '../../model/server-fix';
 import type { Verdict } from './trial';
@@ -17,6 +17,12 @@ export interface Proposal {
   /** It waits until the search has found nothing milder. */
   isLastResort?: boolean;
 }
+
+export const asSteps = (fix: Fix[]): RuleChoice[] => fix.map(({ lossy, ...step }) => step);
+
+/** The known faults that a refusal is blamed on. */
+export const causesOf = (subject: Subject): Finding[] =>
+  diagnose(subject).filter(({ id, severity }) => severity === 'error' && id !== namedPartRefused.id);
 
 function otherApis({ subject }: Verdict): Proposal[] {
   return otherApisOf(subject).map((api) => ({
@@ -42,17 +48,14 @@ function otherPlaces(verdict: Verdict): Proposal[] {
 export function proposalsFor(verdict: Verdict): Proposal[] {
   const { subject, refusal, missesEndpoint } = verdict;
   if (!refusal) return [];
-  const named = diagnose(subject).flatMap(({ id, severity, message, fix }): Proposal[] => {
-    if (severity !== 'error' || !fix || id === namedPartRefused.id) return [];
-    const steps = (fixes: typeof fix): RuleChoice[] => fixes.map(({ lossy, ...step }) => step);
+  const named = causesOf(subject).flatMap(({ message, fix }) =>
     // The part that loses nothing may be enough.
-    return [fix.filter(({ lossy }) => !lossy), fix].map((fixes) => ({ steps: steps(fixes), why: message }));
-  });
-  const seen = seenOf(subject, refusal.ownWords);
-  const pointed = (seen ? leadsOf(seen, refusal) : []).map(({ fix, fault }) => ({
-    steps: fix,
+    fix ? [fix.filter(({ lossy }) => !lossy), fix].map((part) => ({ steps: asSteps(part), why: message })) : [],
+  );
+  const pointed = leadsOf(subject).map(({ step, fault }) => ({
+    steps: [step],
     why: `${fault}.`,
-    isLastResort: fix.some(({ rule }) => rule === dropTools.rule.id),
+    isLastResort: step.rule === dropTools.rule.id,
   }));
   const elsewhere = missesEndpoint ? otherPlaces(verdict) : wantsOtherApi(subject) ? otherApis(verdict) : [];
   return [...named, ...pointed, ...elsewhere];

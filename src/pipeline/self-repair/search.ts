@@ -14,7 +14,7 @@ const LED_ATTEMPTS = 20;
 export const isRepairable = ({ refusal, subject }: Verdict): boolean =>
   refusal !== null &&
   subject.request.prompt !== null &&
-  !isFinal(refusal) &&
+  !isFinal(subject) &&
   !isModelsDoing(subject) &&
   Math.floor(refusal.status / 100) !== 3;
 

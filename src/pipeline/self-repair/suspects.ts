@@ -1,12 +1,11 @@
 // All that a server could be refusing when it does not say: each constraint that a request breaks, and each option.
 
-import { choiceOf, needed, type Repair, type Seen } from '../../faults/define/request-check';
+import { choiceOf, needed, type Repair, type Rule, type Seen } from '../../faults/define';
 import { dropRequestFields } from '../../faults/refusals/drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from '../../faults/refusals/drop-request-headers';
 import { isEssential } from '../../faults/refusals/essential';
 import { optionalKeywords, unusualTypes } from '../../faults/refusals/leads';
 import { fieldsOf, nameOf } from '../../faults/refusals/mentions';
-import type { Rule } from '../../faults/rule';
 import { builtInRules } from '../../faults/rules';
 import { dropSchemaKeywords } from '../../faults/schemas/drop-schema-keywords';
 import { betaFlags, patternOf } from '../../faults/support/fields';
@@ -55,40 +54,38 @@ function optionsOf(seen: Seen): RuleChoice[] {
   const flags = betaFlags(headers).filter((flag) => !flag.startsWith('oauth'));
   const hosted = new Set(prompt.tools.map(({ type }) => type));
   const named: Repair[] = [
-    ...[...fields].map((field): Repair => [dropRequestFields, { fields: [field] }]),
+    ...[...fields].map((field): Repair => [dropRequestFields.rule, { fields: [field] }]),
     ...optionalKeywords(prompt.tools).map((keyword): Repair => [dropSchemaKeywords.rule, { keywords: [keyword] }]),
     ...unusualTypes(seen).map((type): Repair => [unknownPartsToText.rule, { types: [type] }]),
     ...[...hosted].map((type): Repair => [dropHostedTools.rule, { only: [type] }]),
   ];
   return [
     ...needed(seen, ...named),
-    ...flags.map((flag) => choiceOf([dropRequestFields, { betas: [flag] }])),
-    ...names.map((name) => choiceOf([dropRequestHeaders, { headers: [name] }])),
+    ...flags.map((flag) => choiceOf([dropRequestFields.rule, { betas: [flag] }])),
+    ...names.map((name) => choiceOf([dropRequestHeaders.rule, { headers: [name] }])),
     ...(headerValue(headers, 'content-encoding') ? [{ rule: 'decompress-requests' }] : []),
   ];
 }
 
-let knownVariants: [Rule, JsonObject][] | undefined;
+const CONSTRAINTS = builtInRules.filter(({ id, request, manual }) => request && !manual && !NAMING.test(id));
 
-/** The rules with each set of options that their examples show. */
-function variantsOf(rules: Rule[]): [Rule, JsonObject][] {
-  const distinct = (rule: Rule): JsonObject[] => [
-    ...new Map(
-      rule.examples.flatMap(({ options }) => (options ? [[JSON.stringify(options), options] as const] : [])),
-    ).values(),
-  ];
-  knownVariants ??= rules.flatMap((rule) => distinct(rule).map((options): [Rule, JsonObject] => [rule, options]));
-  return knownVariants;
+/** The rule with each set of options that its examples show. */
+function variantsOf(rule: Rule): Repair[] {
+  const shown = rule.examples.flatMap(({ options }) => (options ? JSON.stringify(options) : []));
+  return [...new Set(shown)].map((options) => [rule, JSON.parse(options)]);
 }
 
+/** Examples are written out when they are first asked for, which takes a while. */
+let variants: Repair[] | undefined;
+
 export function suspectsOf(seen: Seen): Suspects {
-  const rules = builtInRules.filter(({ id, request, manual }) => request && !manual && !NAMING.test(id));
+  variants ??= CONSTRAINTS.flatMap(variantsOf);
   const broken = (repairs: Repair[]): RuleChoice[] =>
     repairs.flatMap((repair) => orElse(() => needed(seen, repair), []));
-  const constraints = broken(rules);
+  const constraints = broken(CONSTRAINTS);
   return {
     plain: [...constraints.filter(({ rule }) => !PARTICULAR.test(rule)), ...optionsOf(seen)],
-    particular: [...constraints.filter(({ rule }) => PARTICULAR.test(rule)), ...broken(variantsOf(rules))],
+    particular: [...constraints.filter(({ rule }) => PARTICULAR.test(rule)), ...broken(variants)],
     tools: seen.prompt.tools.map(({ name }) => choiceOf([dropTools.rule, { names: [name] }])),
   };
 }

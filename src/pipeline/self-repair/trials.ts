@@ -43,7 +43,7 @@ export function printOf({ request: { url, headers, body } }: Draft): string {
 
 const NAMED_STEPS = 4;
 
-export function describeSteps(steps: RuleChoice[]): string {
+function describeSteps(steps: RuleChoice[]): string {
   const merged = mergeChoices(steps);
   if (merged.length === 0) return 'no change';
   if (merged.length > NAMED_STEPS) return `${merged.length} rules`;
@@ -114,7 +114,7 @@ export class Trials<Made extends Draft> {
 
   private verdictOf(draft: Draft, response: CapturedResponse | null): Verdict {
     const verdict = response && judge(draft, response);
-    if (!verdict || (verdict.refusal && isFinal(verdict.refusal))) throw new SearchOver();
+    if (!verdict || (verdict.refusal && isFinal(verdict.subject))) throw new SearchOver();
     return verdict;
   }
 }

@@ -1,13 +1,10 @@
-import { breachesOf, choiceOf, defineRequestCheck, type Seen } from '../../../faults/define/request-check';
-import { refusing } from '../../../faults/examples/replies';
-import { ASK, assistant, calling, toolMessage } from '../../../faults/examples/requests';
-import type { Fault } from '../../../faults/fault';
+import { breachesOf, choiceOf, defineSpelling, type Found, type Rule, type Seen } from '../../../faults/define';
+import { completion } from '../../../faults/examples/replies';
+import { ASK, calling, toolMessage } from '../../../faults/examples/requests';
 import { RESTORE } from '../../../faults/reasoning/restore-reasoning';
-import { defineRule } from '../../../faults/rule';
 import { asArray, asObject, asString, formatPath, type Json, type JsonObject } from '../../../model/json';
 import type { Message } from '../../../model/prompt';
 import { changes } from '../../../wire/changes';
-import type { Edit } from '../../../wire/edit';
 
 /** Encrypted entries arrive whole, so they are never fragments. */
 const TEXT_FIELDS = new Map<unknown, string>([
@@ -36,56 +33,6 @@ function joined(entries: Json[]): Json[] {
   return whole;
 }
 
-const detail = (more: JsonObject): JsonObject => ({ type: 'reasoning.text', index: 0, ...more });
-const withDetails = (...details: JsonObject[]): JsonObject => ({
-  messages: [assistant('Done', { reasoning_details: details })],
-});
-
-const mergeReasoningDetails = defineRule({
-  id: 'merge-reasoning-details',
-  title: 'Join fragments of reasoning_details',
-  description:
-    'A client that keeps each streamed fragment as its own entry parts the text from its signature. This joins neighbours of the same type and index.',
-  group: 'Reasoning',
-  apis: ['chat'],
-  safety: 'safe',
-  request({ body }) {
-    const edits: Edit[] = [];
-    for (const [at, message] of asArray(body.messages).entries()) {
-      const entries = asObject(message).reasoning_details;
-      if (Array.isArray(entries) && entries.length > 1)
-        edits.push(...changes(entries, joined(entries), ['messages', at, 'reasoning_details']));
-    }
-    return edits;
-  },
-  examples: [
-    {
-      title: 'Two fragments and their signature',
-      api: 'chat',
-      request: withDetails(detail({ text: 'Use ' }), detail({ text: 'npm.' }), detail({ signature: 'c2ln' })),
-      becomes: { request: withDetails(detail({ text: 'Use npm.', signature: 'c2ln' })) },
-    },
-    {
-      title: 'A summary and an encrypted entry stay apart',
-      api: 'chat',
-      request: withDetails(
-        detail({ type: 'reasoning.summary', summary: 'Chose npm.' }),
-        detail({ type: 'reasoning.encrypted', data: 'YmxvYg' }),
-      ),
-      becomes: {},
-    },
-    {
-      title: 'Blocks with their own signatures stay apart',
-      api: 'chat',
-      request: withDetails(detail({ text: 'Use npm.', signature: 'b25l' }), detail({ text: 'Go.', signature: 'dHdv' })),
-      becomes: {},
-    },
-  ],
-});
-
-/** A signature that is refused for this reason is valid again once the fragments are joined. */
-export const hasFragments = (seen: Seen): boolean => breachesOf(seen, mergeReasoningDetails).length > 0;
-
 const lacksDetails = ({ parts }: Message): boolean =>
   parts.some(({ kind }) => kind === 'tool_call') && !parts.some(({ sources }) => sources.includes('reasoning_details'));
 
@@ -97,58 +44,74 @@ function turnWithoutDetails({ said, prompt }: Seen): Message | undefined {
   return signsCalls ? undefined : turns.findLast(lacksDetails);
 }
 
-const FRAGMENTED = calling('a', { reasoning_details: [detail({ text: 'Use npm.' }), detail({ signature: 'c2ln' })] });
+function findBroken(seen: Seen, rule: Rule): Found | null {
+  const path = breachesOf(seen, rule)[0]?.path.slice(0, 3);
+  if (path) {
+    const message = `${formatPath(path)} holds streamed fragments that were never joined, so a signature no longer matches its text.`;
+    return { path, message, fix: [choiceOf(rule), ...(seen.said ? [RESTORE] : [])] };
+  }
+  const turn = turnWithoutDetails(seen);
+  if (!turn) return null;
+  const message = `The assistant turn at ${formatPath(turn.path)} lacks the signed reasoning that the server sent with it.`;
+  return { path: turn.path, message, fix: [RESTORE] };
+}
 
-const check = defineRequestCheck({
-  id: 'reasoning-details-broken',
-  title: 'Signed reasoning came back in fragments, or not at all',
-  description:
-    'OpenRouter passes `reasoning_details` on to Gemini and Claude, which verify them. The client dropped them, or kept each streamed fragment as an entry.',
-  affects: 'Gemini and Claude, directly or through OpenRouter',
-  apis: ['chat'],
-  wording:
-    /reasoning.details|(Corrupted|Invalid) thought.signature|Thought signature is not valid|Invalid `?signature`? in `?thinking/i,
-  unprompted: true,
-  local: true,
-  find(seen) {
-    const path = breachesOf(seen, mergeReasoningDetails)[0]?.path.slice(0, 3);
-    if (path) {
-      const message = `${formatPath(path)} holds streamed fragments that were never joined, so a signature no longer matches its text.`;
-      return { path, message, fix: [choiceOf(mergeReasoningDetails), ...(seen.said ? [RESTORE] : [])] };
-    }
-    const turn = turnWithoutDetails(seen);
-    if (!turn) return null;
-    const message = `The assistant turn at ${formatPath(turn.path)} lacks the signed reasoning that the server sent with it.`;
-    return { path: turn.path, message, fix: [RESTORE] };
-  },
-  examples: [
-    {
-      title: 'A signature apart from its text',
-      api: 'chat',
-      request: { messages: [ASK, FRAGMENTED, toolMessage('a')] },
-      reply: refusing('Corrupted thought signature.'),
-      finds: 'error',
-      says: 'messages[1].reasoning_details holds streamed fragments',
-    },
-    {
-      title: 'Dropped details',
-      api: 'chat',
-      previous: {
-        request: { messages: [ASK] },
-        reply: {
-          body: {
-            choices: [
-              { message: calling('a', { reasoning_details: [{ type: 'reasoning.encrypted', data: 'YmxvYg' }] }) },
-            ],
-          },
-        },
-      },
-      request: { messages: [ASK, calling('a'), toolMessage('a')] },
-      reply: refusing('Gemini models require OpenRouter reasoning details to be preserved in each request.'),
-      finds: 'error',
-      repaired: { messages: [ASK, { reasoning_details: [{ data: 'YmxvYg' }] }, {}] },
-    },
-  ],
+const ENCRYPTED = { type: 'reasoning.encrypted', data: 'YmxvYg' };
+const detail = (more: JsonObject): JsonObject => ({ type: 'reasoning.text', index: 0, ...more });
+const withDetails = (...details: JsonObject[]): JsonObject => ({
+  messages: [ASK, calling('a', { reasoning_details: details.map(detail) }), toolMessage('a')],
 });
 
-export const brokenDetails: Fault = { checks: [check], rules: [mergeReasoningDetails] };
+export const mergeReasoningDetails = defineSpelling({
+  id: 'merge-reasoning-details',
+  title: 'Join fragments of reasoning_details',
+  description:
+    'A client that keeps each streamed fragment as its own entry parts the text from its signature. This joins neighbours of the same type and index.',
+  group: 'Reasoning',
+  apis: ['chat'],
+  request: ({ body }) =>
+    asArray(body.messages).flatMap((message, at) => {
+      const entries = asArray(asObject(message).reasoning_details);
+      return entries.length > 1 ? changes(entries, joined(entries), ['messages', at, 'reasoning_details']) : [];
+    }),
+  finding: {
+    id: 'reasoning-details-broken',
+    title: 'Signed reasoning came back in fragments, or not at all',
+    description:
+      'OpenRouter passes `reasoning_details` on to Gemini and Claude, which verify them. The client dropped them, or kept each streamed fragment as an entry.',
+    affects: 'Gemini and Claude, directly or through OpenRouter',
+    wording:
+      /reasoning.details|(Corrupted|Invalid) thought.signature|Thought signature is not valid|Invalid `?signature`? in `?thinking/i,
+    unprompted: true,
+    local: true,
+    find: findBroken,
+    examples: {
+      'Dropped details': {
+        previous: {
+          request: { messages: [ASK] },
+          reply: { body: completion(calling('a', { reasoning_details: [ENCRYPTED] })) },
+        },
+        request: { messages: [ASK, calling('a'), toolMessage('a')] },
+        refusal: 'Gemini models require OpenRouter reasoning details to be preserved in each request.',
+        repaired: { messages: [ASK, { reasoning_details: [ENCRYPTED] }, {}] },
+      },
+    },
+  },
+  examples: {
+    'Two fragments and their signature': {
+      request: withDetails({ text: 'Use ' }, { text: 'npm.' }, { signature: 'c2ln' }),
+      becomes: withDetails({ text: 'Use npm.', signature: 'c2ln' }),
+      refusal: 'Corrupted thought signature.',
+      says: 'messages[1].reasoning_details holds streamed fragments',
+    },
+    'A summary and an encrypted entry stay apart': {
+      request: withDetails({ type: 'reasoning.summary', summary: 'Chose npm.' }, ENCRYPTED),
+    },
+    'Blocks with their own signatures stay apart': {
+      request: withDetails({ text: 'Use npm.', signature: 'b25l' }, { text: 'Go.', signature: 'dHdv' }),
+    },
+  },
+});
+
+/** A signature that is refused for this reason is valid again once the fragments are joined. */
+export const hasFragments = (seen: Seen): boolean => breachesOf(seen, mergeReasoningDetails.rule).length > 0;

@@ -1,8 +1,11 @@
 import { reasoningCarriers } from '../../../conversation/history-index';
-import type { Check, Report } from '../../../faults/check';
-import { ASK, assistant, calling, toolMessage } from '../../../faults/examples/requests';
+import type { Report } from '../../../faults/check';
+import { defineCheck } from '../../../faults/define/check';
+import { completion } from '../../../faults/examples/replies';
+import { ASK, calling, toolMessage } from '../../../faults/examples/requests';
 import { identifyServer } from '../../../faults/identify-server';
 import { wasAccepted } from '../../../faults/refusals';
+import { isCall } from '../../../model/block';
 import type { Subject } from '../../../model/decoded';
 import { formatPath, type JsonObject } from '../../../model/json';
 import type { Message } from '../../../model/prompt';
@@ -25,21 +28,13 @@ const carries = ({ parts }: Message, field: string): boolean =>
 
 /** With no sign of what the server reads, both names serve. */
 function mayBeIgnored(subject: Subject, messages: Message[]): Report[] {
-  const turn = messages.find(
-    (message) =>
-      carries(message, 'reasoning') &&
-      !carries(message, 'reasoning_content') &&
-      message.parts.some(({ kind }) => kind === 'tool_call'),
-  );
-  if (!turn || subject.capture.forwarded || identifyServer(subject)) return [];
-  return [
-    {
-      severity: 'info',
-      message: `${formatPath(turn.path)} carries its reasoning in reasoning, which some servers ignore without an error.`,
-      place: { leg: 'request', path: [...turn.path, 'reasoning'] },
-      fix: [{ rule: 'rename-history-reasoning', options: { to: 'reasoning_content', keep: true } }],
-    },
-  ];
+  const path = messages.find(
+    (turn) => carries(turn, 'reasoning') && !carries(turn, 'reasoning_content') && turn.parts.some(isCall),
+  )?.path;
+  if (!path || subject.capture.forwarded || identifyServer(subject)) return [];
+  const message = `${formatPath(path)} carries its reasoning in reasoning, which some servers ignore without an error.`;
+  const fix = [{ rule: 'rename-history-reasoning', options: { to: 'reasoning_content', keep: true } }];
+  return [{ severity: 'info', message, place: { leg: 'request', path: [...path, 'reasoning'] }, fix }];
 }
 
 function run(subject: Subject): Report[] {
@@ -65,41 +60,25 @@ function run(subject: Subject): Report[] {
   return [];
 }
 
-const REQUEST = { messages: [ASK, calling('a', { reasoning: 'Use npm.' }), toolMessage('a')] };
-const answer = (more: JsonObject): JsonObject => ({
-  choices: [{ message: assistant('Done', more), finish_reason: 'stop' }],
-});
+const request = { messages: [ASK, calling('a', { reasoning: 'Use npm.' }), toolMessage('a')] };
+const answer = (more = {}): { body: JsonObject } => ({ body: completion({ content: 'Done', ...more }) });
 
-export const reasoningFieldIgnored: Check = {
+export const reasoningFieldIgnored = defineCheck({
   id: 'reasoning-field-ignored',
   title: 'Reasoning is passed back under a name that the server ignores',
   description: 'The request succeeds, but the model works without its earlier reasoning and does worse in tool loops.',
   affects: 'gpt-oss, MiniMax and Kimi on local servers',
   apis: ['chat'],
   run,
-  examples: [
-    {
-      title: 'llama.cpp',
-      api: 'chat',
-      request: REQUEST,
-      reply: { headers: [['Server', 'llama.cpp']], body: answer({}) },
+  examples: {
+    'llama.cpp': {
+      request,
+      reply: { ...answer(), headers: [['Server', 'llama.cpp']] },
       finds: 'warning',
       says: 'this server uses reasoning_content',
     },
-    {
-      title: 'A server that answers under another name',
-      api: 'chat',
-      request: REQUEST,
-      reply: { body: answer({ reasoning_content: 'All green.' }) },
-      finds: 'warning',
-    },
-    { title: 'A server that shows no name', api: 'chat', request: REQUEST, reply: { body: answer({}) }, finds: 'info' },
-    {
-      title: 'A server that answers under the same name',
-      api: 'chat',
-      request: REQUEST,
-      reply: { body: answer({ reasoning: 'All green.' }) },
-      finds: null,
-    },
-  ],
-};
+    'A server with another name for it': { request, reply: answer({ reasoning_content: 'Fine.' }), finds: 'warning' },
+    'A server that shows no name': { request, reply: answer(), finds: 'info' },
+    'A server with the same name for it': { request, reply: answer({ reasoning: 'Fine.' }) },
+  },
+});

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { defineSpelling } from '../../../faults/define';
 import { assistant, text } from '../../../faults/examples/requests';
-import { defineRule } from '../../../faults/rule';
 import { asArray, asObject, asString, type Json, type JsonObject, type JsonPath } from '../../../model/json';
 import { type Edit, insert, remove, set } from '../../../wire/edit';
 import { REASONING_FIELDS as PLAIN, thoughtInContent } from '../thoughts';
@@ -67,54 +67,39 @@ function carry(message: JsonObject, path: JsonPath, { to, keep }: Options): Edit
 
 const DETAILS = [{ type: 'reasoning.text', text: 'Use npm.', signature: 'c2ln' }];
 
-export const renameHistoryReasoning = defineRule({
+const saying = (fields: JsonObject): JsonObject => ({ messages: [assistant('Done', fields)] });
+
+export const renameHistoryReasoning = defineSpelling({
   id: 'rename-history-reasoning',
   title: 'Rename reasoning in the history',
   description:
     'Moves the reasoning of earlier assistant messages to the field that the server reads. Text carried twice counts once. `reasoning_details` is never removed, since it carries signatures.',
   group: 'Reasoning',
   apis: ['chat'],
-  safety: 'safe',
   options,
   request: ({ body }, chosen) =>
     asArray(body.messages)
       .map(asObject)
       .flatMap((message, at) => (message.role === 'assistant' ? carry(message, ['messages', at], chosen) : [])),
-  examples: [
-    {
-      title: 'Text carried twice',
-      api: 'chat',
-      request: { messages: [assistant('Done', { reasoning: 'Use npm.', reasoning_details: DETAILS })] },
-      becomes: {
-        request: { messages: [assistant('Done', { reasoning_details: DETAILS, reasoning_content: 'Use npm.' })] },
-      },
+  examples: {
+    'Text carried twice': {
+      request: saying({ reasoning: 'Use npm.', reasoning_details: DETAILS }),
+      becomes: saying({ reasoning_details: DETAILS, reasoning_content: 'Use npm.' }),
     },
-    {
-      title: 'Keeping the old field',
-      api: 'chat',
+    'Keeping the old field': {
       options: { to: 'reasoning', keep: true },
-      request: { messages: [assistant('Done', { reasoning_content: 'Use npm.' })] },
-      becomes: { request: { messages: [assistant('Done', { reasoning_content: 'Use npm.', reasoning: 'Use npm.' })] } },
+      request: saying({ reasoning_content: 'Use npm.' }),
+      becomes: saying({ reasoning_content: 'Use npm.', reasoning: 'Use npm.' }),
     },
-    {
-      title: 'Into details',
-      api: 'chat',
+    'Into details': {
       options: { to: 'reasoning_details' },
-      request: { messages: [assistant('Done', { reasoning: 'Use npm.' })] },
-      becomes: {
-        request: {
-          messages: [assistant('Done', { reasoning_details: [{ type: 'reasoning.text', text: 'Use npm.' }] })],
-        },
-      },
+      request: saying({ reasoning: 'Use npm.' }),
+      becomes: saying({ reasoning_details: [{ type: 'reasoning.text', text: 'Use npm.' }] }),
     },
-    {
-      title: "Into Mistral's thinking part",
-      api: 'chat',
+    "Into Mistral's thinking part": {
       options: { to: 'content' },
-      request: { messages: [assistant('Done', { reasoning_content: 'Use npm.' })] },
-      becomes: {
-        request: { messages: [assistant([{ type: 'thinking', thinking: [text('Use npm.')] }, text('Done')])] },
-      },
+      request: saying({ reasoning_content: 'Use npm.' }),
+      becomes: saying({ content: [{ type: 'thinking', thinking: [text('Use npm.')] }, text('Done')] }),
     },
-  ],
+  },
 });

@@ -1,8 +1,7 @@
-import { defineConstraint } from '../../../faults/define/constraint';
-import type { Seen } from '../../../faults/define/request-check';
+import { defineConstraint, type Seen } from '../../../faults/define';
 import { ASK, callItem, REASONING_TEXT, reasoningItem } from '../../../faults/examples/requests';
-import { foreignTest, refusedOption, sealsRefused } from '../../../faults/reasoning/issuers';
-import { dropped, sealOf, thoughtsIn, withoutThoughts } from '../../../faults/reasoning/thoughts';
+import { foreignTest, refusedOption, sealOf, sealsRefused, suspectsAmong } from '../../../faults/reasoning/seals';
+import { droppingThoughts, thoughtsIn } from '../../../faults/reasoning/thoughts';
 import { asArray, asObject } from '../../../model/json';
 import type { Part } from '../../../model/prompt';
 
@@ -19,19 +18,16 @@ export function hasForeignId({ itemId, kind, sources: [source = ''] }: Part): bo
 }
 
 /** OpenAI's are Fernet tokens. */
-const looksGenuine = (item: Part): boolean => sealOf(item).startsWith('gAAAA');
+const GENUINE = /^gAAAA/;
 
-/** The error gives an item's id, or the two ends of its content. It stops at the first, so the like of it are suspect too. */
+/** The error gives an item's id, or the two ends of its content. */
 function unverified({ said, prompt }: Seen): Part[] {
   const items = /encrypted/i.test(said) ? thoughtsIn(prompt.messages).filter(sealOf) : [];
   const [start = '', end = ''] = /encrypted content (\S+) could not/i.exec(said)?.[1]?.split(/\.{3}|…/) ?? [];
   const isQuoted = (item: Part): boolean =>
     (start !== '' && sealOf(item).startsWith(start) && sealOf(item).endsWith(end)) ||
     said.includes(`item ${item.itemId} `);
-  const first = items.find(isQuoted) ?? items.find((item) => !looksGenuine(item)) ?? items[0];
-  if (!first) return [];
-  const from = looksGenuine(first) ? items.indexOf(first) : items.length;
-  return items.filter((item, at) => at >= from || !looksGenuine(item));
+  return suspectsAmong(items, items.filter(isQuoted), GENUINE);
 }
 
 export const dropForeignReasoning = defineConstraint({
@@ -41,20 +37,18 @@ export const dropForeignReasoning = defineConstraint({
     'Toward OpenAI, after a session has used another provider: removes reasoning items that hold plain text, or have an id or encrypted content from another server.',
   group: 'Reasoning',
   apis: ['responses'],
-  safety: 'lossy',
+  loses: 'this reasoning',
   recalls: true,
   options: refusedOption,
   find({ messages }, context) {
     const isForeign = foreignTest(context);
-    return thoughtsIn(messages).flatMap((item) => {
-      if (isForeign(item)) return dropped(item, 'is reasoning with encrypted content that this server cannot read');
-      if (asArray(asObject(item.wire).content).length > 0 || (item.kind === 'reasoning' && item.form === 'text')) {
-        return dropped(item, 'is reasoning in plain text, which this server never issues');
-      }
-      return hasForeignId(item) ? dropped(item, 'is reasoning with an id that this server did not issue') : [];
+    return droppingThoughts(messages, (item) => {
+      if (isForeign(item)) return 'is reasoning with encrypted content that this server cannot read';
+      if (asArray(asObject(item.wire).content).length > 0 || (item.kind === 'reasoning' && item.form === 'text'))
+        return 'is reasoning in plain text, which OpenAI never issues';
+      return hasForeignId(item) && 'is reasoning with an id that OpenAI did not issue';
     });
   },
-  repair: withoutThoughts,
   finding: {
     id: 'reasoning-item-foreign',
     title: 'A reasoning item comes from another provider',
@@ -65,28 +59,20 @@ export const dropForeignReasoning = defineConstraint({
       /invalid_encrypted_content|encrypted.content.{0,200}could not be|decrypt.{0,40}encrypted.content|content'?: array too long/i,
     options: (seen) => sealsRefused(unverified(seen)),
   },
-  examples: [
-    {
-      title: "A local server's reasoning",
-      api: 'responses',
+  examples: {
+    "A local server's reasoning": {
       request: { input: [ASK, reasoningItem({ content: REASONING_TEXT }), callItem('a', { id: 'fc_a' })] },
       becomes: { input: [ASK, callItem('a')] },
       refusal: "Invalid 'input[1].content': array too long. Expected an array with maximum length 0.",
       says: 'plain text',
     },
-    {
-      title: "Ollama's text in the place of encrypted content",
-      api: 'responses',
+    "Ollama's text in the place of encrypted content": {
       options: sealsRefused([{ kind: 'reasoning', form: 'encrypted', text: '', encrypted: 'Use npm.', sources: [] }]),
       request: { input: [ASK, reasoningItem({ encrypted_content: 'Use npm.' }), callItem('a')] },
       becomes: { input: [ASK, callItem('a')] },
       refusal: 'The encrypted content Use ...npm. could not be verified.',
       says: 'cannot read',
     },
-    {
-      title: "OpenAI's own",
-      api: 'responses',
-      request: { input: [ASK, reasoningItem({ encrypted_content: 'gAAAAB' }), callItem('a')] },
-    },
-  ],
+    "OpenAI's own": { request: { input: [ASK, reasoningItem({ encrypted_content: 'gAAAAB' }), callItem('a')] } },
+  },
 });

@@ -1,24 +1,22 @@
-import { defineConstraint } from '../../../faults/define/constraint';
+import { type Breach, defineConstraint, replacing } from '../../../faults/define';
 import { ASK, callItem, REASONING_TEXT, reasoningItem } from '../../../faults/examples/requests';
 import { restoreIfOwn } from '../../../faults/reasoning/restore-reasoning';
-import { type PartBreach, thoughtsIn } from '../../../faults/reasoning/thoughts';
-import { replaceParts } from '../../../faults/support/replace';
+import { thoughtsIn } from '../../../faults/reasoning/thoughts';
 import { asArray, asObject } from '../../../model/json';
 import type { Part } from '../../../model/prompt';
 
-function flawOf(item: Part): Pick<PartBreach, 'what' | 'loses'> | undefined {
-  if (item.kind !== 'reasoning' || !item.text) return { what: 'is reasoning with no content', loses: 'this reasoning' };
-  if (item.encrypted) return { what: 'is encrypted reasoning', loses: 'the encrypted form of this reasoning' };
-  if (item.form !== 'text') return { what: 'is reasoning with a summary and no content' };
+function flawOf(item: Part): Breach | [] {
+  if (item.kind !== 'reasoning' || !item.text)
+    return { ...replacing('is reasoning with no content', item), loses: 'this reasoning' };
+  const { content, ...rest } = asObject(item.wire);
   // These servers read only the first part.
-  const isOnePart = !item.wire || asArray(asObject(item.wire).content).length === 1;
-  return isOnePart ? undefined : { what: 'is reasoning whose content is not one part' };
-}
-
-function plain(item: Part): Part[] {
-  if (item.kind !== 'reasoning' || !item.text) return [];
-  const wire = { ...asObject(item.wire), content: [{ type: 'reasoning_text', text: item.text }] };
-  return [{ ...item, form: 'text', encrypted: undefined, wire }];
+  if (!item.encrypted && item.form === 'text' && (!item.wire || asArray(content).length === 1)) return [];
+  const wire = { ...rest, content: [{ type: 'reasoning_text', text: item.text }] };
+  const plain: Part = { ...item, form: 'text', encrypted: undefined, wire };
+  if (item.encrypted)
+    return { ...replacing('is encrypted reasoning', item, plain), loses: 'the encrypted form of this reasoning' };
+  const flaw = item.form === 'text' ? 'whose content is not one part' : 'with a summary and no content';
+  return replacing(`is reasoning ${flaw}`, item, plain);
 }
 
 const SUMMARY = [{ type: 'summary_text', text: 'Use npm.' }];
@@ -31,12 +29,7 @@ export const plainReasoningItems = defineConstraint({
   group: 'Reasoning',
   apis: ['responses'],
   safety: 'lossy',
-  find: ({ messages }) =>
-    thoughtsIn(messages).flatMap((part): PartBreach | [] => {
-      const flaw = flawOf(part);
-      return flaw ? { part, path: part.path, ...flaw } : [];
-    }),
-  repair: (prompt, breaches) => replaceParts(prompt, breaches, ({ part }) => plain(part)),
+  find: ({ messages }) => thoughtsIn(messages).flatMap(flawOf),
   finding: {
     id: 'reasoning-item-not-plain',
     title: 'A reasoning item is encrypted or empty',
@@ -47,21 +40,17 @@ export const plainReasoningItems = defineConstraint({
     because: 'and this server reads only plain text there',
     preferred: restoreIfOwn,
   },
-  examples: [
-    {
-      title: 'An item from OpenAI',
-      api: 'responses',
+  examples: {
+    'An item from OpenAI': {
       request: { input: [ASK, reasoningItem({ summary: SUMMARY, encrypted_content: 'gAAAAB' }), callItem('a')] },
       becomes: { input: [ASK, reasoningItem({ summary: SUMMARY, content: REASONING_TEXT }), callItem('a')] },
       refusal: 'Encrypted content is not supported.',
     },
-    {
-      title: 'An item with no text',
-      api: 'responses',
+    'An item with no text': {
       request: { input: [ASK, reasoningItem({ content: null }), callItem('a')] },
       becomes: { input: [ASK, callItem('a')] },
       refusal: "item['content'] is not an array",
       says: 'no content',
     },
-  ],
+  },
 });
