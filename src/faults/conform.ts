@@ -11,7 +11,7 @@ export interface Step {
   breaches: Breach[];
 }
 
-export interface Conformed {
+interface Conformed {
   /** The very same object when nothing was broken. */
   prompt: Prompt;
   steps: Step[];

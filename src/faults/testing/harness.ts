@@ -1,7 +1,7 @@
 import { decodeCapture } from '../../apis';
 import { type Capture, type CapturedResponse, clientSaw, serverSaw } from '../../model/capture';
-import type { Part } from '../../model/prompt';
 import type { Rule } from '../rule';
+import { joinTexts } from '../turns/support/messages';
 
 export const textOf = (side: { body: { bytes: Uint8Array } } | null): string =>
   Buffer.from(side?.body.bytes ?? []).toString();
@@ -13,22 +13,12 @@ export function asReceived(capture: Capture): Capture {
 
 const SPELLING = ['path', 'sources', 'wire'];
 
-/** Neighbouring texts as one, since some APIs have a single string for them. */
-function withJoinedTexts(parts: Part[]): Part[] {
-  const joined: Part[] = [];
-  for (const part of parts) {
-    const last = joined.at(-1);
-    if (last?.kind !== 'text' || part.kind !== 'text') joined.push(part);
-    else joined[joined.length - 1] = { ...last, text: `${last.text}\n\n${part.text}` };
-  }
-  return joined;
-}
-
 /** What the server was asked, without how it was spelled. */
 export function outline(capture: Capture): unknown {
   const plain = (key: string, value: unknown): unknown => {
     if (SPELLING.includes(key)) return undefined;
-    return (key === 'parts' || key === 'system') && Array.isArray(value) ? withJoinedTexts(value) : value;
+    // Some APIs have a single string for neighbouring texts.
+    return (key === 'parts' || key === 'system') && Array.isArray(value) ? joinTexts(value, () => true) : value;
   };
   return JSON.parse(JSON.stringify(decodeCapture(capture).request.prompt, plain));
 }

@@ -13,8 +13,9 @@ export const removing = (kind: string, tool: ToolSpec): Breach => ({
 export function removeTools(prompt: Prompt, breaches: Breach[]): Prompt {
   const { tools } = withReplacements(prompt, breaches);
   const { toolChoice: choice } = prompt.generation;
-  const gone = prompt.tools.filter((tool) => !tools.includes(tool)).map(({ name }) => name);
-  const names = choice?.names?.filter((name) => !gone.includes(name));
+  const left = new Set(tools.map(({ name }) => name));
+  const gone = new Set(prompt.tools.flatMap(({ name }) => (left.has(name) ? [] : name)));
+  const names = choice?.names?.filter((name) => !gone.has(name));
   const isEmptied = names?.length === 0;
   const narrowed = isEmptied && choice?.mode === 'auto' ? { mode: 'none' as const } : choice && { ...choice, names };
   const toolChoice = tools.length === 0 || (isEmptied && choice?.mode === 'required') ? undefined : narrowed;

@@ -160,3 +160,10 @@ describe('anchor-schema-patterns', () => {
     );
   });
 });
+
+it('drop-tools does not allow a tool that the client had ruled out', () => {
+  const allowing = (...names) => ({ type: 'allowed_tools', mode: 'auto', tools: names.map(fn) });
+  const request = { tools: ['read', 'draw', 'grep', 'delete'].map(fn), tool_choice: allowing('read', 'draw', 'grep') };
+  const sent = run([{ rule: 'drop-tools', options: { names: ['draw'] } }], 'responses', { request }).request;
+  expect(sent).toEqual({ tools: ['read', 'grep', 'delete'].map(fn), tool_choice: allowing('read', 'grep') });
+});

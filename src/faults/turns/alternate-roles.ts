@@ -38,8 +38,8 @@ function reorder(run: Run, previous: Message | undefined, { held }: Prompt, { ap
     return { becomes: [user('Continue.'), message], what: 'opens the conversation from the assistant', loses };
 
   // A server with a template reads results and the words beside them as a tool and then the user.
-  const results = speaker === 'user' ? message.parts.filter(({ kind }) => kind === 'tool_result') : [];
-  const words = message.parts.filter((part) => !results.includes(part));
+  const results = message.parts.filter(({ kind }) => kind === 'tool_result');
+  const words = message.parts.filter(({ kind }) => kind !== 'tool_result');
   if (speaker === 'user' && words.length > 0 && (results.length > 0 || previous?.role === 'tool')) {
     const becomes = [
       ...answering(api, results),

@@ -1,4 +1,4 @@
-import type { Message, Part } from '../../model/prompt';
+import type { Message } from '../../model/prompt';
 import { anyOf, defineConstraint } from '../define';
 import type { Replacement } from '../rule';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
@@ -19,8 +19,8 @@ export const oneCallATurn = defineConstraint({
       const moved = turn.slice(0, -1).flatMap(({ answer }) => answer?.result ?? []);
       if (turn.length === 1 || moved.length < turn.length - 1) return [];
       const message = prompt.messages[turn[0].at] as Message;
-      const later: Part[] = turn.slice(1).map(({ call }) => call);
-      const first = { ...message, parts: message.parts.filter((part) => !later.includes(part)) };
+      const later = turn.slice(1).map(({ call }) => call);
+      const first = { ...message, parts: message.parts.filter((part) => part === turn[0].call || !isPlainCall(part)) };
       const steps = later.flatMap((next, at) => [...answering(api, moved.slice(at, at + 1)), assistant(next)]);
       const replacements: Replacement[] = [[message, first, ...steps], ...moved.map((part): Replacement => [part])];
       return { path: message.path, what: `makes ${turn.length} calls at once`, replacements };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
 import { formatPath } from '../../model/json';
+import { takeUntil } from '../../model/lists';
 import type { Message, Part, Prompt } from '../../model/prompt';
 import { anyOf, type Breach, type Context, defineConstraint } from '../define';
 import { ASK, assistant, call, NEXT, result, tool } from '../support/sketch';
@@ -36,12 +37,13 @@ function unanswered(prompt: Prompt, context: Context<Options>): PairedCall[] {
   if (links.length === 0) return [];
   const reach = reaches(messages, context);
   const referred = messages.findLastIndex(({ parts }) => parts.some(isReference));
+  const fromWords = ({ parts }: Message): Part[] =>
+    parts.slice(takeUntil(parts, ({ kind }) => kind !== 'tool_result').length);
+  const behindWords = new Set(resultsInUserTurn && !resultsByName ? messages.flatMap(fromWords) : []);
   return links.filter(({ call, at, answer }) => {
     if (!answer) return at > referred && (call.callId !== undefined || resultsByName);
     if (answer.at > (reach[at] as number)) return context.options.late || !runningCalls;
-    const { parts } = messages[answer.at] as Message;
-    const spoken = parts.findIndex(({ kind }) => kind !== 'tool_result');
-    return resultsInUserTurn && !resultsByName && spoken >= 0 && spoken < parts.indexOf(answer.result);
+    return behindWords.has(answer.result);
   });
 }
 

@@ -25,7 +25,7 @@ export const callAndResults = ({ call, answer, further }: PairedCall): (Call | R
   ...further,
 ];
 
-export interface Pairing {
+interface Pairing {
   links: PairedCall[];
   /** Results whose call is nowhere in the request. */
   orphans: Result[];
@@ -68,26 +68,38 @@ export function pairingOf({ messages }: Prompt, api: Api): Pairing {
   return pairing;
 }
 
+/** The calls that may still wait under one id or name, message by message. */
+type Waiting = PairedCall[][];
+
 /** Ids may repeat or be missing, so a result answers the first waiting call of the nearest message that has one. */
-function take(waiting: PairedCall[], { callId }: Result): PairedCall | undefined {
-  const same = waiting.filter(({ call }) => call.callId === callId);
-  const candidates = same.length ? same : waiting;
-  const link = candidates.find(({ at }) => at === candidates.at(-1)?.at);
-  if (link) waiting.splice(waiting.indexOf(link), 1);
-  return link;
+function take(waiting: Waiting = []): PairedCall | undefined {
+  while (waiting.length > 0) {
+    const link = waiting.at(-1)?.shift();
+    if (!link) waiting.pop();
+    else if (!link.answer) return link;
+  }
+  return undefined;
 }
 
 function pair(messages: Message[], byName = false): Pairing {
   const pairing: Pairing = { links: [], orphans: [] };
-  const waiting = new Map<string | undefined, PairedCall[]>();
+  const waiting = new Map<string | undefined, Waiting>();
   const latest = new Map<string | undefined, PairedCall>();
   /** The ids in items that we do not know, which may be calls. */
   const mentioned = new Set<unknown>();
   let isReferring = false;
 
+  function wait(key: string | undefined, link: PairedCall): void {
+    const turn = waiting.get(key)?.at(-1);
+    if (turn?.[0]?.at === link.at) turn.push(link);
+    else pushTo(waiting, key, [link]);
+  }
+
   function answer(result: Result, at: number): void {
     const name = result.name ?? latest.get(result.callId)?.call.name;
-    const link = take(waiting.get(byName ? name : result.callId) ?? [], result);
+    const link = byName
+      ? (take(waiting.get(`${name}\n${result.callId}`)) ?? take(waiting.get(name)))
+      : take(waiting.get(result.callId));
     const answered = result.callId === undefined ? undefined : latest.get(result.callId);
     if (link) link.answer = { result, at };
     else if (answered) answered.further.push(result);
@@ -102,7 +114,7 @@ function pair(messages: Message[], byName = false): Pairing {
         mentioned.add(asObject(part.wire).call_id ?? null);
       } else if (part.kind === 'tool_call') {
         const link: PairedCall = { call: part, at, further: [] };
-        pushTo(waiting, byName ? part.name : part.callId, link);
+        for (const key of byName ? [`${part.name}\n${part.callId}`, part.name] : [part.callId]) wait(key, link);
         latest.set(part.callId, link);
         pairing.links.push(link);
       }
