@@ -1,18 +1,16 @@
 import { asNumber, asObject, asString, type JsonObject } from '../../model/json';
 import type { Generation } from '../../model/prompt';
 import { defined } from '../common/content';
-import {
-  asBoolean,
-  asStrings,
-  budgetOf,
-  effortOf,
-  type NumberFields,
-  readNumbers,
-  writeNumbers,
-} from '../common/requests/generation';
+import { asBoolean, budgetOf, effortOf, type Fields, readFields, writeFields } from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
 
-const NUMBERS: NumberFields = { maxTokens: 'max_tokens', temperature: 'temperature', topP: 'top_p', topK: 'top_k' };
+const FIELDS: Fields = {
+  maxTokens: 'max_tokens',
+  temperature: 'temperature',
+  topP: 'top_p',
+  topK: 'top_k',
+  stop: 'stop_sequences',
+};
 
 function readToolChoice({ type, name }: JsonObject): Generation['toolChoice'] {
   if (type === 'tool') return { mode: 'required', names: [String(name)] };
@@ -20,18 +18,20 @@ function readToolChoice({ type, name }: JsonObject): Generation['toolChoice'] {
   return type === 'auto' || type === 'none' ? { mode: type } : undefined;
 }
 
+export const readThinking = ({ type, budget_tokens, display }: JsonObject): Generation => ({
+  reasons: type ? type !== 'disabled' : undefined,
+  reasoningBudget: asNumber(budget_tokens),
+  showsReasoning: display ? display !== 'omitted' : undefined,
+});
+
 export function readAnthropicGeneration(body: JsonObject): Generation {
-  const { type, budget_tokens, display } = asObject(body.thinking);
   const { effort, format = body.output_format } = asObject(body.output_config);
   const serial = asBoolean(asObject(body.tool_choice).disable_parallel_tool_use);
   return defined({
-    ...readNumbers(body, NUMBERS),
-    stop: asStrings(body.stop_sequences),
+    ...readFields(body, FIELDS),
     toolChoice: readToolChoice(asObject(body.tool_choice)),
     parallelCalls: serial === undefined ? undefined : !serial,
-    reasons: type ? type !== 'disabled' : undefined,
-    reasoningBudget: asNumber(budget_tokens),
-    showsReasoning: display ? display !== 'omitted' : undefined,
+    ...readThinking(asObject(body.thinking)),
     effort: asString(effort),
     output: format ? { schema: asObject(format).schema } : undefined,
   });
@@ -46,7 +46,7 @@ function writeToolChoice({ toolChoice, parallelCalls }: Generation): JsonObject 
   return defined({ ...(mode === 'auto' ? { type: mode } : forced), disable_parallel_tool_use: serial });
 }
 
-function writeThinking({ reasons, reasoningBudget, showsReasoning }: Generation): JsonObject | undefined {
+export function writeThinking({ reasons, reasoningBudget, showsReasoning }: Generation): JsonObject | undefined {
   if (!reasons) return reasons === false ? { type: 'disabled' } : undefined;
   const display = showsReasoning ? 'summarized' : 'omitted';
   return defined({
@@ -57,11 +57,10 @@ function writeThinking({ reasons, reasoningBudget, showsReasoning }: Generation)
 }
 
 export function writeAnthropicGeneration(generation: Generation, sent: JsonObject): JsonObject {
-  const { stop, effort, output } = generation;
+  const { effort, output } = generation;
   const format = output?.schema === undefined ? undefined : { type: 'json_schema', schema: output.schema };
   return {
-    ...writeNumbers(generation, NUMBERS),
-    stop_sequences: stop,
+    ...writeFields(generation, FIELDS),
     tool_choice: writeToolChoice(generation),
     thinking: writeThinking(generation),
     ...(sent.output_format

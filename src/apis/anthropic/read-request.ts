@@ -1,15 +1,11 @@
 import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import { filled } from '../common/content';
-import { historyReader, partsOf, promptOf, readEach, roleOf, toolSpec } from '../common/requests/read-prompt';
+import { messagesReader, partsOf, promptOf, readEach, toolSpec } from '../common/requests/read-prompt';
 import { readAnthropicBlock } from './content';
 import { readAnthropicGeneration } from './generation';
 
-const readMessages = historyReader((message, path) => ({
-  role: roleOf(message.role),
-  parts: partsOf(message.content, [...path, 'content'], readAnthropicBlock),
-  path,
-}));
+const readMessages = messagesReader(readAnthropicBlock);
 
 export function readAnthropicPrompt(body: JsonObject): Prompt {
   const thread = asObject(body.thread);

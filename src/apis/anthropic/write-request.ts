@@ -3,6 +3,7 @@ import { asArray, asObject, asString, isObject, type Json, type JsonObject } fro
 import { mapParts, type Part, type Prompt, type ToolSpec } from '../../model/prompt';
 import { type ContentOf, defined, text } from '../common/content';
 import { resultsInUserMessages } from '../common/requests/arrange';
+import { withAllowedTools } from '../common/requests/plain-tools';
 import type { RequestWriter } from '../common/requests/request-writer';
 import { argumentsObject, mediaOf } from '../common/requests/spelling';
 import { fitGeneration, writeAnthropicGeneration } from './generation';
@@ -53,11 +54,10 @@ const isBillingLine = (part: Part): boolean =>
   part.kind === 'text' && /^x-anthropic-billing-header:[^\n]*$/.test(part.text);
 
 /** A document of plain text is text. */
-function plainDocument(part: Part): Part {
+function plainDocument<Piece extends Content>(part: Piece): Piece {
+  if (part.kind === 'tool_result' && part.content) return { ...part, content: part.content.map(plainDocument) };
   const { type, data } = asObject(asObject(part.wire).source);
-  return part.kind === 'other' && type === 'text'
-    ? { ...text(asString(data) ?? '', part.type), path: part.path }
-    : part;
+  return part.kind === 'other' && type === 'text' ? { ...part, ...text(asString(data) ?? '', part.type) } : part;
 }
 
 /** Claude Code searches the web by a request of its own. A model without the tool would answer as if it found nothing. */
@@ -75,15 +75,15 @@ function enter(prompt: Prompt): Prompt {
     if (part.kind === 'reasoning') return /claude/i.test(model) && !part.signature && !part.encrypted ? [] : part;
     return 'callId' in part && part.callId ? { ...part, callId: part.callId.replace(/[^\w-]/g, '_') } : part;
   });
-  const { mode, names } = prompt.generation.toolChoice ?? {};
-  const isForced = mode === 'required' && names?.length === 1;
-  return {
+  return withAllowedTools({
     ...fitted,
-    tools: prompt.tools
-      .filter(({ name }) => isForced || (names?.includes(name) ?? true))
-      .map((tool) => ({ ...tool, strict: undefined, schema: { type: 'object', ...asObject(tool.schema) } })),
+    tools: prompt.tools.map((tool) => ({
+      ...tool,
+      strict: undefined,
+      schema: { type: 'object', ...asObject(tool.schema) },
+    })),
     generation: fitGeneration(prompt.generation, model),
-  };
+  });
 }
 
 const asBlocks = (content: Json | undefined): Json[] =>

@@ -4,7 +4,7 @@ import type { Prompt, ToolSpec } from '../../model/prompt';
 import { readAnthropicPrompt } from '../anthropic/read-request';
 import { readChatPrompt } from '../chat/read-request';
 import { asText, memberName } from '../common/content';
-import { historyReader, partsOf, promptOf, readEach, roleOf, toolSpec } from '../common/requests/read-prompt';
+import { messagesReader, partsOf, promptOf, readEach, toolSpec } from '../common/requests/read-prompt';
 import { apiOfRequest } from '../request-shape';
 import { readConverseBlock } from './content';
 import { readConverseGeneration } from './generation';
@@ -16,11 +16,7 @@ function readTool(tool: JsonObject, path: JsonPath): ToolSpec[] {
   return [toolSpec(type === 'toolSpec' ? 'function' : type, spec, asObject(spec.inputSchema).json, path)];
 }
 
-const readMessages = historyReader((message, path) => ({
-  role: roleOf(message.role),
-  parts: partsOf(message.content, [...path, 'content'], readConverseBlock),
-  path,
-}));
+const readMessages = messagesReader(readConverseBlock);
 
 function readConversePrompt(body: JsonObject): Prompt {
   return promptOf(body, ['system', 'messages', 'toolConfig'], {

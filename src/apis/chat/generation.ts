@@ -1,10 +1,10 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Generation, Prompt } from '../../model/prompt';
 import { defined } from '../common/content';
-import { asBoolean, asStrings, type NumberFields, readNumbers, writeNumbers } from '../common/requests/generation';
+import { asBoolean, type Fields, readFields, writeFields } from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
 
-const numbersIn = (body: JsonObject): NumberFields => ({
+const fieldsIn = (body: JsonObject): Fields => ({
   maxTokens: typeof body.max_completion_tokens === 'number' ? 'max_completion_tokens' : 'max_tokens',
   temperature: 'temperature',
   topP: 'top_p',
@@ -12,6 +12,9 @@ const numbersIn = (body: JsonObject): NumberFields => ({
   frequencyPenalty: 'frequency_penalty',
   seed: 'seed',
   choices: 'n',
+  stop: 'stop',
+  parallelCalls: 'parallel_tool_calls',
+  cacheKey: 'prompt_cache_key',
 });
 
 const MODES = ['auto', 'none', 'required'] as const;
@@ -73,13 +76,10 @@ const nestsEffort = (body: JsonObject): boolean => !body.reasoning_effort && Boo
 
 export const readChatGeneration = (body: JsonObject): Generation =>
   defined({
-    ...readNumbers(body, numbersIn(body)),
+    ...readFields(body, fieldsIn(body)),
     ...readEffort(nestsEffort(body) ? asObject(body.reasoning).effort : body.reasoning_effort),
-    stop: asStrings(body.stop),
     toolChoice: readToolChoice(body.tool_choice),
-    parallelCalls: asBoolean(body.parallel_tool_calls),
     output: readOutput(asObject(body.response_format)),
-    cacheKey: asString(body.prompt_cache_key),
   });
 
 export const nested = (type: string, members: JsonObject): JsonObject => ({ type, [type]: members });
@@ -88,12 +88,9 @@ export function writeChatGeneration(prompt: Prompt, sent: JsonObject): JsonObjec
   const { generation } = prompt;
   const effort = writeEffort(generation);
   return {
-    ...writeNumbers(generation, numbersIn(sent)),
+    ...writeFields(generation, fieldsIn(sent)),
     ...(nestsEffort(sent) ? { reasoning: group({ effort }) } : { reasoning_effort: effort }),
-    stop: generation.stop,
     tool_choice: writeToolChoice(prompt, nested),
-    parallel_tool_calls: generation.parallelCalls,
     response_format: writeOutput(generation, nested),
-    prompt_cache_key: generation.cacheKey,
   };
 }

@@ -3,6 +3,7 @@ import { type Message, NEW, type Part, type Prompt, type ToolSpec } from '../../
 import { defined, text } from '../common/content';
 import { isResult, splitMessage } from '../common/requests/arrange';
 import { effortOf } from '../common/requests/generation';
+import { withAllowedTools } from '../common/requests/plain-tools';
 import type { RequestWriter } from '../common/requests/request-writer';
 import { joinTexts } from '../common/requests/spelling';
 import { nested, writeChatGeneration } from './generation';
@@ -40,12 +41,13 @@ export const chatWriter: RequestWriter = {
   message: writeChatMessage,
   tool: writeChatTool,
   has: { emptyResults: true, laterSystem: true },
-  enter: ({ generation, ...prompt }) => ({
-    ...prompt,
-    system: withOneText(prompt.system),
-    messages: prompt.messages.map((message) => ({ ...message, parts: withOneText(message.parts) })),
-    // Only OpenAI knows the cache key, and strict servers refuse it.
-    generation: { ...generation, effort: effortOf(generation), cacheKey: undefined },
-  }),
+  enter: ({ generation, ...prompt }) =>
+    withAllowedTools({
+      ...prompt,
+      system: withOneText(prompt.system),
+      messages: prompt.messages.map((message) => ({ ...message, parts: withOneText(message.parts) })),
+      // Only OpenAI knows the cache key, and strict servers refuse it.
+      generation: { ...generation, effort: effortOf(generation), cacheKey: undefined },
+    }),
   finish: (body, { stream }) => (stream ? { ...body, stream_options: { include_usage: true } } : body),
 };

@@ -2,7 +2,7 @@ import { asNumber, asObject, isObject, type JsonObject } from '../../model/json'
 import type { Generation, Prompt } from '../../model/prompt';
 import { readChatTool, toolResult } from '../chat/read-request';
 import { defined, extended, filled, reasoning } from '../common/content';
-import { asStrings, readNumbers } from '../common/requests/generation';
+import { type Fields, readFields } from '../common/requests/generation';
 import { historyReader, partsOf, promptOf, readEach, roleOf } from '../common/requests/read-prompt';
 import { PLAN, readCohereCall, readCoherePart } from './content';
 
@@ -21,13 +21,21 @@ const readMessages = historyReader((message, path) => {
   return { role, path, parts: [...said, ...plan, ...calls] };
 });
 
+const FIELDS: Fields = {
+  maxTokens: 'max_tokens',
+  temperature: 'temperature',
+  topP: 'p',
+  topK: 'k',
+  seed: 'seed',
+  stop: 'stop_sequences',
+};
+
 function readGeneration(body: JsonObject): Generation {
   const { type, token_budget } = asObject(body.thinking);
   const format = asObject(body.response_format);
   const mode = (['required', 'none'] as const).find((each) => each.toUpperCase() === body.tool_choice);
   return defined({
-    ...readNumbers(body, { maxTokens: 'max_tokens', temperature: 'temperature', topP: 'p', topK: 'k', seed: 'seed' }),
-    stop: asStrings(body.stop_sequences),
+    ...readFields(body, FIELDS),
     toolChoice: mode && { mode },
     reasons: type ? type !== 'disabled' : undefined,
     reasoningBudget: asNumber(token_budget),

@@ -6,14 +6,14 @@ import {
   asStrings,
   budgetOf,
   effortOf,
-  type NumberFields,
-  readNumbers,
-  writeNumbers,
+  type Fields,
+  readFields,
+  writeFields,
 } from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
 import { field } from './parts';
 
-const NUMBERS: NumberFields = {
+const FIELDS: Fields = {
   maxTokens: 'maxOutputTokens',
   temperature: 'temperature',
   topP: 'topP',
@@ -22,6 +22,7 @@ const NUMBERS: NumberFields = {
   frequencyPenalty: 'frequencyPenalty',
   seed: 'seed',
   choices: 'candidateCount',
+  stop: 'stopSequences',
 };
 
 const MODES = { auto: 'AUTO', none: 'NONE', required: 'ANY' } as const;
@@ -42,8 +43,7 @@ export function readGeminiGeneration(body: JsonObject): Generation {
   const budget = asNumber(field(thinking, 'thinkingBudget'));
   const schema = field(config, 'responseJsonSchema') ?? field(config, 'responseSchema');
   return defined({
-    ...readNumbers(config, NUMBERS),
-    stop: asStrings(field(config, 'stopSequences')),
+    ...readFields(config, FIELDS),
     toolChoice: readToolChoice(inner(inner(body, 'toolConfig'), 'functionCallingConfig')),
     reasons: budget === undefined ? undefined : budget !== OFF,
     reasoningBudget: budget !== undefined && budget > 0 ? budget : undefined,
@@ -54,15 +54,14 @@ export function readGeminiGeneration(body: JsonObject): Generation {
 }
 
 export function writeGeminiGeneration(generation: Generation, sent: JsonObject): JsonObject {
-  const { stop, toolChoice, reasons, reasoningBudget, effort, showsReasoning, output } = generation;
+  const { toolChoice, reasons, reasoningBudget, effort, showsReasoning, output } = generation;
   const schemaField = field(inner(sent, 'generationConfig'), 'responseSchema')
     ? 'responseSchema'
     : 'responseJsonSchema';
   const mode = toolChoice && (toolChoice.mode === 'auto' && toolChoice.names ? 'VALIDATED' : MODES[toolChoice.mode]);
   return {
     generationConfig: group({
-      ...writeNumbers(generation, NUMBERS),
-      stopSequences: stop,
+      ...writeFields(generation, FIELDS),
       responseMimeType: output && 'application/json',
       [schemaField]: output?.schema,
       thinkingConfig: group({

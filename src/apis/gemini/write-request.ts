@@ -85,7 +85,8 @@ function enter(prompt: Prompt): Prompt {
     });
     return { ...message, parts };
   });
-  return { ...prompt, messages, generation: fitGeneration(prompt.generation, prompt.model) };
+  const tools = prompt.tools.map(({ strict, ...tool }) => tool);
+  return { ...prompt, tools, messages, generation: fitGeneration(prompt.generation, prompt.model) };
 }
 
 export const geminiWriter: RequestWriter = {

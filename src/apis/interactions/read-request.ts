@@ -1,7 +1,7 @@
 import { asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
-import type { Generation, Message, Prompt } from '../../model/prompt';
+import type { Message, Prompt } from '../../model/prompt';
 import { defined, extended, filled } from '../common/content';
-import { asStrings, readNumbers } from '../common/requests/generation';
+import { type Fields, readFields } from '../common/requests/generation';
 import { historyReader, partsOf, promptOf, readEach, roleOf, toolSpec } from '../common/requests/read-prompt';
 import { readStep, SPEAKERS } from './steps';
 
@@ -29,12 +29,14 @@ function readInput(input: Json | undefined): Message[] {
   return messages;
 }
 
-const readGeneration = (config: JsonObject): Generation =>
-  defined({
-    ...readNumbers(config, { maxTokens: 'max_output_tokens', temperature: 'temperature', topP: 'top_p', seed: 'seed' }),
-    stop: asStrings(config.stop_sequences),
-    effort: asString(config.thinking_level),
-  });
+const FIELDS: Fields = {
+  maxTokens: 'max_output_tokens',
+  temperature: 'temperature',
+  topP: 'top_p',
+  seed: 'seed',
+  stop: 'stop_sequences',
+  effort: 'thinking_level',
+};
 
 export function readInteractionsPrompt(body: JsonObject): Prompt {
   const previous = 'previous_interaction_id';
@@ -47,6 +49,6 @@ export function readInteractionsPrompt(body: JsonObject): Prompt {
     messages: readInput(body.input),
     previousResponseId: filled(body[previous]),
     held: body[previous] ? { path: [previous], instructions: false } : undefined,
-    generation: readGeneration(asObject(body.generation_config)),
+    generation: defined(readFields(asObject(body.generation_config), FIELDS)),
   });
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { headerValue } from '../../model/headers';
 import { asArray } from '../../model/json';
 import { bearer, type Endpoints } from '../common/endpoints/endpoints';
 import { dateOf } from '../common/endpoints/models';
@@ -20,7 +21,10 @@ const DETAILS = {
 export const ollamaEndpoints: Endpoints = {
   ownHeaders: /^ollama-/i,
   headers: bearer,
-  sideOf(path) {
+  sideOf(path, { method, headers }) {
+    // Ollama's own command gives up on a server that does not answer at its root.
+    const isHeartbeat = method === 'HEAD' && headerValue(headers, 'user-agent')?.startsWith('ollama/');
+    if (isHeartbeat && !path.includes('/api/')) return { kind: 'own', answer: () => 'Ollama is running' };
     const name = /\/api\/(\w+)$/.exec(path)?.[1];
     if (name === 'version') return { kind: 'own', answer: () => ({ version: VERSION }) };
     if (name === 'ps') return { kind: 'own', answer: () => ({ models: [] }) };

@@ -1,10 +1,10 @@
 import { asObject, asString, isObject, type JsonObject } from '../../model/json';
 import type { Generation } from '../../model/prompt';
 import { defined } from '../common/content';
-import { asBoolean, asStrings, type NumberFields, readNumbers, writeNumbers } from '../common/requests/generation';
+import { asBoolean, type Fields, readFields, writeFields } from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
 
-const NUMBERS: NumberFields = {
+const FIELDS: Fields = {
   maxTokens: 'num_predict',
   temperature: 'temperature',
   topP: 'top_p',
@@ -12,15 +12,15 @@ const NUMBERS: NumberFields = {
   presencePenalty: 'presence_penalty',
   frequencyPenalty: 'frequency_penalty',
   seed: 'seed',
+  stop: 'stop',
 };
 
 export function readOllamaGeneration({ options, think, format }: JsonObject): Generation {
-  const { maxTokens, ...numbers } = readNumbers(asObject(options), NUMBERS);
+  const { maxTokens, ...others } = readFields(asObject(options), FIELDS);
   return defined({
-    ...numbers,
+    ...others,
     // A negative number means no limit.
     maxTokens: maxTokens !== undefined && maxTokens >= 0 ? maxTokens : undefined,
-    stop: asStrings(asObject(options).stop),
     reasons: asBoolean(think),
     effort: asString(think),
     output: isObject(format) ? { schema: format } : format === 'json' ? {} : undefined,
@@ -28,10 +28,10 @@ export function readOllamaGeneration({ options, think, format }: JsonObject): Ge
 }
 
 export function writeOllamaGeneration(generation: Generation): JsonObject {
-  const { stop, reasons, effort, output } = generation;
+  const { reasons, effort, output } = generation;
   return {
     think: reasons === false ? false : (effort ?? reasons),
     format: output && (output.schema ?? 'json'),
-    options: group({ ...writeNumbers(generation, NUMBERS), stop }),
+    options: group(writeFields(generation, FIELDS)),
   };
 }

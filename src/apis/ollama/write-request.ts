@@ -48,10 +48,11 @@ function writeMessage({ role, parts }: Message, source: Source): JsonObject {
 /** Ollama has no tool choice, so a tool that may not be called is not declared. */
 function enter({ generation, ...prompt }: Prompt): Prompt {
   const { mode, names } = generation.toolChoice ?? {};
+  const allowed = prompt.tools.filter(({ name }) => mode !== 'none' && (names?.includes(name) ?? true));
   const effort = effortOf(generation);
   return {
     ...prompt,
-    tools: mode === 'none' ? [] : prompt.tools.filter(({ name }) => names?.includes(name) ?? true),
+    tools: allowed.map(({ strict, ...tool }) => tool),
     generation: {
       ...generation,
       reasons: generation.reasons ?? (effort ? true : undefined),

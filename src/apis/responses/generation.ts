@@ -1,22 +1,26 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
+import { asObject, type JsonObject } from '../../model/json';
 import type { Generation, Prompt } from '../../model/prompt';
 import { readEffort, readOutput, readToolChoice, writeEffort, writeOutput, writeToolChoice } from '../chat/generation';
 import { defined } from '../common/content';
-import { asBoolean, type NumberFields, readNumbers, writeNumbers } from '../common/requests/generation';
+import { type Fields, readFields, writeFields } from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
 
-const NUMBERS: NumberFields = { maxTokens: 'max_output_tokens', temperature: 'temperature', topP: 'top_p' };
+const FIELDS: Fields = {
+  maxTokens: 'max_output_tokens',
+  temperature: 'temperature',
+  topP: 'top_p',
+  parallelCalls: 'parallel_tool_calls',
+  cacheKey: 'prompt_cache_key',
+};
 
 export function readResponsesGeneration(body: JsonObject): Generation {
   const { effort, summary } = asObject(body.reasoning);
   return defined({
-    ...readNumbers(body, NUMBERS),
+    ...readFields(body, FIELDS),
     ...readEffort(effort),
     showsReasoning: summary ? summary !== 'none' : undefined,
     toolChoice: readToolChoice(body.tool_choice),
-    parallelCalls: asBoolean(body.parallel_tool_calls),
     output: readOutput(asObject(asObject(body.text).format)),
-    cacheKey: asString(body.prompt_cache_key),
   });
 }
 
@@ -25,11 +29,9 @@ const flat = (type: string, members: JsonObject): JsonObject => ({ type, ...memb
 export function writeResponsesGeneration(prompt: Prompt): JsonObject {
   const { generation } = prompt;
   return {
-    ...writeNumbers(generation, NUMBERS),
+    ...writeFields(generation, FIELDS),
     reasoning: group({ effort: writeEffort(generation), summary: generation.showsReasoning ? 'auto' : undefined }),
     tool_choice: writeToolChoice(prompt, flat),
-    parallel_tool_calls: generation.parallelCalls,
     text: group({ format: writeOutput(generation, flat) }),
-    prompt_cache_key: generation.cacheKey,
   };
 }

@@ -1,6 +1,7 @@
 import type { Content } from '../../model/block';
-import { asObject, asString } from '../../model/json';
+import { asObject, asString, type JsonPath } from '../../model/json';
 import { isInstruction, type Message, mapParts, NEW, type Part, type Prompt } from '../../model/prompt';
+import { utf8 } from '../../wire/text';
 import { asText, type ContentOf, defined, resultText, text } from '../common/content';
 import { isResult } from '../common/requests/arrange';
 import type { RequestWriter } from '../common/requests/request-writer';
@@ -9,17 +10,26 @@ import type { Losses } from './losses';
 
 const said = (words: string, path = NEW): Part => ({ ...text(words, 'text'), path });
 
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript)$/;
+
+/** A file of text becomes that text, which every server takes. */
 function detachedMedia({ type, media, wire }: ContentOf<'other'>): Content {
   const { filename, title, file } = asObject(wire);
   const name = asString(filename ?? title ?? asObject(file).filename);
-  return { kind: 'other', type, media: defined({ ...media, name }), sources: [] };
+  if (!media?.data || !TEXT_TYPE.test(media.type ?? '') || media.type?.startsWith('image/')) {
+    return { kind: 'other', type, media: defined({ ...media, name }), sources: [] };
+  }
+  return text((name ? `${name}:\n` : '') + utf8(Buffer.from(media.data, 'base64')), 'text');
 }
 
 /** A piece of a tool's result that is neither text nor a file is still something that the model can read. */
-const detachedPiece = (piece: Content): Content =>
-  piece.kind === 'other' && piece.media
-    ? detachedMedia(piece)
-    : text(piece.kind === 'text' ? piece.text : resultText([piece.wire ?? null]), 'text');
+function detachedPiece(piece: Content, path: JsonPath, losses: Losses): Content {
+  if (piece.kind === 'text') return text(piece.text, 'text');
+  if (piece.kind === 'other' && piece.media) return detachedMedia(piece);
+  const words = resultText([piece.wire ?? null]);
+  if (/^\[\w+]$/.test(words)) losses.add(path, 'A file that the result only names cannot be passed on.', true);
+  return text(words, 'text');
+}
 
 /** Leaves each part with what it says, and nothing of how its own API spelled it. */
 export function detach(prompt: Prompt, losses: Losses): Prompt {
@@ -49,7 +59,7 @@ export function detach(prompt: Prompt, losses: Losses): Prompt {
       case 'tool_result': {
         if (part.wire || (part.callId && hostedCalls.has(part.callId))) return [];
         const { callId, name, isError } = part;
-        const pieces = part.content?.map(detachedPiece) ?? [];
+        const pieces = part.content?.map((piece) => detachedPiece(piece, path, losses)) ?? [];
         const hasMedia = pieces.some(({ kind }) => kind === 'other');
         const content = hasMedia ? pieces.filter((piece) => piece.kind !== 'text' || piece.text) : undefined;
         const words = pieces.length > 0 ? joinTexts(pieces) : part.text;
@@ -159,5 +169,7 @@ export function arrangeTurns(prompt: Prompt, has: RequestWriter['has'], losses: 
     }
   }
   add('user', []);
-  return { ...prompt, system: prompt.system.concat(opening.flatMap(({ parts }) => parts)), messages };
+  const system = prompt.system.concat(opening.flatMap(({ parts }) => parts));
+  for (const { kind, path } of system) if (kind !== 'text') losses.add(path, 'Instructions can hold only text.', true);
+  return { ...prompt, system: system.filter(({ kind }) => kind === 'text'), messages };
 }

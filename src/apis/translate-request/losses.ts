@@ -29,7 +29,7 @@ export class Losses {
 
 /** These say how a request or an item is sent, stored or billed, and nothing of what the model reads. */
 const BOOKKEEPING = new Set(
-  `type id status index role model name tools execution cache_control cachePoint stream_options store include metadata user
+  `type id status index role model tools execution cache_control cachePoint stream_options store include metadata user
    safety_identifier client_metadata keep_alive anthropic_version stream_id`.split(/\s+/),
 );
 /** Without these, the answer may be another. */
@@ -88,8 +88,11 @@ export function loseUnfitting(asked: Prompt, fitted: Prompt, losses: Losses): vo
   for (const { path } of allParts(asked).filter(({ kind }) => kind === 'reasoning')) {
     if (!kept.has(path)) losses.add(path, 'This server takes only reasoning that it signed.', false);
   }
-  for (const { path } of asked.tools) {
-    if (!kept.has(path)) losses.add(path, 'This API cannot forbid a tool, so the tool is not declared.', false);
+  const strictOnes = new Set(fitted.tools.filter(({ strict }) => strict).map(({ path }) => path));
+  for (const { path, strict } of asked.tools) {
+    if (!kept.has(path)) losses.add(path, 'A tool that may not be called is not declared.', false);
+    else if (strict && !strictOnes.has(path))
+      losses.add(path, "The server is not asked to enforce the tool's schema.", false);
   }
 }
 

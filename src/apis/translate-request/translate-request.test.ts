@@ -270,6 +270,54 @@ describe('a request of Gemini CLI', () => {
   });
 });
 
+describe('what not every server takes', () => {
+  const asking = (content, more) => ({ model: 'm', messages: [{ role: 'user', content }], ...more });
+  const placesOf = ({ losses }) => losses.map(({ place, material }) => [place, material]);
+
+  it.each(APIS.slice(1))('is text toward %s, where it is a file of text', (to) => {
+    const file = { filename: 'a.csv', file_data: `data:text/csv;base64,${btoa('x,y')}` };
+    const { read, losses } = translate('chat', asking([{ type: 'file', file }]), to);
+    expect([read.messages[0].parts[0].text, losses]).toEqual(['a.csv:\nx,y', []]);
+  });
+
+  it("is a result's document as text, and a loss where the result only names a file", () => {
+    const content = [
+      { type: 'document', source: { type: 'text', media_type: 'text/plain', data: 'Chapter 1' } },
+      { type: 'image', source: { type: 'file', file_id: 'file_1' } },
+    ];
+    const translated = translate('anthropic', asking([{ type: 'tool_result', tool_use_id: 'a', content }]), 'chat');
+    expect(translated.body.messages[0].content).toBe('Chapter 1\n\n[image]');
+    expect(placesOf(translated)).toEqual([['messages[0].content[0]', true]]);
+  });
+
+  it.each(['chat', 'anthropic', 'ollama'])('is a choice among several tools, so %s is told of those alone', (to) => {
+    const request = {
+      contents: [{ parts: [{ text: 'Go.' }] }],
+      tools: [{ functionDeclarations: ['a', 'b', 'c'].map((name) => ({ name })) }],
+      toolConfig: { functionCallingConfig: { mode: 'ANY', allowedFunctionNames: ['a', 'c'] } },
+    };
+    const { read } = translate('gemini', request, to);
+    expect(read.tools.map(({ name }) => name)).toEqual(['a', 'c']);
+    expect(read.generation.toolChoice?.names).toBeUndefined();
+  });
+
+  it.each(['anthropic', 'gemini', 'ollama'])(
+    "is listed toward %s: a speaker's name, an image among the instructions, a strict tool",
+    (to) => {
+      const messages = [
+        { role: 'system', content: [CHAT.messages[1].content[1]] },
+        { role: 'user', name: 'ann', content: 'Hi' },
+      ];
+      const tools = [{ type: 'function', function: { name: 'read', strict: true } }];
+      expect(placesOf(translate('chat', { model: 'm', messages, tools }, to))).toEqual([
+        ['messages[1].name', false],
+        ['messages[0].content[0]', true],
+        ['tools[0]', false],
+      ]);
+    },
+  );
+});
+
 describe('what cannot be said', () => {
   it.each([
     ['{"model":', /body/],
@@ -320,7 +368,8 @@ describe.skipIf(recorded.length === 0)('recorded requests', () => {
       expect(words(read, 'text')).toBe(words(writerOf(api).leave?.(asked) ?? asked, 'text'));
       expect(words(read, 'tool_call')).toBe(words(asked, 'tool_call'));
       expect(words(there.read, 'reasoning') === words(asked, 'reasoning') || there.losses.length > 0).toBe(true);
-      const lostTools = asked.tools.filter(({ path }) => there.losses.some(({ place }) => place === formatPath(path)));
+      const dropped = there.losses.filter(({ what }) => !what.includes('enforce'));
+      const lostTools = asked.tools.filter(({ path }) => dropped.some(({ place }) => place === formatPath(path)));
       expect(there.read.tools.length + lostTools.length).toBe(asked.tools.length);
     }
   });

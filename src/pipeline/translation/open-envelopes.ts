@@ -1,6 +1,7 @@
 import { defined, filled } from '../../apis/common/content';
 import { isEnvelope, unseal } from '../../apis/common/envelope';
-import type { Block } from '../../model/block';
+import { asPart, weave, withSignature } from '../../apis/common/requests/weave';
+import { type Block, isCall, isReasoning } from '../../model/block';
 import type { RecalledReply } from '../../model/decoded';
 import { asArray, asNumber, asObject, asString, type JsonObject } from '../../model/json';
 import { type Message, NEW, type Part, type Prompt } from '../../model/prompt';
@@ -30,74 +31,47 @@ function readReasoning(held: JsonObject, carrier: Part): Part {
   });
 }
 
-/** An assistant turn, taken apart into its reasoning and all else, so that the server's reasoning can go back in place. */
-class Turn {
-  readonly spoken: Part[] = [];
-  /** Each with the number of other parts before it. A later entry under one key replaces the earlier. */
-  readonly thoughts = new Map<unknown, { part: Part; place: number }>();
-
-  sign(at: number, signature: string | undefined): void {
-    const part = this.spoken[at];
-    if (part) this.spoken[at] = { ...part, signature };
-  }
-
-  get parts(): Part[] {
-    const before = this.spoken.map((): Part[] => []).concat([[]]);
-    for (const { part, place } of this.thoughts.values()) {
-      before[Math.max(0, Math.min(place, this.spoken.length))]?.push(part);
-    }
-    return before.flatMap((thoughts, at) => [...thoughts, ...this.spoken.slice(at, at + 1)]);
-  }
-}
-
 function fromEnvelopes(parts: Part[], issuer: Issuer): Part[] {
   if (!parts.some(envelopeOn)) return parts;
-  const turn = new Turn();
+  const spoken: Part[] = [];
+  // Each with the number of spoken parts before it. A later entry under one key replaces the earlier.
+  const thoughts = new Map<unknown, { part: Part; place: number }>();
   const signatures: { signature?: string; callId?: string; place: number }[] = [];
   for (const part of parts) {
     const envelope = envelopeOn(part);
     const contents = envelope ? unseal(envelope) : {};
     const isOurs = isFrom(contents, issuer);
-    const place = turn.spoken.length;
-    if (part.kind !== 'reasoning') turn.spoken.push(isOurs ? { ...part, signature: undefined } : part);
-    else if (!isOurs) turn.thoughts.set(part, { part, place });
+    const place = spoken.length;
+    if (part.kind !== 'reasoning') spoken.push(isOurs ? { ...part, signature: undefined } : part);
+    else if (!isOurs) thoughts.set(part, { part, place });
     for (const { index, reasoning, back, signature, callId } of isOurs ? asArray(contents.entries).map(asObject) : []) {
       if (!reasoning) {
         signatures.push({ signature: filled(signature), callId: filled(callId), place });
         continue;
       }
       // An envelope on a call has all the reasoning, so what the client sent beside it is a copy.
-      if (part.kind !== 'reasoning') for (const copy of parts) turn.thoughts.delete(copy);
-      const restored = {
+      if (part.kind !== 'reasoning') for (const copy of parts) thoughts.delete(copy);
+      thoughts.set(`${asString(contents.reply)} ${asNumber(index)}`, {
         part: readReasoning(asObject(reasoning), part),
-        place: place - Math.trunc(asNumber(back) ?? 0),
-      };
-      turn.thoughts.set(`${asString(contents.reply)} ${asNumber(index)}`, restored);
+        place: Math.max(0, place - Math.trunc(asNumber(back) ?? 0)),
+      });
     }
   }
   for (const { signature, callId, place } of signatures) {
-    const named = callId ? turn.spoken.findIndex((part) => part.kind === 'tool_call' && part.callId === callId) : -1;
-    turn.sign(named < 0 ? place : named, signature);
+    const named = callId ? spoken.findIndex((part) => isCall(part) && part.callId === callId) : -1;
+    const at = named < 0 ? place : named;
+    if (spoken[at]) spoken[at] = { ...spoken[at], signature };
   }
-  return turn.parts;
+  // The sort is stable, so reasoning stays before the spoken part that has its place.
+  const placed = [...thoughts.values(), ...spoken.map((part, place) => ({ part, place }))];
+  return placed.sort((a, b) => a.place - b.place).map(({ part }) => part);
 }
 
 function fromRecord(parts: Part[], served: Block[]): Part[] {
-  const turn = new Turn();
-  for (const part of parts) {
-    if (part.kind !== 'reasoning') turn.spoken.push(envelopeOn(part) ? { ...part, signature: undefined } : part);
-  }
-  let place = 0;
-  for (const { index, frames, firstAt, lastAt, closed, ...block } of served) {
-    const isHosted = block.kind === 'tool_call' && block.style === 'server';
-    if (block.kind === 'reasoning') {
-      turn.thoughts.set(index, { part: { ...block, path: NEW }, place });
-    } else if (!isHosted && turn.spoken[place]?.kind === block.kind) {
-      if (block.signature) turn.sign(place, block.signature);
-      place++;
-    }
-  }
-  return turn.parts;
+  const spoken = parts.filter((part) => !isReasoning(part));
+  const unsealed = spoken.map((part) => (envelopeOn(part) ? { ...part, signature: undefined } : part));
+  const given = served.filter((block) => !isCall(block) || block.style !== 'server');
+  return weave(given, unsealed, (block, part) => (isReasoning(block) ? asPart(block) : withSignature(block, part)));
 }
 
 /**

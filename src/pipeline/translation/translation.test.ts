@@ -388,6 +388,11 @@ describe('side endpoints', () => {
     expect(bridge('ollama', 'chat', { body: { model: 'm', messages: [] } }).answer.json.done_reason).toBe('load');
   });
 
+  it("answer the heartbeat of Ollama's command", () => {
+    const headers = [['user-agent', 'ollama/0.24.0 (amd64 linux)']];
+    expect(bridge('ollama', 'chat', { method: 'HEAD', url: '/', headers }).answer.status).toBe(200);
+  });
+
   it('count tokens on the server, and estimate where it cannot', () => {
     const options = { url: '/v1beta/models/m:countTokens', body: { generateContentRequest: ASK.gemini } };
     const { path, sent, reply } = bridge('gemini', 'anthropic', options);

@@ -1,19 +1,6 @@
-import { asArray, asNumber, type Json, type JsonObject } from '../../../model/json';
+import { asArray, asNumber, asString, type Json, type JsonObject } from '../../../model/json';
 import type { Generation } from '../../../model/prompt';
 import { keyOf } from '../../../wire/changes';
-
-type NumberName = {
-  [Name in keyof Generation]-?: Generation[Name] extends number | undefined ? Name : never;
-}[keyof Generation];
-
-/** An API's name for each numeric setting that it has. */
-export type NumberFields = Partial<Record<NumberName, string>>;
-
-export const readNumbers = (holder: JsonObject, fields: NumberFields): Generation =>
-  Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, asNumber(holder[keyOf(holder, field)])]));
-
-export const writeNumbers = (generation: Generation, fields: NumberFields): JsonObject =>
-  Object.fromEntries(Object.entries(fields).map(([name, field]) => [field, generation[name as NumberName]]));
 
 export const asBoolean = (value: Json | undefined): boolean | undefined =>
   typeof value === 'boolean' ? value : undefined;
@@ -23,6 +10,33 @@ export function asStrings(value: Json | undefined): string[] | undefined {
   const strings = (typeof value === 'string' ? [value] : asArray(value)).filter((each) => typeof each === 'string');
   return strings.length > 0 ? strings : undefined;
 }
+
+/** The settings that an API may keep as they are in a field, and how each is read. */
+const READERS = {
+  maxTokens: asNumber,
+  temperature: asNumber,
+  topP: asNumber,
+  topK: asNumber,
+  presencePenalty: asNumber,
+  frequencyPenalty: asNumber,
+  seed: asNumber,
+  choices: asNumber,
+  stop: asStrings,
+  parallelCalls: asBoolean,
+  effort: asString,
+  cacheKey: asString,
+};
+
+/** An API's name for each such setting that it has. */
+export type Fields = Partial<Record<keyof typeof READERS, string>>;
+
+const listed = (fields: Fields) => Object.entries(fields) as [keyof Fields, string][];
+
+export const readFields = (holder: JsonObject, fields: Fields): Generation =>
+  Object.fromEntries(listed(fields).map(([name, field]) => [name, READERS[name](holder[keyOf(holder, field)])]));
+
+export const writeFields = (generation: Generation, fields: Fields): JsonObject =>
+  Object.fromEntries(listed(fields).map(([name, field]) => [field, generation[name]]));
 
 /** No API says how many tokens an effort stands for, so this is our own scale. */
 const BUDGETS: [effort: string, tokens: number][] = [

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { asObject, asString, type Json, type JsonObject } from '../../../model/json';
-import type { ToolSpec } from '../../../model/prompt';
+import type { Prompt, ToolSpec } from '../../../model/prompt';
 
 export const NAME_LIMIT = 64;
 const HASH_LENGTH = 8;
@@ -78,3 +78,11 @@ export function describeFreeform(description: Json | undefined, format: Json | u
 }
 
 export const wrapInput = (input: Json | undefined): string => JSON.stringify({ input: input ?? '' });
+
+/** For servers that can be made to call one tool, but not be kept to several: those alone are declared. */
+export function withAllowedTools(prompt: Prompt): Prompt {
+  const { mode = 'auto', names } = prompt.generation.toolChoice ?? {};
+  if (!names || (mode === 'required' && names.length === 1)) return prompt;
+  const tools = prompt.tools.filter(({ name }) => names.includes(name));
+  return { ...prompt, tools, generation: { ...prompt.generation, toolChoice: { mode } } };
+}

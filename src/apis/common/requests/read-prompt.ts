@@ -61,6 +61,14 @@ export function partsOf(value: Json | undefined, path: JsonPath, read: (item: Js
   );
 }
 
+/** The same for a history whose items are each a role and a content. */
+export const messagesReader = (read: (item: JsonObject) => Content): ReturnType<typeof historyReader> =>
+  historyReader(({ role, content }, path) => ({
+    role: roleOf(role),
+    parts: partsOf(content, [...path, 'content'], read),
+    path,
+  }));
+
 /** A hosted tool has no name, and goes by its type. */
 export function toolSpec(type: string, tool: JsonObject, schema: Json | undefined, path: JsonPath): ToolSpec {
   const name = asString(tool.name) ?? (type === 'function' ? '' : type);
