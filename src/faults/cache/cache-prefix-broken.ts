@@ -4,7 +4,7 @@ import type { RuleChoice } from '../../model/finding';
 import { upstreamOf } from '../../model/settings';
 import type { CacheBreak } from '../../model/turn';
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { chatTool } from '../examples/replies';
 import { RESTORE } from '../reasoning/restore-reasoning';
 import { prefixTurns } from '../round-trips/examples';

@@ -8,7 +8,7 @@ import { asObject, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
 import type { CheckExample } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { wasAccepted } from '../refusals';
 import { cacheBreakOf } from './cache-prefix-broken';
 

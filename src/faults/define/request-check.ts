@@ -73,23 +73,27 @@ function runOf({ wording, unprompted, local }: Omit<RuleFinding, 'find'>, find: 
   };
 }
 
+interface CheckSpec extends Omit<Check, 'apis' | 'examples'> {
+  /** By default, all. */
+  apis?: readonly Api[];
+  /** No example has a fix. */
+  unrepairable?: boolean;
+  examples?: Examples;
+}
+
 /** `shared` are the examples of its rule. Examples are written out only when they are tested. */
-export function defineCheck(
-  spec: Omit<Check, 'examples'> & { examples?: Examples },
-  shared: TitledExample[] = [],
-): Check {
-  const { id, title, description, affects, apis, translated, run, examples = {} } = spec;
+export function defineCheck(spec: CheckSpec, shared: TitledExample[] = []): Check {
+  const { id, title, description, affects, apis = MODEL_APIS, translated, run, unrepairable, examples = {} } = spec;
   const check = { id, title, description, affects, apis, translated, run };
   return {
     ...check,
     get examples() {
-      return checkExamples(shared, titled(examples, apis));
+      return checkExamples(shared, titled(examples, apis)).map((example) => ({ unrepairable, ...example }));
     },
   };
 }
 
-export const defineRequestCheck = (spec: RequestCheck): Check =>
-  defineCheck({ apis: MODEL_APIS, ...spec, run: runOf(spec, spec.find) });
+export const defineRequestCheck = (spec: RequestCheck): Check => defineCheck({ ...spec, run: runOf(spec, spec.find) });
 
 function search(seen: Seen, rule: Rule, finding: RuleFinding): Found | null {
   if (finding.find) return finding.find(seen, rule);

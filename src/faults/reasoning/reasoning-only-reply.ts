@@ -1,5 +1,5 @@
 import { isReasoning } from '../../model/block';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { completion } from '../examples/replies';
 import type { ExampleReply } from '../rule';
 import { atEnd, endedAnswerOf } from '../support/answer';

@@ -5,10 +5,6 @@ import { type Message, NEW, type Part, type Prompt } from '../../model/prompt';
 import type { Edit } from '../../wire/edit';
 import type { Breach, Replacement, RuleRequest } from '../rule';
 
-export interface PartBreach extends Breach {
-  part: Part;
-}
-
 /** Reasoning, or a reference to a reasoning item that the server holds. */
 export const isThought = (part: Content): boolean =>
   part.kind === 'reasoning' || (part.kind === 'other' && part.itemId?.startsWith('rs_') === true);

@@ -1,4 +1,4 @@
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { chatTool } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { isFinal } from './final';

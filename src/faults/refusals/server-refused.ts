@@ -2,7 +2,7 @@ import { ALL_APIS } from '../../model/apis';
 import type { Subject } from '../../model/decoded';
 import { upstreamOf } from '../../model/settings';
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { refusalOf } from './refusal';

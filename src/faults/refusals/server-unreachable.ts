@@ -1,5 +1,5 @@
 import { upstreamOf } from '../../model/settings';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { MODEL_APIS } from '../rule';
 import { asSentence } from './sentence';
 

@@ -1,5 +1,5 @@
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { BAD_REQUEST, seenOf } from '../define/request-check';
 import { completion, refusing } from '../examples/replies';
 import { ASK, assistant, calling, developer, NEXT, runCall, toolMessage } from '../examples/requests';

@@ -4,7 +4,7 @@ import type { Decoded } from '../../model/decoded';
 import { headerValue } from '../../model/headers';
 import { isServerApi, type PathCorrection, SERVER_APIS } from '../../model/server';
 import { correctPathFix } from '../../model/server-fix';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { isFinal } from './final';

@@ -3,7 +3,7 @@ import { describeEdit } from '../../conversation/excerpt';
 import { wordsOf } from '../../model/block';
 import { isObject, parseJson } from '../../model/json';
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { runCall } from '../examples/requests';
 import { chatTurns } from './examples';
 import { type Slip, slipsOf } from './slips';

@@ -6,7 +6,7 @@ import type { Subject } from '../../model/decoded';
 import type { JsonPath } from '../../model/json';
 import type { Message } from '../../model/prompt';
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { NEXT, runCall } from '../examples/requests';
 import { refusedWith } from '../refusals';
 import { chatTurns } from './examples';

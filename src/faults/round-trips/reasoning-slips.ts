@@ -3,7 +3,7 @@ import { passingBackIn } from '../../apis/common/requests/passing-back';
 import type { Subject } from '../../model/decoded';
 import type { Mishap } from '../../model/turn';
 import type { Report } from '../check';
-import { defineCheck } from '../define/check';
+import { defineCheck } from '../define';
 import { GEMINI_CALL, text, thinking, toolUse } from '../examples/requests';
 import { RESTORE } from '../reasoning/restore-reasoning';
 import { refusedWith } from '../refusals';

@@ -17,7 +17,7 @@ import tensorzero from './tensorzero.json';
 import vllm from './vllm.json';
 
 /** One thing that a server is known to refuse or to get wrong, and where that is on record. */
-export interface ProfileLine extends RuleChoice {
+interface ProfileLine extends RuleChoice {
   why: string;
   source: string;
 }
@@ -52,7 +52,7 @@ const FILES = [
 ];
 
 export const profiles: Profile[] = FILES.map(({ rules, ...about }) => {
-  const lines: ProfileLine[] = rules;
+  const lines: ProfileLine[] = Object.entries(rules).map(([rule, line]) => ({ rule, ...line }));
   return { ...about, lines, rules: lines.map(({ why, source, ...choice }) => choice) };
 });
 

@@ -1,6 +1,6 @@
 import { reasoningCarriers } from '../../../conversation/history-index';
 import type { Report } from '../../../faults/check';
-import { defineCheck } from '../../../faults/define/check';
+import { defineCheck } from '../../../faults/define';
 import { completion } from '../../../faults/examples/replies';
 import { ASK, calling, toolMessage } from '../../../faults/examples/requests';
 import { identifyServer } from '../../../faults/identify-server';
