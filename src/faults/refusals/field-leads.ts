@@ -4,7 +4,7 @@ import { patternOf } from '../support/fields';
 import { type Adjustment, adjustRequestFields } from './adjust-request-fields';
 import { dropRequestFields } from './drop-request-fields';
 import { isEssential, isFixed } from './essential';
-import { type Mention, nameOf } from './mentions';
+import { isFreeText, type Mention, nameOf } from './mentions';
 import { boundsWished, type JsonType, nameWished, typeWished, valuesWished } from './wishes';
 
 /** A change that a server's words suggest. */
@@ -58,7 +58,7 @@ function canStandFor(path: JsonPath, value: Json, wished: Json): boolean {
   // The type of a part, an item or a tool says what its other fields are.
   if (nameOf(path) === 'type' && (typeof path.at(-2) === 'number' || path.at(-2) === 'source'))
     return String(wished).endsWith(`_${value}`) || String(value).endsWith(`_${wished}`);
-  return typeof value !== 'string' || !/^(name|id|.*_id|content|text)$/.test(nameOf(path));
+  return typeof value !== 'string' || !isFreeText(path);
 }
 
 function sizeOf(value: Json): number | undefined {

@@ -182,6 +182,24 @@ testWordings({
       "Extra inputs are not permitted, field: 'messages[1].reasoning_content', value: 'Hm'",
     ],
   ],
+  'reasoning-not-accepted': [
+    [
+      anthropic(ASK, assistant([thinking('c2ln'), toolUse('a')]), RESULT),
+      /thinking/,
+      "messages.1.content.0: Input tag 'thinking' found using 'type' does not match any of the expected tags: 'text'",
+      'This model does not support thinking blocks',
+    ],
+    [
+      anthropic(ASK, assistant([text('Done'), thinking('c2ln')]), NEXT),
+      /thinking/,
+      'messages.1: The final block in an assistant message cannot be `thinking`.',
+    ],
+    [
+      responses(ASK, reasoningItem({ encrypted_content: 'gAAAAB' }), callItem('a'), outputItem('a')),
+      /rs_a/,
+      'Reasoning input items can only be provided to a reasoning model. Remove reasoning items from your input.',
+    ],
+  ],
   'item-id-refused': [
     [
       responses(ASK, callItem('a', { id: 'f'.repeat(70) }), outputItem('a')),

@@ -148,6 +148,10 @@ it.each([
   [{}, "'model' must be 'large'"],
   [{ stream: true }, "'stream' must be set to false"],
   [{}, 'messages[0].content: at most 4 characters'],
+  [
+    { messages: [ASK, { role: 'assistant', content: [{ type: 'thinking', thinking: 'Hm' }] }] },
+    "Invalid value: 'thinking'. Supported values are: 'text' and 'file'.",
+  ],
   [{ previous_response_id: 'r' }, 'previous_response_id is unknown'],
   [{ user: 'u', store: true }, 'This user cannot reach the store'],
 ])('leaves %j alone after %j', (fields, said) => expect(repairs(fields, said)).toEqual([]));

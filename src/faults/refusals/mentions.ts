@@ -33,7 +33,8 @@ const PATH = /[A-Za-z_$][\w$-]*(?:(?:\.|\/| -> )[\w$*-]+|\[['"]?[\w$*-]*['"]?\])
 const EVERYDAY =
   /^(user|store|stop|n|text|include|format|options|name|id|status|index|summary|description|cache|context|template|raw|provider|background|detail|mode|value|message|code|error|enabled|prefix|reason)$/;
 /** The values of these fields are what somebody wrote, not a choice from a list. */
-const FREE_TEXT = /^(text|content|input|output|name|description|instructions|system|prompt|model|arguments|thinking)$/;
+const FREE_TEXT =
+  /^(text|(reasoning_)?content|input|output|name|description|instructions|system|prompt|model|arguments|thinking)$/;
 
 /** These hold the user's own data, whose keys are no fields of the API. */
 const OPAQUE = /^(parameters(JsonSchema)?|input_?schema|(response|json)?_?schema|args|arguments|response|metadata)$/i;
@@ -60,11 +61,12 @@ export function fieldsOf(body: JsonObject): Field[] {
   return [...fields.values()].sort((a, b) => a.path.length - b.path.length);
 }
 
+/** Whether a string in this place is somebody's words or an id, and so no choice from a list. */
+export const isFreeText = (path: JsonPath): boolean =>
+  FREE_TEXT.test(nameOf(path)) || /(_|^)id$|Id$/.test(nameOf(path));
+
 const isChoice = ({ path, value }: Field): boolean =>
-  typeof value === 'string' &&
-  /^[a-z\d][\w./-]{1,59}$/i.test(value) &&
-  !FREE_TEXT.test(nameOf(path)) &&
-  !/(_|^)id$|Id$/.test(nameOf(path));
+  typeof value === 'string' && /^[a-z\d][\w./-]{1,59}$/i.test(value) && !isFreeText(path);
 
 /** The last step that is a name. */
 export const nameOf = (path: JsonPath): string => String(path.findLast((step) => typeof step === 'string'));
