@@ -5,6 +5,7 @@ import type { Endpoints } from './common/endpoints/endpoints';
 import type { Assembler } from './common/replies/assembler';
 import type { Mending } from './common/replies/mending';
 import type { ErrorReply, ReplyForm } from './common/replies/reply-form';
+import type { Variations } from './common/replies/variation';
 import type { PassingBack } from './common/requests/passing-back';
 import type { RequestWriter } from './common/requests/request-writer';
 
@@ -33,6 +34,8 @@ export interface Dialect {
   requests?: RequestWriter;
   /** Without one, its replies are read but not repaired. */
   mending?: Mending;
+  /** Without them, a replay still varies the bytes of its replies. */
+  variations?: Variations;
   /** Where it does not take a reply back as a list of signed blocks. */
   passingBack?: Partial<PassingBack>;
 }

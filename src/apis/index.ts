@@ -13,7 +13,7 @@ import { modelInUrl } from './common/requests/read-prompt';
 import { apiOfUrl, detectApi } from './detect';
 import { DIALECTS } from './dialects';
 
-export { createReplyReader, decodeResponse, type ReplyReader } from './common/replies/reader';
+export { decodeResponse, ReplyReader } from './common/replies/reader';
 export { editRequest, writeRequest } from './common/requests/edit-request';
 export { apiOfUrl, detectApi } from './detect';
 export { errorBody } from './dialects';

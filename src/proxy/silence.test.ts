@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { describe, expect, it } from 'vitest';
-import { itemEvents } from '../apis/responses/faults/items';
+import { itemEvents } from '../apis/responses/item-stream';
 import { replyPieces } from '../faults/examples/exchange';
 import * as part from '../faults/examples/replies';
 import { call } from './testing/clients';

@@ -1,4 +1,4 @@
-import { createReplyReader, type ReadReply, type ReplyReader } from '../apis';
+import { type ReadReply, ReplyReader } from '../apis';
 import type { Reply } from '../model/block';
 import { type Api, type Body, chunksOf, type ResponseHead, type Transport } from '../model/capture';
 import type { TimedFrame } from '../model/frame';
@@ -25,7 +25,7 @@ export class LiveReading {
     transport: Transport,
     private readonly body: GrowingBody,
   ) {
-    this.#reader = createReplyReader(api, head, transport);
+    this.#reader = new ReplyReader(api, head, transport);
   }
 
   /** Decodes what has arrived since the last call. */

@@ -1,6 +1,5 @@
 import type { Failure } from '../../model/block-event';
-import { OVERLOADED } from '../chat/errors';
-import { wordsOfFailure } from '../common/replies/failure';
+import { OVERLOADED, wordsOfFailure } from '../common/replies/failure';
 import type { ErrorReply } from '../common/replies/reply-form';
 
 const TYPES: Record<number, string> = {

@@ -4,6 +4,7 @@ import { writeAnthropicError } from './errors';
 import { anthropicMending } from './mending';
 import { readAnthropicReply } from './read-reply';
 import { readAnthropicPrompt } from './read-request';
+import { anthropicVariations } from './variations';
 import { anthropicReplies } from './write-reply';
 import { anthropicWriter } from './write-request';
 
@@ -20,5 +21,6 @@ export const anthropic: ServerDialect = {
   mending: anthropicMending,
   requests: anthropicWriter,
   replies: anthropicReplies,
+  variations: anthropicVariations,
   endpoints: anthropicEndpoints,
 };

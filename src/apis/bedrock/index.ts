@@ -1,6 +1,5 @@
 import { asObject } from '../../model/json';
 import type { Dialect } from '../dialect';
-import { writeBedrockError } from './errors';
 import { bedrockMending } from './mending';
 import { readBedrockReply } from './read-reply';
 import { readBedrockPrompt } from './read-request';
@@ -17,7 +16,7 @@ export const bedrock: Dialect = {
   provider: 'aws.bedrock',
   readPrompt: readBedrockPrompt,
   readReply: readBedrockReply,
-  writeError: writeBedrockError,
+  writeError: ({ status, message }) => ({ status, body: { message } }),
   mending: bedrockMending,
   requests: bedrockWriter,
 };

@@ -1,5 +1,5 @@
 import type { Failure, FailureKind } from '../../model/block-event';
-import { OVERFLOW_CODE, wordsOfFailure } from '../common/replies/failure';
+import { OVERFLOW_CODE, usualStatus, wordsOfFailure } from '../common/replies/failure';
 import type { ErrorReply } from '../common/replies/reply-form';
 
 const CODES: Partial<Record<FailureKind, string>> = {
@@ -11,9 +11,6 @@ const CODES: Partial<Record<FailureKind, string>> = {
 
 const TYPES: Partial<Record<FailureKind, string>> = { 'rate-limit': 'rate_limit_error', quota: 'insufficient_quota' };
 
-/** Anthropic's own status for an overloaded server. */
-export const OVERLOADED = 529;
-
 /** What Chat and Responses both say of an error. Codex reads only a `code` that is a string. */
 export function openAiError(failure: Failure): { message: string; type: string; param: null; code: string | null } {
   const { kind, status, code } = failure;
@@ -22,5 +19,5 @@ export function openAiError(failure: Failure): { message: string; type: string; 
 }
 
 export function writeOpenAiError(failure: Failure): ErrorReply {
-  return { status: failure.status === OVERLOADED ? 503 : failure.status, body: { error: openAiError(failure) } };
+  return { status: usualStatus(failure), body: { error: openAiError(failure) } };
 }

@@ -5,6 +5,7 @@ import { chatMending } from './mending';
 import { chatPassingBack } from './passing-back';
 import { readChatReply } from './read-reply';
 import { readChatPrompt } from './read-request';
+import { chatVariations } from './variations';
 import { chatReplies } from './write-reply';
 import { chatWriter } from './write-request';
 
@@ -21,5 +22,6 @@ export const chat: ServerDialect = {
   requests: chatWriter,
   passingBack: chatPassingBack,
   replies: chatReplies,
+  variations: chatVariations,
   endpoints: chatEndpoints,
 };

@@ -1,27 +1,19 @@
-import { asArray, asObject, asString, isObject, type Json, type JsonObject, parseJson } from '../../model/json';
+import { asObject, asString, isObject, type Json, type JsonObject, parseJson } from '../../model/json';
 import { type Delta, type EventVariation, fault, legal, type Variations } from '../common/replies/variation';
+import { REASONING_FIELDS } from './thoughts';
 
-const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text', 'thinking'];
+/** The objects that these hold in one member, alone or in a list. */
+const within = (holders: JsonObject[], member: string): JsonObject[] =>
+  holders.flatMap((holder) => holder[member] ?? []).filter(isObject);
 
-const choicesOf = (events: JsonObject[]): JsonObject[] =>
-  events.flatMap(({ choices }) => asArray(choices)).filter(isObject);
-const deltasOf = (events: JsonObject[]): JsonObject[] =>
-  choicesOf(events)
-    .map(({ delta }) => delta)
-    .filter(isObject);
+const choicesOf = (events: JsonObject[]): JsonObject[] => within(events, 'choices');
+const deltasOf = (events: JsonObject[]): JsonObject[] => within(choicesOf(events), 'delta');
+const callsOf = (said: JsonObject[]): JsonObject[] => within(said, 'tool_calls');
+const functionsOf = (said: JsonObject[]): JsonObject[] => within(callsOf(said), 'function');
 
 /** Deltas, or the messages of a whole reply. */
 const saidIn = (events: JsonObject[]): JsonObject[] =>
-  choicesOf(events)
-    .map(({ delta, message }) => delta ?? message)
-    .filter(isObject);
-
-const callsOf = (said: JsonObject[]): JsonObject[] =>
-  said.flatMap(({ tool_calls }) => asArray(tool_calls)).filter(isObject);
-const functionsOf = (said: JsonObject[]): JsonObject[] =>
-  callsOf(said)
-    .map((call) => call.function)
-    .filter(isObject);
+  choicesOf(events).flatMap((choice) => within([choice], choice.delta ? 'delta' : 'message'));
 
 function deltaOf(event: JsonObject): Delta | null {
   const [choice, ...others] = choicesOf([event]);
@@ -178,13 +170,10 @@ const CALL_FAULTS = [
     for (const called of functionsOf(saidIn(events))) called.name &&= `un${called.name}`;
   }),
   fault('tool-arguments-mistyped', 'Every argument is a string, whatever its schema says', (events) => {
-    const asText = ([name, value]: [string, Json | undefined]): string[] => [
-      name,
-      asString(value) ?? JSON.stringify(value),
-    ];
     for (const called of gathered(events)) {
       const members = Object.entries(asObject(parseJson(asString(called.arguments) ?? '')));
-      called.arguments = JSON.stringify(Object.fromEntries(members.map(asText)));
+      const quoted = members.map(([name, value]) => [name, asString(value) ?? JSON.stringify(value)]);
+      called.arguments = JSON.stringify(Object.fromEntries(quoted));
     }
   }),
   fault('reply-call-id-reused', 'Every call has the id call_0', (events) => {

@@ -1,6 +1,5 @@
 import type { Failure } from '../../model/block-event';
-import { OVERLOADED } from '../chat/errors';
-import { wordsOfFailure } from '../common/replies/failure';
+import { usualStatus, wordsOfFailure } from '../common/replies/failure';
 import type { ErrorReply } from '../common/replies/reply-form';
 
 const NAMES: Record<number, string> = {
@@ -14,7 +13,7 @@ const NAMES: Record<number, string> = {
 };
 
 export function writeGeminiError(failure: Failure): ErrorReply {
-  const status = failure.status === OVERLOADED ? 503 : failure.status;
+  const status = usualStatus(failure);
   const name = NAMES[status] ?? (status >= 500 ? 'INTERNAL' : 'INVALID_ARGUMENT');
   const error = { code: status, message: wordsOfFailure(failure), status: name };
   if (failure.retryAfter === undefined) return { status, body: { error } };

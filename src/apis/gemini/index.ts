@@ -6,6 +6,7 @@ import { geminiMending } from './mending';
 import { geminiPassingBack } from './passing-back';
 import { readGeminiReply } from './read-reply';
 import { readGeminiPrompt } from './read-request';
+import { geminiVariations } from './variations';
 import { geminiReplies } from './write-reply';
 import { geminiWriter } from './write-request';
 
@@ -25,5 +26,6 @@ export const gemini: ServerDialect = {
   requests: geminiWriter,
   passingBack: geminiPassingBack,
   replies: geminiReplies,
+  variations: geminiVariations,
   endpoints: geminiEndpoints,
 };

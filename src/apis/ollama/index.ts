@@ -5,6 +5,7 @@ import { writeOllamaError } from './errors';
 import { ollamaMending } from './mending';
 import { readOllamaReply } from './read-reply';
 import { readOllamaPrompt } from './read-request';
+import { ollamaVariations } from './variations';
 import { ollamaReplies } from './write-reply';
 import { ollamaWriter } from './write-request';
 
@@ -21,5 +22,6 @@ export const ollama: ServerDialect = {
   requests: ollamaWriter,
   passingBack: chatPassingBack,
   replies: ollamaReplies,
+  variations: ollamaVariations,
   endpoints: ollamaEndpoints,
 };

@@ -6,6 +6,7 @@ import { responsesMending } from './mending';
 import { responsesPassingBack } from './passing-back';
 import { readResponsesReply } from './read-reply';
 import { readResponsesPrompt } from './read-request';
+import { responsesVariations } from './variations';
 import { responsesReplies } from './write-reply';
 import { responsesWriter } from './write-request';
 
@@ -26,5 +27,6 @@ export const responses: ServerDialect = {
   storesReplies: true,
   passingBack: responsesPassingBack,
   replies: responsesReplies,
+  variations: responsesVariations,
   endpoints: responsesEndpoints,
 };

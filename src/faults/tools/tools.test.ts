@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { shortName } from '../../apis/common/requests/plain-tools';
-import { itemEvents } from '../../apis/responses/faults/items';
+import { itemEvents } from '../../apis/responses/item-stream';
 import { requestOf } from '../examples/constraints';
 import { CREATED, chatTool, completed, finishedCall } from '../examples/replies';
 import { refusedKeywords } from '../schemas/support/narrow-schema';

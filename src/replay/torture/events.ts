@@ -1,5 +1,5 @@
 import type { Delta, EventVariation } from '../../apis/common/replies/variation';
-import { VARIATIONS } from '../../apis/variations';
+import { DIALECTS } from '../../apis/dialects';
 import { isObject, type JsonObject } from '../../model/json';
 import { utf8 } from '../../wire/text';
 import { type Maker, type Original, type Varied, withChunks } from './variation';
@@ -34,7 +34,7 @@ type Redeal = (deltas: (Delta | null)[], events: JsonObject[], original: Origina
 const redealt =
   (redeal: Redeal): Maker['make'] =>
   (original) => {
-    const deltaOf = VARIATIONS[original.api]?.deltaOf;
+    const deltaOf = DIALECTS[original.api].variations?.deltaOf;
     if (!deltaOf || original.framing === 'whole') return null;
     return withEvents(original, (events) => redeal(events.map(deltaOf), events, original));
   };
@@ -90,8 +90,8 @@ const ofDeltas = (name: string, kind: Maker['kind'], description: string, redeal
   make: redealt(redeal),
 });
 
-const OF_ONE_API = Object.entries(VARIATIONS).flatMap(([api, { own }]) =>
-  own.map(
+const OF_ONE_API = Object.entries(DIALECTS).flatMap(([api, { variations }]) =>
+  (variations?.own ?? []).map(
     ({ vary, ...variation }): Maker => ({
       ...variation,
       changesEvents: true,

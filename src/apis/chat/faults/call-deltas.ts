@@ -3,13 +3,14 @@ import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-che
 import { argumentsChunk, callChunk, chatCall, chunk, completion } from '../../../faults/examples/replies';
 import type { Fault } from '../../../faults/fault';
 import { defineRule, type RuleReply } from '../../../faults/rule';
+import { declaredNames } from '../../../faults/streams/support/declared-tools';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions, quoted, shared } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
 import { asObject, type JsonObject } from '../../../model/json';
-import type { CallSorter, Placement, StreamedCall } from '../call-sorter';
-import { callsOf, sorterFor } from './chunks';
+import { CallSorter, type Placement, type StreamedCall } from '../call-sorter';
+import { callsOf } from './chunks';
 import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const INDEX = {
@@ -92,7 +93,7 @@ function repaired(entry: JsonObject, { call, role }: Placement, makeId: CallIdMa
 }
 
 function repairingStream(reply: RuleReply, makeId: CallIdMaker): ChoiceEditor {
-  const sorter = sorterFor(reply);
+  const sorter = new CallSorter(() => declaredNames(reply));
   const unnamed = new Set<StreamedCall>();
 
   function place(entry: JsonObject): Placement | null {
@@ -121,7 +122,7 @@ function repairingStream(reply: RuleReply, makeId: CallIdMaker): ChoiceEditor {
             ? [repaired(entry, placed, makeId)]
             : [],
         );
-        return { deltas: [{ ...delta, tool_calls: calls.length > 0 ? calls : undefined }] };
+        return [{ ...delta, tool_calls: calls.length > 0 ? calls : undefined }];
       };
     },
     waits: () => unnamed.size > 0,
@@ -137,7 +138,7 @@ function repairingWhole({ note }: RuleReply, makeId: CallIdMaker): ChoiceEditor 
         if (!entry.id) note?.(ID.missing, toolOf(name));
         return identified(entry, () => makeId(at, name));
       });
-      return calls.length > 0 ? { deltas: [{ ...delta, tool_calls: calls }] } : undefined;
+      return calls.length > 0 ? [{ ...delta, tool_calls: calls }] : undefined;
     },
   };
 }

@@ -51,7 +51,7 @@ const rule = defineRule({
         const pieces = Array.isArray(delta.content) && piecesOf(delta.content);
         if (!pieces) return undefined;
         note?.(SIGNS.array);
-        return { deltas: deltasOf(delta, pieces, { to, streamed }) };
+        return deltasOf(delta, pieces, { to, streamed });
       },
     })),
   examples: [

@@ -27,7 +27,7 @@ const rule = defineRule({
           if (finish && streamed && !isGiven) note?.(SIGNS.missing);
           if (isGiven || isAdded || !(finish || Object.values(delta).some(Boolean))) return undefined;
           isAdded = true;
-          return { deltas: [{ ...delta, role: 'assistant' }] };
+          return [{ ...delta, role: 'assistant' }];
         },
       };
     });

@@ -9,7 +9,7 @@ import { chunkLike } from '../mending';
 import { finishReasonOf } from '../read-reply';
 
 /** One choice of a chunk, or of a whole reply, whose message is then its only delta. */
-export interface ChoiceStep {
+interface ChoiceStep {
   index: number;
   delta: JsonObject;
   finish: string | null;
@@ -26,11 +26,11 @@ export interface ChoiceEditor {
   waits?(): boolean;
 }
 
-type StepEdit = { deltas: JsonObject[] } | undefined;
+type StepEdit = JsonObject[] | undefined;
 
 const deltaKey = (choice: JsonObject): string => (!isObject(choice.delta) && choice.message ? 'message' : 'delta');
 
-export const stepsOf = (payload: JsonObject): ChoiceStep[] =>
+const stepsOf = (payload: JsonObject): ChoiceStep[] =>
   asArray(payload.choices).map((entry, at) => {
     const choice = asObject(entry);
     const finish = finishReasonOf(choice) ?? null;
@@ -59,7 +59,7 @@ export function editChoices(create: (index: number) => ChoiceEditor): ReplyRewri
     const before: JsonObject[] = [];
     const after = mapList(payload, 'choices', (choice, at) => {
       const edit = edits[at];
-      const deltas = (typeof edit === 'function' ? edit() : edit)?.deltas;
+      const deltas = typeof edit === 'function' ? edit() : edit;
       if (!deltas) return choice;
       for (const delta of deltas.slice(0, -1)) before.push(chunkLike(payload, choice.index ?? at, delta));
       return { ...choice, [deltaKey(choice)]: deltas.at(-1) };

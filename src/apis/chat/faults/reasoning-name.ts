@@ -26,7 +26,7 @@ function renaming(to: string, keep: boolean): ChoiceEditor {
         (field) => !keep && field !== to && delta[field] === reasoningIn(carried, to),
       );
       if (carried === delta && copies.length === 0) return undefined;
-      return { deltas: [{ ...carried, ...Object.fromEntries(copies.map((field) => [field, undefined])) }] };
+      return [{ ...carried, ...Object.fromEntries(copies.map((field) => [field, undefined])) }];
     },
   };
 }

@@ -41,7 +41,7 @@ function indexing({ note }: RuleReply): ChoiceEditor {
       for (const field of TENSORZERO_FIELDS) indexed = mapList(indexed, field, (entry) => placed(entry, field));
       if (filled(delta.content)) place('text');
       for (const call of callsOf(delta)) place(`call ${call.index}`);
-      return indexed === delta ? undefined : { deltas: [indexed] };
+      return indexed === delta ? undefined : [indexed];
     },
   };
 }

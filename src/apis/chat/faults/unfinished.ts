@@ -3,29 +3,30 @@ import { mends } from '../../../faults/define/reply-check';
 import { created, done, type Emit, pass } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
 import { defineRule, type ReplyRewriter, type RuleReply } from '../../../faults/rule';
-import { isHalfWritten } from '../../../faults/streams/support/argument-text';
+import { runnableCalls } from '../../../faults/streams/support/argument-text';
 import { carriedError, isBare, plainError } from '../../../faults/streams/support/carried-error';
-import { asObject, type JsonObject } from '../../../model/json';
+import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { Assembler } from '../../common/replies/assembler';
+import type { BlockList } from '../../common/replies/blocks';
 import { isDone } from '../../common/replies/events';
-import type { CallSorter } from '../call-sorter';
 import { chunkLike } from '../mending';
-import { callsOf, sorterFor } from './chunks';
-import { stepsOf } from './edit-choices';
+import { readChatReply } from '../read-reply';
 
 const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
 
 function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
-  const choices = new Map<number, { isFinished: boolean; sorter: CallSorter }>();
-  const unfinished = (): number[] => [...choices.keys()].filter((index) => !choices.get(index)?.isFinished);
+  const reading = new Assembler();
+  const read = readChatReply(reading);
+  const { choices } = reading;
+  const unfinished = (): [number, BlockList][] => [...choices].filter(([, blocks]) => !blocks.finishReason);
   let lastChunk: JsonObject = {};
   let isOver = false;
 
-  function assumed(index: number): Emit {
-    const calls = choices.get(index)?.sorter.calls ?? [];
-    if (!calls.every((call) => call.name && (call.isFreeform || !isHalfWritten(call.arguments))))
-      return created(CUT_OFF);
-    const choice = { index, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' };
-    return created({ ...chunkLike(lastChunk, index, {}), choices: [choice] });
+  function assumed([index, { choice }]: [number, BlockList]): Emit {
+    const hasCalls = choice.blocks.some((block) => block.kind === 'tool_call' && block.style !== 'server');
+    if (hasCalls && runnableCalls(choice).length === 0) return created(CUT_OFF);
+    const last = { index, delta: {}, finish_reason: hasCalls ? 'tool_calls' : 'stop' };
+    return created({ ...chunkLike(lastChunk, index, {}), choices: [last] });
   }
 
   return {
@@ -36,16 +37,10 @@ function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
         return [...added, pass(event)];
       }
       const json = asObject(event.json);
-      // llama.cpp's own completions end with `stop`.
-      isOver ||= json.stop === true;
       isOver ||= carriedError(json, event.name) !== null && (choices.size === 0 || !isBare(event, reply.headers));
-      for (const { index, delta, finish } of stepsOf(json)) {
-        const choice = choices.get(index) ?? { isFinished: false, sorter: sorterFor(reply) };
-        choices.set(index, choice);
-        lastChunk = json;
-        choice.isFinished ||= finish !== null;
-        if (assumeFinish) for (const entry of callsOf(delta)) choice.sorter.place(entry);
-      }
+      read(json, event.name);
+      isOver ||= reading.terminated;
+      if (asArray(json.choices).length > 0) lastChunk = json;
       return undefined;
     },
     finish({ clean }) {

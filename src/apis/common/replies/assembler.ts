@@ -8,7 +8,8 @@ export class Assembler {
   usage: Usage | null = null;
   terminated = false;
   stopString: string | undefined;
-  private readonly choices = new Map<number, BlockList>();
+  /** By the server's index. */
+  readonly choices = new Map<number, BlockList>();
   private id: string | null = null;
   private model: string | null = null;
 

@@ -89,6 +89,12 @@ export function failureOf({ message, code }: ReplyError, head: { status: number;
   });
 }
 
+/** Anthropic's own status for an overloaded server. */
+export const OVERLOADED = 529;
+
+/** The status for the clients of any other API. */
+export const usualStatus = ({ status }: Failure): number => (status === OVERLOADED ? 503 : status);
+
 /** A failure that Midstream itself found. */
 export const ownFailure = (status: number, message: string, code?: string): Failure =>
   defined({ kind: 'other', status, message, code });

@@ -1,6 +1,6 @@
 import { constants, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { createReplyReader, errorBody } from '../..';
+import { errorBody, ReplyReader } from '../..';
 import { chatChunks, decoded, outline, sse } from '../../testing/replies';
 
 const head = (...headers) => ({ status: 200, statusText: 'OK', at: 0, headers });
@@ -75,20 +75,20 @@ it.each([
 ])('says what it could not read in %j', (body, problem) => expect(decoded('chat', body).problem).toMatch(problem));
 
 it('shows blocks while a compressed stream is still open', () => {
-  const reader = createReplyReader('chat', head(['Content-Encoding', 'gzip']), 'h2');
+  const reader = new ReplyReader('chat', head(['Content-Encoding', 'gzip']), 'h2');
   reader.push(gzipSync(sse(first, second), { finishFlush: constants.Z_SYNC_FLUSH }), 7);
   expect(reader.frameCount).toBe(2);
   expect(reader.reply.choices[0].blocks).toMatchObject([{ text: 'Hi', firstAt: 7, closed: false }]);
 });
 
 it('reports a body that it cannot decompress', () => {
-  const reader = createReplyReader('chat', head(['Content-Encoding', 'gzip']), 'h2');
+  const reader = new ReplyReader('chat', head(['Content-Encoding', 'gzip']), 'h2');
   expect([...reader.push(Buffer.from(sse(first)), 0), ...reader.end()]).toEqual([]);
   expect(reader.problem).toMatch(/gzip body could not be decompressed/);
 });
 
 it('takes each WebSocket message as an event', () => {
-  const reader = createReplyReader('responses', head(), 'websocket');
+  const reader = new ReplyReader('responses', head(), 'websocket');
   for (const delta of 'Hi') reader.push(Buffer.from(JSON.stringify({ type: 'response.output_text.delta', delta })), 0);
   expect([reader.frameCount, ...outline(reader.reply.choices[0].blocks)]).toEqual([2, 'text: Hi']);
 });

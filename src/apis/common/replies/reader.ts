@@ -108,9 +108,6 @@ export class ReplyReader {
   }
 }
 
-export const createReplyReader = (api: Api, head: ResponseHead, transport: Transport): ReplyReader =>
-  new ReplyReader(api, head, transport);
-
 export function decodeResponse(api: Api, response: CapturedResponse, transport: Transport): DecodedResponse {
   const reader = new ReplyReader(api, response, transport, STORED_TELLING_BYTES);
   const frames = [...chunksOf(response.body)].flatMap(({ bytes, at }) => reader.push(bytes, at)).concat(reader.end());

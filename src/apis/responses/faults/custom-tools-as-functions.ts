@@ -9,7 +9,8 @@ import { changes } from '../../../wire/changes';
 import { asText } from '../../common/content';
 import { describeFreeform, FREEFORM_SCHEMA, wrapInput } from '../../common/requests/plain-tools';
 import { InputUnwrapper, unwrapInput } from '../../common/requests/wrapped-input';
-import { ITEM_ADDED, itemEvents, mapItems } from './items';
+import { ITEM_ADDED, itemEvents } from '../item-stream';
+import { mapItems } from './items';
 import { reportToolKind, specialTools } from './tool-kinds';
 import { declaredTools, mapChosenTools, mapTools, membersOf } from './tools';
 

@@ -5,7 +5,8 @@ import { atBlock, blocksOf, quoted } from '../../../faults/support/answer';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { changes } from '../../../wire/changes';
 import { FlatNames, type NamedTool } from '../../common/requests/plain-tools';
-import { itemEvents, mapItems } from './items';
+import { itemEvents } from '../item-stream';
+import { mapItems } from './items';
 import { fixesForToolKinds, reportToolKind } from './tool-kinds';
 import { declaredTools, isCallItem, mapChosenTools, mapToolLists, membersOf } from './tools';
 

@@ -7,7 +7,7 @@ import { tried } from '../../../faults/streams/support/trial';
 import { userAgentOf } from '../../../faults/support/answer';
 import type { Severity } from '../../../model/finding';
 import { isObject, type JsonObject } from '../../../model/json';
-import { itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from './items';
+import { itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from '../item-stream';
 import { ResponsesRepair } from './stream-repair';
 import { ADDRESS, ORDER } from './stream-signs';
 

@@ -3,8 +3,6 @@ import { mapList, mapMember } from '../../../faults/streams/support/payloads';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { CALL_KINDS } from '../item-stream';
 
-export * from '../item-stream';
-
 /** Clients go by the payload's `type`. Where it has none, the `event:` line says what the server meant. */
 export const typeOfEvent = (event: JsonObject, name: string | null): string => asString(event.type) || name || '';
 

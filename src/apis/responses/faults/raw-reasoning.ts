@@ -9,7 +9,8 @@ import { tried } from '../../../faults/streams/support/trial';
 import { atBlock, blocksOf, userAgentOf } from '../../../faults/support/answer';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { changes } from '../../../wire/changes';
-import { ITEM_ADDED, itemEvents, mapItems, partOf, REASONING_TEXT, SUMMARY_TEXT } from './items';
+import { ITEM_ADDED, itemEvents, partOf, REASONING_TEXT, SUMMARY_TEXT } from '../item-stream';
+import { mapItems } from './items';
 
 function summarised(item: JsonObject): JsonObject {
   if (item.type !== 'reasoning' || asArray(item.summary).length > 0) return item;

@@ -10,8 +10,9 @@ import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
 import { isDone } from '../../common/replies/events';
 import type { CarriedError } from '../../common/replies/mending';
+import { ITEM_ADDED, ITEM_DONE, itemEvents } from '../item-stream';
 import { failedEvent } from '../mending';
-import { ITEM_ADDED, ITEM_DONE, isCutCall, isTerminal, itemEvents, typeOfEvent } from './items';
+import { isCutCall, isTerminal, typeOfEvent } from './items';
 
 const CUT_OFF = plainError('The server ended the stream before the response was finished.');
 
