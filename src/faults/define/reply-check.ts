@@ -2,7 +2,14 @@ import type { Api } from '../../model/capture';
 import type { Severity } from '../../model/finding';
 import type { Json, JsonObject } from '../../model/json';
 import type { Check, CheckExample } from '../check';
-import { type ExampleReply, MODEL_APIS, type RuleExample } from '../rule';
+import type { Fault } from '../fault';
+import { defineRule, type ExampleReply, MODEL_APIS, type Rule, type RuleExample } from '../rule';
+import { type Signs, tried } from '../streams/support/trial';
+
+// What a fault of a reply is written with. `docs/replies.md` shows how.
+export type { Report } from '../check';
+export type { ExampleReply, ReplyRewriter, RuleReply, Sign } from '../rule';
+export { type Signs, tried };
 
 /** A list stands for the events of a stream. */
 type Sample = (JsonObject | string)[] | (ExampleReply & Pick<NonNullable<CheckExample['reply']>, 'headers'>);
@@ -11,29 +18,12 @@ const replyOf = (sample: Sample): ExampleReply => (Array.isArray(sample) ? { eve
 
 export const whole = (body: Json): ExampleReply => ({ body });
 
-interface ReplyCheck extends Omit<Check, 'apis' | 'examples'> {
-  /** Every model API by default. An example is in the first, unless it names another. */
-  apis?: readonly Api[];
-  /** No example has a fix. */
-  unrepairable?: boolean;
-  examples: [title: string, finds: Severity | null, reply: Sample, more?: Partial<CheckExample>][];
-}
+type Usual = 'group' | 'apis' | 'safety' | 'examples';
 
-export function defineReplyCheck({ apis = MODEL_APIS, unrepairable, examples, ...check }: ReplyCheck): Check {
-  const [api = 'chat'] = apis;
-  return {
-    ...check,
-    apis,
-    examples: examples.map(([title, finds, sample, more]) => ({
-      title,
-      api,
-      finds,
-      unrepairable,
-      reply: replyOf(sample),
-      ...more,
-    })),
-  };
-}
+/** Unless it says otherwise, it is safe, is for every model API, and has the examples that its checks give it. */
+export const defineReplyRule = <Options extends JsonObject = JsonObject>(
+  rule: Omit<Rule<Options>, Usual> & Partial<Pick<Rule<Options>, Usual>>,
+): Rule => defineRule({ group: 'Streams', apis: MODEL_APIS, safety: 'safe', examples: [], ...rule });
 
 /** An example of a rule that edits replies. With null for `becomes`, the reply must pass byte for byte. */
 export function mends(
@@ -44,4 +34,54 @@ export function mends(
   more: Partial<RuleExample> = {},
 ): RuleExample {
   return { title, api, reply: replyOf(reply), becomes: becomes ? { reply: replyOf(becomes) } : {}, ...more };
+}
+
+/** With `becomes`, it is an example of the check's rule too. */
+type Particulars = Partial<CheckExample> & { becomes?: Sample | null; options?: JsonObject };
+
+interface ReplyCheck extends Omit<Check, 'apis' | 'examples' | 'run'> {
+  /** What repairs it. */
+  rule?: Rule;
+  /** Those of its rule by default, or else every model API. An example is in the first, unless it names another. */
+  apis?: readonly Api[];
+  /** The check reports these where its rule notes them, unless it has a `run` of its own. */
+  signs?: Signs;
+  run?: Check['run'];
+  /** No example has a fix. */
+  unrepairable?: boolean;
+  examples: [title: string, finds: Severity | null, reply: Sample, more?: Particulars][];
+}
+
+/** A check, and its rule with the examples that it gives that. */
+type RuledCheck = Check & { rule?: Rule; ruleExamples: RuleExample[] };
+
+export function defineReplyCheck({ rule, signs = {}, unrepairable, examples, ...check }: ReplyCheck): RuledCheck {
+  const { apis = rule?.apis ?? MODEL_APIS } = check;
+  const all = examples.map(([title, finds, sample, more]) => ({
+    title,
+    api: apis[0] ?? 'chat',
+    finds,
+    unrepairable,
+    reply: replyOf(sample),
+    ...more,
+  }));
+  return {
+    run: (subject) => (rule ? tried(subject, rule).reports(signs) : []),
+    ...check,
+    apis,
+    rule,
+    examples: all,
+    ruleExamples: all.flatMap(({ title, api, reply, becomes, request, url, options }) =>
+      becomes === undefined ? [] : [mends(title, api, reply, becomes, { request, url, options })],
+    ),
+  };
+}
+
+/** The checks, and their rules in the same order. */
+export function faultOf(...checks: RuledCheck[]): Fault {
+  const rules = [...new Set(checks.flatMap(({ rule }) => rule ?? []))].map((rule) => {
+    const given = checks.flatMap((check) => (check.rule === rule ? check.ruleExamples : []));
+    return { ...rule, examples: [...given, ...rule.examples] };
+  });
+  return { checks, rules };
 }

@@ -1,84 +1,99 @@
-import { isCutOff, withBareError } from '../../../apis/common/replies/events';
+import { isCutOff } from '../../../apis/common/replies/events';
 import { clientSaw, serverSaw } from '../../../model/capture';
 import { NO_RECALL, type Subject } from '../../../model/decoded';
 import type { RuleChoice, Severity } from '../../../model/finding';
-import type { Frame } from '../../../model/frame';
 import type { JsonObject } from '../../../model/json';
-import { utf8 } from '../../../wire/text';
 import type { Report } from '../../check';
-import type { Emit, StreamEvent } from '../../events';
-import type { ReplyRewriter, Rule, Sign } from '../../rule';
+import type { Emit } from '../../events';
+import type { Rule, Sign } from '../../rule';
 import { answerOf, atFrame, isSecondHand, isStream, requestOf, shared } from '../../support/answer';
 import { isPassed } from './payloads';
+import { allEvents, type RecordedEvent, tellingEvents } from './recorded-events';
 
 /** The ways in which one fault shows. */
 export type Signs = Record<string, Sign>;
 
-const GRAVEST_FIRST: Severity[] = ['error', 'warning', 'info'];
-
-class RecordedEvent implements StreamEvent {
-  readonly name;
-  readonly data;
-  readonly json;
-
-  constructor(readonly frame: Frame) {
-    ({ name: this.name, data: this.data, json: this.json } = frame);
-  }
-
-  get raw(): string {
-    return utf8(this.frame.bytes);
-  }
+interface Outcome {
+  sightings: Map<Sign, { frame: number; about: string; count: number }>;
+  helps: boolean;
 }
 
-const eventsOf = shared((subject) =>
-  (answerOf(subject)?.frames ?? []).map((frame) => new RecordedEvent(withBareError(frame))),
-);
+/** Runs a rule over events of a recorded reply. */
+function play(subject: Subject, rule: Rule, options: JsonObject, events: RecordedEvent[]): Outcome {
+  const { api, capture } = subject;
+  const [answer, head] = [answerOf(subject), clientSaw(capture)];
+  const sightings: Outcome['sightings'] = new Map();
+  if (!answer || !head || !rule.apis.includes(api)) return { sightings, helps: false };
+  let frame = 0;
+
+  function note(sign: Sign, about = ''): void {
+    const sighting = sightings.get(sign) ?? { frame, about, count: 0 };
+    sightings.set(sign, { ...sighting, count: sighting.count + 1 });
+  }
+
+  const { url, headers } = serverSaw(capture);
+  const request = { api, url, headers, body: requestOf(subject), recall: NO_RECALL };
+  const [prompt, streamed] = [subject.request.prompt ?? undefined, isStream(answer)];
+  const reply = { request, prompt, status: 200, headers: head.headers, streamed, note };
+  const rewriter = rule.reply?.(reply, rule.options?.parse(options) ?? {});
+  if (!rewriter) return { sightings, helps: false };
+
+  let changed = false;
+  let held = 0;
+  const count = (emits: Emit[] = []): void => {
+    changed ||= !emits.every((emit) => isPassed(emit));
+    held -= emits.length;
+  };
+  if (streamed) {
+    for (const event of events.filter((each) => !each.frame.problem && !isCutOff(each.frame))) {
+      frame = event.frame.index;
+      const emits = rewriter.event?.(event);
+      if (emits) held++;
+      count(emits);
+    }
+    count(rewriter.release?.());
+    const clean = capture.outcome === 'complete' && !events.some((each) => isCutOff(each.frame));
+    if (capture.outcome === 'complete' || capture.outcome === 'upstream-failed') count(rewriter.finish?.({ clean }));
+  } else if (events[0]?.json !== undefined || !events[0]?.data?.trim()) {
+    const edits = rewriter.body?.(events[0]?.json ?? null) ?? [];
+    changed = !Array.isArray(edits) || edits.length > 0;
+  }
+  const canEdit = rewriter.inPlace === true || (answer.framing !== 'eventstream' && answer.framing !== 'json-array');
+  // A reply that goes on may yet be changed, and a second-hand one may not be what the server sent.
+  return {
+    sightings,
+    helps: canEdit && (changed || held !== 0 || capture.outcome === 'open' || isSecondHand(capture)),
+  };
+}
+
+const GRAVEST_FIRST: Severity[] = ['error', 'warning', 'info'];
 
 /**
  * A rule, run over a recorded reply. A check reports what the rule noted on its way, so the two cannot disagree, and
  * offers the rule only if it changed something.
  */
 class Trial {
-  private readonly sightings = new Map<Sign, { frame: number; about: string; count: number }>();
-  private frame = 0;
-  private helps = false;
+  private readonly outcomes = new Map<RecordedEvent[], Outcome>();
 
   constructor(
-    subject: Subject,
+    private readonly subject: Subject,
     private readonly rule: Rule,
     private readonly options: JsonObject,
-  ) {
-    const { api, capture } = subject;
-    const [answer, head] = [answerOf(subject), clientSaw(capture)];
-    if (!answer || !head || !rule.apis.includes(api)) return;
-    const { url, headers } = serverSaw(capture);
-    const reply = {
-      request: { api, url, headers, body: requestOf(subject), recall: NO_RECALL },
-      prompt: subject.request.prompt ?? undefined,
-      status: 200,
-      headers: head.headers,
-      streamed: isStream(answer),
-      note: (sign: Sign, about = '') => this.note(sign, about),
-    };
-    const rewriter = rule.reply?.(reply, rule.options?.parse(options) ?? {});
-    if (!rewriter) return;
-    const changed = reply.streamed ? this.stream(subject, rewriter) : this.whole(subject, rewriter);
-    const isBinary = answer.framing === 'eventstream' || answer.framing === 'json-array';
-    // A reply that goes on may yet be changed, and a second-hand one may not be what the server sent.
-    this.helps = (changed || capture.outcome === 'open' || isSecondHand(capture)) && (!isBinary || !!rewriter.inPlace);
-  }
+  ) {}
 
   /** The rule with its options, unless it would do nothing: a fault can come in a shape that it does not dare to edit. */
   get fix(): RuleChoice[] | undefined {
-    if (!this.helps) return undefined;
+    if (!this.over(allEvents).helps) return undefined;
     return [{ rule: this.rule.id, ...(Object.keys(this.options).length > 0 && { options: this.options }) }];
   }
 
   /** One report for each event at which these signs first showed, since what shows together has one cause. */
   reports(signs: Signs): Report[] {
+    const wanted = Object.values(signs);
+    if (wanted.length === 0 || this.over(tellingEvents).sightings.size === 0) return [];
     const byFrame = new Map<number, Report>();
-    for (const [sign, { frame, about, count }] of this.sightings) {
-      if (!Object.values(signs).includes(sign)) continue;
+    for (const [sign, { frame, about, count }] of this.over(allEvents).sightings) {
+      if (!wanted.includes(sign)) continue;
       const [own, words] = sign;
       const message = count > 1 ? words(about).replace(/\.$/, ` (and ${count - 1} more like it).`) : words(about);
       const earlier = byFrame.get(frame);
@@ -97,39 +112,11 @@ class Trial {
     return this.reports(signs).map((report) => ({ ...report, fix: undefined }));
   }
 
-  private note(sign: Sign, about: string): void {
-    const sighting = this.sightings.get(sign) ?? { frame: this.frame, about, count: 0 };
-    sighting.count++;
-    this.sightings.set(sign, sighting);
-  }
-
-  private whole(subject: Subject, rewriter: ReplyRewriter): boolean {
-    const [{ json, data } = { json: null, data: '' }] = eventsOf(subject);
-    const edits = json === undefined && data?.trim() ? [] : (rewriter.body?.(json ?? null) ?? []);
-    return !Array.isArray(edits) || edits.length > 0;
-  }
-
-  private stream(subject: Subject, rewriter: ReplyRewriter): boolean {
-    const { outcome } = subject.capture;
-    let clean = outcome === 'complete';
-    let changed = false;
-    let held = 0;
-    const count = (emits: Emit[] = []): void => {
-      changed ||= !emits.every((emit) => isPassed(emit));
-      held -= emits.length;
-    };
-    for (const event of eventsOf(subject)) {
-      if (isCutOff(event.frame)) clean = false;
-      else if (!event.frame.problem) {
-        this.frame = event.frame.index;
-        const emits = rewriter.event?.(event);
-        if (emits) held++;
-        if (emits) count(emits);
-      }
-    }
-    count(rewriter.release?.());
-    if (outcome === 'complete' || outcome === 'upstream-failed') count(rewriter.finish?.({ clean }));
-    return changed || held !== 0;
+  private over(eventsOf: (subject: Subject) => RecordedEvent[]): Outcome {
+    const events = eventsOf(this.subject);
+    const outcome = this.outcomes.get(events) ?? play(this.subject, this.rule, this.options, events);
+    this.outcomes.set(events, outcome);
+    return outcome;
   }
 }
 
