@@ -1,12 +1,17 @@
-import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  faultOf,
+  type RuleReply,
+  type Sign,
+  type Signs,
+  tried,
+} from '../../../faults/define/reply-check';
 import { created, type Emit, type StreamEvent } from '../../../faults/events';
 import { blockDelta, blockStart, blockStop, MESSAGE_END, MESSAGE_START } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type RuleReply, type Sign } from '../../../faults/rule';
 import { isHalfWritten } from '../../../faults/streams/support/argument-text';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { mapMember, rewritten } from '../../../faults/streams/support/payloads';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import type { Block } from '../../../model/block';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { Assembler } from '../../common/replies/assembler';
@@ -152,11 +157,8 @@ class MessagesRepair {
   }
 }
 
-const stream = (...events: (JsonObject | string)[]): (JsonObject | string)[] => [
-  MESSAGE_START,
-  ...events,
-  ...MESSAGE_END,
-];
+type Events = (JsonObject | string)[];
+const stream = (...events: Events): Events => [MESSAGE_START, ...events, ...MESSAGE_END];
 const block = (index: number, type: 'text' | 'thinking'): JsonObject[] => [
   blockStart(index, type),
   blockDelta(index, type, 'Yes.'),
@@ -167,23 +169,18 @@ const misplaced = stream(blockStart(0, 'text'), ...block(0, 'thinking').slice(1)
 const parted = stream(blockStart(0, 'text'), blockStop(0), ...block(1, 'thinking'), ...block(2, 'text'));
 const restarted = stream(MESSAGE_START, ...block(1, 'text'));
 
-export const repairAnthropicStream = defineRule({
+export const repairAnthropicStream = defineReplyRule({
   id: 'repair-anthropic-stream',
   title: 'Repair the events of a Messages stream',
   description:
     'Opens a block of the right type for each delta, stops blocks that are left open, and numbers blocks without ' +
     'gaps. It drops a second message_start, and supplies a missing one, missing event: lines, and the message_stop ' +
     'after a stop reason.',
-  group: 'Streams',
   apis: ['anthropic'],
-  safety: 'safe',
   reply: (reply) => new MessagesRepair(reply),
-  examples: [
-    mends('Thinking inside a text block', 'anthropic', misplaced, parted),
-    mends('A second message_start, and blocks that count from 1', 'anthropic', restarted, stream(...block(0, 'text'))),
-  ],
 });
 
+const unnamed = `data: ${JSON.stringify(text)}\n\n`;
 const signature = { ...text, delta: { type: 'signature_delta', signature: 's' } };
 const input = { ...text, delta: { type: 'input_json_delta', partial_json: '{}' } };
 const resumed = { ...MESSAGE_START, message: { ...MESSAGE_START.message, content: [{ type: 'text', text: 'So.' }] } };
@@ -193,25 +190,20 @@ const check = defineReplyCheck({
   title: 'Messages events out of order',
   description: 'One message_start must come first, and each delta must be for an open block of its own type.',
   affects: 'Claude Code and the Anthropic SDKs throw, or lose the content.',
-  apis: ['anthropic'],
+  rule: repairAnthropicStream,
   run(subject) {
     const trial = tried(subject, repairAnthropicStream);
     return subject.response?.framing === 'sse' ? [...trial.reports(SIGNS), ...trial.beyondRepair(BEYOND_REPAIR)] : [];
   },
   examples: [
-    ['Thinking inside a text block', 'error', misplaced, { says: 'does not fit' }],
-    ['A second start', 'error', restarted, { says: 'second time' }],
+    ['Thinking inside a text block', 'error', misplaced, { says: 'does not fit', becomes: parted }],
+    ['A second start', 'error', restarted, { says: 'second time', becomes: stream(...block(0, 'text')) }],
     ['A signature after its block', 'warning', stream(...block(0, 'thinking'), signature), { unrepairable: true }],
     ['Input for no call', 'error', stream(input), { unrepairable: true }],
-    [
-      'No event line',
-      'error',
-      stream(blockStart(0, 'text'), `data: ${JSON.stringify(text)}\n\n`),
-      { says: '`event:`' },
-    ],
+    ['No event line', 'error', stream(blockStart(0, 'text'), unnamed), { says: '`event:`' }],
     ['A start that already holds a block', null, [resumed, ...block(1, 'text'), ...MESSAGE_END]],
     ['Overlapping blocks', null, stream(blockStart(0, 'text'), text, ...block(1, 'thinking'), blockStop(0))],
   ],
 });
 
-export const anthropicEventOrder: Fault = { checks: [check], rules: [repairAnthropicStream] };
+export const anthropicEventOrder = faultOf(check);

@@ -1,17 +1,19 @@
-import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  type ExampleReply,
+  faultOf,
+  type Sign,
+  whole,
+} from '../../../faults/define/reply-check';
 import { MESSAGE, MESSAGE_END, MESSAGE_START, refusing } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type ExampleReply } from '../../../faults/rule';
 import { editPayloads } from '../../../faults/streams/support/payloads';
 import { shortfalls } from '../../../faults/streams/support/shortfalls';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { atFrame, endedAnswerOf } from '../../../faults/support/answer';
 import { asArray, asObject, type JsonObject } from '../../../model/json';
 import { byType, countOr } from '../../common/replies/template';
 
-const SIGNS = {
-  missing: ['error', (type) => `\`${type}\` lacks its \`usage\`, or a token count in it.`],
-} satisfies Signs;
+const MISSING: Sign = ['error', (type) => `\`${type}\` lacks its \`usage\`, or a token count in it.`];
 
 const OUTPUT = { output_tokens: countOr('completion_tokens') };
 const BOTH = { input_tokens: countOr('prompt_tokens'), ...OUTPUT };
@@ -23,37 +25,26 @@ const schema = byType({
   message_delta: { usage: ({ given }) => (typeof asObject(given).prompt_tokens === 'number' ? BOTH : OUTPUT) },
 });
 
+const NONE = { input_tokens: 0, output_tokens: 0 };
+const foreign = { prompt_tokens: 40 };
 const starting = (usage?: JsonObject): JsonObject => ({ type: 'message_start', message: { ...MESSAGE, usage } });
 const ending = (usage: JsonObject): JsonObject => ({ ...MESSAGE_END[0], usage });
 const counting = (input_tokens: number, output_tokens: number, block: JsonObject): ExampleReply =>
   whole({ ...MESSAGE, content: [block], usage: { input_tokens, output_tokens } });
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'fill-anthropic-usage',
   title: 'Fill in missing Messages usage',
   description:
     'Adds the usage that Messages clients read without checking. Counts that a bridge left under their OpenAI names ' +
     'are carried over. Others are 0, which stops the crash but cannot tell the client when to compact.',
-  group: 'Streams',
   apis: ['anthropic'],
-  safety: 'safe',
   reply: ({ request, note }) =>
     editPayloads((payload) => {
       const found = shortfalls(payload, schema, request);
-      if (found.length > 0) note?.(SIGNS.missing, String(payload.type));
+      if (found.length > 0) note?.(MISSING, String(payload.type));
       return found.map(({ edit }) => edit);
     }),
-  examples: [
-    mends(
-      'No usage at the start, and OpenAI names at the end',
-      'anthropic',
-      [starting(), ending({ prompt_tokens: 40 })],
-      [
-        starting({ input_tokens: 0, output_tokens: 0 }),
-        ending({ prompt_tokens: 40, input_tokens: 40, output_tokens: 0 }),
-      ],
-    ),
-  ],
 });
 
 const missing = defineReplyCheck({
@@ -61,10 +52,16 @@ const missing = defineReplyCheck({
   title: 'Messages usage that is missing',
   description: 'Clients read the token counts without checking.',
   affects: 'Claude Code and the Anthropic SDKs crash on a missing count.',
-  apis: rule.apis,
-  run: (subject) => tried(subject, rule).reports(SIGNS),
+  rule,
+  signs: { MISSING },
   examples: [
-    ['No usage in message_start', 'error', [starting(), ...MESSAGE_END]],
+    ['No usage in message_start', 'error', [starting(), ...MESSAGE_END], { becomes: [starting(NONE), ...MESSAGE_END] }],
+    [
+      'OpenAI names at the end',
+      'error',
+      [ending(foreign)],
+      { becomes: [ending({ ...foreign, ...NONE, input_tokens: 40 })] },
+    ],
     ['No usage in a whole message', 'error', whole(MESSAGE)],
     ['Real counts', null, [MESSAGE_START, ...MESSAGE_END]],
   ],
@@ -119,4 +116,4 @@ const uncounted = defineReplyCheck({
   ],
 });
 
-export const anthropicUsage: Fault = { checks: [missing, zero, uncounted], rules: [rule] };
+export const anthropicUsage = faultOf(missing, zero, uncounted);

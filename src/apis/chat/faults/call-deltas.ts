@@ -1,11 +1,17 @@
-import type { Report } from '../../../faults/check';
-import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  faultOf,
+  type Report,
+  type RuleReply,
+  type Sign,
+  type Signs,
+  tried,
+  whole,
+} from '../../../faults/define/reply-check';
 import { argumentsChunk, callChunk, chatCall, chunk, completion } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type RuleReply } from '../../../faults/rule';
 import { declaredNames } from '../../../faults/streams/support/declared-tools';
 import { idMaker } from '../../../faults/streams/support/ids';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions, quoted, shared } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
 import { asObject, type JsonObject } from '../../../model/json';
@@ -47,12 +53,10 @@ const NAME = {
   blank: ['info', (tool) => `A later delta of ${tool} has an empty name, which some clients take as the name.`],
 } satisfies Signs;
 
-type Sign = Signs[string] | undefined;
-
 const toolOf = (name: unknown): string => (typeof name === 'string' && name ? quoted(name) : 'a tool');
 const isUnfinished = (call: StreamedCall | undefined): boolean => !!call && !call.nesting.closed && !call.isBlank;
 
-function signOfIndex(entry: JsonObject, { call, role, index, id }: Placement, { calls }: CallSorter): Sign {
+function signOfIndex(entry: JsonObject, { call, role, index, id }: Placement, { calls }: CallSorter): Sign | undefined {
   if (index === undefined) {
     return role !== 'opens' && !id && isUnfinished(calls[call.position - 1]) ? UNSORTABLE.ambiguous : INDEX.missing;
   }
@@ -62,13 +66,13 @@ function signOfIndex(entry: JsonObject, { call, role, index, id }: Placement, { 
   return calls.some((other) => other !== call && other.index === index) ? INDEX.reused : INDEX.offset;
 }
 
-function signOfId(entry: JsonObject, { call, role, id }: Placement): Sign {
+function signOfId(entry: JsonObject, { call, role, id }: Placement): Sign | undefined {
   if (!id) return role === 'opens' ? ID.missing : undefined;
   if (role === 'opens') return entry.type ? undefined : ID.untyped;
   return id === call.id ? ID.repeated : ID.changed;
 }
 
-function signOfName(entry: JsonObject, { call, role, name }: Placement): Sign {
+function signOfName(entry: JsonObject, { call, role, name }: Placement): Sign | undefined {
   if (role !== 'continues') return { opens: undefined, echo: NAME.echo, names: NAME.late }[role];
   if (name) return NAME.repeated;
   return call.name && asObject(entry.function).name === '' ? NAME.blank : undefined;
@@ -146,7 +150,7 @@ function repairingWhole({ note }: RuleReply, makeId: CallIdMaker): ChoiceEditor 
 const [X, Y] = ['{"path":"x"}', '{"path":"y"}'];
 const read = (index: number | undefined, id: string, args: string): JsonObject => callChunk(index, id, 'read', args);
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'repair-tool-calls',
   title: 'Repair the index, id and name of tool calls',
   description:
@@ -155,36 +159,23 @@ const rule = defineRule({
     "Deltas are held only while their call's name may still grow.",
   group: 'Tools',
   apis: ['chat'],
-  safety: 'safe',
   reply: (reply) =>
     editChoices((choice) => {
       const makeId: CallIdMaker = (position, name) => idMaker(reply.request)('call', choice, position, String(name));
       return reply.streamed ? repairingStream(reply, makeId) : repairingWhole(reply, makeId);
     }),
-  examples: [
-    mends('Two calls on one index', 'chat', [read(0, 'a', X), read(0, 'b', Y)], [read(0, 'a', X), read(1, 'b', Y)]),
-    mends(
-      'An index that starts at 1, and a name and an id on every delta',
-      'chat',
-      [read(1, 'a', '{"path":'), read(1, 'b', '"x"}')],
-      [read(0, 'a', '{"path":'), argumentsChunk(0, '"x"}')],
-    ),
-    mends(
-      'A name that grows',
-      'chat',
-      [read(0, 'a', ''), callChunk(0, '', 'read_file', X)],
-      [callChunk(0, 'a', 'read_file', ''), argumentsChunk(0, X)],
-    ),
-  ],
 });
 
-const trialOf = shared((subject) => mentions(subject, '"tool_calls"') && tried(subject, rule));
+const hasCalls = shared((subject) => mentions(subject, '"tool_calls"'));
 
 function reportsOf(subject: Subject, signs: Signs, unsortable: Signs = {}): Report[] {
-  const trial = trialOf(subject);
+  const trial = hasCalls(subject) && tried(subject, rule);
   return trial ? [...trial.reports(signs), ...trial.beyondRepair(unsortable)] : [];
 }
 
+const inTwo = [read(0, 'a', '{'), argumentsChunk(0, '}')];
+const growing = [read(0, 'a', ''), callChunk(0, '', 'read_file', X)];
+const grown = [callChunk(0, 'a', 'read_file', ''), argumentsChunk(0, X)];
 const withId = (id: string): JsonObject => chunk({ tool_calls: [{ index: 0, id, function: { arguments: '}' } }] });
 
 const index = defineReplyCheck({
@@ -192,14 +183,19 @@ const index = defineReplyCheck({
   title: 'A streamed call with a missing or wrong index',
   description: 'Clients gather the deltas of a call by its index, which must count the calls from 0.',
   affects: "The openai SDKs' stream helpers crash, lose the call, or fuse the arguments of two calls.",
-  apis: rule.apis,
+  rule,
   run: (subject) => reportsOf(subject, INDEX, UNSORTABLE),
   examples: [
     ['No index', 'warning', [read(undefined, 'a', X)]],
     ['An index in quotes', 'warning', [chunk({ tool_calls: [{ index: '0', ...chatCall('a', 'read', X) }] })]],
-    ['Always 0', 'error', [read(0, 'a', X), read(0, 'b', Y)], { says: 'the `index` of an earlier call' }],
+    [
+      'Always 0',
+      'error',
+      [read(0, 'a', X), read(0, 'b', Y)],
+      { says: 'an earlier call', becomes: [read(0, 'a', X), read(1, 'b', Y)] },
+    ],
     ['A call without its list', 'error', [chunk({ tool_calls: { index: 0, ...chatCall('a', 'read', X) } })]],
-    ['Counting from 1', 'warning', [read(1, 'a', X)]],
+    ['Counting from 1', 'warning', [read(1, 'a', X)], { becomes: [read(0, 'a', X)] }],
     ['Counting from -1', 'warning', [read(-1, 'a', X)]],
     ['Arguments under the next index', 'error', [read(0, 'a', ''), argumentsChunk(1, X)]],
     ['Interleaved calls', null, [read(0, 'a', ''), read(1, 'b', Y), argumentsChunk(0, X)]],
@@ -211,11 +207,11 @@ const id = defineReplyCheck({
   title: 'A call with a missing or changing id',
   description: 'A call needs one id, in its first delta, so that its result can be paired with it.',
   affects: 'Older AI SDK releases refuse the call. Other clients send back a result that the server cannot pair.',
-  apis: rule.apis,
+  rule,
   run: (subject) => reportsOf(subject, ID),
   examples: [
     ['An empty id', 'warning', whole(completion({ tool_calls: [chatCall('', 'read', X)] }, 'tool_calls'))],
-    ['A new id', 'warning', [read(0, 'a', '{'), withId('b')]],
+    ['A new id', 'warning', [read(0, 'a', '{'), withId('b')], { becomes: inTwo }],
     ['A blank id later', null, [read(0, 'a', '{'), withId('')]],
   ],
 });
@@ -225,15 +221,15 @@ const name = defineReplyCheck({
   title: 'A tool name that is late, in pieces or repeated',
   description: 'The whole name of a streamed call belongs in its first delta, and in no other.',
   affects: 'Clients that join deltas call "readread". Older AI SDK releases refuse a call that starts without a name.',
-  apis: rule.apis,
+  rule,
   run: (subject) => reportsOf(subject, NAME),
   examples: [
     ['A placeholder', 'info', [argumentsChunk(0, '')]],
     ['The arguments twice', 'warning', [read(0, 'a', X), argumentsChunk(0, X)]],
-    ['Repeated', 'warning', [read(0, 'a', '{'), read(0, 'a', '}')], { says: '"read" again' }],
+    ['Repeated', 'warning', [read(0, 'a', '{'), read(0, 'a', '}')], { says: '"read" again', becomes: inTwo }],
     ['Late', 'warning', [callChunk(0, 'a', '', '{'), read(0, '', '}')], { says: 'only after' }],
-    ['Growing', 'warning', [read(0, 'a', ''), callChunk(0, '', 'read_file', X)], { says: '"read_file" is whole' }],
+    ['Growing', 'warning', growing, { says: '"read_file" is whole', becomes: grown }],
   ],
 });
 
-export const callDeltas: Fault = { checks: [index, id, name], rules: [rule] };
+export const callDeltas = faultOf(index, id, name);

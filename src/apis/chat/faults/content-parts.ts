@@ -1,9 +1,13 @@
 import { z } from 'zod';
-import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  faultOf,
+  type Sign,
+  tried,
+  whole,
+} from '../../../faults/define/reply-check';
 import { chunk, completion } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule } from '../../../faults/rule';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions, userAgentOf } from '../../../faults/support/answer';
 import { asObject, asString, type Json } from '../../../model/json';
 import type { Piece } from '../../common/replies/mending';
@@ -11,9 +15,7 @@ import { deltasOf } from '../recast';
 import { editChoices } from './edit-choices';
 import { reasoningField, towardClient } from './reasoning-fields';
 
-const SIGNS = {
-  array: ['warning', () => '`content` is an array of parts, where clients expect a string.'],
-} satisfies Signs;
+const ARRAY: Sign = ['warning', () => '`content` is an array of parts, where clients expect a string.'];
 
 /** A server that sends its reasoning inside `content` wants it back there. */
 const REBUILD = { rule: 'rename-history-reasoning', options: { to: 'content' } };
@@ -33,9 +35,10 @@ const content = [
   { type: 'thinking', thinking: [{ type: 'text', text: 'Halve it.' }] },
   { type: 'text', text: '21' },
 ];
+const thought = { reasoning_content: 'Halve it.' };
 const stream = [chunk({ content }, 'stop')];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'split-content-parts',
   title: 'Turn a content array into strings',
   description:
@@ -43,29 +46,16 @@ const rule = defineRule({
     'This sends the thinking in the reasoning field and the text as a string.',
   group: 'Reasoning',
   apis: ['chat'],
-  safety: 'safe',
   options: z.object({ to: reasoningField.default('reasoning_content').describe('The field to write.') }),
   reply: ({ note, streamed }, { to }) =>
     editChoices(() => ({
       see({ delta }) {
         const pieces = Array.isArray(delta.content) && piecesOf(delta.content);
         if (!pieces) return undefined;
-        note?.(SIGNS.array);
+        note?.(ARRAY);
         return deltasOf(delta, pieces, { to, streamed });
       },
     })),
-  examples: [
-    mends('A chunk with both kinds of part', 'chat', stream, [
-      chunk({ reasoning_content: 'Halve it.' }),
-      chunk({ content: '21' }, 'stop'),
-    ]),
-    mends(
-      'A whole completion',
-      'chat',
-      whole(completion({ content })),
-      whole(completion({ content: '21', reasoning_content: 'Halve it.' })),
-    ),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -73,19 +63,25 @@ const check = defineReplyCheck({
   title: 'Content sent as an array',
   description: "Mistral's reasoning models send content as a list of thinking and text parts, and not as a string.",
   affects: "Clients made for OpenAI fail validation or print [object Object]. Mistral's own SDK reads it.",
-  apis: rule.apis,
+  rule,
   run(subject) {
     if (!mentions(subject, '"type"') || /^mistral/i.test(userAgentOf(subject))) return [];
-    const aimed = (): ReturnType<typeof tried>['fix'] =>
-      tried(subject, rule, towardClient(subject)).fix?.concat(REBUILD);
-    return tried(subject, rule)
-      .reports(SIGNS)
-      .map((report) => ({ ...report, fix: aimed() }));
+    const reports = tried(subject, rule).reports({ ARRAY });
+    return reports.map((report) => ({
+      ...report,
+      fix: tried(subject, rule, towardClient(subject)).fix?.concat(REBUILD),
+    }));
   },
   examples: [
-    ['A thinking part', 'warning', stream],
+    ['A thinking part', 'warning', stream, { becomes: [chunk(thought), chunk({ content: '21' }, 'stop')] }],
+    [
+      'A whole reply',
+      'warning',
+      whole(completion({ content })),
+      { becomes: whole(completion({ content: '21', ...thought })) },
+    ],
     ["Mistral's own SDK", null, stream, { headers: [['user-agent', 'mistral-client-python/1']] }],
   ],
 });
 
-export const contentParts: Fault = { checks: [check], rules: [rule] };
+export const contentParts = faultOf(check);

@@ -1,9 +1,6 @@
 import { z } from 'zod';
-import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, mends, tried, whole } from '../../../faults/define/reply-check';
 import { chunk, completion } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule } from '../../../faults/rule';
-import { tried } from '../../../faults/streams/support/trial';
 import { atBlock, blocksOf } from '../../../faults/support/answer';
 import { withWordsIn } from '../recast';
 import { REASONING_FIELDS, thoughtsIn } from '../thoughts';
@@ -35,7 +32,7 @@ const LOOK = 'Look first.';
 const details = [{ type: 'reasoning.text', text: LOOK, signature: 'c2ln', index: 0 }];
 const passesBack = { request: { messages: [{ role: 'assistant', content: 'Hi', reasoning: 'Greet them.' }] } };
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'rename-reply-reasoning',
   title: 'Rename the reasoning field in replies',
   description:
@@ -43,7 +40,6 @@ const rule = defineRule({
     'once. Lists such as reasoning_details are never removed, since they carry signatures and encrypted entries.',
   group: 'Reasoning',
   apis: ['chat'],
-  safety: 'safe',
   options: z.object({
     to: reasoningField.default('reasoning_content').describe('The field that the client reads.'),
     keep: z.boolean().default(false).describe('Leave the old field beside the new one, for clients that read either.'),
@@ -70,7 +66,7 @@ const check = defineReplyCheck({
     'Chat Completions has no standard field for reasoning. A client reads the one it passes back, and most read ' +
     'reasoning_content.',
   affects: 'Clients that read another field show no reasoning, and do not pass it back.',
-  apis: rule.apis,
+  rule,
   run(subject) {
     const blocks = blocksOf(subject, 'reasoning').filter(({ text, sources }) => text && !sources.includes('content'));
     if (!blocks[0]) return [];
@@ -91,4 +87,4 @@ const check = defineReplyCheck({
   ],
 });
 
-export const reasoningName: Fault = { checks: [check], rules: [rule] };
+export const reasoningName = faultOf(check);

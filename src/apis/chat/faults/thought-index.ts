@@ -1,9 +1,13 @@
-import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  faultOf,
+  type RuleReply,
+  type Sign,
+  tried,
+} from '../../../faults/define/reply-check';
 import { callChunk, chunk } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type RuleReply } from '../../../faults/rule';
 import { mapList } from '../../../faults/streams/support/payloads';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { mentions } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';
 import { filled } from '../../common/content';
@@ -11,9 +15,7 @@ import { positionOf, TENSORZERO_FIELDS } from '../thoughts';
 import { callsOf } from './chunks';
 import { type ChoiceEditor, editChoices } from './edit-choices';
 
-const SIGNS = {
-  low: ['warning', () => "A thought's index does not count all the blocks that came before it."],
-} satisfies Signs;
+const TOO_LOW: Sign = ['warning', () => "A thought's index does not count all the blocks that came before it."];
 
 /** Counts the blocks of one choice as they first appear. The content is one block, however it is split. */
 function indexing({ note }: RuleReply): ChoiceEditor {
@@ -30,7 +32,7 @@ function indexing({ note }: RuleReply): ChoiceEditor {
     const given = positionOf(entry);
     const position = place(JSON.stringify([entry.type, entry.id ?? given]), given);
     if (position === given) return entry;
-    note?.(SIGNS.low);
+    note?.(TOO_LOW);
     const usual = field === 'tensorzero_extra_content' ? 'insert_index' : 'index';
     return { ...entry, [['insert_index', 'index'].find((name) => name in entry) ?? usual]: position };
   }
@@ -52,7 +54,7 @@ const draft = (index: number): JsonObject => chunk({ tensorzero_reasoning_conten
 const text = chunk({ content: 'Reading.' });
 const call = callChunk(0, 'a', 'read', '{}');
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'index-thoughts',
   title: 'Count every block in a thought’s index',
   description:
@@ -60,12 +62,7 @@ const rule = defineRule({
     'so that the thought is replayed in its place. A whole reply does not show the order, and is left alone.',
   group: 'Reasoning',
   apis: ['chat'],
-  safety: 'safe',
   reply: (reply) => (reply.streamed ? editChoices(() => indexing(reply)) : null),
-  examples: [
-    mends('Text, then a thought in two chunks', 'chat', [text, extra(0), extra(0)], [text, extra(1), extra(1)]),
-    mends('Text and a call, then the other spelling', 'chat', [text, call, draft(0)], [text, call, draft(2)]),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -74,12 +71,13 @@ const check = defineReplyCheck({
   description:
     'A TensorZero thought carries its position among all blocks. This one does not count the text or calls before it.',
   affects: 'Clients replay the blocks in the wrong order, and providers may refuse a signed thought that has moved.',
-  apis: rule.apis,
-  run: (subject) => (mentions(subject, 'tensorzero_') ? tried(subject, rule).reports(SIGNS) : []),
+  rule,
+  run: (subject) => (mentions(subject, 'tensorzero_') ? tried(subject, rule).reports({ TOO_LOW }) : []),
   examples: [
-    ['Index 0 after text', 'warning', [text, extra(0)]],
+    ['Index 0 after text', 'warning', [text, extra(0), extra(0)], { becomes: [text, extra(1), extra(1)] }],
+    ['The other spelling, after a call too', 'warning', [text, call, draft(0)], { becomes: [text, call, draft(2)] }],
     ['Index 1 after text', null, [text, extra(1)]],
   ],
 });
 
-export const thoughtIndex: Fault = { checks: [check], rules: [rule] };
+export const thoughtIndex = faultOf(check);

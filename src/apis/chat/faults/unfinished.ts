@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { mends } from '../../../faults/define/reply-check';
+import { defineReplyRule, mends, type ReplyRewriter, type RuleReply } from '../../../faults/define/reply-check';
 import { created, done, type Emit, pass } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
-import { defineRule, type ReplyRewriter, type RuleReply } from '../../../faults/rule';
 import { runnableCalls } from '../../../faults/streams/support/argument-text';
 import { carriedError, isBare, plainError } from '../../../faults/streams/support/carried-error';
 import { asArray, asObject, type JsonObject } from '../../../model/json';
@@ -54,13 +53,12 @@ function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
 
 const [text, stop] = [chunk({ content: 'Ready.' }), chunk({}, 'stop')];
 
-export const finishChatStream = defineRule({
+export const finishChatStream = defineReplyRule({
   id: 'finish-chat-stream',
   title: 'End a Chat Completions stream properly',
   description:
     'Adds a missing [DONE] once every choice has a finish reason. A stream that ends with neither gets an error ' +
     'event, so that the client does not take a cut-off reply for a whole one.',
-  group: 'Streams',
   apis: ['chat'],
   options: z.object({
     assumeFinish: z

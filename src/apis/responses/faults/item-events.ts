@@ -1,9 +1,6 @@
-import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { CREATED, completed, finishedCall, messageItem } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule } from '../../../faults/rule';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
-import { tried } from '../../../faults/streams/support/trial';
 import { userAgentOf } from '../../../faults/support/answer';
 import type { Severity } from '../../../model/finding';
 import { isObject, type JsonObject } from '../../../model/json';
@@ -28,16 +25,14 @@ const unnumbered = stream(call, ({ output_index, ...event }) => event);
 const renamed = stream(message, (event, at) => (event.item_id ? { ...event, item_id: `other_${at}` } : event));
 const unlisted = (item: JsonObject): JsonObject[] => [...stream(item).slice(0, -1), completed()];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'repair-responses-stream',
   title: 'Repair the events of a Responses stream',
   description:
     'Announces items and parts that the server streams unannounced, supplies a missing type, output_index or id, keeps ' +
     'the first id of each item throughout, and makes the deltas, the finished items and the final output agree. ' +
     'It holds back only the arguments of a call that was never announced, and never closes a call whose arguments were cut off.',
-  group: 'Streams',
   apis: ['responses'],
-  safety: 'safe',
   reply(reply) {
     // A stream that is resumed starts in the middle.
     if (/[?&]starting_after=/.test(reply.request.url)) return null;
@@ -50,12 +45,6 @@ const rule = defineRule({
       },
     };
   },
-  examples: [
-    mends('Text arrives before its item', 'responses', unannounced, stream(message)),
-    mends('No event has an output_index', 'responses', unnumbered, stream(call)),
-    mends('The final output is empty', 'responses', unlisted(call), stream(call)),
-    mends('The id changes with every event', 'responses', renamed, stream(message)),
-  ],
 });
 
 const typesOnlyAsNames = stream(message).map(
@@ -67,16 +56,16 @@ const order = defineReplyCheck({
   title: 'Responses events that do not add up',
   description: 'Each item must be announced, streamed and closed, and the final output must list them.',
   affects: "Codex drops the text or the call, and the openai SDKs' stream helpers throw.",
-  apis: rule.apis,
-  run: (subject) => tried(subject, rule).reports(ORDER),
+  rule,
+  signs: ORDER,
   examples: [
     ['A start without its output', 'warning', [{ ...CREATED, response: { id: 'r' } }, ...stream(message).slice(1)]],
     ["A provider's own event comes first", null, [{ type: 'response.quota', left: 9 }, ...stream(message)]],
     ['An item announced twice', 'warning', stream(message, (event, at) => (at ? event : [event, event]))],
-    ['A delta before its item', 'error', unannounced, { says: 'announced' }],
+    ['A delta before its item', 'error', unannounced, { says: 'announced', becomes: stream(message) }],
     ['An item that is never closed', 'error', stream(message, (event, at) => (at < 3 ? event : []))],
     ['Text only in the finished item', 'warning', stream(message, (event) => (event.item ? event : []))],
-    ['An empty final output', 'warning', unlisted(message)],
+    ['An empty final output', 'warning', unlisted(call), { becomes: stream(call) }],
     ['A hosted search that is never closed', 'warning', stream(search, (event, at) => (at ? [] : event))],
     ['A hosted search that is only closed', 'warning', stream(search, (event, at) => (at ? event : []))],
     ['Types only on the event lines', 'error', typesOnlyAsNames, { says: 'no `type`' }],
@@ -98,7 +87,7 @@ const address = defineReplyCheck({
   description:
     'Every event about an item must carry its output_index, the id with which it was announced, and the index of an announced part.',
   affects: "The AI SDK and opencode lose the text or the call, and the openai SDKs' stream helpers throw. Codex copes.",
-  apis: rule.apis,
+  rule,
   run(subject) {
     const severity = severityFor(userAgentOf(subject));
     // They come together, from one cause and with one fix.
@@ -109,9 +98,14 @@ const address = defineReplyCheck({
   },
   examples: [
     ['A part of reasoning that is announced as output text', 'warning', mislabelled],
-    ['No output_index, sent to opencode', 'error', unnumbered, { headers: [['user-agent', 'opencode/1.0']] }],
-    ['A new id on each delta', 'warning', renamed, { says: 'another id' }],
+    [
+      'No output_index, sent to opencode',
+      'error',
+      unnumbered,
+      { headers: [['user-agent', 'opencode/1.0']], becomes: stream(call) },
+    ],
+    ['A new id on each delta', 'warning', renamed, { says: 'another id', becomes: stream(message) }],
   ],
 });
 
-export const responsesItemEvents: Fault = { checks: [order, address], rules: [rule] };
+export const responsesItemEvents = faultOf(order, address);

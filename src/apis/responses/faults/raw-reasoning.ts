@@ -1,11 +1,8 @@
-import { defineReplyCheck, mends, whole } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../../../faults/define/reply-check';
 import { CREATED, completed } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
 import { identifyServer } from '../../../faults/identify-server';
 import { RESTORE } from '../../../faults/reasoning/restore-reasoning';
-import { defineRule } from '../../../faults/rule';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
-import { tried } from '../../../faults/streams/support/trial';
 import { atBlock, blocksOf, userAgentOf } from '../../../faults/support/answer';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { changes } from '../../../wire/changes';
@@ -35,8 +32,9 @@ const asSummary = itemEvents({ ...both, content: [] }, 0).map((event, at) =>
   at && event.item ? { ...event, item: both } : event,
 );
 const stream = [CREATED, ...itemEvents(raw, 0), completed(raw)];
+const summaries = [CREATED, ...asSummary, completed(both)];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'reasoning-as-summary',
   title: 'Stream raw reasoning as a summary',
   description:
@@ -44,7 +42,6 @@ const rule = defineRule({
     'summary events. The finished item keeps its content, and gets the same text as its summary.',
   group: 'Reasoning',
   apis: ['responses'],
-  safety: 'safe',
   reply() {
     const writer = new EventWriter();
     const withOwnSummary = new Set<Json | undefined>();
@@ -69,7 +66,6 @@ const rule = defineRule({
       },
     };
   },
-  examples: [mends('A stream', 'responses', stream, [CREATED, ...asSummary, completed(both)])],
 });
 
 const check = defineReplyCheck({
@@ -77,7 +73,7 @@ const check = defineReplyCheck({
   title: 'Raw reasoning with no summary',
   description: 'The server sends reasoning as reasoning_text, which is legal, but some clients read only summaries.',
   affects: 'The AI SDK and opencode show no reasoning, and pass back an empty item. Codex reads both forms.',
-  apis: rule.apis,
+  rule,
   run(subject) {
     const agent = userAgentOf(subject);
     const blocks = blocksOf(subject, 'reasoning');
@@ -94,10 +90,10 @@ const check = defineReplyCheck({
     return [{ severity: readsOnlySummaries ? 'warning' : 'info', message, place: atBlock(first), fix }];
   },
   examples: [
-    ['The AI SDK', 'warning', stream, { headers: [['user-agent', 'ai-sdk/openai/3']] }],
+    ['The AI SDK', 'warning', stream, { headers: [['user-agent', 'ai-sdk/openai/3']], becomes: summaries }],
     ['A whole reply', 'info', whole({ status: 'completed', output: [raw] })],
     ['Codex', null, stream, { headers: [['user-agent', 'codex_exec/0.1']] }],
   ],
 });
 
-export const rawReasoning: Fault = { checks: [check], rules: [rule] };
+export const rawReasoning = faultOf(check);

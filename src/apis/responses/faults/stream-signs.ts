@@ -1,4 +1,4 @@
-import type { Signs } from '../../../faults/streams/support/trial';
+import type { Signs } from '../../../faults/define/reply-check';
 
 export const ORDER = {
   typeMissing: ['error', (type) => `The data of \`${type}\` has no \`type\`, so clients skip it.`],

@@ -1,12 +1,17 @@
-import { defineReplyCheck, mends } from '../../../faults/define/reply-check';
+import {
+  defineReplyCheck,
+  defineReplyRule,
+  faultOf,
+  type ReplyRewriter,
+  type RuleReply,
+  type Signs,
+  tried,
+} from '../../../faults/define/reply-check';
 import { pass } from '../../../faults/events';
 import { CREATED, completed, DONE, messageItem, RESPONSE } from '../../../faults/examples/replies';
-import type { Fault } from '../../../faults/fault';
-import { defineRule, type ReplyRewriter, type RuleReply } from '../../../faults/rule';
 import { carriedError, plainError } from '../../../faults/streams/support/carried-error';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { idMaker } from '../../../faults/streams/support/ids';
-import { type Signs, tried } from '../../../faults/streams/support/trial';
 import { asNumber, asObject, isObject, type Json, type JsonObject } from '../../../model/json';
 import { isDone } from '../../common/replies/events';
 import type { CarriedError } from '../../common/replies/mending';
@@ -101,22 +106,15 @@ const items = [CREATED, ...itemEvents(message, 0)];
 const ended = [...items, completed(message)];
 const cut = items.slice(0, 4);
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'finish-responses-stream',
   title: 'End a Responses stream properly',
   description:
     'Adds response.completed when every item is closed and the server marked the end with [DONE]. Any other ' +
     'stream without a terminal event gets response.failed, with the cause if the server gave one. It also fills in ' +
     'the id and the token counts that Codex needs in the terminal event.',
-  group: 'Streams',
   apis: ['responses'],
-  safety: 'safe',
   reply: (reply) => (reply.status < 300 ? finishing(reply) : null),
-  examples: [
-    mends('response.done at the end', 'responses', [...items, { ...completed(message), type: 'response.done' }], ended),
-    mends('Everything is closed, and [DONE] follows', 'responses', [...items, DONE], [...ended, DONE]),
-    mends('The stream stops inside an item', 'responses', cut, [...cut, failedEvent(RESPONSE, CUT_OFF)]),
-  ],
 });
 
 const noTotal = { type: 'response.completed', response: { id: 'r', usage: { input_tokens: 3, output_tokens: 1 } } };
@@ -126,16 +124,22 @@ const check = defineReplyCheck({
   title: 'A Responses stream without a usable terminal event',
   description: 'A stream must end with response.completed, response.incomplete or response.failed.',
   affects: 'Codex reports "stream disconnected before completion", and sends the request again.',
-  apis: rule.apis,
+  rule,
   run(subject) {
     const endsWithError = subject.capture.transport === 'websocket' && subject.response?.reply.error;
     return endsWithError ? [] : tried(subject, rule).reports(SIGNS);
   },
   examples: [
-    ['[DONE] in its place', 'error', [...items, DONE], { says: 'Every item' }],
-    ['Cut inside an item', 'error', cut, { says: 'unfinished' }],
+    ['[DONE] in its place', 'error', [...items, DONE], { says: 'Every item', becomes: [...ended, DONE] }],
+    [
+      'response.done in its place',
+      'error',
+      [...items, { ...completed(message), type: 'response.done' }],
+      { becomes: ended },
+    ],
+    ['Cut inside an item', 'error', cut, { says: 'unfinished', becomes: [...cut, failedEvent(RESPONSE, CUT_OFF)] }],
     ['No total', 'error', [...items, noTotal], { says: 'total_tokens' }],
   ],
 });
 
-export const responsesUnterminated: Fault = { checks: [check], rules: [rule] };
+export const responsesUnterminated = faultOf(check);
