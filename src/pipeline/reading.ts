@@ -26,8 +26,8 @@ export interface Reading {
 
 export function modelOf(head: RequestHead, json: Json | undefined, side: SideRequest | null = null): string | null {
   const { model, name } = asObject(json);
-  // Ollama's older clients call it `name`.
-  if (side?.kind === 'model') return side.name ?? asString(model ?? name) ?? null;
+  // Ollama's own command calls it `name`.
+  if (side?.kind === 'model') return side.name ?? asString(model || name) ?? null;
   return asString(model) ?? modelInUrl(head.url);
 }
 

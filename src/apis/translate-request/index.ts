@@ -30,6 +30,7 @@ export interface TranslatedRequest {
 
 /** The body to translate, with its big integers unrounded. `parsed` is what the usual parser made of the bytes. */
 export function readExactly(bytes: Uint8Array, parsed: Json | undefined): JsonObject {
+  if (bytes.length === 0) throw new UserError('The request has no body.');
   const body = mayBeRounded(parsed) ? parseExactly(utf8(bytes)) : parsed;
   if (body === undefined) throw new UserError(`The request's body ${jsonFault(utf8(bytes))}.`);
   if (!isObject(body)) throw new UserError("The request's body is not a JSON object.");

@@ -1,4 +1,5 @@
-import { asObject, formatPath, isObject, type Json, type JsonObject, type JsonPath } from '../../model/json';
+import { UserError } from '../../model/errors';
+import { asObject, formatPath, isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import { allParts, emptyPrompt, type Generation, type Loss, type Message, type Prompt } from '../../model/prompt';
 import { keyOf } from '../../wire/changes';
 import { withValueAt } from '../common/requests/edit-request';
@@ -54,12 +55,25 @@ function findUnread(sent: Json | undefined, ours: Json | undefined, path: JsonPa
   });
 }
 
+const malformed = (path: JsonPath, fault: string): UserError =>
+  new UserError(`The request's ${formatPath(path)} ${fault}.`);
+
+/** Readers pass over what has the wrong form, which here would send the model a question without its words. */
+function refuseMalformed({ path, parts }: Message, sent: Json | undefined): void {
+  if (typeof path.at(-1) === 'number' && !isObject(sent)) throw malformed(path, 'is not an object');
+  const { content } = asObject(sent);
+  if (parts.length === 0 && !saysNothing(content) && typeof content !== 'string' && !Array.isArray(content)) {
+    throw malformed([...path, 'content'], 'is neither a text nor a list');
+  }
+}
+
 /** A message that a request repeats is the same object again, so it is spelled once. */
 const unreadByMessage = new WeakMap<Message, { writer: RequestWriter; paths: JsonPath[] }>();
 
 function unreadIn(message: Message, writer: RequestWriter, source: Source): JsonPath[] {
   const known = unreadByMessage.get(message);
   if (known?.writer === writer) return known.paths;
+  refuseMalformed(message, source.sent(message));
   const paths = writer
     .arrange({ ...emptyPrompt(), messages: [message] }, source)
     .flatMap((item) => findUnread(source.sent(item), writer.message(item, source), item.path));
@@ -67,11 +81,21 @@ function unreadIn(message: Message, writer: RequestWriter, source: Source): Json
   return paths;
 }
 
-/** Lists each field of a request that is not in its prompt, and so cannot be written to another API. */
+/** Lists each field of a request that is not in its prompt, and so cannot be written to another API. Refuses a malformed one. */
 export function loseUnreadFields(writer: RequestWriter, body: JsonObject, prompt: Prompt, losses: Losses): void {
   const source = new Source(body);
-  const lists = [writer.historyAt(body) ?? ['prompt'], writer.toolsAt(body)];
-  const head = lists.reduce((holder, path) => withValueAt(holder, path, true), writer.head(prompt, source));
+  let head = writer.head(prompt, source);
+  const lists = [
+    { path: writer.historyAt(body) ?? ['prompt'], read: prompt.messages },
+    { path: writer.toolsAt(body), read: prompt.tools },
+  ];
+  for (const { path, read } of lists) {
+    const sent = valueAt(body, path);
+    if (read.length === 0 && !saysNothing(sent) && !Array.isArray(sent)) throw malformed(path, 'is not a list');
+    head = withValueAt(head, path, true);
+  }
+  const nameless = prompt.tools.find(({ name }) => !name);
+  if (nameless) throw malformed(nameless.path, 'has no name');
   const inTools = prompt.tools
     .filter(({ type }) => type === 'function')
     .flatMap((tool) => findUnread(source.sent(tool), writer.tool(tool, asObject(source.sent(tool))), tool.path));

@@ -321,7 +321,13 @@ describe('what not every server takes', () => {
 describe('what cannot be said', () => {
   it.each([
     ['{"model":', /body/],
+    ['', /no body/],
     ['[]', /not a JSON object/],
+    [{ instructions: 'Be brief.', input: { role: 'user', content: 'Hi' } }, /input is not a list/],
+    [{ instructions: 'Be brief.', input: ['Hi'] }, /input\[0] is not an object/],
+    [{ input: [{ role: 'user', content: { text: 'Hi' } }] }, /input\[0].content is neither/],
+    [{ input: 'Hi', tools: { name: 'read' } }, /tools is not a list/],
+    [{ input: 'Hi', tools: [{ type: 'function' }] }, /tools\[0] has no name/],
     [{ model: 'm' }, /no messages/],
     [{ input: 'Hi', previous_response_id: 'resp_1' }, /previous_response_id/],
   ])('is refused with its cause: %j', (body, words) => {

@@ -1,6 +1,7 @@
 // What is done to a request that is already in the server's API.
 import { editRequest, readPrompt } from '../../apis';
 import { mayHoldEnvelope, unseal } from '../../apis/common/envelope';
+import { withModelInUrl } from '../../apis/common/requests/read-prompt';
 import { DIALECTS } from '../../apis/dialects';
 import type { RequestHead } from '../../model/capture';
 import { asObject, asString, formatPath, isObject, type JsonObject } from '../../model/json';
@@ -13,12 +14,6 @@ import { applyEdits } from '../../wire/splice';
 import type { ChangeLog } from '../change-log';
 import type { Reading } from '../reading';
 import { envelopeOn } from './open-envelopes';
-
-/** `url`, with another model in the place of the one that it names. */
-function withModelInUrl(url: string, model: string): string {
-  const named = /(\/models\/)[^/:?]+(?=:)|(\/model\/)[^?]+(?=\/(?:converse|invoke))|(\/deployments\/)[^/?]+(?=\/)/;
-  return url.replace(named, (_, ...leads) => (leads[0] ?? leads[1] ?? leads[2]) + encodeURIComponent(model));
-}
 
 /**
  * Takes out the envelopes of a conversation that was translated before. No server can read one, and a vendor refuses it.

@@ -260,6 +260,16 @@ describe('a request', () => {
     expect(typesFor('gpt-oss-20b')).toContain('reasoning');
   });
 
+  it.each(['qwen3:8b', 'org/qwen', 'hf.co/org/qwen:Q4_K_M'])(
+    'is for the model %s, where its path names that',
+    (model) => {
+      const url = `/v1beta/models/${model}:streamGenerateContent?alt=sse`;
+      expect(bridge('gemini', 'chat', { url }).sent.model).toBe(model);
+      const mapped = bridge('gemini', 'gemini', { url, plan: { model: 'other' } });
+      expect(mapped.path).toBe('/v1beta/models/other:streamGenerateContent?alt=sse');
+    },
+  );
+
   it("meets the server's rules after translation", () => {
     const { sent, passage } = bridge('anthropic', 'chat', {
       plan: { active: activate([{ rule: 'rename-max-tokens', options: { to: 'max_completion_tokens' } }]) },
@@ -388,7 +398,9 @@ describe('side endpoints', () => {
     expect(bridge('ollama', 'chat', { body: { model: 'm', messages: [] } }).answer.json.done_reason).toBe('load');
   });
 
-  it("answer the heartbeat of Ollama's command", () => {
+  it("answer Ollama's own command: its heartbeat, and the model that it calls `name`", () => {
+    const show = bridge('ollama', 'chat', { url: '/api/show', body: { model: '', name: 'qwen' } });
+    expect(show.reply({ data: [{ id: 'qwen' }] }).json.capabilities).toContain('tools');
     const headers = [['user-agent', 'ollama/0.24.0 (amd64 linux)']];
     expect(bridge('ollama', 'chat', { method: 'HEAD', url: '/', headers }).answer.status).toBe(200);
   });

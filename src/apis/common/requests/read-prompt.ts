@@ -76,10 +76,15 @@ export function toolSpec(type: string, tool: JsonObject, schema: Json | undefine
   return defined({ name, type, description, schema: schema ?? undefined, strict, path });
 }
 
-/** The model that a path names: `…/models/NAME:method`, `/model/NAME/method` or `/deployments/NAME/…`. */
+/** The name in `…/models/NAME:method`, `/model/NAME/method` or `/deployments/NAME/…`. It may hold `/` or `:` itself. */
+const MODEL_IN_URL =
+  /(?<=\/models\/)[^?]+(?=(:|%3A)[a-z]+\/?(\?|$))|(?<=\/model\/)[^?]+(?=\/(converse|invoke))|(?<=\/deployments\/)[^/?]+(?=\/)/i;
+
+export const withModelInUrl = (url: string, model: string): string =>
+  url.replace(MODEL_IN_URL, encodeURIComponent(model));
+
 export function modelInUrl(url: string): string | null {
-  const found = /\/models\/([^/:?]+):|\/model\/([^?]+)\/(?:converse|invoke)|\/deployments\/([^/?]+)\//.exec(url);
-  const name = found?.[1] ?? found?.[2] ?? found?.[3];
+  const name = MODEL_IN_URL.exec(url)?.[0];
   try {
     return name ? decodeURIComponent(name) : null;
   } catch {
