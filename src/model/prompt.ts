@@ -97,7 +97,7 @@ export interface Generation {
   cacheKey?: string;
 }
 
-export interface HeldHistory {
+interface HeldHistory {
   /** The field that names it. */
   path: JsonPath;
   /** The server holds the instructions too, so a request that has none has not lost them. */

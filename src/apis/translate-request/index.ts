@@ -4,7 +4,7 @@ import { formatPath, isObject, type Json, type JsonObject } from '../../model/js
 import { allParts, type Loss, type Prompt, type ToolSpec } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
 import { mayBeRounded, parseExactly } from '../../wire/exact-integers';
-import { jsonFault, parseBytes } from '../../wire/parse';
+import { jsonFault } from '../../wire/parse';
 import { printRepeating } from '../../wire/repeat-printer';
 import { utf8 } from '../../wire/text';
 import { formOfRequest } from '../bedrock/read-request';
@@ -43,7 +43,7 @@ export function readExactly(bytes: Uint8Array, parsed: Json | undefined): JsonOb
  * `adapt` changes the prompt once its tools are functions and its parts say nothing of their API. A part that it puts in
  * is taken as the server's own, and keeps its signature. Every other part loses it.
  */
-export function translateBody(
+export function translateRequest(
   { api, url, body }: { api: Exclude<Api, 'http'>; url: string; body: JsonObject },
   to: ServerApi,
   adapt = (prompt: Prompt): Prompt => prompt,
@@ -91,8 +91,3 @@ export function translateBody(
     losses: losses.list(),
   };
 }
-
-export const translateRequest = (
-  { api, url, bytes }: { api: Exclude<Api, 'http'>; url: string; bytes: Uint8Array },
-  to: ServerApi,
-): TranslatedRequest => translateBody({ api, url, body: readExactly(bytes, parseBytes(bytes)) }, to);

@@ -6,14 +6,14 @@ import { RepeatParser } from '../../wire/repeats';
 import { readPrompt } from '..';
 import { writerOf } from '../common/requests/edit-request';
 import { recordedRequests } from '../testing/corpus';
-import { readExactly, translateBody } from '.';
+import { readExactly, translateRequest } from '.';
 
 const APIS = ['chat', 'responses', 'anthropic', 'gemini', 'ollama'];
 const GEMINI_URL = '/v1beta/models/m:generateContent';
 
 function translate(api, body, to, { url = GEMINI_URL, adapt, parse = parseBytes } = {}) {
   const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
-  const out = translateBody({ api, url, body: readExactly(bytes, parse(bytes)) }, to, adapt);
+  const out = translateRequest({ api, url, body: readExactly(bytes, parse(bytes)) }, to, adapt);
   const text = Buffer.from(out.bytes).toString();
   return { ...out, text, body: JSON.parse(text), read: readPrompt(to, JSON.parse(text), out.path) };
 }

@@ -1,7 +1,7 @@
 import { keep } from '../../apis/common/endpoints/endpoints';
 import { urlOnServer } from '../../apis/common/endpoints/side-request';
 import { DIALECTS } from '../../apis/dialects';
-import { readExactly, type TranslatedRequest, translateBody } from '../../apis/translate-request';
+import { readExactly, type TranslatedRequest, translateRequest } from '../../apis/translate-request';
 import { isCall } from '../../model/block';
 import type { RequestHead } from '../../model/capture';
 import type { Recall } from '../../model/decoded';
@@ -80,7 +80,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
   const issuer = { api: to, host: upstreamOf(head.url) };
   // Recalled replies are numbered by the turns that the client sent.
   const recalled = body === sent ? order.recall.replies : [];
-  const translated = translateBody({ api: from, url: head.url, body }, to, (prompt) => ({
+  const translated = translateRequest({ api: from, url: head.url, body }, to, (prompt) => ({
     ...openEnvelopes(prompt, issuer, recalled),
     model: plan.model || prompt.model,
   }));

@@ -84,8 +84,8 @@ export async function renderPrompt(subject: Subject, renderer: Renderer, isOwn: 
   const bodyOf = (version: Prompt): JsonObject => {
     const tools = version.tools.filter(({ path }) => !discardedPaths.has(path));
     const edits = editRequest(request, prompt, { ...version, tools });
-    const bytes = applyEdits(Buffer.from(original), request.body, edits);
-    return asObject(parseJson(utf8(spoken === api ? bytes : translateRequest({ ...request, bytes }, spoken).bytes)));
+    const body = asObject(parseJson(utf8(applyEdits(Buffer.from(original), request.body, edits))));
+    return spoken === api ? body : asObject(parseJson(utf8(translateRequest({ ...request, body }, spoken).bytes)));
   };
   const text = await renderer.render(bodyOf(prompt), spoken);
 

@@ -59,6 +59,53 @@ const delta = (text, more = {}) => ({
 const completed = (more = {}) => ({ type: 'response.completed', response: { status: 'completed' }, ...more });
 const blocksOf = (capture) => decodeCapture(capture).response.reply.choices[0].blocks.map(({ text }) => text);
 
+describe('Responses over a WebSocket, for a model of another API', () => {
+  const chunk = (content, finish_reason) =>
+    `data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\n\n`;
+  const streaming = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write(chunk('Hi'));
+  const has = (client, words) => until(() => client.got.some((message) => message.includes(words)));
+
+  async function connect(choices) {
+    const upstream = await startServer(streaming);
+    new WebSocketServer({ server: upstream.server });
+    const rig = await startRig({ upstream: upstream.url, servers: [{ upstream: null, ...choices }] });
+    const client = end(new WebSocket(`${rig.url}/v1/responses`));
+    await once(client.socket, 'open');
+    client.send(create({ input: 'Go.' }));
+    return { upstream, rig, client };
+  }
+
+  it('hangs up on the server when the client leaves', async () => {
+    const { upstream, rig, client } = await connect({ api: 'chat' });
+    await has(client, 'Hi');
+    client.socket.terminate();
+    await once(upstream.replies[0], 'close');
+    expect((await rig.ended()).outcome).toBe('client-aborted');
+  });
+
+  it('fails a response whose stream is cut, and keeps the socket', async () => {
+    const { upstream, client } = await connect({ api: 'chat' });
+    await has(client, 'Hi');
+    upstream.replies[0].destroy();
+    await has(client, 'response.failed');
+    client.send(create({ input: 'Again.' }));
+    expect(String((await until(() => upstream.seen[1])).body)).toContain('Again.');
+  });
+
+  it("translates that model alone, on the server's own socket", async () => {
+    const { upstream, client } = await connect({ modelApis: [{ model: 'm', api: 'chat' }] });
+    await has(client, 'Hi');
+    upstream.replies[0].end(chunk('', 'stop'));
+    await has(client, 'response.completed');
+    expect(upstream.seen[0].url).toBe('/v1/chat/completions');
+  });
+
+  it('closes its own socket for a model that is not translated', async () => {
+    const { client } = await connect({ api: 'chat', modelApis: [{ model: 'm', api: 'responses' }] });
+    expect((await once(client.socket, 'close'))[0]).toBe(1012);
+  });
+});
+
 describe('Responses over a WebSocket', () => {
   it.each([false, true])('makes each response an exchange, with deflate (TLS: %s)', async (tls) => {
     const { rig, client, server, request, handshake } = await setUp({ tls });

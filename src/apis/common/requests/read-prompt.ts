@@ -77,8 +77,16 @@ export function toolSpec(type: string, tool: JsonObject, schema: Json | undefine
 }
 
 /** The name in `…/models/NAME:method`, `/model/NAME/method` or `/deployments/NAME/…`. It may hold `/` or `:` itself. */
-const MODEL_IN_URL =
-  /(?<=\/models\/)[^?]+(?=(:|%3A)[a-z]+\/?(\?|$))|(?<=\/model\/)[^?]+(?=\/(converse|invoke))|(?<=\/deployments\/)[^/?]+(?=\/)/i;
+const MODEL_IN_URL = new RegExp(
+  [
+    /((?<=\/v\d\w{0,9}\/models\/)[^?]{1,300}|(?<=\/models\/)[^/?]+)(?=(:|%3A)[a-z]+\/?(\?|$))/,
+    /(?<=\/model\/)[^?]+(?=\/(converse|invoke))/,
+    /(?<=\/deployments\/)[^/?]+(?=\/)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
 
 export const withModelInUrl = (url: string, model: string): string =>
   url.replace(MODEL_IN_URL, encodeURIComponent(model));
