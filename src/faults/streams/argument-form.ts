@@ -6,10 +6,9 @@ import { itemEvents } from '../../apis/responses/item-stream';
 import type { Block, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { Severity } from '../../model/finding';
-import { isObject, type JsonObject, parseJson, pathTo } from '../../model/json';
-import { mapStretches, Nesting } from '../../wire/json-scanner';
+import { type JsonObject, pathTo } from '../../model/json';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import {
   argumentsChunk,
   CREATED,
@@ -20,31 +19,18 @@ import {
   completion,
   finishedCall,
 } from '../examples/replies';
-import type { Fault } from '../fault';
-import {
-  defineRule,
-  type ExampleReply,
-  MODEL_APIS,
-  type ReplyRewriter,
-  type Rule,
-  type RuleReply,
-  type Sign,
-} from '../rule';
-import { answerOf, atBlock, blocksOf, endedAnswerOf, quoted } from '../support/answer';
-import { isHalfWritten } from './support/argument-text';
-import { declaredTools } from './support/declared-tools';
-import { callWithArguments, editArguments } from './support/edit-arguments';
+import type { ExampleReply, ReplyRewriter, RuleReply, Sign } from '../rule';
+import { answerOf, atBlock, blocksOf, quoted } from '../support/answer';
+import { repairArgumentJson } from './argument-json';
+import { hasFalseOpening, isHalfWritten } from './support/argument-text';
+import { callWithArguments } from './support/edit-arguments';
 import { endedByItself } from './support/finish-reasons';
 import { mendBlocks } from './support/mend-blocks';
-import { tried } from './support/trial';
 
 const AS_OBJECT: Sign = [
   'error',
   (tool) => `The arguments of ${tool} are an object, where clients expect a string of JSON.`,
 ];
-
-/** Whole arguments, behind a `{}` with which the server opened the call. */
-const hasFalseOpening = (text: string): boolean => /^\{\}\s*\{/.test(text) && !isHalfWritten(text.slice(2));
 
 function writingAsText(reply: RuleReply): ReplyRewriter {
   const { moreArguments } = mendingOf(reply.request.api);
@@ -112,7 +98,7 @@ const response = (args: string | JsonObject): ExampleReply =>
   whole({ status: 'completed', output: [finishedCall('read', args)] });
 const real = argumentsChunk(0, '{"n":1}');
 
-const toText = defineRule({
+const rule = defineReplyRule({
   id: 'repair-tool-arguments',
   title: 'Send tool arguments as a JSON string',
   description:
@@ -120,97 +106,46 @@ const toText = defineRule({
     'It drops a {} that opens a call whose real arguments follow. Arguments that were cut off stay as they are.',
   group: 'Tools',
   apis: apisWith('argumentsAreText'),
-  safety: 'safe',
   reply: writingAsText,
-  examples: [
-    mends('A streamed call without arguments', 'chat', calling(''), [opening(''), argumentsChunk(0, '{}'), called]),
-    mends('A call that the token limit cut off', 'chat', [opening(''), limit], null),
-    mends('A placeholder before the real arguments', 'chat', [opening('{}'), real], [opening(''), real]),
-    mends('An object', 'chat', message({ n: 1 }), message('{"n":1}')),
-    mends('A Responses call', 'responses', response(''), response('{}')),
-  ],
-});
-
-/** What JSON does not allow in a string: a control character, or a backslash that begins no escape. */
-const UNESCAPED = /(\\(?:u[\da-fA-F]{4}|["\\/bfnrt]))|\\(')|[\\\p{Cc}]/gu;
-const STRAY_ENDING = /^(\s|[}\]]|<[^<>]*>)*$/;
-
-const escaped = (text: string): string =>
-  text.replace(UNESCAPED, (found, valid, apostrophe) => valid ?? apostrophe ?? JSON.stringify(found).slice(1, -1));
-
-/** The object that the text was meant to be, or the text itself. Nothing is ever added to its end. */
-export function asJsonObject(text: string): string {
-  const json = parseJson(text);
-  if (json !== undefined) return typeof json === 'string' && isObject(parseJson(json)) ? json : text;
-  const bytes = Buffer.from(mapStretches(text, (stretch, isString) => (isString ? escaped(stretch) : stretch)));
-  const end = new Nesting().findEnd(bytes, 0);
-  const mended = bytes.toString('utf8', 0, Math.max(end, 0));
-  return isObject(parseJson(mended)) && STRAY_ENDING.test(bytes.toString('utf8', end)) ? mended : text;
-}
-
-const asJson = defineRule({
-  id: 'repair-argument-json',
-  title: 'Make arguments that are nearly JSON parse',
-  description:
-    'Escapes raw line ends and stray backslashes inside strings, drops a stray bracket or tag after the object, and ' +
-    'unwraps an object that was encoded twice. Lossy: a stray backslash is taken to stand for itself. Arguments that ' +
-    'were cut off stay as they are.',
-  group: 'Tools',
-  apis: MODEL_APIS,
-  safety: 'lossy',
-  reply: (reply) =>
-    editArguments(reply, (tool) => {
-      const isFreeform = declaredTools(reply).some(({ name, type }) => name === tool && type === 'custom');
-      return isFreeform ? undefined : { inText: asJsonObject };
-    }),
-  examples: [
-    mends(
-      'A raw line end and a regular expression',
-      'chat',
-      calling('{"code":"a\n\\d"}'),
-      calling('{"code":"a\\n\\\\d"}'),
-    ),
-    mends('A brace too many', 'responses', response('{"n":1}}'), response('{"n":1}')),
-    mends('Cut off', 'chat', [opening('{"code":"a\n'), limit], null),
-  ],
 });
 
 function misshapen(subject: Subject, call: Block & ToolCall): Report[] {
-  const found = (severity: Severity, what: string, rule: Rule): Report[] => [
+  const found = (severity: Severity, what: string, repair = rule): Report[] => [
     {
       severity,
       message: `The call of ${quoted(call.name)} ${what}`,
       place: atBlock(call),
-      fix: tried(subject, rule).fix,
+      fix: tried(subject, repair).fix,
     },
   ];
   const text = call.arguments.trim();
-  if (hasFalseOpening(text)) return found('error', 'has `{}` in front of its arguments, so they do not parse.', toText);
-  if (!text) return found('warning', 'ends with empty arguments, which are not JSON. No arguments is `{}`.', toText);
+  if (hasFalseOpening(text)) return found('error', 'has `{}` in front of its arguments, so they do not parse.');
+  if (!text) return found('warning', 'ends with empty arguments, which are not JSON. No arguments is `{}`.');
   if (text.startsWith('{') || isHalfWritten(text)) return [];
-  return found('warning', `has the arguments ${quoted(text)}, which are JSON but not an object.`, asJson);
+  return found('warning', `has the arguments ${quoted(text)}, which are JSON but not an object.`, repairArgumentJson);
 }
 
 const bare = finishedCall('clock', '');
 const legacy = [chunk({ function_call: { name: 'clock', arguments: '' } }), chunk({}, 'function_call')];
 
-const notText = defineReplyCheck({
+const check = defineReplyCheck({
   id: 'tool-arguments-not-text',
   title: 'Arguments in the wrong form',
   description: 'The arguments of a call must be a string that holds one JSON object.',
   affects: 'Clients fail to parse them, and some servers refuse the call when it is passed back.',
-  apis: toText.apis,
+  rule,
   run(subject) {
     if (blocksOf(subject, 'tool_call').length === 0) return [];
     const finished = (answerOf(subject)?.reply.choices ?? []).filter(({ finishReason }) => endedByItself(finishReason));
     const calls = finished.flatMap(({ blocks }) => blocks.filter((block) => block.kind === 'tool_call'));
     const reports = calls.flatMap((call) => (!call.style && call.name ? misshapen(subject, call) : []));
-    return [...tried(subject, toText).reports({ AS_OBJECT }), ...reports];
+    return [...tried(subject, rule).reports({ AS_OBJECT }), ...reports];
   },
   examples: [
-    ['An object', 'error', message({ n: 1 })],
+    ['An object', 'error', message({ n: 1 }), { becomes: message('{"n":1}') }],
     ['An object in a Response', 'error', response({ n: 1 }), { api: 'responses' }],
-    ['Empty', 'warning', calling('')],
+    ['Empty', 'warning', calling(''), { becomes: [opening(''), argumentsChunk(0, '{}'), called] }],
+    ['Empty in a Response', 'warning', response(''), { api: 'responses', becomes: response('{}') }],
     [
       'Empty in a Responses stream',
       'warning',
@@ -218,44 +153,10 @@ const notText = defineReplyCheck({
       { api: 'responses' },
     ],
     ['Empty in a legacy call', 'warning', legacy],
-    ['A placeholder in front', 'error', [opening('{}'), real, called]],
+    ['A placeholder in front', 'error', [opening('{}'), real, called], { becomes: [opening(''), real, called] }],
     ['Encoded twice', 'warning', message('"{}"')],
-    ['Cut off', null, [opening(''), limit]],
+    ['Cut off', null, [opening(''), limit], { becomes: null }],
   ],
 });
 
-const inBackground = whole({ status: 'in_progress', output: [finishedCall('shell', '{"comm')] });
-
-const broken = defineReplyCheck({
-  id: 'tool-arguments-broken',
-  title: 'Arguments that are cut off or not JSON',
-  description: 'The arguments of a call do not parse. Nothing completes them, since the agent would run another call.',
-  affects: 'The agent cannot run the call, and many servers refuse it when it is passed back.',
-  run(subject) {
-    const calls = endedAnswerOf(subject) ? blocksOf(subject, 'tool_call') : [];
-    const hasOwnFinding = (text: string): boolean => notText.apis.includes(subject.api) && hasFalseOpening(text);
-    return calls
-      .filter(({ style, arguments: text }) => !style && isHalfWritten(text) && !hasOwnFinding(text))
-      .map((call) => {
-        const isWhole = asJsonObject(call.arguments) !== call.arguments;
-        const what = isWhole
-          ? 'are not valid JSON: the model left a character unescaped, or wrote on after their end'
-          : `are not complete JSON. They end with ${quoted(call.arguments.slice(-40))}`;
-        const fix = isWhole ? tried(subject, asJson).fix : undefined;
-        return {
-          severity: 'error',
-          message: `The arguments of ${quoted(call.name)} ${what}.`,
-          place: atBlock(call),
-          fix,
-        };
-      });
-  },
-  examples: [
-    ['Cut by the token limit', 'error', [opening('{"command":"git cl'), limit], { says: 'git cl', unrepairable: true }],
-    ['A raw line end', 'error', calling('{"text":"a\nb"}'), { says: 'unescaped' }],
-    ['Still being written in the background', null, inBackground, { api: 'responses' }],
-    ['Still streaming', null, [opening('{"comm')], { capture: { outcome: 'open' } }],
-  ],
-});
-
-export const argumentForm: Fault = { checks: [notText, broken], rules: [toText, asJson] };
+export const argumentForm = faultOf(check);

@@ -1,7 +1,6 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { mapChildren } from '../../apis/common/requests/schemas';
 import {
-  asObject,
   formatPath,
   isObject,
   type Json,
@@ -17,14 +16,14 @@ import { parseExactly, printExactly } from '../../wire/exact-integers';
 import { applyEdits } from '../../wire/splice';
 import { utf8 } from '../../wire/text';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { callChunk, chatTool, MESSAGE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ExampleReply, MODEL_APIS } from '../rule';
-import { atBlock, blocksOf, endedAnswerOf, quoted } from '../support/answer';
+import type { ExampleReply } from '../rule';
+import { atBlock, quoted } from '../support/answer';
+import { MODELS_DOING } from './model-failed';
+import { finishedCalls } from './support/argument-text';
 import { declaredTools } from './support/declared-tools';
 import { type ArgumentMender, editArguments } from './support/edit-arguments';
-import { tried } from './support/trial';
 
 /** A list inside a string may hold a number inside a string, and so on. */
 const MOST_ROUNDS = 4;
@@ -108,32 +107,19 @@ function menderFor(schema: Json | undefined): ArgumentMender | undefined {
 const properties = { path: { type: 'string' }, lines: { type: 'array', items: { type: 'integer' } } };
 const schema = { type: 'object', properties, required: ['path'] };
 const request = { tools: [chatTool('read', schema)] };
+const onMessages = { api: 'anthropic' as const, request: { tools: [{ name: 'read', input_schema: schema }] } };
 const calling = (input: JsonObject): JsonObject[] => [callChunk(0, 'a', 'read', JSON.stringify(input))];
 const using = (input: JsonObject): ExampleReply =>
   whole({ ...MESSAGE, content: [{ type: 'tool_use', id: 'a', name: 'read', input }] });
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'fit-argument-types',
   title: "Give arguments the types of the tool's schema",
   description:
     'Where a value is a string and the schema wants the list, object, number or boolean that it spells, sends that, ' +
     'and the other way round. Streamed arguments are held until they are whole.',
   group: 'Tools',
-  apis: MODEL_APIS,
-  safety: 'safe',
   reply: (reply) => editArguments(reply, (tool) => menderFor(schemaOf(declaredTools(reply), tool))),
-  examples: [
-    mends(
-      'A list in a string',
-      'chat',
-      calling({ path: '[1]', lines: '[1,"2"]' }),
-      calling({ path: '[1]', lines: [1, 2] }),
-      { request },
-    ),
-    mends('A number for a string', 'anthropic', using({ path: 7 }), using({ path: '7' }), {
-      request: { tools: [{ name: 'read', input_schema: schema }] },
-    }),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -142,26 +128,31 @@ const check = defineReplyCheck({
   description:
     "A server's tool parser guesses types from text, and often wrongly. Other misfits are the model's doing.",
   affects: 'The agent rejects the call, and the model often makes the same one again.',
-  run(subject) {
-    const calls = endedAnswerOf(subject) ? blocksOf(subject, 'tool_call').filter(({ style }) => !style) : [];
-    return calls.flatMap((call): Report[] => {
+  rule,
+  run: (subject) =>
+    finishedCalls(subject).flatMap((call): Report[] => {
       const [declared, value] = [schemaOf(subject.request.prompt?.tools ?? [], call.name), parseJson(call.arguments)];
-      const [first] = isObject(declared) && isObject(value) ? violations(declared, value) : [];
-      if (!first || !isObject(value)) return [];
-      const path = pathOf(first, value);
-      const canFit = fitted(asObject(declared), value) !== value;
-      const what = `${path.length > 0 ? `\`${formatPath(path)}\` in the` : 'The'} call of ${quoted(call.name)} does not fit the tool's schema`;
-      const message = `${what}: ${first.error.replace(/^Instance type/, 'the type').replace(/^Instance/, 'it')}${canFit ? '' : " That is the model's doing, not the request's."}`;
-      return [
-        { severity: 'warning', message, place: atBlock(call), fix: canFit ? tried(subject, rule).fix : undefined },
-      ];
-    });
-  },
+      if (!isObject(declared) || !isObject(value)) return [];
+      const [first] = violations(declared, value);
+      if (!first) return [];
+      const [path, canFit] = [pathOf(first, value), fitted(declared, value) !== value];
+      const where = `${path.length > 0 ? `\`${formatPath(path)}\` in the` : 'The'} call of ${quoted(call.name)}`;
+      const what = first.error.replace(/^Instance type/, 'the type').replace(/^Instance/, 'it');
+      const message = `${where} does not fit the tool's schema: ${what}${canFit ? '' : ` ${MODELS_DOING}`}`;
+      const fix = canFit ? tried(subject, rule).fix : undefined;
+      return [{ severity: 'warning', message, place: atBlock(call), fix }];
+    }),
   examples: [
-    ['A list in a string', 'warning', calling({ path: 'a', lines: '[1]' }), { request, says: '`lines` in the call' }],
+    [
+      'A list in a string',
+      'warning',
+      calling({ path: 'a', lines: '[1,"2"]' }),
+      { request, says: '`lines` in the call', becomes: calling({ path: 'a', lines: [1, 2] }) },
+    ],
+    ['A number for a string', 'warning', using({ path: 7 }), { ...onMessages, becomes: using({ path: '7' }) }],
     ['A missing argument', 'warning', calling({}), { request, says: "the model's doing", unrepairable: true }],
-    ['A string that looks like a list', null, calling({ path: '[1]' }), { request }],
+    ['A string that looks like a list', null, calling({ path: '[1]' }), { request, becomes: null }],
   ],
 });
 
-export const argumentTypes: Fault = { checks: [check], rules: [rule] };
+export const argumentTypes = faultOf(check);

@@ -2,15 +2,13 @@ import { hasCall } from '../../conversation/history-index';
 import type { Block } from '../../model/block';
 import type { JsonObject } from '../../model/json';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { callChunk, chatCall, MESSAGE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ExampleReply, type ReplyRewriter, type RuleReply } from '../rule';
+import type { ExampleReply, ReplyRewriter, RuleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
 import { isClients } from './support/argument-text';
 import { promptAnswered } from './support/declared-tools';
 import { mendBlocks } from './support/mend-blocks';
-import { tried } from './support/trial';
 
 /** Gives a call its own id, or the first free one made from it. Later events of that call get the same answer. */
 function renaming(reply: RuleReply): ReplyRewriter {
@@ -43,18 +41,13 @@ const using = (...ids: string[]): ExampleReply => whole({ ...MESSAGE, content: i
 const calling = (id: string): JsonObject[] => [callChunk(0, id, 'read', '{}')];
 const request = { messages: [{ role: 'assistant', tool_calls: [chatCall('read:0', 'read', '{}')] }] };
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'unique-reply-call-ids',
   title: 'Give each call in a reply an unused id',
   description: 'Renames a call whose id was already used, in this reply or earlier in the conversation.',
   group: 'Tools',
   apis: ['chat', 'anthropic'],
-  safety: 'safe',
   reply: renaming,
-  examples: [
-    mends('Ids that restart on every turn', 'chat', calling('read:0'), calling('read_0_r2'), { request }),
-    mends('One id twice in a reply', 'anthropic', using('a', 'a'), using('a', 'a_r2')),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -62,7 +55,7 @@ const check = defineReplyCheck({
   title: 'A call with an id that was already used',
   description: 'The server gave a call the id of another, in this reply or earlier in the conversation.',
   affects: 'Agents that key results by id mix them up, and Anthropic refuses the history.',
-  apis: rule.apis,
+  rule,
   run: (subject) =>
     (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
       const calls = blocks.filter(isClients);
@@ -77,9 +70,14 @@ const check = defineReplyCheck({
       });
     }),
   examples: [
-    ['Ids that restart on every turn', 'warning', calling('read:0'), { request, says: 'an earlier turn' }],
-    ['Twice in one message', 'warning', using('a', 'a'), { api: 'anthropic' }],
+    [
+      'Ids that restart on every turn',
+      'warning',
+      calling('read:0'),
+      { request, says: 'an earlier turn', becomes: calling('read_0_r2') },
+    ],
+    ['Twice in one message', 'warning', using('a', 'a'), { api: 'anthropic', becomes: using('a', 'a_r2') }],
   ],
 });
 
-export const callIdReused: Fault = { checks: [check], rules: [rule] };
+export const callIdReused = faultOf(check);

@@ -1,10 +1,9 @@
 import { apisWith } from '../../apis/dialects';
 import { asObject, parseJson } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../define/reply-check';
 import { chatCall, chatTool, completion, messageItem } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ExampleReply } from '../rule';
+import type { ExampleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
 import { declaredTools, promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
@@ -15,9 +14,10 @@ const request = { tools: [chatTool('head', { type: 'object', properties: { lines
 const markup = '<tool_call>\n<function=head>\n<parameter=lines>\n5\n</parameter>\n</function>\n</tool_call>';
 const parsed = chatCall(idMaker({ body: request })('call', 0, 0), 'head', '{"lines":5}');
 const said = (content: string): ExampleReply => whole(completion({ content }));
+const called = whole(completion({ content: 'Looking. ', tool_calls: [parsed] }, 'tool_calls'));
 const fenced = said(`The format is:\n\`\`\`\n${markup}`);
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'parse-leaked-tool-calls',
   title: 'Turn tool-call markup into calls',
   description:
@@ -34,16 +34,6 @@ const rule = defineRule({
     const makeId = idMaker(reply.request);
     return splitText(reply, { createSplitter: (text) => new LeakSplitter(schemas, (at) => makeId('call', text, at)) });
   },
-  examples: [
-    mends(
-      'Markup at the end of the answer',
-      'chat',
-      said(`Looking. ${markup}`),
-      whole(completion({ content: 'Looking. ', tool_calls: [parsed] }, 'tool_calls')),
-      { request },
-    ),
-    mends('Markup in a code fence', 'chat', fenced, null, { request }),
-  ],
 });
 
 /** What follows a marker when it starts a call, and not when a sentence mentions it. */
@@ -67,6 +57,7 @@ const check = defineReplyCheck({
     "The model wrote a call, and the server's tool parser did not recognise it. Start the server with the parser " +
     'that fits the model. The rule parse-leaked-tool-calls can stand in, but must be switched on by name.',
   affects: 'The agent prints the markup and stops, and the tool never runs.',
+  rule,
   run(subject) {
     const tools = subject.request.prompt?.tools;
     // Agents that declare no tools ask for such markup in their prompt, and parse it themselves.
@@ -89,7 +80,7 @@ const check = defineReplyCheck({
   },
   unrepairable: true,
   examples: [
-    ['Markup in the answer', 'warning', said(markup), { request }],
+    ['Markup in the answer', 'warning', said(`Looking. ${markup}`), { request, becomes: called }],
     [
       'On Responses',
       'warning',
@@ -98,8 +89,8 @@ const check = defineReplyCheck({
     ],
     ['Bare JSON that names a declared tool', 'warning', said('{"name":"head","arguments":{"lines":5}}'), { request }],
     ['Other JSON', null, said('{"name":"Ada","arguments":[]}'), { request }],
-    ['Markup in a code fence', null, fenced, { request }],
+    ['Markup in a code fence', null, fenced, { request, becomes: null }],
   ],
 });
 
-export const callInText: Fault = { checks: [check], rules: [rule] };
+export const callInText = faultOf(check);

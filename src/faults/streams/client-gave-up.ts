@@ -9,11 +9,11 @@ import { clientSaw } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
 import { isServerApi } from '../../model/server';
 import type { CheckExample, Report } from '../check';
-import { defineReplyCheck, mends } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, mends } from '../define/reply-check';
 import { raw } from '../events';
 import { chunk } from '../examples/replies';
 import type { Fault } from '../fault';
-import { defineRule, MODEL_APIS, type RuleRequest } from '../rule';
+import { MODEL_APIS, type RuleRequest } from '../rule';
 import { atEnd } from '../support/answer';
 import { mendBlocks } from './support/mend-blocks';
 
@@ -35,16 +35,14 @@ export function signOfLife({ api, url, headers, body }: RuleRequest, { id, model
 
 const text = chunk({ role: 'assistant', content: 'Hi' });
 
-const keepAlive = defineRule({
+const keepAlive = defineReplyRule({
   id: 'keep-client-waiting',
   title: 'Keep a client waiting while the server is silent',
   description:
     "While a stream is silent, sends what the API's clients take for a sign of life: an empty delta, a ping, a " +
     'comment, or on Gemini a line end. If the server has sent no head by then, the client gets that of a stream, ' +
     'and a later refusal reaches it as an error event.',
-  group: 'Streams',
   apis: MODEL_APIS.filter(isServerApi),
-  safety: 'safe',
   options: z.object({ seconds: z.int().min(1).default(USUAL_SECONDS).describe('The longest silence to allow.') }),
   headAfter: ({ seconds }) => seconds,
   reply(reply, { seconds }) {
@@ -67,13 +65,11 @@ const keepAlive = defineRule({
   examples: [mends('A stream that flows', 'chat', [text], null)],
 });
 
-const closeFinished = defineRule({
+const closeFinished = defineReplyRule({
   id: 'close-finished-stream',
   title: 'Close a stream that the server leaves open',
   description: `Ends the stream once the reply has its finish reason and ${SECONDS_AFTER_FINISH} seconds have brought nothing but keep-alives.`,
-  group: 'Streams',
   apis: keepAlive.apis,
-  safety: 'safe',
   reply(reply) {
     if (!reply.streamed) return null;
     const reading = new Assembler();

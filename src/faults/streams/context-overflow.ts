@@ -5,11 +5,9 @@ import type { Subject } from '../../model/decoded';
 import { asObject, type Json, type JsonObject } from '../../model/json';
 import { changes } from '../../wire/changes';
 import type { Report } from '../check';
-import { defineReplyCheck, mends } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf } from '../define/reply-check';
 import { CREATED, refusing } from '../examples/replies';
-import type { Fault } from '../fault';
 import { refusalOf } from '../refusals';
-import { defineRule } from '../rule';
 import { atFrame, quoted } from '../support/answer';
 import { carriedError } from './support/carried-error';
 import { rewritten } from './support/payloads';
@@ -22,20 +20,17 @@ function marked(api: Api, payload: Json | undefined, eventName: string | null): 
 }
 
 const message = 'request (5012 tokens) exceeds the available context size (4096 tokens)';
-const inOwnWords = {
-  type: 'error',
-  error: { type: 'invalid_request_error', message: `${OVERFLOW_PHRASE}: ${message}` },
-};
+const withCode = { status: 400, body: { error: { message, code: OVERFLOW_CODE } } };
+const tooLong = { type: 'invalid_request_error', message: `${OVERFLOW_PHRASE}: ${message}` };
+const inOwnWords = { status: 400, body: { type: 'error', error: tooLong } };
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'mark-context-overflow',
   title: 'Mark a context overflow so that the client compacts',
   description:
     `Keeps the server's message, and adds what clients look for: the code ${OVERFLOW_CODE}, or on Messages the ` +
     `words "${OVERFLOW_PHRASE}". A 5xx status becomes 400, since trying again cannot help.`,
-  group: 'Streams',
   apis: apisWith('markOverflow'),
-  safety: 'safe',
   reply: ({ request, status }) => ({
     body(json) {
       const after = marked(request.api, json, null);
@@ -46,13 +41,6 @@ const rule = defineRule({
       return after ? [rewritten(event, after)] : undefined;
     },
   }),
-  examples: [
-    mends('Chat Completions', 'chat', refusing(message, 500), {
-      status: 400,
-      body: { error: { message, code: OVERFLOW_CODE } },
-    }),
-    mends('Messages', 'anthropic', refusing(message), { status: 400, body: inOwnWords }),
-  ],
 });
 
 const CONTEXT = /maximum context length (?:is|of) (\d+)|\d+ \+ \d+ > (\d+)/;
@@ -109,7 +97,7 @@ const overflow = defineReplyCheck({
   },
   examples: [
     ['Only the output is too large', 'error', refusing(tooMuchOutput), { request: { max_tokens: 8000 }, says: '7192' }],
-    ["In Anthropic's own words", 'error', { status: 400, body: inOwnWords }, { api: 'anthropic', unrepairable: true }],
+    ["In Anthropic's own words", 'error', inOwnWords, { api: 'anthropic', unrepairable: true }],
   ],
 });
 
@@ -118,18 +106,18 @@ const unrecognised = defineReplyCheck({
   title: 'A context overflow in words that clients do not know',
   description: 'Agents compact their history when they recognise this error, but each knows only its own wording.',
   affects: 'An agent that does not recognise the error sends the same request again and again.',
-  apis: rule.apis,
+  rule,
   run(subject) {
     const found = overflowOf(subject);
     return found?.fix ? [found] : [];
   },
   examples: [
-    ['llama.cpp', 'error', refusing(message), { says: 'do not recognise' }],
+    ['llama.cpp', 'error', refusing(message, 500), { says: 'do not recognise', becomes: withCode }],
     ['LM Studio', 'error', refusing('Input does not fit in context length. The input has 9000 tokens.')],
-    ['On Messages', 'error', refusing(message), { api: 'anthropic' }],
+    ['On Messages', 'error', refusing(message), { api: 'anthropic', becomes: inOwnWords }],
     ['Inside a stream', 'error', [CREATED, { error: { message } }], { api: 'responses' }],
-    ["In Anthropic's own words", null, { status: 400, body: inOwnWords }, { api: 'anthropic' }],
+    ["In Anthropic's own words", null, inOwnWords, { api: 'anthropic' }],
   ],
 });
 
-export const contextOverflow: Fault = { checks: [unrecognised, overflow], rules: [rule] };
+export const contextOverflow = faultOf(unrecognised, overflow);

@@ -1,13 +1,11 @@
 import type { BlockList, Spot } from '../../apis/common/replies/blocks';
 import type { Block } from '../../model/block';
 import { isObject, type JsonObject, parseJson } from '../../model/json';
-import { defineReplyCheck, mends } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs } from '../define/reply-check';
 import { argumentsChunk, callChunk, chunk } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, MODEL_APIS, type ReplyRewriter, type RuleReply } from '../rule';
+import type { ReplyRewriter, RuleReply } from '../rule';
 import { quoted } from '../support/answer';
 import { mendBlocks } from './support/mend-blocks';
-import { type Signs, tried } from './support/trial';
 
 const SIGNS = {
   cumulative: ['error', (what) => `Each delta of the ${what}, so clients that join the deltas get it many times over.`],
@@ -104,21 +102,13 @@ const calling = (first: string, rest: string): JsonObject[] => [
   argumentsChunk(0, rest),
 ];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'trim-cumulative-deltas',
   title: 'Send only what is new in each delta',
   description:
     'For a server whose every delta repeats the text so far, in the answer, the reasoning or the arguments of a call. ' +
     `While each delta begins with the last, up to ${MOST_WAITING} events wait, so that a model that repeats itself is left alone.`,
-  group: 'Streams',
-  apis: MODEL_APIS,
-  safety: 'safe',
   reply: (reply) => (reply.streamed ? differencing(reply) : null),
-  examples: [
-    mends('An answer', 'chat', saying('He', 'Hell', 'Hello'), saying('He', 'll', 'o')),
-    mends('Arguments', 'chat', calling('{"pa', '{"path":"x"}'), calling('{"pa', 'th":"x"}')),
-    mends('A model that repeats itself', 'chat', saying('ha', 'haha', 'hahaha'), null),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -126,14 +116,16 @@ const check = defineReplyCheck({
   title: 'Deltas that repeat the text so far',
   description: 'A delta must hold only what is new. This server sends all of the text again in each.',
   affects: 'Every client shows "HeHellHello" for "Hello", and cannot parse such arguments.',
-  run: (subject) => tried(subject, rule).reports(SIGNS),
+  rule,
+  signs: SIGNS,
   examples: [
-    ['An answer', 'error', saying('He', 'Hell', 'Hello'), { says: 'answer repeats' }],
-    ['Arguments', 'error', calling('{"pa', '{"path":"x"}')],
+    ['An answer', 'error', saying('He', 'Hell', 'Hello'), { says: 'answer repeats', becomes: saying('He', 'll', 'o') }],
+    ['Arguments', 'error', calling('{"pa', '{"path":"x"}'), { becomes: calling('{"pa', 'th":"x"}') }],
+    ['A model that repeats itself', null, saying('ha', 'haha', 'hahaha'), { becomes: null }],
     ['The same word again and again', null, saying('no ', 'no ', 'no ', 'no ')],
     ['Words that only start alike', null, saying('a', 'an', 'and', ' so on')],
     ['An object inside one like it', null, calling('{"a":', '{"a":1}}')],
   ],
 });
 
-export const cumulativeDeltas: Fault = { checks: [check], rules: [rule] };
+export const cumulativeDeltas = faultOf(check);

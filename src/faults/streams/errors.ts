@@ -7,18 +7,16 @@ import { asObject, isObject, type Json, type JsonObject } from '../../model/json
 import { changes } from '../../wire/changes';
 import { set } from '../../wire/edit';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import type { Emit } from '../events';
 import { CREATED, chunk, DONE, MESSAGE_START, RESPONSE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, MODEL_APIS, type ReplyRewriter, type RuleReply } from '../rule';
+import type { ReplyRewriter, RuleReply } from '../rule';
 import { answerOf, atFrame, isStream, quoted, shared } from '../support/answer';
 import { isModelsDoing } from './model-failed';
 import { carriedError, isBare, plainError } from './support/carried-error';
 import { EventWriter } from './support/event-writer';
 import { idMaker } from './support/ids';
 import { rewritten } from './support/payloads';
-import { tried } from './support/trial';
 
 const EMPTY = plainError('The server answered with an empty body.');
 
@@ -69,32 +67,18 @@ function surfacing({ request, headers }: RuleReply): ReplyRewriter {
 
 const error = { code: 503, message: 'No capacity' };
 const so = chunk({ content: 'So' });
-const dressed = [{ ...chunk({ content: 'So' }, 'error'), error }];
 const plain = [{ candidates: [] }, `${JSON.stringify({ error }, null, 2)}\n`];
+const failed = [CREATED, failedEvent(RESPONSE, plainError(error.message))];
+const minimax = { choices: null, base_resp: { status_code: 1008, status_msg: 'No funds' } };
 const named = [MESSAGE_START, { type: 'error', error: { type: 'api_error', message: error.message } }];
 
-export const surfaceErrors = defineRule({
+export const surfaceErrors = defineReplyRule({
   id: 'surface-errors',
   title: 'Report an error inside a 200 as an error',
   description:
     "Gives a whole reply that carries an error a real error status. In a stream, it sends the error as the API's " +
     'own error event, where clients look for it. An empty reply becomes an error too.',
-  group: 'Streams',
-  apis: MODEL_APIS,
-  safety: 'safe',
   reply: (reply) => (reply.status === 200 ? surfacing(reply) : null),
-  examples: [
-    mends('A whole reply', 'chat', whole({ error }), { status: 503, body: { error } }),
-    mends('An error dressed as a chunk', 'chat', dressed, [so, { error }]),
-    mends('A plain error body in the middle of a stream', 'gemini', plain, [{ candidates: [] }, { error }]),
-    mends(
-      'An event without a type',
-      'responses',
-      [CREATED, { error }],
-      [CREATED, failedEvent(RESPONSE, plainError(error.message))],
-    ),
-    mends('An event without a name', 'anthropic', [MESSAGE_START, 'data: {"error":"No capacity"}\n\n'], named),
-  ],
 });
 
 /** The first error in a reply that has a success status. It is `proper` in the form in which clients look for one. */
@@ -137,21 +121,18 @@ const hidden = defineReplyCheck({
   title: 'An error that looks like a success',
   description: 'The status is 200, and the error is in a place where clients do not look for one.',
   affects: 'Clients record an empty or cut-off reply as a success, or report another cause.',
+  rule: surfaceErrors,
   run: (subject) => report(subject, false, 'the reply carries an error that clients may miss'),
   examples: [
-    ['A whole reply', 'error', whole({ error }), { says: 'No capacity' }],
-    ['Inside a chunk', 'error', dressed],
-    [
-      "MiniMax's base_resp",
-      'error',
-      whole({ choices: null, base_resp: { status_code: 1008, status_msg: 'No funds' } }),
-    ],
-    ['An event without a type', 'error', [CREATED, { error }], { api: 'responses' }],
-    ['An event without a name', 'error', [MESSAGE_START, { error }], { api: 'anthropic' }],
-    ['A plain error body in the middle of a stream', 'error', plain, { api: 'gemini', says: 'No capacity' }],
+    ['A whole reply', 'error', whole({ error }), { says: 'No capacity', becomes: { status: 503, body: { error } } }],
+    ['Inside a chunk', 'error', [{ ...chunk({ content: 'So' }, 'error'), error }], { becomes: [so, { error }] }],
+    ["MiniMax's base_resp", 'error', whole(minimax)],
+    ['An event without a type', 'error', [CREATED, { error }], { api: 'responses', becomes: failed }],
+    ['An unnamed event', 'error', [MESSAGE_START, { error: error.message }], { api: 'anthropic', becomes: named }],
+    ['A plain error body in a stream', 'error', plain, { api: 'gemini', becomes: [{ candidates: [] }, { error }] }],
     ['An error: line', 'error', [so, `error: ${JSON.stringify(error)}\n\n`, DONE], { says: 'No capacity' }],
     ['Ollama', 'error', whole({ error: 'No capacity' }), { api: 'ollama' }],
   ],
 });
 
-export const errorInside200: Fault = { checks: [inStream, hidden], rules: [surfaceErrors] };
+export const errorInside200 = faultOf(inStream, hidden);

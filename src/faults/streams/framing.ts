@@ -1,9 +1,9 @@
 import { eventsOf, isDone, isKeepaliveData } from '../../apis/common/replies/events';
-import { defineReplyCheck, mends } from '../define/reply-check';
+import type { HeaderList } from '../../model/headers';
+import { defineReplyCheck, defineReplyRule, faultOf } from '../define/reply-check';
 import type { Emit, StreamEvent } from '../events';
 import { chunk, DONE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type RuleReply } from '../rule';
+import { MODEL_APIS, type RuleReply } from '../rule';
 import { atFrame, clientCopes, endedAnswerOf, isStream, quoted } from '../support/answer';
 import { type Signs, tried } from './support/trial';
 
@@ -37,16 +37,16 @@ const joinedBy = (joint: string): string[] => [
   `data: ${JSON.stringify(first)}${joint}${JSON.stringify(last)}\n\n`,
   DONE,
 ];
+const parted = [first, last, DONE];
+const half = { events: ['{"choices":['], headers: [['content-type', 'application/json']] as HeaderList };
 const unspaced = [`data:${JSON.stringify(first)}\n\n`];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'repair-event-framing',
   title: 'Send each event on a line of its own',
   description:
     'Parts events that run together, and writes each as one "data: " line and a blank line, which every client reads.',
-  group: 'Streams',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
-  safety: 'safe',
   reply({ note }) {
     // A server writes all its events in one way, so the first tells.
     let lacksSpace: boolean | undefined;
@@ -57,10 +57,6 @@ const rule = defineRule({
       },
     };
   },
-  examples: [
-    mends('No blank line', 'chat', joinedBy('\ndata: '), [first, last, DONE]),
-    mends('Two objects on one line', 'chat', joinedBy(''), [first, last, DONE]),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -68,6 +64,8 @@ const check = defineReplyCheck({
   title: 'An event or a body that is not JSON',
   description: 'The status is 200, but part of the reply cannot be parsed, by every client or by some.',
   affects: 'Most clients throw a parse error. Others skip the event, and lose what it said.',
+  rule,
+  apis: MODEL_APIS,
   run(subject) {
     const answer = endedAnswerOf(subject);
     const signs = clientCopes(subject) ? SIGNS : { ...SIGNS, ...LEGAL };
@@ -83,17 +81,12 @@ const check = defineReplyCheck({
     return [{ severity: 'error', message, place: atFrame(frame.index) }];
   },
   examples: [
-    ['No blank line', 'error', joinedBy('\ndata: '), { says: '2 events run together' }],
-    ['Two objects on one line', 'error', joinedBy('')],
+    ['No blank line', 'error', joinedBy('\ndata: '), { says: '2 events run together', becomes: parted }],
+    ['Two objects on one line', 'error', joinedBy(''), { becomes: parted }],
     ['No space', 'info', unspaced],
     ['Not JSON', 'error', ['data: {"choices":]\n\n', last, DONE], { unrepairable: true }],
-    [
-      'Half a body',
-      'error',
-      { events: ['{"choices":['], headers: [['content-type', 'application/json']] },
-      { unrepairable: true },
-    ],
+    ['Half a body', 'error', half, { unrepairable: true }],
   ],
 });
 
-export const framing: Fault = { checks: [check], rules: [rule] };
+export const framing = faultOf(check);

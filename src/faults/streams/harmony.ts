@@ -5,15 +5,13 @@ import { itemEvents, partOf, REASONING_TEXT } from '../../apis/responses/item-st
 import type { Block } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { CREATED, callChunk, chatTool, chunk, completed, completion, messageItem } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule } from '../rule';
+import { MODEL_APIS } from '../rule';
 import { atBlock, blocksOf, quoted } from '../support/answer';
 import { HarmonySplitter } from './support/harmony-splitter';
 import { openingTexts, withoutCode } from './support/markers';
 import { splitText } from './support/split-text';
-import { tried } from './support/trial';
 import { cleanToolNames } from './tool-name';
 
 const STRIPPED = /^\s*analysis(?![\s:,.]).*?assistant(final|commentary)/s;
@@ -22,10 +20,12 @@ const HEADER = /<\|channel\|>\s*(analysis|final|commentary)\s*<\|(message|constr
 const analysis = '<|channel|>analysis<|message|>Count.<|end|>';
 const final = '<|start|>assistant<|channel|>final<|message|>Three.<|return|>';
 const stream = [chunk({ content: analysis }), chunk({ content: final }, 'stop')];
+const parted = [chunk({ content: '', reasoning_content: 'Count.' }), chunk({ content: 'Three.' }, 'stop')];
 const item = messageItem(analysis + final);
 const thought = { type: 'reasoning', id: 'rs_msg_1', summary: [], content: [partOf(REASONING_TEXT, 'Count.')] };
+const output = [thought, messageItem('Three.')];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'split-harmony-channels',
   title: 'Read leaked gpt-oss channels',
   description:
@@ -33,7 +33,6 @@ const rule = defineRule({
     'answer. A message addressed to a tool stays text.',
   group: 'Reasoning',
   apis: apisWith('recast'),
-  safety: 'safe',
   options: z.object({
     to: reasoningField.default('reasoning_content').describe('The field to write on Chat Completions.'),
     anyModel: z
@@ -50,18 +49,6 @@ const rule = defineRule({
     if (delays && !anyModel && !/gpt.?oss/i.test(String(body.model))) return null;
     return splitText(reply, { createSplitter: () => new HarmonySplitter(), unlessReasoning: true, to });
   },
-  examples: [
-    mends('A stream', 'chat', stream, [
-      chunk({ content: '', reasoning_content: 'Count.' }),
-      chunk({ content: 'Three.' }, 'stop'),
-    ]),
-    mends(
-      'A Responses message',
-      'responses',
-      whole({ output: [item] }),
-      whole({ output: [thought, messageItem('Three.')] }),
-    ),
-  ],
 });
 
 function inText(subject: Subject, block: Block & { kind: 'text' }): Report[] {
@@ -91,26 +78,19 @@ const check = defineReplyCheck({
   description:
     "The server did not parse the model's Harmony format, so its markers show in the answer or in a tool name.",
   affects: 'Every client shows the markers and the reasoning as the answer.',
+  rule,
+  apis: MODEL_APIS,
   run: (subject) => [
     ...blocksOf(subject, 'tool_call').flatMap((call) => (call.name.includes('<|') ? [inName(subject, call)] : [])),
     ...openingTexts(subject).flatMap((block) => inText(subject, block)),
   ],
   examples: [
-    ['Channels in a stream', 'warning', stream],
-    ['Channels on Responses', 'warning', [CREATED, ...itemEvents(item, 0), completed(item)], { api: 'responses' }],
-    [
-      'Markup in a name',
-      'error',
-      [callChunk(0, 'a', 'read<|channel|>', '{}')],
-      { request: { tools: [chatTool('read')] } },
-    ],
-    [
-      'Markers stripped',
-      'warning',
-      whole(completion({ content: 'analysisSo.assistantfinal3' })),
-      { unrepairable: true },
-    ],
+    ['Channels in a stream', 'warning', stream, { becomes: parted }],
+    ['A Responses message', 'warning', whole({ output: [item] }), { api: 'responses', becomes: whole({ output }) }],
+    ['A Responses stream', 'warning', [CREATED, ...itemEvents(item, 0), completed(item)], { api: 'responses' }],
+    ['In a name', 'error', [callChunk(0, 'a', 'read<|channel|>', '{}')], { request: { tools: [chatTool('read')] } }],
+    ['No markers', 'warning', whole(completion({ content: 'analysisSo.assistantfinal3' })), { unrepairable: true }],
   ],
 });
 
-export const harmony: Fault = { checks: [check], rules: [rule] };
+export const harmony = faultOf(check);

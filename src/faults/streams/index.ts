@@ -13,6 +13,7 @@ import { responsesUnterminated } from '../../apis/responses/faults/unterminated'
 import { websocketUnsupported } from '../../apis/responses/faults/websocket';
 import { type Fault, inTranslation } from '../fault';
 import { argumentForm } from './argument-form';
+import { argumentJson } from './argument-json';
 import { argumentTypes } from './argument-types';
 import { callIdReused } from './call-id-reused';
 import { callInText } from './call-in-text';
@@ -55,6 +56,7 @@ export const streamFaults: Fault[] = [
   toolName,
   callInText,
   argumentForm,
+  argumentJson,
   argumentTypes,
   ofForm(callIdReused),
   ofForm(thoughtIndex),

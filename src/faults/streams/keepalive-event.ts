@@ -1,13 +1,11 @@
 import { isKeepaliveData } from '../../apis/common/replies/events';
 import { dialectOf, mendingOf } from '../../apis/dialects';
 import { asObject } from '../../model/json';
-import { defineReplyCheck, mends } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../define/reply-check';
 import { raw, type StreamEvent } from '../events';
 import { chunk, DONE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type RuleReply } from '../rule';
+import type { RuleReply } from '../rule';
 import { clientCopes, quoted } from '../support/answer';
-import { type Signs, tried } from './support/trial';
 
 const HARMFUL = {
   wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
@@ -47,17 +45,16 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
 }
 
 const rest = [chunk({ content: 'Hi' }, 'stop'), DONE];
+const quiet = [': waiting\n', ...rest];
 const parts = { candidates: [{ content: { role: 'model', parts: [{ text: 'Hi' }] }, finishReason: 'STOP' }] };
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'quiet-keepalives',
   title: 'Keep keep-alives from becoming events',
   description:
     'Sends each keep-alive as a comment line with no blank line after it, also when the server wrapped it in data:. ' +
     'Bytes keep flowing, and no client tries to parse an empty event. On Gemini it sends a line end and no comment.',
-  group: 'Streams',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
-  safety: 'safe',
   reply: (reply) => ({
     event(event) {
       const comment = keepaliveIn(event, reply);
@@ -66,15 +63,6 @@ const rule = defineRule({
       return comment ? [raw(`${comment}\n`)] : [];
     },
   }),
-  examples: [
-    mends(
-      'A comment, and one wrapped in data',
-      'chat',
-      [': working\n\n', 'data: : here\n\n', ...rest],
-      [': working\n', ': here\n', ...rest],
-    ),
-    mends('A comment for Gemini CLI', 'gemini', [': working\n\n', parts], ['\n', parts]),
-  ],
 });
 
 const check = defineReplyCheck({
@@ -82,18 +70,18 @@ const check = defineReplyCheck({
   title: 'A keep-alive that reads as an event',
   description: 'A comment followed by a blank line is legal, but trips some parsers. One wrapped in data: trips most.',
   affects: 'openai-go fails on the empty event. A wrapped one also fails the AI SDK and the other openai SDKs.',
-  apis: rule.apis,
+  rule,
   run(subject) {
     if (subject.response?.framing !== 'sse') return [];
     return tried(subject, rule).reports(clientCopes(subject) ? HARMFUL : { ...HARMFUL, ...LEGAL });
   },
   examples: [
-    ['Wrapped in data', 'error', ['data: : waiting\n\n', ...rest]],
+    ['Wrapped in data', 'error', ['data: : waiting\n\n', ...rest], { becomes: quiet }],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],
-    ['A comment', 'info', [': waiting\r\n\r\n', ...rest]],
-    ['A comment with no blank line', null, [': waiting\n', ...rest]],
-    ['A comment on Gemini', 'warning', [': waiting\n\n', parts], { api: 'gemini' }],
+    ['A comment', 'info', [': waiting\r\n\r\n', ...rest], { becomes: quiet }],
+    ['A comment with no blank line', null, quiet],
+    ['A comment on Gemini', 'warning', [': waiting\n\n', parts], { api: 'gemini', becomes: ['\n', parts] }],
   ],
 });
 
-export const keepaliveEvent: Fault = { checks: [check], rules: [rule] };
+export const keepaliveEvent = faultOf(check);

@@ -3,13 +3,14 @@ import { wordsOf } from '../../model/block';
 import type { Decoded } from '../../model/decoded';
 import { asArray, asObject } from '../../model/json';
 import type { Report } from '../check';
-import { defineReplyCheck, whole } from '../define/reply-check';
+import { defineReplyCheck, faultOf, whole } from '../define/reply-check';
 import { anyOf } from '../define/request-check';
 import { chunk, completion, refusing } from '../examples/replies';
-import type { Fault } from '../fault';
 import { refusalOf } from '../refusals';
 import { answerOf, atBlock, atEnd, quoted } from '../support/answer';
 import { endedByItself, withholding } from './support/finish-reasons';
+
+export const MODELS_DOING = "That is the model's doing, not the request's.";
 
 /** How servers say that they could not read, or would not pass, what their own model wrote. */
 const WORDINGS = anyOf(
@@ -34,7 +35,7 @@ const invalid = defineReplyCheck({
   run(subject) {
     if (!isModelsDoing(subject)) return [];
     const words = quoted(refusalOf(subject)?.message ?? '', 300);
-    const message = `The model wrote malformed output, which the server could not parse. That is the model's doing, not the request's: ${words}.`;
+    const message = `The model wrote malformed output, which the server could not parse: ${words}. ${MODELS_DOING}`;
     return [{ severity: 'error', message }];
   },
   unrepairable: true,
@@ -69,7 +70,7 @@ const loops = defineReplyCheck({
       const last = blocks.at(-1);
       const unit = last && !endedByItself(finishReason) && loopIn(wordsOf(last));
       if (!unit) return [];
-      const message = `The model repeats ${quoted(JSON.stringify(unit).slice(1, -1), 40)} without end. That is the model's doing, not the request's.`;
+      const message = `The model repeats ${quoted(JSON.stringify(unit).slice(1, -1), 40)} without end. ${MODELS_DOING}`;
       return [{ severity: 'warning', message, place: atBlock(last) }];
     }),
   unrepairable: true,
@@ -112,4 +113,4 @@ const withheld = defineReplyCheck({
   ],
 });
 
-export const modelFailed: Fault = { checks: [invalid, loops, withheld], rules: [] };
+export const modelFailed = faultOf(invalid, loops, withheld);

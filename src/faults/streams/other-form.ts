@@ -10,10 +10,9 @@ import { headerValue, withoutHeaders } from '../../model/headers';
 import { asObject } from '../../model/json';
 import { isServerApi } from '../../model/server';
 import { framingOf } from '../../wire/framers';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../define/reply-check';
 import { chunk, completion, DONE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ReplyRewriter, type RuleReply } from '../rule';
+import type { ReplyRewriter, RuleReply } from '../rule';
 import { atFrame, endedAnswerOf, isSecondHand, isStream, requestOf } from '../support/answer';
 import { promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
@@ -57,13 +56,12 @@ const document = whole(completion({ content: 'Hi' }));
 const stream = [chunk({ role: 'assistant', content: 'Hi' }, 'stop'), DONE];
 const choices = ['A', 'B'].map((content) => ({ message: { content }, finish_reason: 'stop' }));
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'match-stream-setting',
   title: 'Stream a reply, or not, as the client asked',
   description:
     "For a server that ignores the request's stream field. The reply is held until it is whole, and written again " +
     "in the other form. Lossy: it keeps text, reasoning, calls and usage, but not the server's other fields.",
-  group: 'Streams',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   safety: 'lossy',
   reply(reply) {
@@ -71,7 +69,6 @@ const rule = defineRule({
     const isCall = reply.status === 200 && reply.request.body.model !== undefined && !reply.request.body.type;
     return isCall && wantsStream === !reply.streamed ? { convert: converting(reply) } : null;
   },
-  examples: [mends('A stream, as asked', 'chat', stream, null, { request: { model: 'm', stream: true } })],
 });
 
 const asking = (streams: boolean): { request: { model: string; stream: boolean } } => ({
@@ -85,6 +82,7 @@ const check = defineReplyCheck({
     "A gateway passed on its upstream's own API, ignored the request's stream field, or made a choice of each block.",
   affects: 'Midstream shows the blocks, but the client finds none: it reports an empty reply or a parse error.',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
+  rule,
   run(subject) {
     const { api, capture } = subject;
     const answer = isSecondHand(capture) ? null : endedAnswerOf(subject);
@@ -115,8 +113,8 @@ const check = defineReplyCheck({
     ['No stream', 'warning', document, asking(true)],
     ['A stream that was not asked for', 'warning', stream, asking(false)],
     ['A choice for each block', 'warning', whole({ choices }), { request: { messages: [] }, unrepairable: true }],
-    ['A stream as asked', null, stream, asking(true)],
+    ['A stream as asked', null, stream, { ...asking(true), becomes: null }],
   ],
 });
 
-export const otherForm: Fault = { checks: [check], rules: [rule] };
+export const otherForm = faultOf(check);

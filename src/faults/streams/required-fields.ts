@@ -1,13 +1,10 @@
 import { apisWith, mendingOf } from '../../apis/dialects';
 import type { JsonObject } from '../../model/json';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried, whole } from '../define/reply-check';
 import { CREATED, chunk, completion, MESSAGE_START, RESPONSE } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule } from '../rule';
 import { clientCopes } from '../support/answer';
 import { editPayloads } from './support/payloads';
 import { shortfalls } from './support/shortfalls';
-import { type Signs, tried } from './support/trial';
 
 const SIGNS = {
   short: ['warning', (what) => `The reply ${what}, which its API's schema does not allow.`],
@@ -19,20 +16,20 @@ const MOST_NAMED = 4;
 const text = chunk({ content: 'Hi' });
 const counting = (usage: JsonObject): JsonObject[] => [{ ...text, usage }];
 const about = { id: 'c', object: 'chat.completion.chunk', model: 'm' };
+const counts = { prompt_tokens: 5, completion_tokens: 2 };
+const dated = (created?: number): JsonObject[] => [{ ...about, ...text, created }];
 const detailed = (input_tokens_details: JsonObject): JsonObject => ({
   ...CREATED,
   response: { ...RESPONSE, usage: { input_tokens_details } },
 });
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'fill-required-fields',
   title: "Fill in what the API's schema requires",
   description:
     'Gives each object of a reply the members that strictly typed clients require of it, and a number where one is ' +
     'quoted or has a fraction. A missing count is 0, and an object that is optional and empty is left out.',
-  group: 'Streams',
   apis: apisWith('required'),
-  safety: 'safe',
   reply({ request, status, streamed, note }) {
     const { required } = mendingOf(request.api);
     if (!required || status !== 200) return null;
@@ -44,16 +41,6 @@ const rule = defineRule({
       return found.map(({ edit }) => edit);
     });
   },
-  examples: [
-    mends('Empty usage', 'chat', counting({}), [text]),
-    mends(
-      'Usage without its total',
-      'chat',
-      counting({ prompt_tokens: 5, completion_tokens: 2 }),
-      counting({ prompt_tokens: 5, completion_tokens: 2, total_tokens: 7 }),
-    ),
-    mends('A time with a fraction', 'chat', [{ ...about, ...text, created: 1.5 }], [{ ...about, ...text, created: 1 }]),
-  ],
 });
 
 const thinking = { type: 'content_block_start', index: 0, content_block: { type: 'thinking' } };
@@ -63,11 +50,13 @@ const check = defineReplyCheck({
   title: 'An object without a member that its API requires',
   description: "The reply does not fit its API's schema. It is noted until the client has gone on from such a reply.",
   affects: 'Strictly typed clients, such as Zed, Codex and those built on Pydantic or Zod, fail to parse the reply.',
-  apis: rule.apis,
+  rule,
   run: (subject) => (clientCopes(subject) ? [] : tried(subject, rule).reports(SIGNS)),
   examples: [
-    ['Empty usage', 'warning', counting({}), { says: 'an empty `usage`' }],
-    ['No time', 'warning', [{ ...about, ...text }], { says: 'lacks `created`' }],
+    ['Empty usage', 'warning', counting({}), { says: 'an empty `usage`', becomes: [text] }],
+    ['Usage without its total', 'warning', counting(counts), { becomes: counting({ ...counts, total_tokens: 7 }) }],
+    ['A time with a fraction', 'warning', dated(1.5), { becomes: dated(1) }],
+    ['No time', 'warning', dated(), { says: 'lacks `created`' }],
     ['No time in a whole reply', 'info', whole({ ...about, ...completion({ content: 'Hi' }) })],
     ['Details without their count', 'warning', [detailed({ audio_tokens: 0 })], { api: 'responses' }],
     ['A block without its text', 'warning', [MESSAGE_START, thinking], { api: 'anthropic' }],
@@ -75,4 +64,4 @@ const check = defineReplyCheck({
   ],
 });
 
-export const requiredFields: Fault = { checks: [check], rules: [rule] };
+export const requiredFields = faultOf(check);

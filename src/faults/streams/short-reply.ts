@@ -2,14 +2,12 @@ import { isDone } from '../../apis/common/replies/events';
 import { asObject } from '../../model/json';
 import { utf8 } from '../../wire/text';
 import type { Report } from '../check';
-import { defineReplyCheck, whole } from '../define/reply-check';
+import { defineReplyCheck, faultOf, tried, whole } from '../define/reply-check';
 import { completion, DONE, messageItem } from '../examples/replies';
-import type { Fault } from '../fault';
 import type { ExampleReply } from '../rule';
 import { atEnd, endedAnswerOf, quoted, requestOf } from '../support/answer';
 import { surfaceErrors } from './errors';
 import { isLimit, withholding } from './support/finish-reasons';
-import { tried } from './support/trial';
 
 /** Models spend a few tokens on saying nothing. */
 const MORE_THAN_AN_END = 10;
@@ -101,4 +99,4 @@ const cutByLimit = defineReplyCheck({
   ],
 });
 
-export const shortReply: Fault = { checks: [empty, cutByLimit], rules: [] };
+export const shortReply = faultOf(empty, cutByLimit);

@@ -4,15 +4,13 @@ import type { Block, Choice, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import { asObject, isObject, type JsonObject } from '../../model/json';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { callChunk, chunk, completion } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ReplyRewriter, type RuleReply, type Sign } from '../rule';
+import type { ReplyRewriter, RuleReply, Sign } from '../rule';
 import { answerOf, atBlock, blocksOf, quoted, requestOf } from '../support/answer';
 import { runnableCalls } from './support/argument-text';
 import { endedByItself, isPlainStop } from './support/finish-reasons';
 import { mendBlocks } from './support/mend-blocks';
-import { tried } from './support/trial';
 
 const FINISH_REPEATED: Sign = ['info', () => 'The finish reason after a call is sent again.'];
 
@@ -53,7 +51,7 @@ const used = (stop_reason: string, partial_json = '{}'): JsonObject[] => [
   { type: 'message_delta', delta: { stop_reason } },
 ];
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'finish-with-tool-calls',
   title: 'Finish with tool_calls after a call',
   description:
@@ -61,14 +59,7 @@ const rule = defineRule({
     'On Messages, end_turn becomes tool_use. length and content_filter are never changed.',
   group: 'Tools',
   apis: apisWith('callsReason'),
-  safety: 'safe',
   reply: finishing,
-  examples: [
-    mends('stop after a call, twice', 'chat', [call, stop, stop], [call, called, chunk({})]),
-    mends('Half a call', 'chat', [callChunk(0, 'a', 'read', '{"pa'), stop], null),
-    mends('end_turn after a call', 'anthropic', used('end_turn'), used('tool_use')),
-    mends('Half an input', 'anthropic', used('end_turn', '{"pa'), null),
-  ],
 });
 
 function misfit(subject: Subject, choice: Choice): Report[] {
@@ -92,15 +83,17 @@ const check = defineReplyCheck({
   description:
     'A reply with calls must finish with tool_calls, or on Messages with tool_use, once. No other reply may.',
   affects: 'Agent loops that go by the finish reason end without running the tool, or run it twice.',
-  apis: rule.apis,
+  rule,
   run: (subject) => [
     ...(answerOf(subject)?.reply.choices ?? []).flatMap((choice) => misfit(subject, choice)),
     ...(blocksOf(subject, 'tool_call').length > 0 ? tried(subject, rule).reports({ FINISH_REPEATED }) : []),
   ],
   examples: [
-    ['A stream', 'warning', [call, stop]],
+    ['stop after a call, twice', 'warning', [call, stop, stop], { becomes: [call, called, chunk({})] }],
+    ['Half a call', null, [callChunk(0, 'a', 'read', '{"pa'), stop], { becomes: null }],
     ["A bridge's own word", 'warning', [call, chunk({}, 'STOP')]],
-    ['On Messages', 'warning', used('end_turn'), { api: 'anthropic' }],
+    ['On Messages', 'warning', used('end_turn'), { api: 'anthropic', becomes: used('tool_use') }],
+    ['Half an input', null, used('end_turn', '{"pa'), { api: 'anthropic', becomes: null }],
     ['A call after the finish reason', 'warning', [stop, call], { unrepairable: true }],
     ['No call', 'warning', whole(completion({ content: 'Reading.' }, 'tool_calls')), { unrepairable: true }],
     ['A call that the server ran', null, [call, chunk({ role: 'tool', tool_call_id: 'a', content: '7' }), stop]],
@@ -109,4 +102,4 @@ const check = defineReplyCheck({
   ],
 });
 
-export const stopAfterCall: Fault = { checks: [check], rules: [rule] };
+export const stopAfterCall = faultOf(check);

@@ -7,22 +7,20 @@ import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
 import type { Part } from '../../model/prompt';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { chunk, completion, MESSAGE, messageItem } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ExampleReply } from '../rule';
+import { type ExampleReply, MODEL_APIS } from '../rule';
 import { atBlock } from '../support/answer';
 import { openingTexts, withoutCode } from './support/markers';
 import { splitText } from './support/split-text';
 import { THINK_TAGS, ThinkSplitter } from './support/think-splitter';
-import { tried } from './support/trial';
 
 const saying = (...contents: string[]): JsonObject[] => contents.map((content) => chunk({ content }));
 const said = (content: string, more?: JsonObject): ExampleReply => whole(completion({ content, ...more }));
 const blocks = (...content: JsonObject[]): ExampleReply => whole({ ...MESSAGE, content });
 const TAGGED = '<think>Add.</think>7';
 
-const rule = defineRule({
+const rule = defineReplyRule({
   id: 'split-think-tags',
   title: 'Turn think tags into reasoning',
   description:
@@ -30,7 +28,6 @@ const rule = defineRule({
     'chunks split the tags. A tag later in the answer stays, as does a reply that has reasoning already.',
   group: 'Reasoning',
   apis: apisWith('recast'),
-  safety: 'safe',
   options: z.object({
     tags: z
       .array(z.object({ open: z.string().min(1), close: z.string().min(1) }))
@@ -52,23 +49,6 @@ const rule = defineRule({
   }),
   reply: (reply, { tags, startInside, to, keep }) =>
     splitText(reply, { createSplitter: () => new ThinkSplitter(tags, startInside), unlessReasoning: true, to, keep }),
-  examples: [
-    mends('Tags split over chunks', 'chat', saying('<th', 'ink>Add.</', 'think>7'), [
-      ...saying(''),
-      chunk({ content: '', reasoning_content: 'Add.' }),
-      ...saying('7'),
-    ]),
-    mends('No opening tag', 'chat', said('Add.</think>7'), said('7', { reasoning_content: 'Add.' }), {
-      options: { startInside: true },
-    }),
-    mends(
-      'Another spelling, on Messages',
-      'anthropic',
-      blocks({ type: 'text', text: '[THINK]Add.[/THINK]7' }),
-      blocks({ type: 'thinking', thinking: 'Add.', signature: '' }, { type: 'text', text: '7' }),
-    ),
-    mends('An answer that only looks like a tag at first', 'chat', saying('<', 'th', 'ead> or <think>'), null),
-  ],
 });
 
 /** Tags with plain names, which a prompt may have asked for. */
@@ -98,6 +78,10 @@ function report(subject: Subject, block: Block, message: string, options: JsonOb
 const asks = (role: string, content: string): { request: JsonObject } => ({
   request: { messages: [{ role, content }] },
 });
+const reasoned = { reasoning_content: 'Add.' };
+const parted = [chunk({ content: '' }), chunk({ content: '', ...reasoned }), chunk({ content: '7' })];
+const text = (text: string): JsonObject => ({ type: 'text', text });
+const thinking = blocks({ type: 'thinking', thinking: 'Add.', signature: '' }, text('7'));
 const generated = ['<think>Hm.', '</think>7'].map((response, at) => ({ response, done: at > 0 }));
 
 const inContent = defineReplyCheck({
@@ -105,6 +89,8 @@ const inContent = defineReplyCheck({
   title: 'Reasoning inside the answer',
   description: 'The answer starts with a think tag, because the server runs no reasoning parser for this model.',
   affects: 'Every client shows the reasoning as part of the answer, and breaks if it expects JSON.',
+  rule,
+  apis: MODEL_APIS,
   run: (subject) =>
     openingTexts(subject).flatMap((block) => {
       const tag = THINK_TAGS.find(({ open }) => block.text.trimStart().startsWith(open));
@@ -112,12 +98,15 @@ const inContent = defineReplyCheck({
       return report(subject, block, `The answer starts with \`${tag.open}\`: the reasoning was not parted from it.`);
     }),
   examples: [
-    ['Tags split over chunks', 'warning', saying('\n<seed:th', 'ink>Hm.</seed:think>7'), { says: '<seed:think>' }],
+    ['Tags split over chunks', 'warning', saying('<th', 'ink>Add.</', 'think>7'), { becomes: parted }],
+    ['On Messages', 'warning', blocks(text('[THINK]Add.[/THINK]7')), { api: 'anthropic', becomes: thinking }],
+    ['Another spelling', 'warning', saying('\n<seed:th', 'ink>Hm.</seed:think>7'), { says: '<seed:think>' }],
     ["Ollama's generate endpoint", 'warning', generated, { api: 'ollama', url: '/api/generate' }],
     ["Gemini's compatible endpoint", 'warning', said('<thought>Hm.</thought>7')],
     ['On Responses', 'warning', whole({ status: 'completed', output: [messageItem(TAGGED)] }), { api: 'responses' }],
-    ['A tag that Claude was asked for', null, blocks({ type: 'text', text: '<thinking>Hm.' }), { api: 'anthropic' }],
+    ['A tag that Claude was asked for', null, blocks(text('<thinking>Hm.')), { api: 'anthropic' }],
     ['A tag that the prompt asks for', null, said('<thinking>Hm.'), asks('system', 'Plan inside <thinking> tags.')],
+    ['Like a tag at first', null, saying('<', 'th', 'ead> or <think>'), { becomes: null }],
     ['An answer about the tag', null, said('Wrap it in <think> and </think>.')],
   ],
 });
@@ -129,11 +118,15 @@ const isMention = (text: string, at: number, tag: string): boolean =>
 /** An element of the same name may have attributes. */
 const isOpened = (text: string, open: string): boolean => text.includes(open) || text.includes(open.replace(/>$/, ' '));
 
+const INSIDE = { startInside: true };
+
 const openTagMissing = defineReplyCheck({
   id: 'think-open-tag-missing',
   title: 'A think tag that closes but never opened',
   description: 'The chat template put the opening tag in the prompt, so the reply starts inside the reasoning.',
   affects: 'Every client shows the reasoning as part of the answer.',
+  rule,
+  apis: MODEL_APIS,
   run: (subject) =>
     openingTexts(subject).flatMap((block) => {
       const text = withoutCode(block.text);
@@ -145,9 +138,10 @@ const openTagMissing = defineReplyCheck({
       });
       if (!tag) return [];
       const message = `The answer has \`${tag.close}\` with no \`${tag.open}\` before it. All that precedes it is reasoning.`;
-      return report(subject, block, message, { startInside: true });
+      return report(subject, block, message, INSIDE);
     }),
   examples: [
+    ['No opening tag', 'warning', said('Add.</think>7'), { options: INSIDE, becomes: said('7', reasoned) }],
     ['A stream', 'warning', saying('Three and four.</th', 'ink>7')],
     ['An answer that the request began', null, said('Add.</think>7'), asks('assistant', '<think>')],
     ['An element with attributes', null, said('<reasoning step="1">Add.</reasoning>7')],
@@ -157,7 +151,6 @@ const openTagMissing = defineReplyCheck({
 });
 
 const MARKERS = THINK_TAGS.filter(({ open }) => !PROMPTED_TAG.test(open)).flatMap(({ open, close }) => [open, close]);
-const reasoned = { reasoning_content: 'Add.' };
 
 const besideReasoning = defineReplyCheck({
   id: 'markup-beside-reasoning',
@@ -180,4 +173,4 @@ const besideReasoning = defineReplyCheck({
   ],
 });
 
-export const thinkTags: Fault = { checks: [inContent, openTagMissing, besideReasoning], rules: [rule] };
+export const thinkTags = faultOf(inContent, openTagMissing, besideReasoning);

@@ -1,18 +1,15 @@
 import { filled } from '../../apis/common/content';
 import { fixesForToolKinds } from '../../apis/responses/faults/tool-kinds';
-import type { Block, ToolCall } from '../../model/block';
-import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
 import type { Report } from '../check';
-import { defineReplyCheck, mends, whole } from '../define/reply-check';
-import { callChunk, chatCall, chatTool, completion, finishedCall } from '../examples/replies';
-import type { Fault } from '../fault';
-import { defineRule, type ExampleReply, MODEL_APIS } from '../rule';
-import { atBlock, blocksOf, endedAnswerOf, quoted } from '../support/answer';
-import { isClients } from './support/argument-text';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
+import { callChunk, chatTool, finishedCall } from '../examples/replies';
+import type { ExampleReply } from '../rule';
+import { atBlock, quoted } from '../support/answer';
+import { MODELS_DOING } from './model-failed';
+import { finishedCalls, isClients } from './support/argument-text';
 import { declaredNames } from './support/declared-tools';
 import { mendBlocks } from './support/mend-blocks';
-import { tried } from './support/trial';
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
 
@@ -27,17 +24,16 @@ function meantBy(name: string, declared: string[]): string {
 const request = { tools: [chatTool('read_file')] };
 const calling = (name: string): JsonObject[] => [callChunk(0, 'a', name, '{}')];
 const responding = (name: string): ExampleReply => whole({ status: 'completed', output: [finishedCall(name, '{}')] });
-const flat = { request: { tools: [{ type: 'function', name: 'read_file' }] } };
+const tool = { type: 'function', name: 'read_file' };
+const flat = { api: 'responses' as const, request: { tools: [tool] } };
 
-export const cleanToolNames = defineRule({
+export const cleanToolNames = defineReplyRule({
   id: 'clean-tool-names',
   title: 'Cut markup from tool names',
   description:
     'Gives a call such as read<|channel|>commentary, functions.read or Read the name of the one declared tool that it ' +
     'can mean. Any other name stays.',
   group: 'Tools',
-  apis: MODEL_APIS,
-  safety: 'safe',
   reply: (reply) =>
     mendBlocks(reply, {
       see({ spots }) {
@@ -47,45 +43,44 @@ export const cleanToolNames = defineRule({
         }
       },
     }),
-  examples: [
-    mends('gpt-oss markup', 'chat', calling('read_file<|channel|>commentary'), calling('read_file'), { request }),
-    mends('A prefix and another case', 'responses', responding('functions.ReadFile'), responding('read_file'), flat),
-  ],
 });
-
-const namedCalls = (subject: Subject): (Block & ToolCall)[] =>
-  endedAnswerOf(subject) ? blocksOf(subject, 'tool_call').filter(({ style }) => !style) : [];
 
 const unknown = defineReplyCheck({
   id: 'tool-not-declared',
   title: 'A call of a tool that the request does not have',
   description: "The model made the name up or misspelt it, or the server's tool parser let markup run into it.",
   affects: 'The agent finds no such tool.',
+  rule: cleanToolNames,
   run(subject) {
     const tools = subject.request.prompt?.tools ?? [];
     const declared = tools.map(({ name }) => name);
     // Other kinds of tool are called under other names, or bring more tools.
     const knowsAll = tools.length > 0 && tools.every(({ type, namespace }) => type === 'function' && !namespace);
-    return namedCalls(subject).flatMap((call): Report[] => {
+    return finishedCalls(subject).flatMap((call): Report[] => {
       // gpt-oss markup has a finding of its own.
       if (!call.name || declared.includes(call.name) || call.name.includes('<|')) return [];
       const meant = meantBy(call.name, declared);
       if (meant === call.name && !knowsAll) return [];
-      const cause =
-        meant === call.name ? "That is the model's doing, not the request's" : `It must mean ${quoted(meant)}`;
-      const message = `The reply calls ${quoted(call.name)}, which is not one of the request's tools. ${cause}.`;
+      const cause = meant === call.name ? MODELS_DOING : `It must mean ${quoted(meant)}.`;
+      const message = `The reply calls ${quoted(call.name)}, which is not one of the request's tools. ${cause}`;
       const fix = meant === call.name ? undefined : tried(subject, cleanToolNames).fix;
       return [{ severity: 'warning', message, place: atBlock(call), fix }];
     });
   },
   examples: [
-    ["A template's token", 'warning', calling('read_file</arg_value>'), { request, says: 'must mean "read_file"' }],
+    ["A template's token", 'warning', calling('read_file</arg_value>'), { request, becomes: calling('read_file') }],
+    [
+      'A prefix and another case',
+      'warning',
+      responding('functions.ReadFile'),
+      { ...flat, says: 'must mean "read_file"', becomes: responding('read_file') },
+    ],
     ['A made-up tool', 'warning', calling('browse'), { request, says: "the model's doing", unrepairable: true }],
     ['A declared tool', null, calling('read_file'), { request }],
   ],
 });
 
-const hosted = { tools: [...flat.request.tools, { type: 'web_search' }] };
+const hosted = { ...flat, request: { tools: [tool, { type: 'web_search' }] } };
 
 const nameless = defineReplyCheck({
   id: 'tool-call-without-name',
@@ -95,7 +90,7 @@ const nameless = defineReplyCheck({
     'with an empty name, which then matches every call.',
   affects: 'The agent cannot run the call, and may end its turn as if all were well.',
   run(subject) {
-    const call = namedCalls(subject).find(({ name }) => !name);
+    const call = finishedCalls(subject).find(({ name }) => !name);
     if (!call) return [];
     const fix = fixesForToolKinds(subject);
     const cause =
@@ -103,19 +98,9 @@ const nameless = defineReplyCheck({
     return [{ severity: 'error', message: `The reply has a call with no name.${cause}`, place: atBlock(call), fix }];
   },
   examples: [
-    [
-      'No cause in the request',
-      'error',
-      whole(completion({ tool_calls: [chatCall('a', '', '{}')] })),
-      { unrepairable: true },
-    ],
-    [
-      'Beside a hosted tool',
-      'error',
-      responding(''),
-      { api: 'responses', request: hosted, says: 'other than functions' },
-    ],
+    ['No cause in the request', 'error', responding(''), { ...flat, unrepairable: true }],
+    ['Beside a hosted tool', 'error', responding(''), { ...hosted, says: 'other than functions' }],
   ],
 });
 
-export const toolName: Fault = { checks: [unknown, nameless], rules: [cleanToolNames] };
+export const toolName = faultOf(unknown, nameless);

@@ -2,7 +2,7 @@ import { RefusedRequest } from '../../apis/common/replies/failure';
 import { areWholeArguments, type ReplyForm } from '../../apis/common/replies/reply-form';
 import { wrapInput } from '../../apis/common/requests/plain-tools';
 import { InputUnwrapper, unwrapInput } from '../../apis/common/requests/wrapped-input';
-import { asJsonObject } from '../../faults/streams/argument-form';
+import { asJsonObject } from '../../faults/streams/argument-json';
 import { type Content, type Reasoning, type ToolCall, wordsOf } from '../../model/block';
 import { type BlockEvent, eventsOfBlock, type StopReason, withWords } from '../../model/block-event';
 import type { ToolSpec } from '../../model/prompt';
