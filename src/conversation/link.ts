@@ -56,8 +56,8 @@ export function findContinuation(request: Newcomer, past: Past): Continuation | 
     const run = runAt(messages, start);
     const hash = hashBefore(request.history, start);
     const exact = hash === NO_HISTORY ? [] : past.withHistory(hash);
-    const echoed = exact.some((thread) => thread.after === hashBefore(request.history, run.end));
-    const edited = echoed || age >= TURNS_EDITED ? [] : editedSince(request, run, exact, past);
+    const isAsGiven = exact.some((thread) => thread.after === hashBefore(request.history, run.end));
+    const edited = isAsGiven || age >= TURNS_EDITED ? [] : editedSince(request, run, exact, past);
     const parent = bestOf([...exact, ...edited], request, run, past);
     if (parent) return { parent, run };
   }

@@ -21,8 +21,8 @@ export function pairResults<Call extends Content>(
   const paired = new Map<Call, ResultPart>();
   const pairBy = (fits: (result: ResultPart, callId: string | undefined, name: string) => boolean): void => {
     for (const block of reply.filter(isClientCall)) {
-      const echoed = trips.find((trip) => Object.is(trip.block, block))?.part;
-      const callId = (echoed && isCall(echoed) && echoed.callId) || block.callId;
+      const returned = trips.find((trip) => Object.is(trip.block, block))?.part;
+      const callId = (returned && isCall(returned) && returned.callId) || block.callId;
       const at = paired.has(block) ? -1 : free.findIndex((result) => fits(result, callId, block.name));
       for (const result of at < 0 ? [] : free.splice(at, 1)) paired.set(block, result);
     }

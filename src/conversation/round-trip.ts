@@ -20,17 +20,20 @@ export const tripContextOf = (previous: PreviousTurn, api: Api): TripContext => 
 });
 
 /** Sets each block of a reply beside the part that came back for it. Re-spelling is no mishap. */
-export function traceTrips(reply: readonly Block[], echo: readonly Part[], context: TripContext): Trip[] {
+export function traceTrips(reply: readonly Block[], sentBack: readonly Part[], context: TripContext): Trip[] {
   const blocks = reply.filter(hasSubstance);
-  const partners = pairCalls(blocks, echo);
+  const partners = pairCalls(blocks, sentBack);
   const trips = blocks.map((block): Trip => {
-    const part = isCall(block) ? partners.get(block) : partnerOf(block, reply, echo);
+    const part = isCall(block) ? partners.get(block) : partnerOf(block, reply, sentBack);
     if (!part) return { block, part: null, mishaps: ['dropped'] };
-    const mishaps = [...contentMishaps(block, part, echo, context), ...sealMishaps(block, part, reply, echo, context)];
+    const mishaps = [
+      ...contentMishaps(block, part, sentBack, context),
+      ...sealMishaps(block, part, reply, sentBack, context),
+    ];
     return { block, part, mishaps };
   });
-  markMoved(trips, echo, context.style?.fielded === false);
-  const unclaimed = echo.filter((part) => hasSubstance(part) && !trips.some((trip) => trip.part === part));
+  markMoved(trips, sentBack, context.style?.fielded === false);
+  const unclaimed = sentBack.filter((part) => hasSubstance(part) && !trips.some((trip) => trip.part === part));
   return [...trips, ...unclaimed.map((part) => ({ block: null, part, mishaps: [] }))];
 }
 
@@ -39,10 +42,10 @@ function hasSubstance(part: Content): boolean {
   return part.text.trim() !== '' || sealsOf(part).length > 0;
 }
 
-/** The surest pairs first, so that parallel calls of one tool find their own echoes. */
-function pairCalls(blocks: readonly Block[], echo: readonly Part[]): Map<Block, Part> {
+/** The surest pairs first, so that parallel calls of one tool each find their own part. */
+function pairCalls(blocks: readonly Block[], sentBack: readonly Part[]): Map<Block, Part> {
   const pairs = blocks.filter(isCall).flatMap((block) =>
-    echo.filter(isCall).map((part) => ({
+    sentBack.filter(isCall).map((part) => ({
       block,
       part,
       score: 2 * callSimilarity(block, part) + Number(block.name === part.name),
@@ -58,10 +61,10 @@ function pairCalls(blocks: readonly Block[], echo: readonly Part[]): Map<Block, 
   return partners;
 }
 
-function partnerOf(block: Block, reply: readonly Block[], echo: readonly Part[]): Part | undefined {
-  const reference = echo.find((part) => part.kind === 'other' && block.itemId && part.itemId === block.itemId);
+function partnerOf(block: Block, reply: readonly Block[], sentBack: readonly Part[]): Part | undefined {
+  const reference = sentBack.find((part) => part.kind === 'other' && block.itemId && part.itemId === block.itemId);
   if (reference) return reference;
-  const kin = echo.filter((part) => part.kind === block.kind);
+  const kin = sentBack.filter((part) => part.kind === block.kind);
   if (block.kind !== 'text' && block.kind !== 'reasoning') {
     const type = (part: Content): string => ('type' in part ? part.type : '');
     const place = reply.filter((other) => type(other) === type(block)).indexOf(block);
@@ -77,7 +80,7 @@ function partnerOf(block: Block, reply: readonly Block[], echo: readonly Part[])
     kin.find((part) => own && says(part).includes(own)) ??
     kin.find((part) => block.itemId && part.itemId === block.itemId) ??
     kin.find((part) => hasSubstance(part) && !belongsElsewhere(part, block, reply)) ??
-    echo.find((part) => own && isReasoning(block) && quotesReasoning(part, own, reply))
+    sentBack.find((part) => own && isReasoning(block) && quotesReasoning(part, own, reply))
   );
 }
 
@@ -96,7 +99,7 @@ function belongsElsewhere(part: Part, block: Block, reply: readonly Block[]): bo
 const quotesReasoning = (part: Part, reasoning: string, reply: readonly Block[]): boolean =>
   squeezed([part], 'text').includes(reasoning) && !squeezed(reply, 'text').includes(reasoning);
 
-function contentMishaps(block: Block, part: Part, echo: readonly Part[], { style }: TripContext): Mishap[] {
+function contentMishaps(block: Block, part: Part, sentBack: readonly Part[], { style }: TripContext): Mishap[] {
   if (isCall(block) && isCall(part)) {
     return canonicalArguments(block.arguments) === canonicalArguments(part.arguments) ? [] : ['arguments-altered'];
   }
@@ -104,11 +107,11 @@ function contentMishaps(block: Block, part: Part, echo: readonly Part[], { style
   if (block.kind !== part.kind) return ['as-text'];
   const mishaps: Mishap[] = [];
   const stoodFor = isReasoning(block) && style?.ignoresText(block, part);
-  if (!stoodFor && !squeezed(echo, block.kind).includes(squeezed([block], block.kind))) {
+  if (!stoodFor && !squeezed(sentBack, block.kind).includes(squeezed([block], block.kind))) {
     mishaps.push(hasSubstance(part) ? 'edited' : 'dropped');
   }
   if (isReasoning(block) && style?.fielded) {
-    const fields = echo.filter(isReasoning).flatMap((other) => other.sources);
+    const fields = sentBack.filter(isReasoning).flatMap((other) => other.sources);
     if (!block.sources.some((source) => fields.includes(source))) mishaps.push('renamed');
   }
   return mishaps;
@@ -118,13 +121,13 @@ function sealMishaps(
   block: Block,
   part: Part,
   reply: readonly Block[],
-  echo: readonly Part[],
+  sentBack: readonly Part[],
   { style, otherSeals = [] }: TripContext,
 ): Mishap[] {
   if (!style || part.kind === 'other') return [];
   const seals = (content: Block | Part): string[] => sealsOf(content).map(style.spellSeal);
   // Gemini signs an empty last part, which clients fold into the text. A call's signature must stay on that call.
-  const returned = (isCall(block) ? [part] : echo).flatMap(seals);
+  const returned = (isCall(block) ? [part] : sentBack).flatMap(seals);
   if (seals(block).every((seal) => returned.includes(seal))) return [];
   const given = reply.flatMap(seals);
   const foreign = seals(part).filter((seal) => !given.includes(seal));
@@ -133,12 +136,12 @@ function sealMishaps(
 }
 
 /** Marks each block that came back ahead of one that it followed. */
-function markMoved(trips: Trip[], echo: readonly Part[], ordered: boolean): void {
+function markMoved(trips: Trip[], sentBack: readonly Part[], ordered: boolean): void {
   let furthest = -1;
   for (const { block, part, mishaps } of trips) {
     if (!block || !part || block.kind !== part.kind) continue;
     if (!isCall(block) && (!ordered || (block.kind === 'text' && block.text.trim() === ''))) continue;
-    const at = echo.indexOf(part);
+    const at = sentBack.indexOf(part);
     if (at < furthest) mishaps.push('moved');
     furthest = Math.max(furthest, at);
   }

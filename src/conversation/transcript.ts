@@ -10,12 +10,10 @@ import { type OlderTrips, traceOlderReplies } from './older-replies';
 import { pairResults, type ResultPart } from './results';
 import { traceTrips, tripContextOf } from './round-trip';
 import { findSentBack, instructionsOf, sendsOnlyNews } from './sent-back';
-import type { Run } from './similarity';
 import { inToolLoop } from './tool-loop';
 
 /** What a request made of the reply before it. */
 export interface Handover {
-  echo: Run | null;
   trips: Trip[] | null;
   inToolLoop: boolean;
   older: OlderTrips[];
@@ -28,16 +26,16 @@ export function handoverOf(previous: PreviousTurn, api: Api, prompt: Prompt): Ha
   const { messages } = prompt;
   const reply = previous.reply.choices[0].blocks;
   const stored = sendsOnlyNews(prompt);
-  const echo = stored ? null : findSentBack(previous.sent.messages, reply, messages);
+  const sentBack = stored ? null : findSentBack(previous.sent.messages, reply, messages);
   const context = tripContextOf(previous, api);
-  const trips = echo && traceTrips(reply, echo.parts, context);
-  const added = messages.slice(echo?.end ?? (stored ? 0 : sharedCount(previous.sent.messages, messages)));
+  const trips = sentBack && traceTrips(reply, sentBack.parts, context);
+  const added = messages.slice(sentBack?.end ?? (stored ? 0 : sharedCount(previous.sent.messages, messages)));
   const results = pairResults(reply, trips ?? [], added);
   const older =
     stored || sendsOnlyNews(previous.sent)
       ? []
-      : traceOlderReplies(previous.sent.messages, messages, echo?.start ?? messages.length, context);
-  return { echo, trips, inToolLoop: echo !== null && inToolLoop(messages, echo), older, results, added };
+      : traceOlderReplies(previous.sent.messages, messages, sentBack?.start ?? messages.length, context);
+  return { trips, inToolLoop: sentBack !== null && inToolLoop(messages, sentBack), older, results, added };
 }
 
 /** How many of `later`'s messages only repeat `earlier`. */
