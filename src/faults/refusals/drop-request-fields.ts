@@ -1,9 +1,13 @@
 import { z } from 'zod';
-import type { Json } from '../../model/json';
+import { formatPath, type Json, type JsonPath } from '../../model/json';
+import { distinctBy } from '../../model/lists';
 import { remove } from '../../wire/edit';
-import { defineSpelling, MODEL_APIS } from '../define';
+import { anyOf, choiceOf, defineSpelling, type Found, MODEL_APIS, type Rule, type Seen } from '../define';
 import { ASK } from '../examples/requests';
-import { betaFlags, outermost, pathsMatching } from '../support/fields';
+import { betaFlags, outermost, pathsMatching, patternOf } from '../support/fields';
+import { fieldsOf } from './mentions';
+import { nameTools } from './paths';
+import { REFUSES_FIELD, refusedOfKind } from './refused-fields';
 
 const options = z.object({
   fields: z
@@ -16,7 +20,7 @@ const options = z.object({
 const API_PREFIX = new RegExp(`^(${MODEL_APIS.join('|')}):`);
 
 /** Options for OpenAI's own records and caches. */
-export const OPENAI_ONLY = ['store', 'metadata', 'prompt_cache_key', 'prompt_cache_retention', 'safety_identifier'];
+const OPENAI_ONLY = ['store', 'metadata', 'prompt_cache_key', 'prompt_cache_retention', 'safety_identifier'];
 
 /** These are about accounts and caches, and change nothing that the model reads or writes. */
 const isBookkeeping = (field: string): boolean =>
@@ -40,6 +44,34 @@ const FLAGS = new Map([
   ['speed', ['fast-mode-']],
   ['block_binding', ['thinking-binding-controls-']],
 ]);
+
+/** The refused fields and those that would be refused next, each as a pattern. */
+function withTheirLike({ body, said }: Seen, paths: JsonPath[]): string[] {
+  // What a cache marker may not hold in one place, it may not hold in any.
+  const inMarker = (path: JsonPath): string => (path.at(-2) === 'cache_control' ? String(path.at(-1)) : '');
+  const marks = paths.map(inMarker).filter(Boolean);
+  const inMarkers = fieldsOf(body).flatMap(({ path }) => (marks.includes(inMarker(path)) ? [path] : []));
+  // A validator names every field at once. Other servers stop at the first, and one without `store` is not OpenAI.
+  const isNotOpenAi = 'messages' in body && paths.some(([first]) => first === 'store') && !/Extra inputs/.test(said);
+  const next = isNotOpenAi ? OPENAI_ONLY.filter((field) => field in body) : [];
+  return [...new Set([...[...paths, ...inMarkers].map(patternOf), ...next])];
+}
+
+function unknownFields(seen: Seen, rule: Rule): Found | null {
+  const paths = refusedOfKind(seen, 'other');
+  if (paths.length === 0) return null;
+  const places = distinctBy(paths, patternOf).map(formatPath).join(', ');
+  // One choice a field, so that the harmless ones count as safe.
+  const fix = withTheirLike(seen, paths).map((field) => choiceOf([rule, { fields: [field] }]));
+  return { path: paths[0], message: `${nameTools(`The server does not know ${places}`, seen.prompt)}.`, fix };
+}
+
+function unknownFlags({ headers, said }: Seen, rule: Rule): Found | null {
+  const betas = betaFlags(headers).filter((flag) => said.includes(flag) || /invalid beta flag/i.test(said));
+  if (!betas.length || !/unexpected|unknown|unsupported|invalid|not supported/i.test(said)) return null;
+  const message = `The server refuses these anthropic-beta flags: ${betas.join(', ')}.`;
+  return { message, fix: [choiceOf([rule, { betas }])] };
+}
 
 export const dropRequestFields = defineSpelling({
   id: 'drop-request-fields',
@@ -68,12 +100,36 @@ export const dropRequestFields = defineSpelling({
     if (!flags.some(unwanted)) return edits;
     return { body: edits, headers: { 'anthropic-beta': flags.filter((flag) => !unwanted(flag)).join(',') || null } };
   },
+  finding: {
+    id: 'unknown-request-field',
+    title: 'The server does not know a field',
+    description:
+      'The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.',
+    affects: "Gemini's compatible endpoint, Mistral, Bedrock, Vertex and gateways",
+    wording: anyOf(REFUSES_FIELD, /beta/),
+    find: (seen, rule) => unknownFields(seen, rule) ?? unknownFlags(seen, rule),
+    examples: {
+      'A beta flag': {
+        api: 'anthropic',
+        headers: [['anthropic-beta', 'effort-2025-11-24, fast-mode-2026-02-01']],
+        request: { messages: [ASK] },
+        refusal: 'Unexpected value(s) `fast-mode-2026-02-01` for the `anthropic-beta` header.',
+      },
+      'A field that the request cannot do without': {
+        api: 'responses',
+        request: { input: [ASK], previous_response_id: 'resp_a' },
+        refusal: 'Unsupported parameter: previous_response_id',
+        finds: null,
+      },
+    },
+  },
   examples: {
     'Fields that only OpenAI knows': {
-      api: 'chat',
       options: { fields: ['store', 'prompt_cache_key'] },
-      request: { messages: [ASK], store: false },
+      request: { messages: [ASK], store: false, prompt_cache_key: 'k' },
       becomes: { messages: [ASK] },
+      refusal: 'Unknown name "store": Cannot find field.\nUnknown name "prompt_cache_key": Cannot find field.',
+      says: 'does not know store, prompt_cache_key',
     },
     'A field that is dropped in another API only': {
       api: 'responses',
@@ -85,9 +141,11 @@ export const dropRequestFields = defineSpelling({
       api: 'anthropic',
       options: { fields: ['tools[*].input_examples'] },
       headers: [['anthropic-beta', 'tool-examples-2025-10-29,interleaved-thinking-2025-05-14']],
-      request: { tools: [{ name: 'run', input_examples: [{}] }, { name: 'read' }] },
-      becomes: { tools: [{ name: 'run' }, { name: 'read' }] },
+      request: { messages: [ASK], tools: [{ name: 'read' }, { name: 'run', input_examples: [{}] }] },
+      becomes: { messages: [ASK], tools: [{ name: 'read' }, { name: 'run' }] },
       headersBecome: { 'anthropic-beta': 'interleaved-thinking-2025-05-14' },
+      refusal: 'tools.1.custom.input_examples: Extra inputs are not permitted',
+      says: 'tools[1].input_examples (tool "run")',
     },
   },
 });

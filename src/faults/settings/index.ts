@@ -1,9 +1,8 @@
 import { renameMaxTokens } from '../../apis/chat/faults/rename-max-tokens';
-import { checkOnly, type Fault } from '../fault';
+import type { Fault } from '../fault';
 import { adjustRequestFields } from '../refusals/adjust-request-fields';
 import { dropRequestFields } from '../refusals/drop-request-fields';
 import { dropRequestHeaders } from '../refusals/drop-request-headers';
-import { unknownRequestField } from '../refusals/unknown-request-field';
 import { addApiHeaders } from './add-api-headers';
 import { decompressRequests } from './decompress-requests';
 import { dropUnusedToolSettings } from './drop-unused-tool-settings';
@@ -24,7 +23,6 @@ export const settingFaults: Fault[] = [
   addApiHeaders,
   adjustRequestFields,
   dropRequestFields,
-  checkOnly(unknownRequestField),
   dropRequestHeaders,
   unwrapErrorArray,
 ];
