@@ -1,3 +1,5 @@
+// First, so that the engine answers while the other modules run.
+import { firstRows } from './state/first-rows';
 import './styles/tokens.css';
 import './styles/base.css';
 import './ui/controls.css';
@@ -9,7 +11,6 @@ import { commands } from './commands';
 import { listenForCommands } from './commands/keys';
 import { App } from './shell/app';
 import { followTraffic } from './state/follow';
-import { reloadList } from './state/list';
 import { connect, reloadEverything } from './state/live';
 import { keepSelectionInUrl } from './state/location';
 import { readOnly } from './state/service';
@@ -18,11 +19,7 @@ keepSelectionInUrl();
 followTraffic();
 listenForCommands(commands);
 if (readOnly) reloadEverything();
-else {
-  connect();
-  // The rows are then on their way during the first render, and do not wait for the socket.
-  void reloadList();
-}
+else connect();
 
-const root = document.getElementById('root');
-if (root) createRoot(root).render(<App />);
+const root = createRoot(document.getElementById('root') as HTMLElement);
+void firstRows.then(() => root.render(<App />));

@@ -1,5 +1,5 @@
-import { baselineCommand } from '../compare/compare-tab';
-import { markdownCommand, timelineCommand } from '../conversation/conversation-tab';
+import { baselineCommand } from '../compare/baseline';
+import { markdownCommand, timelineCommand } from '../conversation/commands';
 import { exchangeCommands, viewCommands } from '../exchange/commands';
 import { experimentCommands } from '../experiment/commands';
 import { listCommands } from '../list/commands';

@@ -4,12 +4,7 @@ import { type Command, exchangeCommand } from '../commands/command';
 import { isModelCall } from '../exchange/tab';
 import { useEngine } from '../state/engine';
 import { openDialog } from '../ui/dialog';
-import { BreakpointsDialog } from './breakpoints-dialog';
-import { CopyDialog } from './copy-dialog';
 import { editHeld } from './held';
-import { ProbeDialog } from './probe-dialog';
-import { ResendDialog } from './resend-dialog';
-import { ShrinkDialog } from './shrink-dialog';
 
 const firstHeld = (): HeldRequest | undefined => useEngine.getState().state?.held[0];
 
@@ -21,7 +16,10 @@ export const experimentCommands: Command[] = [
     icon: SquarePen,
     place: 'exchange',
     applies: (exchange) => isModelCall(exchange) && exchange.outcome !== 'open',
-    run: (exchange) => openDialog(<ResendDialog exchange={exchange} />),
+    async run(exchange) {
+      const { ResendDialog } = await import('./resend-dialog');
+      openDialog(<ResendDialog exchange={exchange} />);
+    },
   }),
   exchangeCommand({
     id: 'copy-as',
@@ -31,7 +29,10 @@ export const experimentCommands: Command[] = [
     place: 'exchange',
     offline: true,
     applies: (exchange) => isModelCall(exchange) || exchange.transport !== 'websocket',
-    run: (exchange) => openDialog(<CopyDialog exchange={exchange} />),
+    async run(exchange) {
+      const { CopyDialog } = await import('./copy-dialog');
+      openDialog(<CopyDialog exchange={exchange} />);
+    },
   }),
   exchangeCommand({
     id: 'shrink',
@@ -40,7 +41,10 @@ export const experimentCommands: Command[] = [
     icon: Minimize2,
     place: 'exchange-menu',
     applies: (exchange) => isModelCall(exchange) && exchange.error !== null && exchange.response !== null,
-    run: (exchange) => openDialog(<ShrinkDialog exchange={exchange} />),
+    async run(exchange) {
+      const { ShrinkDialog } = await import('./shrink-dialog');
+      openDialog(<ShrinkDialog exchange={exchange} />);
+    },
   }),
   {
     id: 'breakpoints',
@@ -49,7 +53,10 @@ export const experimentCommands: Command[] = [
     key: 'b',
     icon: CirclePause,
     place: 'toolbar-menu',
-    run: () => openDialog(<BreakpointsDialog />),
+    async run() {
+      const { BreakpointsDialog } = await import('./breakpoints-dialog');
+      openDialog(<BreakpointsDialog />);
+    },
   },
   {
     id: 'edit-held',
@@ -70,6 +77,9 @@ export const experimentCommands: Command[] = [
     key: 'shift+s',
     icon: Stethoscope,
     place: 'toolbar-menu',
-    run: () => openDialog(<ProbeDialog />),
+    async run() {
+      const { ProbeDialog } = await import('./probe-dialog');
+      openDialog(<ProbeDialog />);
+    },
   },
 ];

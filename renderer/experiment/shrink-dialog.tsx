@@ -8,6 +8,7 @@ import type { TabProps } from '../exchange/tab';
 import { selectExchange } from '../state/selection';
 import { service } from '../state/service';
 import { exportExchange } from '../transfer/commands';
+import { ActionButton } from '../ui/action-button';
 import { Callout } from '../ui/badge';
 import { Button } from '../ui/button';
 import { CodeView } from '../ui/code-view';
@@ -59,12 +60,12 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
   const stop = (): void => void service.stopShrink({ id: exchange.id }).catch(task.stop);
   const footer = shrunk ? (
     <>
-      <Button icon={Bug} onClick={() => exportExchange(shrunk.smallest, 'markdown')}>
+      <ActionButton icon={Bug} action={() => exportExchange(shrunk.smallest, 'markdown')}>
         Export a bug report
-      </Button>
-      <Button variant="primary" icon={Download} onClick={() => exportExchange(shrunk.smallest)}>
+      </ActionButton>
+      <ActionButton variant="primary" icon={Download} action={() => exportExchange(shrunk.smallest)}>
         Export a fixture
-      </Button>
+      </ActionButton>
     </>
   ) : (
     <>

@@ -5,7 +5,7 @@ import { upstreamOf } from '../../src/model/settings';
 import type { ExchangeDetail } from '../../src/service/captures';
 import { FindingCounts, StatusBadge } from '../exchange/marks';
 import { statsOf } from '../exchange/stats';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import type { TabProps } from '../exchange/tab';
 import { service } from '../state/service';
 import { ContentCard } from '../ui/content-card';
 import { LongText } from '../ui/long-text';
@@ -63,7 +63,7 @@ export function ReplyColumn({ title, exchange }: { title: string; exchange: Exch
   );
 }
 
-function SideBySide({ exchange }: TabProps): ReactNode {
+export function SideBySide({ exchange }: TabProps): ReactNode {
   const earlier = useQuery(() => service.getExchange({ id: exchange.resendOf ?? exchange.id }), []);
   return (
     <div className="replies padded">
@@ -72,10 +72,3 @@ function SideBySide({ exchange }: TabProps): ReactNode {
     </div>
   );
 }
-
-export const sideBySideTab: ExchangeTab = {
-  id: 'side-by-side',
-  title: 'Side by side',
-  view: SideBySide,
-  applies: ({ resendOf }) => resendOf !== null,
-};

@@ -1,32 +1,6 @@
 import { PencilRuler, Plus } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
 import type { Command } from '../commands/command';
-import { Dialog, openDialog } from '../ui/dialog';
-import { Tabs } from '../ui/tabs';
-import { FormRules } from './form-rules';
-import { Modules } from './modules';
-import { RuleForm } from './rule-form';
-import { RuleSet } from './rule-set';
-
-const PAGES = [
-  { id: 'form', title: 'Rules', View: FormRules },
-  { id: 'modules', title: 'Modules', View: Modules },
-  { id: 'set', title: 'Rule set', View: RuleSet },
-];
-
-function OwnRulesDialog(): ReactNode {
-  const [shown, setShown] = useState('form');
-  const View = PAGES.find(({ id }) => id === shown)?.View ?? FormRules;
-  return (
-    <Dialog title="Your rules" size="wide">
-      <div className="dialog-tabs">
-        <Tabs label="Your rules" tabs={PAGES} value={shown} onChange={setShown}>
-          <View />
-        </Tabs>
-      </div>
-    </Dialog>
-  );
-}
+import { openDialog } from '../ui/dialog';
 
 export const ownRuleCommands: Command[] = [
   {
@@ -36,7 +10,10 @@ export const ownRuleCommands: Command[] = [
     key: 'shift+w',
     icon: Plus,
     place: 'rules',
-    run: () => openDialog(<RuleForm />),
+    async run() {
+      const { RuleForm } = await import('./rule-form');
+      openDialog(<RuleForm />);
+    },
   },
   {
     id: 'own-rules',
@@ -45,6 +22,9 @@ export const ownRuleCommands: Command[] = [
     key: 'w',
     icon: PencilRuler,
     place: 'rules',
-    run: () => openDialog(<OwnRulesDialog />),
+    async run() {
+      const { OwnRulesDialog } = await import('./own-rules-dialog');
+      openDialog(<OwnRulesDialog />);
+    },
   },
 ];

@@ -5,7 +5,6 @@ import { useEngine } from '../state/engine';
 import { useSelection } from '../state/selection';
 import { openDialog } from '../ui/dialog';
 import { deleteSession, editSession, startSession, togglePin } from './actions';
-import { SessionsDialog } from './sessions-dialog';
 
 /** The session of the open exchange, or else the one being recorded. */
 function sessionInView(): Session | undefined {
@@ -42,7 +41,10 @@ export const sessionCommands: Command[] = [
     key: 'o',
     icon: History,
     place: 'toolbar',
-    run: () => openDialog(<SessionsDialog />),
+    async run() {
+      const { SessionsDialog } = await import('./sessions-dialog');
+      openDialog(<SessionsDialog />);
+    },
   },
   {
     id: 'edit-session',

@@ -4,10 +4,10 @@ import type { ConnectionRow } from '../../src/service/engine';
 import { useEngine } from '../state/engine';
 import { ActionButton } from '../ui/action-button';
 import { Callout } from '../ui/badge';
-import { Button, IconButton } from '../ui/button';
+import { IconButton } from '../ui/button';
 import { plural } from '../ui/format';
+import { openSettings } from './commands';
 import { byHost, intercept, isMended, nameOf } from './connections';
-import { openSettings } from './settings-dialog';
 
 const HEADLINES: Record<ConnectionRow['kind'], (host: string) => string> = {
   'handshake-failed': (host) => `The TLS handshake for ${host} failed.`,
@@ -37,9 +37,9 @@ export function ConnectionsBanner(): ReactNode {
             Intercept
           </ActionButton>
         )}
-        <Button onClick={() => openSettings('hosts')}>
+        <ActionButton action={() => openSettings('hosts')}>
           {rows.length > 1 ? `Show ${plural(rows.length, 'host')}` : 'Details'}
-        </Button>
+        </ActionButton>
         <IconButton icon={X} label="Dismiss" onClick={() => setDismissed([...dismissed, ...rows.map(nameOf)])} />
       </>
     );

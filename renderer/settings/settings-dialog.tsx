@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { refresh } from '../state/engine';
-import { Dialog, openDialog } from '../ui/dialog';
+import { Dialog } from '../ui/dialog';
 import { Tabs } from '../ui/tabs';
 import { Hosts } from './hosts';
 import { Network } from './network';
@@ -17,9 +17,9 @@ const PAGES = [
   { id: 'redaction', title: 'Redaction', View: RedactionSettings },
 ] as const;
 
-type Page = (typeof PAGES)[number]['id'];
+export type SettingsPage = (typeof PAGES)[number]['id'];
 
-function SettingsDialog({ first }: { first: Page }): ReactNode {
+export function SettingsDialog({ first }: { first: SettingsPage }): ReactNode {
   const [shown, setShown] = useState<string>(first);
   // Disk use grows without a patch to say so.
   useEffect(() => void refresh.state(), []);
@@ -34,5 +34,3 @@ function SettingsDialog({ first }: { first: Page }): ReactNode {
     </Dialog>
   );
 }
-
-export const openSettings = (page: Page = 'upstreams'): void => openDialog(<SettingsDialog first={page} />);

@@ -6,7 +6,6 @@ import { THEMES, useLayout } from '../state/layout';
 import { playDemo } from '../tour/state';
 import { Dialog, openDialog } from '../ui/dialog';
 import { toast } from '../ui/toast';
-import { AgentSetup } from '../welcome/agent-setup';
 
 function nextTheme(): void {
   const theme = THEMES[THEMES.indexOf(useLayout.getState().theme) + 1] ?? 'system';
@@ -14,12 +13,14 @@ function nextTheme(): void {
   toast(theme === 'system' ? 'The theme follows the system' : `The theme is ${theme}`);
 }
 
-const showSetup = (): void =>
+async function showSetup(): Promise<void> {
+  const { AgentSetup } = await import('../welcome/agent-setup');
   openDialog(
     <Dialog title="Connect an agent" size="wide">
       <AgentSetup />
     </Dialog>,
   );
+}
 
 export const palette: Command = {
   id: 'palette',

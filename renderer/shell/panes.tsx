@@ -1,7 +1,6 @@
 import { type ReactNode, useRef } from 'react';
 import { ExchangePane } from '../exchange/exchange-pane';
 import { ListPane } from '../list/list-pane';
-import { RulesPane } from '../rules/rules-pane';
 import { useSought } from '../search/found-here';
 import { useSearchMarks } from '../search/marks';
 import { rulesShown, showRules, useLayout } from '../state/layout';
@@ -9,8 +8,11 @@ import { isFiltered, useList } from '../state/list';
 import { stopFollowing } from '../state/selection';
 import { readOnly } from '../state/service';
 import { ErrorBoundary } from '../ui/error-boundary';
-import { Welcome } from '../welcome/welcome';
+import { onDemand } from '../ui/on-demand';
 import { Splitter } from './splitter';
+
+const Welcome = onDemand(async () => (await import('../welcome/welcome')).Welcome);
+const RulesPane = onDemand(async () => (await import('../rules/rules-pane')).RulesPane);
 
 export function Panes(): ReactNode {
   const layout = useLayout();

@@ -61,7 +61,13 @@ export function showRules(shown: boolean): void {
   useLayout.setState(({ narrow }) => (narrow ? { rulesDrawer: shown } : { rulesPane: shown }));
 }
 
-/** Waits a frame, since the element may be in a pane that is only now being opened. */
-export function focusSoon(id: string): void {
-  requestAnimationFrame(() => document.getElementById(id)?.focus());
+const MOST_FOCUS_FRAMES = 120;
+
+/** Waits for the element, since it may be in a pane that is only now being opened. */
+export function focusSoon(id: string, frames = MOST_FOCUS_FRAMES): void {
+  requestAnimationFrame(() => {
+    const element = document.getElementById(id);
+    if (element) element.focus();
+    else if (frames > 0) focusSoon(id, frames - 1);
+  });
 }

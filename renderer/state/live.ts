@@ -53,7 +53,9 @@ async function reloadListAtSelection(): Promise<void> {
 }
 
 export function reloadEverything(): void {
-  for (const reload of [reloadListAtSelection, reloadExchange, ...Object.values(refresh)]) void reload();
+  void reloadListAtSelection();
+  // The engine answers one question at a time, and the rules take it longest.
+  void Promise.all([reloadExchange(), refresh.state(), refresh.sessions()]).then(refresh.rules);
   noteConversationNews();
 }
 

@@ -13,7 +13,7 @@ import { STEPS } from './steps';
 
 async function makeTest(session: number): Promise<void> {
   const faulty = await faultyExchange(session);
-  if (faulty) exportExchange(faulty, 'vitest');
+  if (faulty) await exportExchange(faulty, 'vitest');
 }
 
 /** So that Enter alone walks the tour. It takes the focus from nothing that the user is typing in. */

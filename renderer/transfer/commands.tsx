@@ -3,22 +3,22 @@ import type { ExchangeSummary } from '../../src/service/captures';
 import { type Command, exchangeCommand } from '../commands/command';
 import { useSelection } from '../state/selection';
 import { openDialog } from '../ui/dialog';
-import { ExportDialog } from './export-dialog';
 import { conversationScope, EVERYTHING, exchangeScope, type Scope, sessionScope } from './export-scope';
 import { openImport } from './import-dialog';
 
-export function exportExchange(exchange: ExchangeSummary, format?: string): void {
-  openDialog(<ExportDialog exchange={exchange} scope={exchangeScope(exchange.id)} format={format} />);
+async function openExport(exchange: ExchangeSummary | null, scope: Scope, format?: string): Promise<void> {
+  const { ExportDialog } = await import('./export-dialog');
+  openDialog(<ExportDialog exchange={exchange} scope={scope} format={format} />);
 }
 
-function scopeAround(exchange: ExchangeSummary | null): Scope {
-  if (!exchange) return EVERYTHING;
-  return exchange.conversation === null ? sessionScope(exchange.session) : conversationScope(exchange.conversation);
-}
+export const exportExchange = (exchange: ExchangeSummary, format?: string): Promise<void> =>
+  openExport(exchange, exchangeScope(exchange.id), format);
 
-function openExport(): void {
+function exportAroundSelection(): Promise<void> {
   const { exchange } = useSelection.getState();
-  openDialog(<ExportDialog exchange={exchange} scope={scopeAround(exchange)} />);
+  if (!exchange) return openExport(null, EVERYTHING);
+  const { conversation, session } = exchange;
+  return openExport(exchange, conversation === null ? sessionScope(session) : conversationScope(conversation));
 }
 
 export const transferCommands: Command[] = [
@@ -31,7 +31,15 @@ export const transferCommands: Command[] = [
     place: 'toolbar',
     run: () => openImport(),
   },
-  { id: 'export', title: 'Export', group: 'Sessions', key: 'e', icon: Download, place: 'toolbar', run: openExport },
+  {
+    id: 'export',
+    title: 'Export',
+    group: 'Sessions',
+    key: 'e',
+    icon: Download,
+    place: 'toolbar',
+    run: exportAroundSelection,
+  },
   exchangeCommand({
     id: 'export-exchange',
     title: 'Export this exchange',

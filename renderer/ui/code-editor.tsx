@@ -34,7 +34,7 @@ function editing(language: Language, onChange: (text: string) => void): Extensio
   ];
 }
 
-export interface CodeViewProps {
+interface CodeEditorProps {
   label: string;
   text: string;
   language?: Language;
@@ -46,7 +46,14 @@ export interface CodeViewProps {
   onChange?(text: string): void;
 }
 
-export function CodeEditor({ label, text, language = 'text', lit, reveal = null, onChange }: CodeViewProps): ReactNode {
+export function CodeEditor({
+  label,
+  text,
+  language = 'text',
+  lit,
+  reveal = null,
+  onChange,
+}: CodeEditorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView | null>(null);
   const shown = useRef('');

@@ -20,13 +20,13 @@ function decorate(rows: DiffRow[]): Extension {
   return EditorView.decorations.of(decorations.finish());
 }
 
-export interface DiffViewProps {
+interface DiffEditorProps {
   label: string;
   before: string;
   after: string;
 }
 
-export function DiffEditor({ label, before, after }: DiffViewProps): ReactNode {
+export function DiffEditor({ label, before, after }: DiffEditorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const indented = prettyJson(after);

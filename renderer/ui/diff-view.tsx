@@ -1,8 +1,4 @@
-import type { DiffViewProps } from './diff-editor';
 import { onDemand } from './on-demand';
 
 /** Fills its column. JSON is indented first, and what did not change is left out. */
-export const DiffView = onDemand<DiffViewProps>(
-  async () => (await import('./diff-editor')).DiffEditor,
-  () => <div className="fill" />,
-);
+export const DiffView = onDemand(async () => (await import('./diff-editor')).DiffEditor);

@@ -39,10 +39,19 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   } = props;
   const scroller = useRef<HTMLElement>(null);
   const [tail] = useState(() => new Tail());
+  const estimateSize = typeof rowHeight === 'number' ? () => rowHeight : rowHeight;
+  const offsetOfEnd = (): number => {
+    let height = 0;
+    for (let index = 0; index < count; index++) height += estimateSize(index);
+    return Math.max(0, height - window.innerHeight);
+  };
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
-    estimateSize: typeof rowHeight === 'number' ? () => rowHeight : rowHeight,
+    estimateSize,
+    // With these guesses the first render has the right rows, and needs no second one before they show.
+    initialRect: { width: window.innerWidth, height: window.innerHeight },
+    initialOffset: follow ? offsetOfEnd : 0,
     getItemKey: rowKey,
     overscan: measure ? 2 : 8,
     useFlushSync: false,

@@ -16,8 +16,19 @@ import type { ServiceContext } from '../context';
 
 const EXCHANGES_FOR_SUGGESTIONS = 100;
 
+/** The page lists the rules again whenever one has acted, and making these is most of that work. */
+const schemas = new WeakMap<Rule, JsonObject>();
+
+function optionsSchemaOf(rule: Rule): JsonObject {
+  // A user's module may use a schema with no JSON form.
+  const make = (): JsonObject => z.toJSONSchema(rule.options ?? z.object({}), { io: 'input' }) as JsonObject;
+  const schema = schemas.get(rule) ?? orElse(make, {});
+  schemas.set(rule, schema);
+  return schema;
+}
+
 function describeRule(rule: Rule, book: RuleBook, settings: RuleSetting[]): Omit<RuleInfo, 'hits' | 'failure'> {
-  const { id, title, description, group, apis, options } = rule;
+  const { id, title, description, group, apis } = rule;
   const fromModule = book.modules.some((module) => module.rules.includes(rule));
   return {
     id,
@@ -25,9 +36,9 @@ function describeRule(rule: Rule, book: RuleBook, settings: RuleSetting[]): Omit
     description,
     group,
     apis,
-    // A user's module may have changed under its saved options, or use a schema with no JSON form.
+    // A user's module may have changed under its saved options.
     safety: orElse(() => safetyOf(rule, settings[0]?.options), 'lossy'),
-    optionsSchema: orElse(() => z.toJSONSchema(options ?? z.object({}), { io: 'input' }) as JsonObject, {}),
+    optionsSchema: optionsSchemaOf(rule),
     legs: [
       ...(rule.request || rule.refuseUpgrade ? (['request'] as const) : []),
       ...(rule.reply ? (['reply'] as const) : []),

@@ -1,4 +1,4 @@
-import './prompt-tab.css';
+import './prompt-view.css';
 import { FileCode, ScanText } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { escapeControls } from '../../src/model/escape-controls';
@@ -6,8 +6,8 @@ import { formatPath } from '../../src/model/json';
 import { upstreamOf } from '../../src/model/settings';
 import { decodeTextFile } from '../../src/model/text-file';
 import { type Passage, passagesOf, type RenderedPrompt } from '../../src/service/rendering';
-import { type ExchangeTab, isModelCall, type TabProps } from '../exchange/tab';
-import { readOnly, service } from '../state/service';
+import type { TabProps } from '../exchange/tab';
+import { service } from '../state/service';
 import { Callout } from '../ui/badge';
 import { Button } from '../ui/button';
 import { FileButton } from '../ui/files';
@@ -69,7 +69,7 @@ function Rendered({ rendered }: { rendered: RenderedPrompt }): ReactNode {
   );
 }
 
-function PromptView({ exchange: { id } }: TabProps): ReactNode {
+export function PromptView({ exchange: { id } }: TabProps): ReactNode {
   const { data: server, error } = useQuery(() => service.getServerOf({ id }), [id]);
   const [rendered, setRendered] = useState<RenderedPrompt | null>(null);
   /** A new object for each wish to render, with the template file if it is not the server that is to be asked. */
@@ -114,11 +114,3 @@ function PromptView({ exchange: { id } }: TabProps): ReactNode {
     </>
   );
 }
-
-export const promptTab: ExchangeTab = {
-  id: 'prompt',
-  title: 'Prompt',
-  key: '0',
-  view: PromptView,
-  applies: (exchange) => !readOnly && isModelCall(exchange),
-};

@@ -1,6 +1,12 @@
 import { LockOpen, Settings } from 'lucide-react';
 import type { Command } from '../commands/command';
-import { openSettings } from './settings-dialog';
+import { openDialog } from '../ui/dialog';
+import type { SettingsPage } from './settings-dialog';
+
+export async function openSettings(page: SettingsPage): Promise<void> {
+  const { SettingsDialog } = await import('./settings-dialog');
+  openDialog(<SettingsDialog first={page} />);
+}
 
 export const settingsCommands: Command[] = [
   {
@@ -10,7 +16,7 @@ export const settingsCommands: Command[] = [
     key: ',',
     icon: Settings,
     place: 'toolbar',
-    run: () => openSettings(),
+    run: () => openSettings('upstreams'),
   },
   {
     id: 'hosts',

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo } from 'react';
 import { create } from 'zustand';
 import type { ExchangeDetail } from '../../src/service/captures';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import type { TabProps } from '../exchange/tab';
 import { service } from '../state/service';
 import { Segmented } from '../ui/fields';
 import { formatCount } from '../ui/format';
@@ -35,7 +35,7 @@ function lossCount({ losses, outcome }: ExchangeDetail): string {
   return `${formatCount(losses.length)} ${losses.length === 1 ? 'loss' : 'losses'}`;
 }
 
-function TranslationView(props: TabProps): ReactNode {
+export function TranslationView(props: TabProps): ReactNode {
   const { part } = usePart();
   const exchange = useBothLegs(props.exchange, part !== 'request');
   const { served, blocks } = exchange;
@@ -60,11 +60,3 @@ function TranslationView(props: TabProps): ReactNode {
     </>
   );
 }
-
-export const translationTab: ExchangeTab = {
-  id: 'translation',
-  title: 'Translation',
-  key: 'y',
-  view: TranslationView,
-  applies: ({ served }) => served !== undefined,
-};

@@ -1,14 +1,14 @@
-import { ChartColumn, MessagesSquare, Pilcrow } from 'lucide-react';
+import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Conversation, TurnOutline } from '../../src/service/conversations';
-import type { Command } from '../commands/command';
 import { CommandButton } from '../commands/command-button';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import type { TabProps } from '../exchange/tab';
 import { useLayout } from '../state/layout';
 import { selectExchange } from '../state/selection';
 import { Select, Switch } from '../ui/fields';
 import { formatCompact, formatCost, formatPercent, plural } from '../ui/format';
 import { EmptyState, Loaded } from '../ui/states';
+import { timelineCommand } from './commands';
 import { toggleMarkdown, useMarkdown } from './markdown';
 import { cachedShare, sumOf } from './run-figures';
 import { RunTimeline } from './run-timeline';
@@ -68,7 +68,7 @@ function Run({ turns, current }: { turns: TurnOutline[]; current: number }): Rea
   );
 }
 
-function ConversationView({ exchange }: TabProps): ReactNode {
+export function ConversationView({ exchange }: TabProps): ReactNode {
   return (
     <Loaded query={useConversation(exchange)}>
       {(conversation) =>
@@ -86,30 +86,3 @@ function ConversationView({ exchange }: TabProps): ReactNode {
     </Loaded>
   );
 }
-
-export const conversationTab: ExchangeTab = {
-  id: 'conversation',
-  title: 'Conversation',
-  view: ConversationView,
-  applies: ({ api }) => api !== 'http',
-};
-
-export const markdownCommand: Command = {
-  id: 'toggle-markdown',
-  title: 'Show conversation text as Markdown, or as it is',
-  group: 'Views',
-  key: 'm',
-  icon: Pilcrow,
-  offline: true,
-  run: toggleMarkdown,
-};
-
-export const timelineCommand: Command = {
-  id: 'toggle-timeline',
-  title: 'Show or hide the timeline of the run',
-  group: 'Views',
-  key: 'shift+t',
-  icon: ChartColumn,
-  offline: true,
-  run: () => useLayout.setState(({ timeline }) => ({ timeline: !timeline })),
-};

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useConversation } from '../conversation/use-conversation';
-import { type ExchangeTab, isTimed, type TabProps } from '../exchange/tab';
+import { isTimed, type TabProps } from '../exchange/tab';
 import { service } from '../state/service';
 import { Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
@@ -19,7 +19,7 @@ function Chart({ title, children }: { title: string; children: ReactNode }): Rea
   );
 }
 
-function TimingView({ exchange }: TabProps): ReactNode {
+export function TimingView({ exchange }: TabProps): ReactNode {
   const { id, outcome, frameCount } = exchange;
   const timeline = useQuery(() => service.getTimeline({ id }), [id, outcome, useThrottled(frameCount, 200)]);
   const conversation = useConversation(exchange);
@@ -51,5 +51,3 @@ function TimingView({ exchange }: TabProps): ReactNode {
     </div>
   );
 }
-
-export const timingTab: ExchangeTab = { id: 'timing', title: 'Timing', view: TimingView };

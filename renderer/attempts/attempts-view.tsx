@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { API_TITLES } from '../../src/model/apis';
 import type { AttemptSummary } from '../../src/service/captures';
 import { ChangeList } from '../exchange/changes-view';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import type { TabProps } from '../exchange/tab';
 import { service } from '../state/service';
 import { Losses } from '../translation/losses';
 import { Badge } from '../ui/badge';
@@ -87,7 +87,7 @@ function Answer({ id, attempt }: { id: number; attempt: number }): ReactNode {
   );
 }
 
-function AttemptsView({ exchange }: TabProps): ReactNode {
+export function AttemptsView({ exchange }: TabProps): ReactNode {
   const { id, attempts } = exchange;
   const [picked, setPicked] = useState<number | null>(null);
   const [wanted, setWanted] = useState<Shown | null>(null);
@@ -141,12 +141,3 @@ function AttemptsView({ exchange }: TabProps): ReactNode {
     </>
   );
 }
-
-export const attemptsTab: ExchangeTab = {
-  id: 'attempts',
-  title: 'Attempts',
-  key: 'shift+a',
-  view: AttemptsView,
-  applies: ({ attempts }) => attempts.length > 1,
-  count: ({ attempts }) => attempts.length,
-};

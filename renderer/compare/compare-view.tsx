@@ -1,14 +1,10 @@
 import { GitCompareArrows, Pin, PinOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { create } from 'zustand';
-import type { ExchangeDetail } from '../../src/service/captures';
 import type { Comparison } from '../../src/service/conversations';
-import { exchangeCommand } from '../commands/command';
 import { RoundTripView, warnsOfRoundTrip } from '../conversation/round-trip';
 import { useConversation } from '../conversation/use-conversation';
-import type { ExchangeTab, TabProps } from '../exchange/tab';
+import type { TabProps } from '../exchange/tab';
 import { useList } from '../state/list';
-import { showTab } from '../state/selection';
 import { service } from '../state/service';
 import { Callout } from '../ui/badge';
 import { Button } from '../ui/button';
@@ -17,14 +13,9 @@ import { formatCount } from '../ui/format';
 import { Sentence } from '../ui/sentence';
 import { EmptyState, Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
+import { toggleBaseline, useBaseline } from './baseline';
 import { DiffSectionView } from './diff-section';
 import './compare.css';
-
-/** The exchange that others are compared with, in place of the turn before each. */
-const useBaseline = create<{ id: number | null }>(() => ({ id: null }));
-
-const toggleBaseline = ({ id }: ExchangeDetail): void =>
-  useBaseline.setState((now) => ({ id: now.id === id ? null : id }));
 
 function CacheVerdict({ comparison, before }: { comparison: Comparison; before: number }): ReactNode {
   const { cacheBreak: broken, cacheMiss } = comparison;
@@ -68,7 +59,7 @@ function Differences({ before, exchange }: TabProps & { before: number }): React
   return <Loaded query={query}>{show}</Loaded>;
 }
 
-function CompareView({ exchange }: TabProps): ReactNode {
+export function CompareView({ exchange }: TabProps): ReactNode {
   const { id } = exchange;
   const conversation = useConversation(exchange);
   const baseline = useBaseline((state) => state.id);
@@ -99,17 +90,3 @@ function CompareView({ exchange }: TabProps): ReactNode {
     </>
   );
 }
-
-export const compareTab: ExchangeTab = { id: 'compare', title: 'Compare', view: CompareView };
-
-export const baselineCommand = exchangeCommand({
-  id: 'compare-baseline',
-  title: 'Compare other exchanges with this one',
-  key: 'x',
-  icon: GitCompareArrows,
-  place: 'exchange-menu',
-  run(exchange) {
-    toggleBaseline(exchange);
-    showTab('compare');
-  },
-});
