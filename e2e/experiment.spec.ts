@@ -158,3 +158,17 @@ test('the probe says what it spends, and offers the rules that a server needs', 
   await expect(page.getByText(/On for .*, from the next request/)).toBeVisible();
   expect((await app.chat([{ role: 'developer', content: 'Be brief' }, user('Hi')])).status).toBe(200);
 });
+
+test('what a probe found can be switched on when it includes a setting of the server', async ({ page, app }) => {
+  const upstream = new URL(app.server.url).host;
+  const needed = [{ rule: 'correct-path', options: { from: '/v1', to: '/api/v1' }, lossy: false }];
+  const results = [{ id: 'plain', title: 'A plain request', api: 'chat', accepted: true, detail: '', fix: null }];
+  const result = { model: 'm', profile: null, failure: null, agents: [], results, needed, upstream };
+  await page.route('**/api/probe', (route) => route.fulfill({ json: { result } }));
+  await page.goto(app.ui);
+  const dialog = await openByKey(page, 'Shift+S', 'Probe a server');
+  await dialog.getByLabel('Server').fill(app.server.url);
+  await button(dialog, 'Probe').click();
+  await button(dialog, 'Switch on 1 rule').click();
+  await expect(dialog).toContainText('The rules are on');
+});

@@ -7,7 +7,7 @@ import { useFixHolds } from '../servers/use-fix-holds';
 import { readOnly } from '../state/service';
 import { ActionButton } from '../ui/action-button';
 import { Badge } from '../ui/badge';
-import { fix, fixAndResend, isLossy } from './fixing';
+import { fix, fixAndResend } from './fixing';
 import { resend } from './resending';
 
 interface FixButtonsProps {
@@ -52,7 +52,7 @@ export function FixButtons({ exchange, findings, primary, brief }: FixButtonsPro
       )}
       <ActionButton variant={primary ? 'primary' : 'default'} icon={Wrench} action={() => fix(exchange, findings)}>
         Fix{all}
-        {isLossy(fixes) && ' (lossy)'}
+        {fixes.some(({ lossy }) => lossy) && ' (lossy)'}
       </ActionButton>
       {!brief && <ActionButton action={() => fixAndResend(exchange, findings)}>Fix{all} and resend</ActionButton>}
     </span>

@@ -1,7 +1,6 @@
-import type { Finding, Fix } from '../../src/model/finding';
-import { isServerFix } from '../../src/model/server-fix';
+import type { Finding } from '../../src/model/finding';
 import type { ExchangeSummary } from '../../src/service/captures';
-import { acceptsRisks } from '../rules/actions';
+import { acceptsFix } from '../rules/actions';
 import { announced } from '../servers/changes';
 import { serverQueryOf } from '../servers/shown';
 import { service } from '../state/service';
@@ -14,15 +13,10 @@ export function fixable(findings: Finding[]): Finding[] {
   return problems.length > 0 ? problems : all;
 }
 
-export const isLossy = (fixes: Fix[] | null): boolean => fixes?.some(({ lossy }) => lossy) ?? false;
-
 /** Makes the changes that these findings name, for this exchange's server. False when the user backs out. */
 export async function fix(exchange: ExchangeSummary, findings: Finding[]): Promise<boolean> {
-  const { upstream } = serverQueryOf(exchange);
-  const rules = findings.flatMap((finding) => finding.fix ?? []).filter((step) => !isServerFix(step));
-  const toggles = rules.map(({ rule, options }) => ({ rule, options, upstream, enabled: true }));
-  const lossy = rules.filter((each) => each.lossy).map(({ rule }) => rule);
-  if (!(await acceptsRisks(toggles, lossy))) return false;
+  const steps = findings.flatMap((finding) => finding.fix ?? []);
+  if (!(await acceptsFix(steps, serverQueryOf(exchange).upstream))) return false;
   await announced(service.fix({ id: exchange.id, finding: findings.map(({ id }) => id), lossy: true }));
   return true;
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { API_TITLES } from '../../src/model/apis';
 import { describeServerFix, isServerFix } from '../../src/model/server-fix';
 import { type AgentResult, type ShapeResult, VERDICT_TITLES } from '../../src/service/probe';
-import { acceptsRisks } from '../rules/actions';
+import { acceptsFix } from '../rules/actions';
 import { announced } from '../servers/changes';
 import { useFixHolds } from '../servers/use-fix-holds';
 import { useEngine } from '../state/engine';
@@ -26,9 +26,7 @@ import { ServerField } from './server-field';
 type Outcome = Awaited<ReturnType<typeof service.probe>>;
 
 async function switchOn({ needed, upstream }: Outcome): Promise<void> {
-  const toggles = needed.map(({ rule, options = {} }) => ({ rule, options, upstream, enabled: true }));
-  const lossy = needed.filter((fix) => fix.lossy).map(({ rule }) => rule);
-  if (!(await acceptsRisks(toggles, lossy))) return;
+  if (!(await acceptsFix(needed, upstream))) return;
   await announced(service.applySteps({ upstream, steps: needed, finding: 'the probe' }));
 }
 

@@ -1,3 +1,5 @@
+import type { Fix } from '../../src/model/finding';
+import { isServerFix } from '../../src/model/server-fix';
 import type { ProfileToggle, RuleToggle } from '../../src/service/rules';
 import { announced } from '../servers/changes';
 import { useEngine } from '../state/engine';
@@ -12,7 +14,7 @@ function describeLoss(id: string): string {
 }
 
 /** Asks first when these toggles would disturb a conversation under way, or bring in the `lossy` rules. */
-export async function acceptsRisks(toggles: (RuleToggle | ProfileToggle)[], lossy: string[] = []): Promise<boolean> {
+async function acceptsRisks(toggles: (RuleToggle | ProfileToggle)[], lossy: string[] = []): Promise<boolean> {
   const warnings = await service.toggleWarnings({ toggles });
   const risks = [...warnings, ...[...new Set(lossy)].map(describeLoss)];
   if (risks.length === 0) return true;
@@ -25,6 +27,14 @@ export async function acceptsRisks(toggles: (RuleToggle | ProfileToggle)[], loss
     )),
     action: toggles.some(({ enabled }) => enabled) ? 'Switch on' : 'Switch off',
   });
+}
+
+/** The same question, for the steps of a fix. A change to the server's settings is no rule, and needs none. */
+export function acceptsFix(steps: Fix[], upstream: string | null): Promise<boolean> {
+  const rules = steps.filter((step) => !isServerFix(step));
+  const toggles = rules.map(({ rule, options }) => ({ rule, options, upstream, enabled: true }));
+  const lossy = rules.filter((each) => each.lossy).map(({ rule }) => rule);
+  return acceptsRisks(toggles, lossy);
 }
 
 /** False when the user backs out. */
