@@ -114,7 +114,7 @@ test('a huge block and a long stream draw only what is in view', async ({ page, 
   expect(await page.locator('.event-line').count()).toBeLessThan(100);
 });
 
-test('a plain WebSocket shows its messages in both directions', async ({ page, app }) => {
+test('a plain WebSocket shows its messages in both directions, as they pass', async ({ page, app }) => {
   const echo = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   echo.on('connection', (socket) => socket.on('message', (data) => socket.send(`heard ${data}`)));
   await once(echo, 'listening');
@@ -123,10 +123,12 @@ test('a plain WebSocket shows its messages in both directions', async ({ page, a
   await once(client, 'open');
   client.send('knock');
   await once(client, 'message');
-  client.close();
   await page.goto(app.ui);
   await showView(page, 'Events');
   await expect(page.locator('.event-line')).toHaveText([/clientknock$/, /serverheard knock$/]);
+  client.send('again');
+  await expect(page.locator('.event-line')).toHaveText([/knock$/, /knock$/, /clientagain$/, /serverheard again$/]);
+  client.close();
   echo.close();
 });
 

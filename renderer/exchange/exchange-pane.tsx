@@ -1,7 +1,7 @@
 import './exchange.css';
 import './views.css';
 import { MousePointerClick, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { reloadExchange, showTab, useSelection } from '../state/selection';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { EmptyState, ErrorState, LoadingState } from '../ui/states';
@@ -10,8 +10,20 @@ import { Findings } from './findings';
 import { Heading } from './heading';
 import { exchangeTabs } from './tabs';
 
+const PLAIN_RELOAD_MS = 1000;
+
+/** Patches tell only of a model's reply, so a plain stream or WebSocket is asked for while it lasts. */
+function useGrowthOfPlain(isOpen: boolean): void {
+  useEffect(() => {
+    if (!isOpen) return;
+    const timer = setInterval(reloadExchange, PLAIN_RELOAD_MS);
+    return () => clearInterval(timer);
+  }, [isOpen]);
+}
+
 export function ExchangePane(): ReactNode {
   const { id, exchange, error, gone, tab } = useSelection();
+  useGrowthOfPlain(exchange?.api === 'http' && exchange.outcome === 'open');
   if (id === null)
     return (
       <EmptyState icon={MousePointerClick} title="No exchange is open">

@@ -56,12 +56,12 @@ function SideView({
   const [indented, setIndented] = useState(true);
   const [encoded, setEncoded] = useState(false);
   const [limit, setLimit] = useState(FIRST_SLICE);
+  const head = exchange[side];
   const growth = useThrottled(side === 'response' || side === 'delivered' ? exchange.frameCount : 0, 500);
   const query = useQuery(
     () => service.getBody({ id: exchange.id, side, encoded, limit }),
-    [encoded, limit, growth, exchange.outcome],
+    [encoded, limit, growth, head?.size, exchange.outcome],
   );
-  const head = exchange[side];
   if (!head) return null;
   const encoding = headerValue(head.headers, 'content-encoding');
   const summary = (
