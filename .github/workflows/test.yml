@@ -35,6 +35,8 @@ jobs:
           sudo chown root node_modules/electron/dist/chrome-sandbox
           sudo chmod 4755 node_modules/electron/dist/chrome-sandbox
       - run: npm test
+      # The desktop tests are among these.
+      - run: npm run test:slow
       - run: npm run test:slow
 
   installer:
