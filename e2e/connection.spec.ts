@@ -110,6 +110,16 @@ test('a failed query says why, and can be tried again', async ({ page, app }) =>
   await expect(page.getByRole('region', { name: 'Request' })).toContainText('Hi');
 });
 
+test('a view whose code cannot be fetched says so, and the others go on working', async ({ page, app }) => {
+  await app.chat('Hi');
+  await page.route('**/timing-view-*.js', (route) => route.abort());
+  await page.goto(app.ui);
+  await showView(page, 'Timing');
+  await expect(page.getByRole('alert')).toContainText('could not be fetched');
+  await showView(page, 'Blocks');
+  await expect(text(page)).toHaveText('Hello.');
+});
+
 test('a long block that is still growing keeps its end in view', async ({ page, app }) => {
   const [more, end] = [gate(), gate()];
   const [long, last, ...rest] = chatStream(

@@ -1,6 +1,7 @@
 import { type MouseEvent, type ReactNode, useMemo, useState } from 'react';
 import type { ContextSize } from '../../src/model/turn';
 import type { TurnOutline } from '../../src/service/conversations';
+import { charactersOf, contextsOf, sumOf } from '../conversation/run-figures';
 import { selectExchange } from '../state/selection';
 import { formatCompact, formatCount } from '../ui/format';
 import { stackedPaths } from './columns';
@@ -16,20 +17,16 @@ const LAYERS: { key: keyof ContextSize; title: string }[] = [
 /** Fewer turns than this keep the width that they would have among so many. */
 const LEAST_COLUMNS = 8;
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-const charactersOf = ({ context }: TurnOutline): number => sum(Object.values(context));
+const sum = (values: number[]): number => sumOf(values, Number);
 
 /** Servers count a prompt as a whole, so its tokens are shared out by characters. */
 function columnsOf(turns: TurnOutline[]): { columns: number[][]; unit: string } {
-  const counted = turns.filter((turn) => turn.usage?.input && charactersOf(turn));
-  const usual = counted.length
-    ? sum(counted.map(({ usage }) => usage?.input ?? 0)) / sum(counted.map(charactersOf))
-    : 1;
-  const columns = turns.map((turn) => {
-    const rate = turn.usage?.input ? turn.usage.input / Math.max(1, charactersOf(turn)) : usual;
+  const { sizes, unit } = contextsOf(turns);
+  const columns = turns.map((turn, at) => {
+    const rate = (sizes[at] ?? 0) / Math.max(1, charactersOf(turn));
     return LAYERS.map(({ key }) => turn.context[key] * rate);
   });
-  return { columns, unit: counted.length ? 'tokens' : 'characters' };
+  return { columns, unit };
 }
 
 export function ContextGrowth({ turns, current }: { turns: TurnOutline[]; current: number }): ReactNode {

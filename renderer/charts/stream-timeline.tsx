@@ -1,7 +1,7 @@
 import { CirclePause, Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ExchangeDetail, StreamTimeline } from '../../src/service/captures';
-import { SILENCE_MS } from '../exchange/tab';
+import { presentStall } from '../exchange/tab';
 import { revealPlace, showTab, useSelection } from '../state/selection';
 import { KINDS } from '../ui/content-card';
 import { formatDuration, plural } from '../ui/format';
@@ -13,10 +13,9 @@ const MOST_STALLS = 8;
 
 /** One reply from its request to its end: the waits, each block, and the longest stalls. */
 export function StreamChart({ exchange, timeline }: { exchange: ExchangeDetail; timeline: StreamTimeline }): ReactNode {
-  const { headAt, firstTokenAt, duration, latest } = timeline;
+  const { headAt, firstTokenAt, duration } = timeline;
   const isOpen = exchange.outcome === 'open';
   const elapsed = useNow(isOpen) - exchange.startedAt;
-  const hangs = isOpen && latest && elapsed - latest.at >= SILENCE_MS;
   const blocks = exchange.blocks.slice(0, MOST_BLOCKS);
   const length = Math.max(isOpen ? elapsed : (duration ?? 0), headAt ?? 0, ...blocks.map((block) => block.lastAt));
   const stalls = [...timeline.stalls]
@@ -24,7 +23,7 @@ export function StreamChart({ exchange, timeline }: { exchange: ExchangeDetail; 
     .slice(0, MOST_STALLS)
     .sort((a, b) => a.from - b.from);
   const omitted = timeline.stalls.length - stalls.length;
-  if (hangs) stalls.push({ from: latest.at, to: elapsed, frame: latest.frame });
+  if (isOpen) stalls.push(...presentStall(timeline, elapsed));
   const waits = [
     { name: 'Wait for headers', from: 0, to: headAt ?? length, tab: 'raw' },
     ...(headAt !== null && (firstTokenAt !== null || isOpen)

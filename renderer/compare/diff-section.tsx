@@ -80,7 +80,7 @@ export function DiffSectionView({ section, breaks }: { section: DiffSection; bre
         </ul>
       )}
       {entries.length > limit && (
-        <button type="button" className="text-button small" onClick={() => setLimit(limit + ROWS_AT_A_TIME)}>
+        <button type="button" className="link small" onClick={() => setLimit(limit + ROWS_AT_A_TIME)}>
           Show more of the remaining {formatCount(entries.length - limit)}
         </button>
       )}

@@ -39,7 +39,7 @@ export function Passage({ label, text, as = 'prose', lines = 12 }: PassageProps)
         <LongText label={label} text={shown} as={as} />
       )}
       {long && (
-        <button type="button" className="text-button small" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <button type="button" className="link small" aria-expanded={open} onClick={() => setOpen(!open)}>
           {open ? 'Show less' : `Show all ${formatCount(whole.length)} characters`}
         </button>
       )}

@@ -38,13 +38,14 @@ export function cachedShare({ usage }: TurnOutline): number | null {
 export const missedCache = (turn: TurnOutline): boolean =>
   cachedShare(turn) === 0 && (turn.relation === 'next' || turn.relation === 'branch');
 
+export const charactersOf = ({ context }: TurnOutline): number => sumOf(Object.values(context), Number);
+
 /** The size of each prompt. One that the server did not count is estimated from those that it did. */
 export function contextsOf(turns: TurnOutline[]): { sizes: number[]; unit: 'tokens' | 'characters' } {
-  const characters = ({ context }: TurnOutline): number => sumOf(Object.values(context), Number);
   const counted = turns.filter(({ usage }) => usage?.input);
-  const rate = counted.length ? sumOf(counted, ({ usage }) => usage?.input) / (sumOf(counted, characters) || 1) : 1;
+  const rate = counted.length ? sumOf(counted, ({ usage }) => usage?.input) / (sumOf(counted, charactersOf) || 1) : 1;
   return {
-    sizes: turns.map((turn) => turn.usage?.input || Math.round(characters(turn) * rate)),
+    sizes: turns.map((turn) => turn.usage?.input || Math.round(charactersOf(turn) * rate)),
     unit: counted.length ? 'tokens' : 'characters',
   };
 }

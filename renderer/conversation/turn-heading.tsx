@@ -45,7 +45,7 @@ export function TurnHeading({ outline, number }: { outline: TurnOutline; number:
       <h3>Turn {number}</h3>
       <button
         type="button"
-        className="text-button number"
+        className="link number"
         title="Open this exchange"
         onClick={() => selectExchange(id, { tab: 'blocks' })}
       >

@@ -1,15 +1,13 @@
 import { useMemo } from 'react';
 import type { Stall } from '../../src/service/captures';
 import type { TurnOutline } from '../../src/service/conversations';
-import { SILENCE_MS } from '../exchange/tab';
+import { presentStall, SILENCE_MS } from '../exchange/tab';
 import { service } from '../state/service';
 import { useQuery } from '../ui/use-query';
 
 async function stallsSoFar({ id, startedAt }: TurnOutline, now: number): Promise<[number, Stall[]]> {
-  const { stalls, latest } = await service.getTimeline({ id });
-  const elapsed = now - startedAt;
-  const hangs = latest && elapsed - latest.at >= SILENCE_MS;
-  return [id, hangs ? [...stalls, { from: latest.at, to: elapsed, frame: latest.frame }] : stalls];
+  const timeline = await service.getTimeline({ id });
+  return [id, [...timeline.stalls, ...presentStall(timeline, now - startedAt)]];
 }
 
 /** The turns, with the stalls of those that are under way. A summary has them only once its exchange has ended. */

@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import type { ExchangeDetail, ExchangeSummary } from '../../src/service/captures';
+import type { ExchangeDetail, ExchangeSummary, Stall, StreamTimeline } from '../../src/service/captures';
 
 export interface TabProps {
   exchange: ExchangeDetail;
@@ -28,3 +28,8 @@ export const SILENCE_MS = 2000;
 /** When its reply last grew, in milliseconds from its start. Keep-alives do not count. Null before the first token. */
 export const lastHeardAt = ({ blocks }: ExchangeDetail): number | null =>
   blocks.reduce<number | null>((latest, { lastAt }) => Math.max(latest ?? 0, lastAt), null);
+
+/** The stall that an open stream is in, `elapsed` milliseconds after its start. */
+export function presentStall({ latest }: StreamTimeline, elapsed: number): Stall[] {
+  return latest && elapsed - latest.at >= SILENCE_MS ? [{ from: latest.at, to: elapsed, frame: latest.frame }] : [];
+}

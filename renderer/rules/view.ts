@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { JsonObject } from '../../src/model/json';
 import { focusSoon, showRules } from '../state/layout';
 
-export interface RulesView {
+interface RulesView {
   text: string;
   /** The whole catalogue is shown, with no search. */
   browsing: boolean;

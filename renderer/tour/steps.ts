@@ -1,7 +1,7 @@
 import type { ExchangeDetail } from '../../src/service/captures';
 import { revealPlace, selectExchange } from '../state/selection';
 
-export interface TourStep {
+interface TourStep {
   title: string;
   text: string;
   /** What the button that leads to this step says. */

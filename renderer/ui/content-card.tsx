@@ -84,7 +84,7 @@ function Body({ content, clamp }: { content: Content; clamp?: boolean }): ReactN
   return <span className="faint">{text ? 'White space only' : 'Empty'}</span>;
 }
 
-interface ContentCardProps extends Omit<ComponentProps<'article'>, 'content'> {
+interface ContentCardProps extends Omit<ComponentProps<'article'>, 'content' | 'children'> {
   content: Content;
   /** A block's position in its reply. */
   index?: number;
@@ -93,12 +93,10 @@ interface ContentCardProps extends Omit<ComponentProps<'article'>, 'content'> {
   lit?: boolean;
   /** Shows only the start of a long text, until the rest is asked for. */
   clamp?: boolean;
-  /** Replaces the usual body. */
-  children?: ReactNode;
 }
 
 /** A block of a reply, or a part of a request's history. */
-export function ContentCard({ content, index, aside, lit, clamp, children, ...rest }: ContentCardProps): ReactNode {
+export function ContentCard({ content, index, aside, lit, clamp, ...rest }: ContentCardProps): ReactNode {
   const { title } = KINDS[content.kind];
   const sources = content.sources.join(' + ');
   const citations = content.kind === 'text' ? (content.citations ?? []) : [];
@@ -120,7 +118,7 @@ export function ContentCard({ content, index, aside, lit, clamp, children, ...re
         {aside}
       </header>
       <div className="card-body stack">
-        {children ?? <Body content={content} clamp={clamp} />}
+        <Body content={content} clamp={clamp} />
         {'callId' in content && content.callId && <span className="mono faint truncate">id {content.callId}</span>}
         {citations.length > 0 && (
           <Disclosure summary={plural(citations.length, 'citation')}>

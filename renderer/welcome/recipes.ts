@@ -6,28 +6,30 @@ interface Recipe {
   title: string;
   /** What follows `midstream run --`. */
   program: string;
-  /** How to reach a proxy that is already running. */
-  manual(proxy: string, ca: string): { env: Record<string, string> };
+  /** The variables that lead it to a proxy that is already running. */
+  variables(proxy: string, ca: string): Record<string, string>;
 }
 
-const viaProxy: Recipe['manual'] = (proxy, ca) => ({
-  env: { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, NODE_EXTRA_CA_CERTS: ca },
+const viaProxy: Recipe['variables'] = (proxy, ca) => ({
+  HTTPS_PROXY: proxy,
+  HTTP_PROXY: proxy,
+  NODE_EXTRA_CA_CERTS: ca,
 });
 
 export const RECIPES = {
   codex: {
     title: 'Codex',
     program: 'codex',
-    manual: (proxy, ca) => ({ env: { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, CODEX_CA_CERTIFICATE: ca } }),
+    variables: (proxy, ca) => ({ HTTPS_PROXY: proxy, HTTP_PROXY: proxy, CODEX_CA_CERTIFICATE: ca }),
   },
-  claude: { title: 'Claude Code', program: 'claude', manual: viaProxy },
-  opencode: { title: 'opencode', program: 'opencode', manual: viaProxy },
-  pi: { title: 'pi', program: 'pi', manual: viaProxy },
-  gemini: { title: 'Gemini CLI', program: 'gemini', manual: viaProxy },
+  claude: { title: 'Claude Code', program: 'claude', variables: viaProxy },
+  opencode: { title: 'opencode', program: 'opencode', variables: viaProxy },
+  pi: { title: 'pi', program: 'pi', variables: viaProxy },
+  gemini: { title: 'Gemini CLI', program: 'gemini', variables: viaProxy },
   sdk: {
     title: 'Your own code',
     program: 'python agent.py',
-    manual: (proxy) => ({ env: { OPENAI_BASE_URL: `${proxy}/v1`, ANTHROPIC_BASE_URL: proxy } }),
+    variables: (proxy) => ({ OPENAI_BASE_URL: `${proxy}/v1`, ANTHROPIC_BASE_URL: proxy }),
   },
 } satisfies Record<string, Recipe>;
 
@@ -46,8 +48,8 @@ export function localCommand(agent: Agent, shell: Shell, chosen?: { url: string;
 
 /** Lines to paste into a terminal, which point an agent at the proxy. */
 export function manualCommand(agent: Agent, shell: Shell, proxy: string, ca: string): string {
-  const { manual, program } = RECIPES[agent];
-  const settings = Object.entries(manual(new URL(proxy).origin, ca).env).map(([name, value]) =>
+  const { variables, program } = RECIPES[agent];
+  const settings = Object.entries(variables(new URL(proxy).origin, ca)).map(([name, value]) =>
     shell === 'powershell' ? `$env:${name} = ${quoted(value, shell)}` : `${name}=${quoted(value, shell)} \\`,
   );
   return [...settings, program].join('\n');

@@ -15,6 +15,7 @@ export interface ServiceContext {
   /** The record decoded, with the turn that it continues. */
   inspect(id: number): Subject;
   createSession(name: string, kind: Session['kind']): Session;
+  kindOfSession(id: number): Session['kind'] | undefined;
   /** Stores, threads and diagnoses a finished capture. */
   ingest(capture: Capture, session: number, resendOf?: number): number;
   /** Between stored ids and copy feed keys, for exchanges of the running proxy. */
@@ -24,7 +25,6 @@ export interface ServiceContext {
   ruleHits(upstream?: string | null): Map<string, number>;
   ruleFailures(): Map<string, string>;
   settings(): Settings;
-  updateSettings(patch: Partial<Settings>): Promise<Settings>;
   /** Changes are made in turn. Gives a ticket for `undoSettings`, or null if nothing changed. */
   changeSettings(
     patchOf: (settings: Settings) => Partial<Settings> | Promise<Partial<Settings>>,

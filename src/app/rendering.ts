@@ -89,7 +89,7 @@ export function createRenderingService(context: ServiceContext): RenderingServic
       const url = serverOf(subject.capture);
       const renders = SERVER_RENDERERS.has(profileOf(subject) ?? '');
       const { session } = await context.captures.getExchange({ id });
-      const kind = (await context.captures.listSessions()).find((each) => each.id === session)?.kind;
+      const kind = context.kindOfSession(session);
       const { routes, upstream } = context.settings();
       const inSettings = [upstream, ...routes.map((route) => route.url)];
       const known = kind !== 'import' || inSettings.some((each) => each && upstreamOf(each) === upstreamOf(url));

@@ -1,8 +1,7 @@
 import { UserError } from '../model/errors';
 import type { CaptureService } from '../service/captures';
-import type { EngineService } from '../service/engine';
 import { countHits, listLabels } from '../store/labels';
-import { createSession } from '../store/sessions';
+import { createSession, findSession } from '../store/sessions';
 import type { ServiceContext } from './context';
 import type { Core, RunningProxy } from './core';
 
@@ -11,7 +10,7 @@ export function runningProxy({ options }: Core): RunningProxy {
   throw new UserError('This needs a running Midstream. Start one with `midstream` or `midstream serve`.');
 }
 
-export function createContext(core: Core, captures: CaptureService, engine: EngineService): ServiceContext {
+export function createContext(core: Core, captures: CaptureService): ServiceContext {
   const { db, archive, intake, feed } = core;
   return {
     captures,
@@ -21,6 +20,7 @@ export function createContext(core: Core, captures: CaptureService, engine: Engi
       feed.stale('sessions');
       return createSession(db, name, kind);
     },
+    kindOfSession: (id) => findSession(db, id)?.kind,
     ingest(capture, session, resendOf) {
       const summary = archive.ingest(core.masker.capture(capture), session, resendOf ?? null);
       feed.publish({ type: 'exchange', summary });
@@ -38,7 +38,6 @@ export function createContext(core: Core, captures: CaptureService, engine: Engi
     runs: new Map(),
     ruleFailures: () => intake.ruleFailures,
     settings: () => core.settings.current,
-    updateSettings: engine.updateSettings,
     changeSettings: (patchOf) => core.settings.change(patchOf),
     undoSettings: (ticket) => core.settings.undo(ticket),
     redaction: () => core.settings.redaction(),

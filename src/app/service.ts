@@ -10,13 +10,12 @@ import { lookingUpModels } from './traffic/model-lists';
 /** The whole service. Its parts load in this order, and only until one has the method that was called. */
 export function createService(core: Core): Call {
   const captures = createCaptureService(core);
-  const engine = createEngineService(core);
-  const context = createContext(core, captures, engine);
+  const context = createContext(core, captures);
   const fixing = { ...context, captures: lookingUpModels(core, captures) };
   const traffic = { ca: () => runningProxy(core).ca, connections: (id: number) => core.intake.connections.list(id) };
   return dispatcher(core, [
     async () => captures,
-    async () => engine,
+    async () => createEngineService(core),
     async () => createConversationService(context, core.archive.threader),
     async () => (await import('./rules/service')).createRuleService(fixing, core.archive.threader.recall),
     async () => (await import('./servers/service')).createServerService(context),

@@ -37,9 +37,8 @@ export function createDemoService(context: ServiceContext): DemoService {
   }
 
   async function faultyIn(session: number): Promise<ExchangeSummary | undefined> {
-    const isDemo = (await context.captures.listSessions()).some(({ id, kind }) => id === session && kind === 'demo');
     const { exchanges } = await context.captures.listExchanges({ filter: { session }, after: 0, limit: 1 });
-    return isDemo ? exchanges[0] : undefined;
+    return context.kindOfSession(session) === 'demo' ? exchanges[0] : undefined;
   }
 
   async function forgetLessons({ url }: ExchangeSummary): Promise<void> {

@@ -8,7 +8,7 @@ import { destinationNamed, destinationOf, forWhom, type Settings } from '../../m
 import { withoutRule } from '../../servers/edits';
 import { countRules, inForce } from '../../servers/layers';
 import { findProfile } from '../../servers/profiles';
-import type { Previewed, RuleService, RuleToggle } from '../../service/rules';
+import type { Previewed, RuleService } from '../../service/rules';
 import { loadRules, type RuleBook } from '../../user-rules';
 import { ruleFromForm } from '../../user-rules/form-rule';
 import { formatRuleSet, parseRuleSet } from '../../user-rules/rule-set';
@@ -33,9 +33,6 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     return activate(mergeChoices([...inherited, choice]), (await ruleBook()).rules);
   }
 
-  const after = (settings: Settings, toggles: RuleToggle[], book: RuleBook): Settings =>
-    toggles.reduce((now, toggle) => toggled(now, toggle, book.rules), settings);
-
   const where = (typed?: string | null): string => forWhom(scopeOf(typed, context.settings()), context.settings());
 
   return {
@@ -43,7 +40,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
 
     async setRule(toggle) {
       const undo = await context.changeSettings(async (settings) =>
-        after(settings, [toggle], await loadRules(settings)),
+        toggled(settings, toggle, (await loadRules(settings)).rules),
       );
       const options = Object.keys(toggle.options ?? {}).length ? `, with ${JSON.stringify(toggle.options)}` : '';
       return {
@@ -62,7 +59,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
       const [book, now] = [await ruleBook(), context.settings()];
       const next = toggles.reduce(
         (settings, toggle) =>
-          'profile' in toggle ? profileToggled(settings, toggle) : after(settings, [toggle], book),
+          'profile' in toggle ? profileToggled(settings, toggle) : toggled(settings, toggle, book.rules),
         now,
       );
       return whatIf.warnings(book, now, next);
@@ -79,9 +76,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
       if (finding !== undefined && chosen.length === 0)
         throw new UserError(`Exchange ${id} has no finding ${finding}.`);
       // The host in someone else's recording says nothing of where this user's traffic goes.
-      const imported = (await context.captures.listSessions()).some(
-        (known) => known.id === session && known.kind === 'import',
-      );
+      const imported = context.kindOfSession(session) === 'import';
       // A route that has gone must not get rules that a later one of its name would find.
       const routed = context.settings().routes.some(({ name }) => name === route) ? route : null;
       const server = imported ? null : destinationOf({ url, route: routed });
@@ -112,7 +107,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     async exportRuleSet() {
       const settings = context.settings();
       return {
-        text: formatRuleSet(settings.learned.length ? shareable(settings, await redactorFor(context)) : settings),
+        text: formatRuleSet(settings.learned.length ? shareable(settings, redactorFor(context)) : settings),
       };
     },
 

@@ -66,7 +66,7 @@ export async function withRuleSet(settings: Settings, set: RuleSet): Promise<Set
 }
 
 /** Where a fix goes. A change to a server's settings is only ever for that server, and is left out without one. */
-export interface FixPlaces {
+interface FixPlaces {
   rules: Destination;
   server: Destination | null;
   model: string | null;

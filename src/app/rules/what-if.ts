@@ -75,11 +75,9 @@ export class WhatIf {
   /** What going from one set of rules to another would cost the conversations that work today. */
   async warnings(book: RuleBook, now: ServerLayers, next: ServerLayers): Promise<string[]> {
     const latest = new Map((await this.recentModelCalls()).map((exchange) => [exchange.conversation, exchange]));
-    // No agent waits behind a file's exchanges, or a probe's.
-    const sessions = await this.context.captures.listSessions();
-    const imported = new Set(sessions.filter(({ kind }) => kind === 'import').map(({ id }) => id));
     const underWay = [...latest.values()]
-      .filter(({ session }) => !imported.has(session))
+      // No agent waits behind a file's exchanges, or a probe's.
+      .filter(({ session }) => this.context.kindOfSession(session) !== 'import')
       .filter(({ startedAt, error, status }) => Date.now() - startedAt < UNDER_WAY_MS && !error && status !== null)
       .sort((a, b) => b.id - a.id)
       .slice(0, CONVERSATIONS_WARNED_OF);

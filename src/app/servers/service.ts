@@ -135,7 +135,7 @@ export function createServerService(context: ServiceContext): ServerService {
       const set = upstream === null ? null : serverFile(context.settings(), upstream);
       if (!set || scopesOf(set).length === 1)
         throw new UserError(`Nothing is set or learned ${where(upstream)} itself.`);
-      return { text: formatRuleSet(shareable(set, await redactorFor(context))) };
+      return { text: formatRuleSet(shareable(set, redactorFor(context))) };
     },
 
     async importServer({ text, upstream: typed }) {

@@ -12,7 +12,7 @@ import { findLocalServers } from './local-servers';
 import { requestToResend } from './resend';
 import { sendRequest } from './send';
 
-export interface TrafficSources {
+interface TrafficSources {
   /** The path of the CA's certificate. */
   ca(): string;
   connections(session: number): ConnectionRow[];
