@@ -20,7 +20,11 @@ it('lists the rule of each constraint once', () => {
   );
 });
 
-for (const { rule, finding, examples } of faults.filter(isConstraint)) {
+for (const {
+  rule,
+  checks: [finding],
+  examples,
+} of faults.filter(isConstraint)) {
   const cases = examples.flatMap((example) => example.apis.map((api) => writtenIn(api, example)));
   const run = (capture, { options, recall }) =>
     rewriteCapture(capture, [{ rule: withFrozenInput(rule), options: parseOptions(rule, options) }], recall);

@@ -7,9 +7,6 @@ export interface Fault {
   rules: Rule[];
 }
 
-/** A repair that has no finding of its own. */
-export const ruleOnly = (rule: Rule): Fault => ({ checks: [], rules: [rule] });
-
 /** A finding that has no repair of its own. */
 export const checkOnly = (check: Check): Fault => ({ checks: [check], rules: [] });
 

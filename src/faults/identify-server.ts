@@ -5,7 +5,7 @@ import { headerValue } from '../model/headers';
 import { asObject, type JsonObject, valueAt } from '../model/json';
 import { upstreamOf } from '../model/settings';
 
-export interface Identified {
+interface Identified {
   profile: string;
   /** Completes "This looks like the server, because …". */
   reason: string;

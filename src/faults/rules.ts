@@ -1,6 +1,7 @@
 import { UsageError } from '../model/errors';
 import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
+import { distinctBy } from '../model/lists';
 import { isServerFix } from '../model/server-fix';
 import { unknownName } from '../model/suggest';
 import { faults } from './registry';
@@ -56,7 +57,7 @@ export function mergeChoices(choices: RuleChoice[]): RuleChoice[] {
     for (const [key, value] of Object.entries(options ?? {})) {
       const old = into[key];
       const both = Array.isArray(old) && Array.isArray(value) ? [...old, ...value] : null;
-      into[key] = both ? [...new Map(both.map((item) => [JSON.stringify(item), item])).values()] : value;
+      into[key] = both ? distinctBy(both, (item) => JSON.stringify(item)) : value;
     }
     merged.set(rule, into);
   }

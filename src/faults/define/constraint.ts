@@ -4,7 +4,7 @@ import type { JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import type { Edit } from '../../wire/edit';
 import { conform } from '../conform';
-import { type Examples, ruleExamples, type TitledExample, titled } from '../examples/constraints';
+import type { Examples } from '../examples/constraints';
 import type { Fault } from '../fault';
 import {
   type Breach,
@@ -17,7 +17,7 @@ import {
   type Safety,
 } from '../rule';
 import { withReplacements } from '../support/replace';
-import { checksOf, type RuleFinding } from './request-check';
+import { defineSpelling, type RequestFault, type RuleFinding } from './spelling';
 
 /** One thing that some servers insist on, written once for every API. */
 export interface ConstraintSpec<Options extends JsonObject, Found extends Breach = Breach>
@@ -35,17 +35,10 @@ export interface ConstraintSpec<Options extends JsonObject, Found extends Breach
   /** Undoes the repair in the reply. `prompt` is as `find` saw it. */
   reply?(reply: RuleReply & { prompt: Prompt }, options: Options): ReplyRewriter | null;
   finding?: RuleFinding<Options>;
-  /** Its tests and its entry in the reference. `writtenIn` gives one as a request to probe a server with. */
   examples: Examples;
 }
 
-export interface Constraint extends Fault {
-  rule: Rule;
-  finding?: RuleFinding;
-  examples: TitledExample[];
-}
-
-export const isConstraint = (fault: Fault): fault is Constraint => 'examples' in fault;
+export const isConstraint = (fault: Fault): fault is RequestFault => Boolean(fault.rules[0]?.constraint);
 
 const safetyOf = (loss: string | undefined): Safety => (loss ? 'lossy' : 'safe');
 
@@ -61,16 +54,14 @@ function editsFor(rule: Rule, request: RuleRequest, options: JsonObject): Edit[]
 /** Gives a constraint's rule and its check. */
 export function defineConstraint<Options extends JsonObject = JsonObject, Found extends Breach = Breach>(
   spec: ConstraintSpec<Options, Found>,
-): Constraint {
-  const { find, repair = withReplacements, reply, loses, finding, apis = MODEL_APIS, ...described } = spec;
-  const examples = titled(spec.examples, apis);
-  const lossWith = typeof loses === 'function' ? loses : () => loses;
-  const rule: Rule<Options> = {
+): RequestFault {
+  const { find, repair = withReplacements, reply, loses, ...described } = spec;
+  const fault: RequestFault = defineSpelling<Options>({
+    apis: MODEL_APIS,
     safety: typeof loses === 'function' ? (options) => safetyOf(loses(options)) : safetyOf(loses),
     ...described,
-    apis,
-    constraint: { find, repair, loses: lossWith },
-    request: (request, options) => editsFor(rule, request, options),
+    constraint: { find, repair, loses: typeof loses === 'function' ? loses : () => loses },
+    request: (request, options) => editsFor(fault.rule, request, options),
     reply:
       reply &&
       ((replied, options) => {
@@ -78,10 +69,6 @@ export function defineConstraint<Options extends JsonObject = JsonObject, Found 
         const prompt = replied.prompt ?? readPrompt(api, body, url);
         return prompt && reply({ ...replied, prompt }, options);
       }),
-    // Written out only when they are shown or tested.
-    get examples() {
-      return ruleExamples(rule, examples);
-    },
-  };
-  return { rule, finding, examples, rules: [rule], checks: checksOf(rule, finding, examples) };
+  });
+  return fault;
 }

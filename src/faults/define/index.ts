@@ -1,4 +1,4 @@
-// What a fault of a request is written with. `docs/rules.md` says which to choose.
+// What a fault of a request is written with. CONTRIBUTING.md says which to choose.
 export { type Breach, type Context, MODEL_APIS, type Rule, type RuleRequest } from '../rule';
 export { replacing } from '../support/replace';
 export { defineConstraint } from './constraint';

@@ -1,21 +1,16 @@
 import { formOfRequest } from '../../apis/bedrock/read-request';
 import { type Api, serverSaw } from '../../model/capture';
 import { NO_RECALL, type Subject } from '../../model/decoded';
-import type { RuleChoice } from '../../model/finding';
-import { isObject, type JsonObject } from '../../model/json';
-import type { Check, Report } from '../check';
+import { isObject } from '../../model/json';
+import type { Check } from '../check';
 import { checkExamples, type Examples, type TitledExample, titled } from '../examples/constraints';
 import { refusalOf } from '../refusals';
-import { MODEL_APIS, type Rule } from '../rule';
+import { MODEL_APIS } from '../rule';
 import { inNewTurns } from './new-turns';
-import { blame, type Found, type Seen, type Verdict } from './repairs';
-
-export * from './repairs';
+import type { Found, Seen } from './repairs';
 
 /** A fault of a request. It is an error when the request shows it and the server's error speaks of it. */
-interface RequestCheck extends Omit<Check, 'run' | 'apis' | 'examples'> {
-  /** By default, all. */
-  apis?: readonly Api[];
+export interface RequestCheck extends Omit<CheckSpec, 'run'> {
   /** The words in which servers refuse. */
   wording: RegExp;
   /** Worth looking for when the server does not speak of it, since it breaks the API's rules or loses something. */
@@ -23,27 +18,6 @@ interface RequestCheck extends Omit<Check, 'run' | 'apis' | 'examples'> {
   /** It lies within a turn or between neighbouring ones, so of a growing history only the new turns are searched. */
   local?: boolean;
   find(seen: Seen): Found | null;
-  examples: Examples;
-}
-
-/** The finding of a fault that has one rule. By default it blames the places that the rule would change. */
-export interface RuleFinding<Options = JsonObject>
-  extends Omit<RequestCheck, 'apis' | 'find' | 'examples'>,
-    Omit<Verdict, 'ahead'> {
-  /** The options that this exchange calls for. Null when the server's words turn out to mean something else. */
-  options?(seen: Seen): Partial<Options> | null;
-  /** What goes ahead of the repair in the fix, whether or not this request shows a need for it. */
-  preferred?(seen: Seen): RuleChoice[];
-  /** In the place of those two and of the verdict, for a finding that has more to weigh. */
-  find?(seen: Seen, rule: Rule): Found | null;
-  /** Besides those of the rule's examples that have a `refusal` or say what it `finds`. */
-  examples?: Examples;
-}
-
-/** The finding of a fault that the server's words alone do not tell. `fix` is its rule. */
-export interface OwnFinding extends Omit<Check, 'run' | 'apis' | 'examples'> {
-  run(subject: Subject, fix: RuleChoice[]): Report[];
-  examples?: Examples;
 }
 
 /** Local servers answer 500 when their template cannot render a request. */
@@ -57,7 +31,7 @@ export function seenOf(subject: Subject, said: string): Seen | null {
   return { api: formOfRequest(subject.api, body, url), url, headers, body, recall: NO_RECALL, prompt, subject, said };
 }
 
-function runOf({ wording, unprompted, local }: Omit<RuleFinding, 'find'>, find: RequestCheck['find']): Check['run'] {
+function runOf({ wording, unprompted, local, find }: RequestCheck): Check['run'] {
   const search = local ? inNewTurns(find) : find;
   return (subject) => {
     const refusal = refusalOf(subject);
@@ -73,7 +47,7 @@ function runOf({ wording, unprompted, local }: Omit<RuleFinding, 'find'>, find: 
   };
 }
 
-interface CheckSpec extends Omit<Check, 'apis' | 'examples'> {
+export interface CheckSpec extends Omit<Check, 'apis' | 'examples'> {
   /** By default, all. */
   apis?: readonly Api[];
   /** No example has a fix. */
@@ -93,24 +67,8 @@ export function defineCheck(spec: CheckSpec, shared: TitledExample[] = []): Chec
   };
 }
 
-export const defineRequestCheck = (spec: RequestCheck): Check => defineCheck({ ...spec, run: runOf(spec, spec.find) });
-
-function search(seen: Seen, rule: Rule, finding: RuleFinding): Found | null {
-  if (finding.find) return finding.find(seen, rule);
-  const options = finding.options ? finding.options(seen) : {};
-  const found = options && blame(seen, [[rule, options]], finding);
-  return found && { ...found, fix: [...(finding.preferred?.(seen) ?? []), ...(found.fix ?? [])] };
-}
-
-/** The check of a rule, if it has a finding. */
-export function checksOf(rule: Rule, finding: RuleFinding | OwnFinding | undefined, shared: TitledExample[]): Check[] {
-  if (!finding) return [];
-  const run: Check['run'] =
-    'run' in finding
-      ? (subject) => finding.run(subject, [{ rule: rule.id }])
-      : runOf(finding, (seen) => search(seen, rule, finding));
-  return [defineCheck({ ...finding, apis: rule.apis, run }, shared)];
-}
+export const defineRequestCheck = (spec: RequestCheck, shared?: TitledExample[]): Check =>
+  defineCheck({ ...spec, run: runOf(spec) }, shared);
 
 /** One wording out of several, in any case. */
 export const anyOf = (...wordings: RegExp[]): RegExp =>

@@ -7,9 +7,9 @@ import { wasAccepted } from '../refusals';
 import { quoted } from '../support/answer';
 import { replacing } from '../support/replace';
 import { ASK, functionTool } from '../support/sketch';
-import { type Constraint, type ConstraintSpec, defineConstraint } from './constraint';
+import { type ConstraintSpec, defineConstraint } from './constraint';
 import type { Seen } from './repairs';
-import type { RuleFinding } from './request-check';
+import type { RequestFault, RuleFinding } from './spelling';
 
 /** A constraint that each function has to meet by itself. */
 interface ToolConstraintSpec<Options extends JsonObject>
@@ -23,7 +23,7 @@ interface ToolConstraintSpec<Options extends JsonObject>
 
 const affects = 'One such tool, often from an MCP server, makes every request fail.';
 
-export function defineToolConstraint<Options extends JsonObject>(spec: ToolConstraintSpec<Options>): Constraint {
+export function defineToolConstraint<Options extends JsonObject>(spec: ToolConstraintSpec<Options>): RequestFault {
   const { fit, what, finding, ...rest } = spec;
   type Misfit = { fitted: Partial<ToolSpec>; what: string } | null;
   /** An agent sends the same tools with every request, and their schemas come back as the same objects. */

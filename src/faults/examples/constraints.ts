@@ -37,7 +37,7 @@ interface RequestExample extends AnyExample {
 type Example = PromptExample | RequestExample;
 
 /** By their titles. */
-export type Examples = Record<string, Example> | (Example & { title: string })[];
+export type Examples = Record<string, Example>;
 
 export type TitledExample = Example & { title: string; api: Api; apis: readonly Api[] };
 type WrittenExample = RequestExample & { title: string; api: Api };

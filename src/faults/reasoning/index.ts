@@ -3,7 +3,7 @@ import { mergeReasoningDetails } from '../../apis/chat/faults/reasoning-details'
 import { renameHistoryReasoning } from '../../apis/chat/faults/reasoning-field';
 import { reasoningFieldIgnored } from '../../apis/chat/faults/reasoning-field-ignored';
 import { reasoningFieldRefused } from '../../apis/chat/faults/reasoning-field-refused';
-import { dropForeignItemIds, itemIdRefused } from '../../apis/responses/faults/foreign-item-ids';
+import { dropForeignItemIds } from '../../apis/responses/faults/foreign-item-ids';
 import { dropForeignReasoning } from '../../apis/responses/faults/foreign-reasoning';
 import { plainReasoningItems } from '../../apis/responses/faults/plain-reasoning';
 import { dropUnpairedReasoning } from '../../apis/responses/faults/unpaired-reasoning';
@@ -36,7 +36,6 @@ export const reasoningFaults: Fault[] = [
   dropUnsignedThinking,
   leadWithThinking,
   dropForeignItemIds,
-  checkOnly(itemIdRefused),
   dropForeignReasoning,
   dropUnstoredReasoning,
   dropUnpairedReasoning,

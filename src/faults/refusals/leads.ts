@@ -1,7 +1,7 @@
 // Turns the words of any server into changes to try, with no entry for that server.
 import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
-import { asObject, formatPath, type JsonPath } from '../../model/json';
+import { formatPath, type JsonPath } from '../../model/json';
 import { allParts, type ToolSpec } from '../../model/prompt';
 import { breachesOf, choiceOf, type Repair, type Seen } from '../define';
 import { seenOf } from '../define/request-check';
@@ -9,7 +9,7 @@ import { dropSchemaKeywords } from '../schemas/drop-schema-keywords';
 import { foldSchemaAlternatives } from '../schemas/fold-schema-alternatives';
 import { inlineSchemaRefs } from '../schemas/inline-schema-refs';
 import { simplifyToolSchemas } from '../schemas/simplify-tool-schemas';
-import { keywordsIn } from '../schemas/support/schemas';
+import { isOptional, keywordsOf } from '../schemas/support/schemas';
 import { quoted } from '../support/answer';
 import { betaFlags } from '../support/fields';
 import { dropHostedTools } from '../tools/drop-hosted-tools';
@@ -27,18 +27,8 @@ import { fieldDemanded } from './wishes';
 type Lead = Omit<Hunch, 'repair'> & { step: RuleChoice };
 
 const MOST_MENTIONS = 6;
-/** Without these there is no schema left. */
-const STRUCTURE = /^(type|properties|items|required|description|(any|one|all)Of|\$ref|\$defs|definitions)$/;
 /** These are words of any sentence, so they name a keyword only in a complaint about a schema. */
 const ABOUT_SCHEMAS = /schema|keyword|grammar|\btools?\b|function|parameters/i;
-
-const keywordsOf = (tools: ToolSpec[]): string[] => [
-  ...new Set(tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))])),
-];
-
-/** The keywords that the tools' schemas could do without. */
-export const optionalKeywords = (tools: ToolSpec[]): string[] =>
-  keywordsOf(tools).filter((key) => !STRUCTURE.test(key));
 
 /** The wire types of the blocks that only some servers know. */
 export function unusualTypes({ prompt }: Seen): string[] {
@@ -56,7 +46,7 @@ function schemaHunches(tools: ToolSpec[], named: Set<string>): Hunch[] {
     .filter((keyword) => named.has(squeezed(keyword)))
     .flatMap((keyword) => {
       const fault = `A tool's schema has \`${keyword}\`, which this server does not take`;
-      const repairs: Repair[] = STRUCTURE.test(keyword) ? [] : [[dropSchemaKeywords.rule, { keywords: [keyword] }]];
+      const repairs: Repair[] = isOptional(keyword) ? [[dropSchemaKeywords.rule, { keywords: [keyword] }]] : [];
       if (/^(\$ref|\$defs|definitions)$/.test(keyword)) repairs.push(inlineSchemaRefs.rule);
       if (/Of$/.test(keyword)) repairs.push(foldSchemaAlternatives.rule, simplifyToolSchemas.rule);
       return repairs.map((repair) => ({ fault, repair }));

@@ -1,15 +1,14 @@
 import { z } from 'zod';
-import { asObject, type JsonObject } from '../../model/json';
+import type { JsonObject } from '../../model/json';
 import { declaring, defineToolConstraint, objectOf, type Seen } from '../define';
+import { squeezed } from '../refusals/mentions';
 import { REFUSES_KEYWORD } from './simplify-tool-schemas';
-import { keywordsIn, mapAll, withNote } from './support/schemas';
+import { isOptional, keywordsIn, keywordsOf, mapAll, withNote } from './support/schemas';
 
 /** These never restricted a value, so nothing is lost with them. */
 const ANNOTATION = /^(\$schema|\$id|\$comment|title|default|examples?|deprecated|readOnly|writeOnly|x-.*)$/;
 /** A note would tell the model nothing. */
 const NOT_WORTH_A_NOTE = /^(\$|x-|title$|additionalProperties$|propertyNames$)/;
-/** Without these there is no schema left, so other repairs see to them. */
-const STRUCTURE = /^(type|properties|items|required|description|(any|one|all)Of|\$ref|\$defs|definitions)$/;
 
 function without(schema: JsonObject, keywords: string[]): JsonObject {
   const going = keywords.filter((keyword) => schema[keyword] !== undefined);
@@ -21,8 +20,6 @@ function without(schema: JsonObject, keywords: string[]): JsonObject {
   return notes.length > 0 ? withNote(rest, `(${notes.join(', ')})`) : rest;
 }
 
-const squeezed = (name: string): string => name.replace(/_/g, '').toLowerCase();
-
 /** The keywords of the request's schemas that the server names, leaving out a schema that it only quotes. */
 function keywordsNamed({ said, prompt }: Seen): { keywords: string[] } | null {
   const words = new Set(
@@ -31,8 +28,7 @@ function keywordsNamed({ said, prompt }: Seen): { keywords: string[] } | null {
       .split(/[^\w$-]+/)
       .map(squeezed),
   );
-  const used = new Set(prompt.tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))]));
-  const keywords = [...used].filter((keyword) => !STRUCTURE.test(keyword) && words.has(squeezed(keyword)));
+  const keywords = keywordsOf(prompt.tools).filter((keyword) => isOptional(keyword) && words.has(squeezed(keyword)));
   return keywords.length > 0 && !REFUSES_KEYWORD.test(said) ? { keywords } : null;
 }
 

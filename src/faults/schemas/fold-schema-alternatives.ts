@@ -1,12 +1,11 @@
 import { asArray, asObject, asString, type Json, type JsonObject, valueAt } from '../../model/json';
+import { distinctBy } from '../../model/lists';
 import { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from '../define';
 import { resolveRef, withNote } from './support/schemas';
 
 export const COMBINERS = ['anyOf', 'oneOf', 'allOf'];
 
-const distinct = (values: Json[]): Json[] => [
-  ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
-];
+const distinct = (values: Json[]): Json[] => distinctBy(values, (value) => JSON.stringify(value));
 
 function describe(branch: JsonObject): string {
   const names = asArray(branch.required ?? Object.keys(asObject(branch.properties))).map((name) => {

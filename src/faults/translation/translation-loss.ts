@@ -1,7 +1,7 @@
 import { pushTo } from '../../model/lists';
 import { SERVER_APIS } from '../../model/server';
 import type { Check } from '../check';
-import { andMore } from '../define/request-check';
+import { andMore } from '../define';
 
 const SEARCH = { leg: 'request', place: 'tools[1]', what: 'The built-in tool web_search is lost.' } as const;
 const request = { model: 'm', input: 'Run the tests' };

@@ -5,7 +5,7 @@ import { SERVER_APIS } from '../../model/server';
 import { mapModelFix } from '../../model/server-fix';
 import { nearestFirst } from '../../model/suggest';
 import type { Check } from '../check';
-import { andMore } from '../define/request-check';
+import { andMore } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { refusalOf } from '../refusals';

@@ -4,10 +4,11 @@ import { choiceOf, needed, type Repair, type Rule, type Seen } from '../../fault
 import { dropRequestFields } from '../../faults/refusals/drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from '../../faults/refusals/drop-request-headers';
 import { isEssential } from '../../faults/refusals/essential';
-import { optionalKeywords, unusualTypes } from '../../faults/refusals/leads';
+import { unusualTypes } from '../../faults/refusals/leads';
 import { fieldsOf, nameOf } from '../../faults/refusals/mentions';
 import { builtInRules } from '../../faults/rules';
 import { dropSchemaKeywords } from '../../faults/schemas/drop-schema-keywords';
+import { isOptional, keywordsOf } from '../../faults/schemas/support/schemas';
 import { betaFlags, patternOf } from '../../faults/support/fields';
 import { dropHostedTools } from '../../faults/tools/drop-hosted-tools';
 import { dropTools } from '../../faults/tools/drop-tools';
@@ -52,10 +53,11 @@ function optionsOf(seen: Seen): RuleChoice[] {
   const names = optionalHeaders(headers).filter((name) => name !== 'anthropic-beta');
   // One flag announces a sign-in, and is no feature.
   const flags = betaFlags(headers).filter((flag) => !flag.startsWith('oauth'));
+  const keywords = keywordsOf(prompt.tools).filter(isOptional);
   const hosted = new Set(prompt.tools.map(({ type }) => type));
   const named: Repair[] = [
     ...[...fields].map((field): Repair => [dropRequestFields.rule, { fields: [field] }]),
-    ...optionalKeywords(prompt.tools).map((keyword): Repair => [dropSchemaKeywords.rule, { keywords: [keyword] }]),
+    ...keywords.map((keyword): Repair => [dropSchemaKeywords.rule, { keywords: [keyword] }]),
     ...unusualTypes(seen).map((type): Repair => [unknownPartsToText.rule, { types: [type] }]),
     ...[...hosted].map((type): Repair => [dropHostedTools.rule, { only: [type] }]),
   ];

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { breachesOf, choiceOf, defineConstraint, defineRequestCheck, needed, replacing } from '../../../faults/define';
-import { ASK, assistant, callItem, NEXT, outputItem, reasoningItem } from '../../../faults/examples/requests';
+import { choiceOf, defineConstraint, replacing } from '../../../faults/define';
+import { ASK, assistant, callItem, outputItem, reasoningItem } from '../../../faults/examples/requests';
 import { thoughtsIn } from '../../../faults/reasoning/thoughts';
 import { formatPath } from '../../../model/json';
 import type { Part } from '../../../model/prompt';
 import { dropForeignReasoning, hasForeignId } from './foreign-reasoning';
+
+const FOREIGN = 'has an id that this server did not issue';
 
 function flawOf(part: Part, earlier: Part | undefined): string | undefined {
   // A reference is nothing but its id, and reasoning that loses its id is another repair's to drop.
@@ -12,7 +14,7 @@ function flawOf(part: Part, earlier: Part | undefined): string | undefined {
   if (part.kind === 'reasoning')
     return earlier && isDeepStrictEqual(earlier.wire, part.wire) ? 'is there twice' : undefined;
   if (earlier) return 'has the id of an earlier item';
-  return hasForeignId(part) ? 'has an id that this server did not issue' : undefined;
+  return hasForeignId(part) ? FOREIGN : undefined;
 }
 
 export const dropForeignItemIds = defineConstraint({
@@ -36,46 +38,36 @@ export const dropForeignItemIds = defineConstraint({
         return what ? { ...replacing(what, part, ...becomes), path: part.path.slice(0, 2) } : [];
       });
   },
+  finding: {
+    id: 'item-id-refused',
+    title: "An item's id comes from another provider, or is there twice",
+    description: 'OpenAI checks the form of every item id. Gateways and other servers make up their own.',
+    affects: 'OpenAI, after a session has used another provider',
+    wording: /ID that begins with|Invalid 'input\[\d+\]\.id'|Duplicate item found/i,
+    find(seen, rule) {
+      const found = blame(seen, [rule]);
+      const thought = thoughtsIn(seen.prompt.messages).find(hasForeignId);
+      if (!thought) return found;
+      const fix = [...(found?.fix ?? []), choiceOf(dropForeignReasoning.rule)];
+      return { path: thought.path, message: `${formatPath(thought.path)} ${FOREIGN}.`, ...found, fix };
+    },
+    examples: {
+      "A gateway's reasoning id": {
+        request: { input: [ASK, reasoningItem({ id: 'item_7' }), callItem('a'), outputItem('a')] },
+        refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'rs'.",
+      },
+    },
+  },
   examples: {
     "A gateway's ids": {
       request: { input: [ASK, assistant('Running.', { id: 'item_7' }), callItem('a', { id: 'call_a' })] },
+      refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'msg'.",
+      says: `input[1] ${FOREIGN}`,
       becomes: { input: [ASK, assistant('Running.'), callItem('a')] },
     },
     'Reasoning that is repeated before each call': {
       request: { input: [reasoningItem(), callItem('a', { id: 'fc_a' }), reasoningItem(), callItem('b')] },
       becomes: { input: [reasoningItem(), callItem('a', { id: 'fc_a' }), callItem('b')] },
-    },
-  },
-});
-
-export const itemIdRefused = defineRequestCheck({
-  id: 'item-id-refused',
-  title: "An item's id comes from another provider, or is there twice",
-  description: 'OpenAI checks the form of every item id. Gateways and other servers make up their own.',
-  affects: 'OpenAI, after a session has used another provider',
-  apis: ['responses'],
-  wording: /ID that begins with|Invalid 'input\[\d+\]\.id'|Duplicate item found/i,
-  find(seen) {
-    const thought = thoughtsIn(seen.prompt.messages).find(hasForeignId);
-    const [breach] = breachesOf(seen, dropForeignItemIds.rule);
-    const path = breach?.path ?? thought?.path;
-    if (!path) return null;
-    const fix = [...needed(seen, dropForeignItemIds.rule), ...(thought ? [choiceOf(dropForeignReasoning.rule)] : [])];
-    return {
-      path,
-      message: `${formatPath(path)} ${breach?.what ?? 'has an id that this server did not issue'}.`,
-      fix,
-    };
-  },
-  examples: {
-    "A gateway's message id": {
-      request: { input: [ASK, assistant('Done', { id: 'item_7' }), NEXT] },
-      refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'msg'.",
-      says: 'input[1] has an id that this server did not issue',
-    },
-    "A gateway's reasoning id": {
-      request: { input: [ASK, reasoningItem({ id: 'item_7' }), callItem('a'), outputItem('a')] },
-      refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'rs'.",
     },
   },
 });

@@ -1,5 +1,6 @@
 import { mapChildren } from '../../../apis/common/requests/schemas';
-import { isObject, type JsonObject } from '../../../model/json';
+import { asObject, isObject, type JsonObject } from '../../../model/json';
+import type { ToolSpec } from '../../../model/prompt';
 
 /** Maps a schema and then every schema inside it. */
 export const mapAll = (schema: JsonObject, map: (schema: JsonObject) => JsonObject): JsonObject =>
@@ -38,3 +39,12 @@ export function resolveRef(root: JsonObject, ref: string): JsonObject | undefine
   );
   return isObject(target) ? target : undefined;
 }
+
+/** The keywords that stand anywhere in the tools' schemas. */
+export const keywordsOf = (tools: ToolSpec[]): string[] => [
+  ...new Set(tools.flatMap(({ schema }) => [...keywordsIn(asObject(schema))])),
+];
+
+/** Without the others there is no schema left, so they have repairs of their own. */
+export const isOptional = (keyword: string): boolean =>
+  !/^(type|properties|items|required|description|(any|one|all)Of|\$ref|\$defs|definitions)$/.test(keyword);
