@@ -12,8 +12,6 @@ export const user = (content: Json): JsonObject => ({ role: 'user', content });
 export const assistant = (content: Json, more?: JsonObject): JsonObject => ({ role: 'assistant', content, ...more });
 export const text = (words: string): JsonObject => ({ type: 'text', text: words });
 
-export const CHAT_IMAGE = { type: 'image_url', image_url: { url: 'data:,' } };
-
 export const ASK = user('Run the tests');
 export const NEXT = user('Now lint');
 

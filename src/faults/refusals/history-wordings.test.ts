@@ -1,7 +1,6 @@
 import {
   ASK,
   assistant,
-  CHAT_IMAGE,
   callItem,
   calling,
   developer,
@@ -25,6 +24,7 @@ import { anthropic, bedrock, chat, gemini, responses, testWordings, withFields }
 
 const BUDGET = { thinking: { type: 'enabled', budget_tokens: 2000 } };
 const RESULT = user([toolResult('a')]);
+const CHAT_IMAGE = { type: 'image_url', image_url: { url: 'data:,' } };
 const SHOT = chat(ASK, calling('a'), toolMessage('a', [CHAT_IMAGE]));
 
 testWordings({

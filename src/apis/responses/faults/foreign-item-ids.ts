@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { choiceOf, defineConstraint, replacing } from '../../../faults/define';
+import { blame, choiceOf, defineConstraint, replacing } from '../../../faults/define';
 import { ASK, assistant, callItem, outputItem, reasoningItem } from '../../../faults/examples/requests';
 import { thoughtsIn } from '../../../faults/reasoning/thoughts';
 import { formatPath } from '../../../model/json';
