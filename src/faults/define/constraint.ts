@@ -17,7 +17,7 @@ import {
   type Safety,
 } from '../rule';
 import { withReplacements } from '../support/replace';
-import { defineSpelling, type RequestFault, type RuleFinding } from './spelling';
+import { defineRequestRule, type RequestFault, type RuleFinding } from './request-rule';
 
 /** One thing that some servers insist on, written once for every API. */
 export interface ConstraintSpec<Options extends JsonObject, Found extends Breach = Breach>
@@ -56,7 +56,7 @@ export function defineConstraint<Options extends JsonObject = JsonObject, Found 
   spec: ConstraintSpec<Options, Found>,
 ): RequestFault {
   const { find, repair = withReplacements, reply, loses, ...described } = spec;
-  const fault: RequestFault = defineSpelling<Options>({
+  const fault: RequestFault = defineRequestRule<Options>({
     apis: MODEL_APIS,
     safety: typeof loses === 'function' ? (options) => safetyOf(loses(options)) : safetyOf(loses),
     ...described,

@@ -4,5 +4,5 @@ export { replacing } from '../support/replace';
 export { defineConstraint } from './constraint';
 export { andMore, blame, breachesOf, choiceOf, type Found, needed, type Repair, type Seen } from './repairs';
 export { anyOf, defineCheck, defineRequestCheck } from './request-check';
-export { defineSpelling } from './spelling';
+export { defineRequestRule } from './request-rule';
 export { declaring, defineToolConstraint, objectOf, unlessProviderTookIt } from './tool-constraint';

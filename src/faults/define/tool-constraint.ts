@@ -9,7 +9,7 @@ import { replacing } from '../support/replace';
 import { ASK, functionTool } from '../support/sketch';
 import { type ConstraintSpec, defineConstraint } from './constraint';
 import type { Seen } from './repairs';
-import type { RequestFault, RuleFinding } from './spelling';
+import type { RequestFault, RuleFinding } from './request-rule';
 
 /** A constraint that each function has to meet by itself. */
 interface ToolConstraintSpec<Options extends JsonObject>

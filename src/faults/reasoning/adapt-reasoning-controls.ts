@@ -3,7 +3,7 @@ import { EFFORT_PATHS, setThinkingMode } from '../../apis/common/requests/thinki
 import { asString, formatPath, type JsonObject, valueAt } from '../../model/json';
 import type { Prompt } from '../../model/prompt';
 import { type Edit, remove, set } from '../../wire/edit';
-import { choiceOf, defineSpelling, MODEL_APIS, type RuleRequest } from '../define';
+import { choiceOf, defineRequestRule, MODEL_APIS, type RuleRequest } from '../define';
 import { ASK } from '../examples/requests';
 import { outermost, pathsMatching } from '../support/fields';
 import { EFFORTS, type ModelLimits, modelLimits, refusedControl } from './model-limits';
@@ -64,7 +64,7 @@ function adapt(request: RuleRequest, models: ModelLimits[]): Edit[] {
 const ADAPTIVE = { type: 'adaptive' };
 const SMALL = { model: 'small', max_tokens: 6000, messages: [ASK] };
 
-export const adaptReasoningControls = defineSpelling({
+export const adaptReasoningControls = defineRequestRule({
   id: 'adapt-reasoning-controls',
   title: 'Fit reasoning and sampling settings to the model',
   description:

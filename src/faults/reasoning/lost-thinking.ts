@@ -11,7 +11,7 @@ import {
   breachesOf,
   choiceOf,
   defineConstraint,
-  defineSpelling,
+  defineRequestRule,
   type Found,
   needed,
   type Rule,
@@ -99,7 +99,7 @@ const STEP = [assistant([toolUse('a')]), RESULT];
 const THOUGHT_STEP = [assistant([thinking('c2ln'), toolUse('a')]), RESULT];
 const COMPACTED = assistant([{ type: 'compaction', content: 'So far.' }, thinking('c2ln'), toolUse('a')]);
 
-export const disableLostThinking = defineSpelling({
+export const disableLostThinking = defineRequestRule({
   id: 'disable-lost-thinking',
   title: 'Turn thinking off in a tool loop that lost it',
   description:

@@ -10,7 +10,7 @@ import type { Recall } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import type { Message, Part, Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
-import { defineSpelling, MODEL_APIS, type RuleRequest, type Seen } from '../define';
+import { defineRequestRule, MODEL_APIS, type RuleRequest, type Seen } from '../define';
 import { exampleUrl } from '../examples/exchange';
 import {
   assistant,
@@ -93,7 +93,7 @@ function replied(api: Api, ...blocks: Content[]): { api: Api; url: string; recal
 }
 
 /** Not a constraint: it counts turns as the client sent them, and later repairs may drop what it puts back. */
-export const restoreReasoning = defineSpelling({
+export const restoreReasoning = defineRequestRule({
   id: RESTORE.rule,
   title: 'Restore reasoning from earlier replies',
   description:

@@ -11,7 +11,7 @@ import {
   valueAt,
 } from '../../model/json';
 import { copy, type Edit, type EditValue, quote, remove, rename, set } from '../../wire/edit';
-import { defineSpelling, MODEL_APIS } from '../define';
+import { defineRequestRule, MODEL_APIS } from '../define';
 import { outermost, pathsMatching } from '../support/fields';
 
 const json = z.json() as z.ZodType<Json>;
@@ -83,7 +83,7 @@ function editsOf(body: JsonObject, change: Adjustment): Edit[] {
   });
 }
 
-export const adjustRequestFields = defineSpelling({
+export const adjustRequestFields = defineRequestRule({
   id: 'adjust-request-fields',
   title: 'Give fields the values that the server takes',
   description:

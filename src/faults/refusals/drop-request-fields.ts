@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { formatPath, type Json, type JsonPath } from '../../model/json';
 import { distinctBy } from '../../model/lists';
 import { remove } from '../../wire/edit';
-import { anyOf, choiceOf, defineSpelling, type Found, MODEL_APIS, type Rule, type Seen } from '../define';
+import { anyOf, choiceOf, defineRequestRule, type Found, MODEL_APIS, type Rule, type Seen } from '../define';
 import { ASK } from '../examples/requests';
 import { betaFlags, outermost, pathsMatching, patternOf } from '../support/fields';
 import { fieldsOf } from './mentions';
@@ -73,7 +73,7 @@ function unknownFlags({ headers, said }: Seen, rule: Rule): Found | null {
   return { message, fix: [choiceOf([rule, { betas }])] };
 }
 
-export const dropRequestFields = defineSpelling({
+export const dropRequestFields = defineRequestRule({
   id: 'drop-request-fields',
   title: 'Drop fields that the server refuses',
   description:

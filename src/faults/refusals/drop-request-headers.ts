@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isCredentialHeader } from '../../model/credential-names';
 import type { HeaderList } from '../../model/headers';
-import { defineSpelling, MODEL_APIS } from '../define';
+import { defineRequestRule, MODEL_APIS } from '../define';
 
 const OF_HTTP = /^(host|connection|keep-alive|te|expect|(content|transfer|proxy)-.*|accept(-.*)?|user-agent)$/;
 /** These choose the account that pays, the model or the API's version. */
@@ -21,7 +21,7 @@ export const optionalHeaders = (headers: HeaderList): string[] => [
   ),
 ];
 
-export const dropRequestHeaders = defineSpelling({
+export const dropRequestHeaders = defineRequestRule({
   id: 'drop-request-headers',
   title: 'Drop headers that the server refuses',
   description: 'Removes the named headers. It is safe while they only describe the client, as `x-stainless-os` does.',

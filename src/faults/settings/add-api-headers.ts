@@ -1,7 +1,7 @@
 import { DIALECTS } from '../../apis/dialects';
 import { headerValue } from '../../model/headers';
 import { isServerApi } from '../../model/server';
-import { choiceOf, defineSpelling, type RuleRequest } from '../define';
+import { choiceOf, defineRequestRule, type RuleRequest } from '../define';
 import { ASK } from '../examples/requests';
 
 function missingIn({ api, headers }: RuleRequest): [name: string, value: string][] {
@@ -9,7 +9,7 @@ function missingIn({ api, headers }: RuleRequest): [name: string, value: string]
   return needed.filter(([name]) => headerValue(headers, name) === undefined);
 }
 
-export const addApiHeaders = defineSpelling({
+export const addApiHeaders = defineRequestRule({
   id: 'add-api-headers',
   title: 'Add the headers that the API requires',
   description: 'Adds `anthropic-version` to a request that lacks it.',

@@ -1,12 +1,12 @@
 import { serverSaw } from '../../model/capture';
 import { headerValue } from '../../model/headers';
-import { defineSpelling, MODEL_APIS } from '../define';
+import { defineRequestRule, MODEL_APIS } from '../define';
 import { refusing } from '../examples/replies';
 import { refusalOf } from '../refusals';
 
 const UNREADABLE = /invalid character|pars(e|ing)|decod|utf-?8|encoding|invalid json|unexpected token/i;
 
-export const decompressRequests = defineSpelling({
+export const decompressRequests = defineRequestRule({
   id: 'decompress-requests',
   title: 'Send request bodies uncompressed',
   description: 'Codex compresses its requests with zstd under a ChatGPT login. Most other servers cannot read that.',

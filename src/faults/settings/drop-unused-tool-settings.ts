@@ -1,12 +1,12 @@
 import { remove } from '../../wire/edit';
 import { listOf } from '../../wire/entries';
-import { anyOf, defineSpelling } from '../define';
+import { anyOf, defineRequestRule } from '../define';
 
 const FIELDS = ['tool_choice', 'parallel_tool_calls', 'tools'];
 
 const messages = [{ role: 'user', content: 'Sum up the conversation' }];
 
-export const dropUnusedToolSettings = defineSpelling({
+export const dropUnusedToolSettings = defineRequestRule({
   id: 'drop-unused-tool-settings',
   title: 'Omit tool settings when there are no tools',
   description: 'In a request that declares no tools, omits the empty list, `tool_choice` and `parallel_tool_calls`.',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { remove, set } from '../../wire/edit';
-import { anyOf, choiceOf, defineSpelling } from '../define';
+import { anyOf, choiceOf, defineRequestRule } from '../define';
 import { ASK } from '../examples/requests';
 import { otherForm } from '../streams/other-form';
 
@@ -9,7 +9,7 @@ const CANNOT_STREAM =
 const MUST_STREAM =
   /\bstream\W{1,3}(must be (set to )?true|does not support false)|only supports? stream|stream(ing)?( mode)? is required|must have \W?stream\W?=\W?true|non-stream(ing)? \w+ (is|are) not supported/i;
 
-export const forceStreamSetting = defineSpelling({
+export const forceStreamSetting = defineRequestRule({
   id: 'force-stream-setting',
   title: 'Always ask for a stream, or never',
   description:

@@ -1,7 +1,7 @@
 import type { JsonObject, JsonPath } from '../../model/json';
 import { remove } from '../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../wire/entries';
-import { defineSpelling } from '../define';
+import { defineRequestRule } from '../define';
 
 const MOST = 4;
 
@@ -25,7 +25,7 @@ const request = (all: boolean) => ({
   messages: [{ role: 'user', content: [block('One', all), block('Two'), block('Three'), block('Four')] }],
 });
 
-export const limitCacheMarkers = defineSpelling({
+export const limitCacheMarkers = defineRequestRule({
   id: 'limit-cache-markers',
   title: 'Keep at most four cache markers',
   description:

@@ -1,6 +1,6 @@
 import type { Json, JsonPath } from '../../model/json';
 import { type Edit, set } from '../../wire/edit';
-import { defineSpelling, MODEL_APIS } from '../define';
+import { defineRequestRule, MODEL_APIS } from '../define';
 
 /** Under the `u` flag, a whole pair is one character and does not match. */
 const HALF = /\p{Surrogate}/gu;
@@ -20,7 +20,7 @@ function mend(value: Json | undefined, path: JsonPath): Edit[] {
 
 const saying = (content: string) => ({ messages: [{ role: 'user', content }] });
 
-export const replaceLoneSurrogates = defineSpelling({
+export const replaceLoneSurrogates = defineRequestRule({
   id: 'replace-lone-surrogates',
   title: 'Replace half characters',
   description: 'Text that was cut in the middle of an emoji ends in half a character. This puts U+FFFD in its place.',

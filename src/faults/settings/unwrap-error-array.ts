@@ -1,6 +1,6 @@
 import { asObject, isObject, type Json } from '../../model/json';
 import { set } from '../../wire/edit';
-import { defineSpelling } from '../define';
+import { defineRequestRule } from '../define';
 import { refusalOf } from '../refusals';
 
 const isWrappedError = (json: Json | undefined): json is [Json] =>
@@ -8,7 +8,7 @@ const isWrappedError = (json: Json | undefined): json is [Json] =>
 
 const ERROR = { error: { code: 400, message: 'The model is unknown.' } };
 
-export const unwrapErrorArray = defineSpelling({
+export const unwrapErrorArray = defineRequestRule({
   id: 'unwrap-error-array',
   title: 'Unwrap an error sent as a list',
   description:

@@ -5,7 +5,7 @@ import { asObject, isObject, type Json, type JsonObject, valueAt } from '../../m
 import { pushTo } from '../../model/lists';
 import type { ToolSpec } from '../../model/prompt';
 import { type Edit, set } from '../../wire/edit';
-import { defineSpelling, MODEL_APIS, type RuleRequest } from '../define';
+import { defineRequestRule, MODEL_APIS, type RuleRequest } from '../define';
 
 /** `value` with `first` in place of `schema`, wherever the API nests that. */
 function withSchema(value: Json, schema: Json | undefined, first: Json): Json {
@@ -47,7 +47,7 @@ function reorder(request: RuleRequest, tools: ToolSpec[]): Edit[] {
 const tool = (name: string, more?: JsonObject): JsonObject => ({ name, input_schema: { type: 'object' }, ...more });
 const MARKER = { cache_control: { type: 'ephemeral' } };
 
-export const stableToolOrder = defineSpelling({
+export const stableToolOrder = defineRequestRule({
   id: 'stable-tool-order',
   title: 'Keep tools in their first order',
   description:

@@ -3,7 +3,7 @@ import { asObject, formatPath, isObject, type Json, type JsonObject, parseJson }
 import { type EditValue, quote, set } from '../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../wire/entries';
 import { parseExactly } from '../../wire/exact-integers';
-import { andMore, anyOf, choiceOf, defineSpelling, type RuleRequest } from '../define';
+import { andMore, anyOf, choiceOf, defineRequestRule, type RuleRequest } from '../define';
 import { chatCall, finishedCall } from '../examples/replies';
 
 type Call = Pick<Entry, 'path' | 'value'>;
@@ -39,7 +39,7 @@ const calling = (...args: (string | JsonObject)[]) => ({
   messages: [{ role: 'assistant', tool_calls: args.map((each, at) => chatCall(`call_${at}`, 'run', each)) }],
 });
 
-export const repairHistoryArguments = defineSpelling({
+export const repairHistoryArguments = defineRequestRule({
   id: 'repair-history-arguments',
   title: 'Make the arguments of past calls valid JSON',
   description:

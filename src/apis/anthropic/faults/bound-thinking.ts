@@ -1,5 +1,5 @@
 import { cacheBreakOf } from '../../../faults/cache/cache-prefix-broken';
-import { defineSpelling, type Found, needed, type Rule, type RuleRequest, type Seen } from '../../../faults/define';
+import { defineRequestRule, type Found, needed, type Rule, type RuleRequest, type Seen } from '../../../faults/define';
 import { ASK, assistant, NEXT, text, thinking } from '../../../faults/examples/requests';
 import { sealOf } from '../../../faults/reasoning/seals';
 import { thoughtsIn } from '../../../faults/reasoning/thoughts';
@@ -67,7 +67,7 @@ const FIRST = {
 };
 const DROPPED = { type: 'thinking_dropped', path: 'messages.1.content.0', reason: 'prefix_binding_mismatch' };
 
-export const dropUnboundThinking = defineSpelling({
+export const dropUnboundThinking = defineRequestRule({
   id: 'drop-unbound-thinking',
   title: 'Let Anthropic drop thinking whose prompt changed',
   description:

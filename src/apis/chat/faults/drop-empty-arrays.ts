@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { editPayloads } from '../../../faults/streams/support/payloads';
 import { asObject, type JsonObject } from '../../../model/json';
 import { type Edit, remove } from '../../../wire/edit';
@@ -19,7 +19,7 @@ const dropInChoices = (json: JsonObject): Edit[] =>
 
 const DONE = { role: 'assistant', content: 'Done' };
 
-export const dropEmptyArrays = defineSpelling({
+export const dropEmptyArrays = defineRequestRule({
   id: 'drop-empty-arrays',
   title: 'Omit empty lists',
   description:

@@ -1,10 +1,10 @@
-import { anyOf, defineSpelling } from '../../../faults/define';
+import { anyOf, defineRequestRule } from '../../../faults/define';
 import { set } from '../../../wire/edit';
 import { listOf } from '../../../wire/entries';
 
 const calling = { role: 'assistant', tool_calls: [{ id: 'a', function: { name: 'run', arguments: '{}' } }] };
 
-export const fillNullContent = defineSpelling({
+export const fillNullContent = defineRequestRule({
   id: 'fill-null-content',
   title: 'Send missing content as an empty string',
   description:

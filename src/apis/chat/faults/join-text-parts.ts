@@ -1,4 +1,4 @@
-import { anyOf, defineSpelling } from '../../../faults/define';
+import { anyOf, defineRequestRule } from '../../../faults/define';
 import { asArray, asObject } from '../../../model/json';
 import { set } from '../../../wire/edit';
 import { listOf } from '../../../wire/entries';
@@ -18,7 +18,7 @@ export const WANTS_STRING = anyOf(
 const said = (...texts: string[]) => texts.map((text) => ({ type: 'text', text }));
 const PICTURED = { role: 'user', content: [{ type: 'image_url', image_url: { url: 'data:,' } }] };
 
-export const joinTextParts = defineSpelling({
+export const joinTextParts = defineRequestRule({
   id: 'join-text-parts',
   title: 'Send text content as a string',
   description:

@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { isObject, type JsonObject } from '../../../model/json';
 import { copy, type Edit, remove, set } from '../../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../../wire/entries';
@@ -20,7 +20,7 @@ const RUN = { name: 'run', arguments: '{}' };
 const CUSTOM = { id: 'c', type: 'custom', custom: { name: 'patch', input: 'x' } };
 const calling = (...calls: JsonObject[]): JsonObject => ({ messages: [{ role: 'assistant', tool_calls: calls }] });
 
-export const nestHistoryCalls = defineSpelling({
+export const nestHistoryCalls = defineRequestRule({
   id: 'nest-history-calls',
   title: 'Give past calls their type and their function',
   description:

@@ -1,4 +1,4 @@
-import { breachesOf, choiceOf, defineSpelling, type Found, type Rule, type Seen } from '../../../faults/define';
+import { breachesOf, choiceOf, defineRequestRule, type Found, type Rule, type Seen } from '../../../faults/define';
 import { completion } from '../../../faults/examples/replies';
 import { ASK, calling, toolMessage } from '../../../faults/examples/requests';
 import { RESTORE } from '../../../faults/reasoning/restore-reasoning';
@@ -62,7 +62,7 @@ const withDetails = (...details: JsonObject[]): JsonObject => ({
   messages: [ASK, calling('a', { reasoning_details: details.map(detail) }), toolMessage('a')],
 });
 
-export const mergeReasoningDetails = defineSpelling({
+export const mergeReasoningDetails = defineRequestRule({
   id: 'merge-reasoning-details',
   title: 'Join fragments of reasoning_details',
   description:

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { assistant, text } from '../../../faults/examples/requests';
 import { asArray, asObject, asString, type Json, type JsonObject, type JsonPath } from '../../../model/json';
 import { type Edit, insert, remove, set } from '../../../wire/edit';
@@ -69,7 +69,7 @@ const DETAILS = [{ type: 'reasoning.text', text: 'Use npm.', signature: 'c2ln' }
 
 const saying = (fields: JsonObject): JsonObject => ({ messages: [assistant('Done', fields)] });
 
-export const renameHistoryReasoning = defineSpelling({
+export const renameHistoryReasoning = defineRequestRule({
   id: 'rename-history-reasoning',
   title: 'Rename reasoning in the history',
   description:

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineSpelling, type Found, needed, type Rule, type Seen } from '../../../faults/define';
+import { defineRequestRule, type Found, needed, type Rule, type Seen } from '../../../faults/define';
 import { ASK } from '../../../faults/examples/requests';
 import { identifyServer } from '../../../faults/identify-server';
 import { refusedFields, wasAccepted } from '../../../faults/refusals';
@@ -39,7 +39,7 @@ function ignored(seen: Seen, rule: Rule): Found | null {
   };
 }
 
-export const renameMaxTokens = defineSpelling({
+export const renameMaxTokens = defineRequestRule({
   id: 'rename-max-tokens',
   title: 'Rename the output limit',
   description:

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { messageItem } from '../../../faults/examples/replies';
 import { ASK, assistant, text } from '../../../faults/examples/requests';
 import { digest } from '../../../faults/support/digest';
@@ -34,7 +34,7 @@ function completePart({ path, value }: Entry): Edit[] {
   return edits;
 }
 
-export const responsesAssistantItems = defineSpelling({
+export const responsesAssistantItems = defineRequestRule({
   id: 'responses-assistant-items',
   title: 'Complete assistant messages',
   description:

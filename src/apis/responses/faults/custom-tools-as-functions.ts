@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { CREATED, completed, finishedCall, refusing } from '../../../faults/examples/replies';
 import type { ReplyRewriter } from '../../../faults/rule';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
@@ -70,7 +70,7 @@ const wrapped = finishedCall('sql', '{"input":"select \\"a\\""}');
 const freeform = { ...wrapped, type: 'custom_tool_call', arguments: undefined, input: 'select "a"' };
 const result = { call_id: 'call_1', output: 'a' };
 
-export const customToolsAsFunctions = defineSpelling({
+export const customToolsAsFunctions = defineRequestRule({
   id: 'custom-tools-as-functions',
   title: 'Declare custom tools as functions',
   description:

@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { isObject, type JsonObject } from '../../../model/json';
 import { copy, type Edit, remove, set } from '../../../wire/edit';
 import { type Entry, listOf } from '../../../wire/entries';
@@ -17,7 +17,7 @@ function flatten({ path, value }: Pick<Entry, 'path' | 'value'>, defaults: JsonO
   ];
 }
 
-export const responsesFlatTools = defineSpelling({
+export const responsesFlatTools = defineRequestRule({
   id: 'responses-flat-tools',
   title: 'Flatten chat-style tools',
   description:

@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { CREATED, completed, finishedCall } from '../../../faults/examples/replies';
 import { mapList, mapPayloads } from '../../../faults/streams/support/payloads';
 import { atBlock, blocksOf, quoted } from '../../../faults/support/answer';
@@ -33,7 +33,7 @@ const groupedCall = { ...finishedCall('status', '{}'), namespace: 'mcp__vcs' };
 
 const done = { status: 'completed', output: [] };
 
-export const flattenNamespaceTools = defineSpelling({
+export const flattenNamespaceTools = defineRequestRule({
   id: 'flatten-namespace-tools',
   title: 'Flatten namespace tools',
   description:

@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import type { JsonObject } from '../../../model/json';
 import { remove, set } from '../../../wire/edit';
 import { inputOf } from './input';
@@ -19,7 +19,7 @@ function distinct(tools: JsonObject[]): JsonObject[] {
 const search = { type: 'function', name: 'search', parameters: { type: 'object' } };
 const question = { role: 'user', content: 'Find the config' };
 
-export const hoistAdditionalTools = defineSpelling({
+export const hoistAdditionalTools = defineRequestRule({
   id: 'hoist-additional-tools',
   title: 'Move additional_tools into tools',
   description:

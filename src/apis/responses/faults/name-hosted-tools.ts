@@ -1,10 +1,10 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { set } from '../../../wire/edit';
 import { listOf } from '../../../wire/entries';
 
 const RUN = { type: 'function', name: 'run' };
 
-export const nameHostedTools = defineSpelling({
+export const nameHostedTools = defineRequestRule({
   id: 'name-hosted-tools',
   title: 'Give built-in search tools a name',
   description:

@@ -1,4 +1,4 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { assistant, callItem, outputItem, text, user } from '../../../faults/examples/requests';
 import { asObject, isObject } from '../../../model/json';
 import { type Edit, remove, set } from '../../../wire/edit';
@@ -32,7 +32,7 @@ function completeImage({ path, value }: Entry): Edit[] {
   return edits;
 }
 
-export const responsesRequiredFields = defineSpelling({
+export const responsesRequiredFields = defineRequestRule({
   id: 'responses-required-fields',
   title: 'Fill in fields that strict servers require',
   description:

@@ -1,10 +1,10 @@
-import { defineSpelling } from '../../../faults/define';
+import { defineRequestRule } from '../../../faults/define';
 import { text, user } from '../../../faults/examples/requests';
 import { set } from '../../../wire/edit';
 import { childrenOf } from '../../../wire/entries';
 import { messagesOf } from './input';
 
-export const responsesTextParts = defineSpelling({
+export const responsesTextParts = defineRequestRule({
   id: 'responses-text-parts',
   title: 'Send text parts as input_text',
   description:

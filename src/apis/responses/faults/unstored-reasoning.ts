@@ -2,7 +2,7 @@ import { z } from 'zod';
 import {
   blame,
   defineConstraint,
-  defineSpelling,
+  defineRequestRule,
   type Found,
   needed,
   type Rule,
@@ -24,7 +24,7 @@ const options = z.object({
     .describe('Also without `store: false`, for a server or account that never stores.'),
 });
 
-export const includeEncryptedReasoning = defineSpelling({
+export const includeEncryptedReasoning = defineRequestRule({
   id: 'include-encrypted-reasoning',
   title: 'Ask for encrypted reasoning',
   description:

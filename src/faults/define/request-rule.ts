@@ -51,7 +51,9 @@ function checkOf(rule: Rule, finding: RuleFinding | ExchangeFinding, examples: T
 }
 
 /** A rule that edits the body, with its finding. Where the Prompt shows the fault, write a constraint. */
-export function defineSpelling<Options extends JsonObject = JsonObject>(spec: RequestRuleSpec<Options>): RequestFault {
+export function defineRequestRule<Options extends JsonObject = JsonObject>(
+  spec: RequestRuleSpec<Options>,
+): RequestFault {
   const { finding, ...described } = spec;
   const examples = titled(spec.examples, spec.apis);
   const rule: Rule<Options> = {
