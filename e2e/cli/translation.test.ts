@@ -118,7 +118,7 @@ describe('after a restart, the server gets its reasoning back under its own name
     })));
 });
 
-it('finds a whole chain of responses after a restart, but none that was not to be stored', async () => {
+it('finds a whole chain of responses after a restart, but none that was deleted or not to be stored', async () => {
   const server = await chatOnly();
   const before = await serve({ upstream: server.url, flags: TO_QWEN });
   const create = async ({ proxy }, more) => {
@@ -128,14 +128,21 @@ it('finds a whole chain of responses after a restart, but none that was not to b
   const first = await create(before, { input: 'One' });
   const last = await create(before, { input: 'Two', previous_response_id: first });
   const unstored = await create(before, { input: 'Three', previous_response_id: last, store: false });
+  const deleted = await create(before, { input: 'Forget this' });
+  await fetch(`${before.proxy}/v1/responses/${deleted}`, { method: 'DELETE' });
   await before.stop();
   const after = await serve({ upstream: server.url, flags: TO_QWEN, dataDir: before.dataDir });
   await create(after, { input: 'Three', previous_response_id: last });
-  expect(server.received[3].body).toEqual(server.received[2].body);
+  expect(server.received[4].body).toEqual(server.received[2].body);
 
   const statusOf = async (id, method) => (await fetch(`${after.proxy}/v1/responses/${id}`, { method })).status;
-  const statuses = [await statusOf(unstored), await statusOf(first), await statusOf(first, 'DELETE')];
-  expect([...statuses, await statusOf(first)]).toEqual([404, 200, 200, 404]);
+  const statuses = [
+    await statusOf(unstored),
+    await statusOf(deleted),
+    await statusOf(first),
+    await statusOf(first, 'DELETE'),
+  ];
+  expect([...statuses, await statusOf(first)]).toEqual([404, 404, 200, 200, 404]);
 });
 
 it('takes its envelopes out of a conversation that is resumed with no translation and no rule', async () => {

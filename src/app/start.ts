@@ -55,7 +55,7 @@ export async function startRecorder(
     },
     async recallForgotten(keys) {
       await catchUp(core);
-      return recallForgotten(core.archive, keys);
+      return recallForgotten(core, keys);
     },
     review: (key) => review(core, key),
     learn: (lesson, refusal) => learn(core, lesson, refusal),

@@ -2,7 +2,14 @@ import { decodeRequest, decodeResponse } from '../apis';
 import { entriesOf, responseIdIn } from '../apis/responses/stored';
 import type { Forgotten } from '../model/decoded';
 import { asObject } from '../model/json';
+import type { Database } from '../store/database';
+import { listSummaries } from '../store/listing';
 import type { Archive } from './archive';
+
+function wasDeleted(db: Database, responseId: string): boolean {
+  const { exchanges } = listSummaries(db, { filter: { text: responseId, status: '200' } });
+  return exchanges.some(({ method }) => method === 'DELETE');
+}
 
 function entriesInRecord(archive: Archive, responseId: string): Forgotten {
   const [thread] = archive.threader.threads.find('reply_id', responseId);
@@ -16,7 +23,7 @@ function entriesInRecord(archive: Archive, responseId: string): Forgotten {
 }
 
 /** What the translator kept under these keys before it was restarted, as far as the record has it. */
-export function recallForgotten(archive: Archive, keys: string[]): Forgotten {
-  const responseIds = [...new Set(keys.map(responseIdIn))];
+export function recallForgotten({ archive, db }: { archive: Archive; db: Database }, keys: string[]): Forgotten {
+  const responseIds = [...new Set(keys.map(responseIdIn))].filter((id) => !wasDeleted(db, id));
   return responseIds.flatMap((id) => entriesInRecord(archive, id).filter(([key]) => keys.includes(key)));
 }
