@@ -1,6 +1,7 @@
 // The README's test command, and with --slow the tests of the command and the window that it leaves out.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { findBrowser } from '../e2e/support/browser.mjs';
 import { run, runTogether } from './run.mjs';
 
@@ -31,6 +32,9 @@ function withDisplay(command) {
   const hasXvfb = headless && !spawnSync('xvfb-run', ['--help']).error;
   return hasXvfb ? `xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24" ${command}` : command;
 }
+
+// From Node 22 on, the hundreds of commands that tests start then compile the build only once.
+process.env.NODE_COMPILE_CACHE ??= resolve('.cache/node');
 
 // Installing builds as well.
 run(existsSync('node_modules') ? 'npm run --silent build' : 'npm ci');

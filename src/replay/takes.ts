@@ -1,5 +1,5 @@
-import { isTranslated, replyOn } from '../fixtures/sides';
-import { attemptsOf, type Capture, type CapturedRequest, type CapturedResponse, transportOf } from '../model/capture';
+import { isTranslated, replyOn, transportFor } from '../fixtures/sides';
+import { attemptsOf, type Capture, type CapturedRequest, type CapturedResponse } from '../model/capture';
 import type { FixtureSide } from '../service/fixtures';
 
 /** An exchange of a fixture. */
@@ -32,13 +32,13 @@ export const nameOf = ({ number, file }: Pick<Recorded, 'number' | 'file'>): str
  */
 export function takesOf(recorded: Recorded): Take[] {
   const { capture, side } = recorded;
-  const { request, forwarded, transport, outcome, response } = capture;
+  const { request, forwarded, outcome, response } = capture;
   const cut = outcome === 'upstream-failed' && response !== null;
   const take = (asked: CapturedRequest, on?: FixtureSide): Take => ({
     recorded,
     request: asked,
     reply: replyOn(capture, on),
-    socket: transportOf(transport, asked.headers) === 'websocket',
+    socket: transportFor(capture, asked) === 'websocket',
     cut,
   });
   if (side === 'server') {
