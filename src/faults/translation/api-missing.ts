@@ -3,7 +3,7 @@ import type { Decoded } from '../../model/decoded';
 import { asObject } from '../../model/json';
 import { SERVER_APIS, type ServerApi } from '../../model/server';
 import { translateFix } from '../../model/server-fix';
-import type { Check } from '../check';
+import { defineCheck } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { identifyServer } from '../identify-server';
@@ -32,9 +32,9 @@ export function otherApisOf(decoded: Decoded): ServerApi[] {
   return SERVER_APIS.filter((api) => api !== decoded.api).sort((a, b) => rank(b) - rank(a));
 }
 
-const request = { model: 'm', input: 'Run the tests' };
+const FROM_CODEX = { api: 'responses', request: { model: 'm', input: 'Run the tests' } } as const;
 
-export const apiMissing: Check = {
+export const apiMissing = defineCheck({
   id: 'api-missing',
   title: "The server does not speak the client's API",
   description:
@@ -53,53 +53,29 @@ export const apiMissing: Check = {
     const fault = model
       ? `The server does not offer ${model} in the ${api} API.`
       : `The server has nothing at ${pathname}, so it probably lacks the ${api} API.`;
-    return [
-      {
-        severity: 'error',
-        message: `${fault} Midstream can translate to ${other}.`,
-        fix: [translateFix(other, model)],
-      },
-    ];
+    const message = `${fault} Midstream can translate to ${other}.`;
+    return [{ severity: 'error', message, fix: [translateFix(other, model)] }];
   },
-  examples: [
-    {
-      title: 'Codex, on a server that has only Chat',
-      api: 'responses',
-      request,
+  examples: {
+    'Codex, on a server that has only Chat': {
+      ...FROM_CODEX,
       reply: { status: 404, body: { detail: 'Not Found' } },
       finds: 'error',
       says: 'lacks the responses API. Midstream can translate to chat.',
     },
-    {
-      title: "An OpenAI client, on Anthropic's own host",
-      api: 'responses',
+    "An OpenAI client, on Anthropic's own host": {
+      ...FROM_CODEX,
       url: 'https://api.anthropic.com/v1/responses',
-      request,
       reply: refusing('Method Not Allowed', 405),
       finds: 'error',
       says: 'translate to anthropic',
     },
-    {
-      title: 'One model that has another API than the rest',
-      api: 'chat',
+    'One model that has another API than the rest': {
       request: { model: 'gpt-5-codex', messages: [ASK] },
-      reply: refusing('This model is only supported in v1/responses and not in v1/chat/completions.'),
-      finds: 'error',
+      refusal: 'This model is only supported in v1/responses and not in v1/chat/completions.',
       says: 'does not offer gpt-5-codex in the chat API. Midstream can translate to responses.',
     },
-    {
-      title: 'An item that the server has not kept',
-      api: 'responses',
-      request,
-      reply: refusing("Item with id 'rs_7' not found.", 404),
-      finds: null,
-    },
-    {
-      title: 'A model that the server lacks',
-      api: 'responses',
-      request,
-      reply: refusing('The model `m` does not exist', 404),
-      finds: null,
-    },
-  ],
-};
+    'An item that the server has not kept': { ...FROM_CODEX, reply: refusing("Item with id 'rs_7' not found.", 404) },
+    'A model that the server lacks': { ...FROM_CODEX, reply: refusing('The model `m` does not exist', 404) },
+  },
+});

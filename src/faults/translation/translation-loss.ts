@@ -1,12 +1,12 @@
 import { pushTo } from '../../model/lists';
 import { SERVER_APIS } from '../../model/server';
-import type { Check } from '../check';
-import { andMore } from '../define';
+import { andMore, defineCheck } from '../define';
+import { ASK } from '../examples/requests';
 
 const SEARCH = { leg: 'request', place: 'tools[1]', what: 'The built-in tool web_search is lost.' } as const;
-const request = { model: 'm', input: 'Run the tests' };
+const request = { model: 'm', messages: [ASK] };
 
-export const translationLoss: Check = {
+export const translationLoss = defineCheck({
   id: 'translation-loss',
   title: 'Translation lost something that can change the answer',
   description:
@@ -24,22 +24,14 @@ export const translationLoss: Check = {
       message: `Lost from ${all[0]}${andMore(all)}: ${what}`,
     }));
   },
-  examples: [
-    {
-      title: 'A hosted tool, on a server of another API',
-      api: 'responses',
+  unrepairable: true,
+  examples: {
+    'A hosted tool, on a server of another API': {
       request,
       capture: { losses: [{ ...SEARCH, material: true }] },
       finds: 'warning',
       says: 'the request, at tools[1]: The built-in tool web_search',
-      unrepairable: true,
     },
-    {
-      title: 'A loss that cannot change the answer',
-      api: 'responses',
-      request,
-      capture: { losses: [{ ...SEARCH, material: false }] },
-      finds: null,
-    },
-  ],
-};
+    'A loss that cannot change the answer': { request, capture: { losses: [{ ...SEARCH, material: false }] } },
+  },
+});

@@ -4,8 +4,8 @@ import type { Subject } from '../../model/decoded';
 import { SERVER_APIS } from '../../model/server';
 import { mapModelFix } from '../../model/server-fix';
 import { nearestFirst } from '../../model/suggest';
-import type { Check } from '../check';
-import { andMore } from '../define';
+import type { Report } from '../check';
+import { andMore, defineCheck } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
 import { refusalOf } from '../refusals';
@@ -13,7 +13,7 @@ import { quoted } from '../support/answer';
 
 const MODELS_SHOWN = 12;
 
-function run(subject: Subject): ReturnType<Check['run']> {
+function run(subject: Subject): Report[] {
   const leg = subject.serverLeg ?? subject;
   const refusal = refusalOf(leg);
   const [asked, sent] = [subject.sent.prompt?.model, leg.request.prompt?.model];
@@ -36,7 +36,7 @@ function run(subject: Subject): ReturnType<Check['run']> {
 const request = { model: 'qwen3-coder', messages: [ASK] };
 const reply = refusing('model "qwen3-coder" not found, try pulling it first', 404);
 
-export const unknownModel: Check = {
+export const unknownModel = defineCheck({
   id: 'unknown-model',
   title: 'The server does not know the model',
   description:
@@ -45,31 +45,15 @@ export const unknownModel: Check = {
   apis: SERVER_APIS,
   translated: 'client',
   run,
-  examples: [
-    {
-      title: 'A name without its tag',
-      api: 'chat',
+  examples: {
+    'A name without its tag': {
       request,
       reply,
       serverModels: ['nomic-embed-text', 'gemma3:4b', 'qwen3-coder:30b'],
       finds: 'error',
       says: 'It has qwen3-coder:30b, gemma3:4b.',
     },
-    {
-      title: 'A server with no list',
-      api: 'chat',
-      request,
-      reply,
-      finds: 'error',
-      says: '--model',
-      unrepairable: true,
-    },
-    {
-      title: 'A model that is known, and lacks something',
-      api: 'chat',
-      request,
-      reply: refusing('This model does not support tools'),
-      finds: null,
-    },
-  ],
-};
+    'A server with no list': { request, reply, finds: 'error', says: '--model', unrepairable: true },
+    'A model that is known, and lacks something': { request, reply: refusing('This model does not support tools') },
+  },
+});
