@@ -40,7 +40,11 @@ export const dropHostedTools = defineConstraint({
       becomes: { messages: [ASK], tools: [read] },
     },
     'The only tool': {
-      prompt: { messages: [ASK], tools: [search], generation: { toolChoice: { mode: 'required' } } },
+      prompt: {
+        messages: [ASK],
+        tools: [search],
+        generation: { toolChoice: { mode: 'required' }, parallelCalls: false },
+      },
       becomes: [ASK],
     },
     'A type that is not listed': { options: { only: ['file_search'] }, prompt: { messages: [ASK], tools: [search] } },

@@ -12,12 +12,14 @@ export const removing = (kind: string, tool: ToolSpec): Breach => ({
 /** Removes the tools from the choice too. What was allowed beside them stays all that is allowed. */
 export function removeTools(prompt: Prompt, breaches: Breach[]): Prompt {
   const { tools } = withReplacements(prompt, breaches);
-  const { toolChoice: choice } = prompt.generation;
+  const { toolChoice: choice, parallelCalls, ...others } = prompt.generation;
+  // Servers refuse these settings without any tools.
+  if (tools.length === 0) return { ...prompt, tools, generation: others };
   const left = new Set(tools.map(({ name }) => name));
   const gone = new Set(prompt.tools.flatMap(({ name }) => (left.has(name) ? [] : name)));
   const names = choice?.names?.filter((name) => !gone.has(name));
   const isEmptied = names?.length === 0;
   const narrowed = isEmptied && choice?.mode === 'auto' ? { mode: 'none' as const } : choice && { ...choice, names };
-  const toolChoice = tools.length === 0 || (isEmptied && choice?.mode === 'required') ? undefined : narrowed;
+  const toolChoice = isEmptied && choice?.mode === 'required' ? undefined : narrowed;
   return { ...prompt, tools, generation: { ...prompt.generation, toolChoice } };
 }

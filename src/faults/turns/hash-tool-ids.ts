@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../model/json';
 import type { Part } from '../../model/prompt';
-import { anyOf, defineConstraint, replacing } from '../define';
+import { anyOf, type Breach, defineConstraint, replacing } from '../define';
 import { digest } from '../support/digest';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
 import { sentAt } from './support/messages';
-import { callAndResults, isPlainCall, isPlainResult, pairingOf } from './support/pairing';
+import { type Call, callAndResults, isPlainCall, isPlainResult, pairingOf, type Result } from './support/pairing';
 
 const FORMATS = {
   mistral: { fits: /^[A-Za-z0-9]{9}$/, says: 'nine letters and digits', wording: /length (of )?9\b|9.char/i },
@@ -45,14 +45,17 @@ export const hashToolIds = defineConstraint({
   find(prompt, { api, body, options: { format } }) {
     const { links, orphans } = pairingOf(prompt, api);
     const { fits, says } = FORMATS[format];
-    const paired = links.filter((link) => isPlainCall(link.call)).flatMap(callAndResults);
+    /** `number` tells calls with a blank id apart, and is the same on every turn. */
+    const reshaped = (part: Call | Result, number?: number): Breach | [] => {
+      const { callId = '' } = part;
+      if (fits.test(callId) || !(callId || hasBlankId(part, body))) return [];
+      const becomes = { ...part, callId: digest(callId || `call ${number}`, 9) };
+      return replacing(`has the id "${callId}", which is not ${says}`, part, becomes);
+    };
+    const calls = links.filter((link) => isPlainCall(link.call));
+    const paired = calls.flatMap((link, number) => callAndResults(link).flatMap((part) => reshaped(part, number)));
     // The result of a call that the server holds must keep that call's id.
-    return [...paired, ...(prompt.held ? [] : orphans.filter(isPlainResult))]
-      .filter((part) => !fits.test(part.callId ?? '') && (part.callId !== undefined || hasBlankId(part, body)))
-      .map((part) => {
-        const { callId = '' } = part;
-        return replacing(`has the id "${callId}", which is not ${says}`, part, { ...part, callId: digest(callId, 9) });
-      });
+    return prompt.held ? paired : paired.concat(orphans.filter(isPlainResult).flatMap((part) => reshaped(part)));
   },
   finding: {
     id: 'tool-id-format',

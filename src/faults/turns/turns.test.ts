@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { geminiTurn } from '../examples/requests';
+import { ASK, assistant, geminiTurn, runCall, toolMessage } from '../examples/requests';
 import { run } from '../testing/run';
 
 const call = (name, id?) => ({ functionCall: { name, id, args: {} } });
@@ -30,4 +30,14 @@ it('pairs results of one name by their ids first, and then by their order', () =
     .slice(1)
     .map(({ parts: [part] }) => part.functionCall?.id ?? part.functionResponse.response.output);
   expect(said).toEqual(['a', 'first', 'b', 'second', 'c', 'third']);
+});
+
+it('gives each call with a blank id its own, and its result the same', () => {
+  const turn = [assistant(null, { tool_calls: [runCall(''), runCall('')] }), toolMessage(''), toolMessage('')];
+  const sent = (...messages) => run(['hash-tool-ids'], 'chat', { request: { messages } }).request.messages;
+  const messages = sent(ASK, ...turn, ...turn);
+  const ids = messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id));
+  expect(new Set(ids).size).toBe(4);
+  expect(messages.flatMap(({ tool_call_id = [] }) => tool_call_id)).toEqual(ids);
+  expect(sent(ASK, ...turn)).toEqual(messages.slice(0, 4));
 });
