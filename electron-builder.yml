@@ -6,6 +6,8 @@ directories:
 icon: assets/icon.png
 files:
   - out/main
+  # These fit only the Node that built the app.
+  - "!out/main/*.cache"
   - out/renderer
   - assets/icon.png
   - "!node_modules/@photostructure/sqlite/{src,doc}"

@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { codeCache } from './scripts/code-cache.mjs';
 
 const entries = {
   cli: 'src/cli/main.ts',
@@ -31,11 +32,13 @@ const bundled = [
 /** The notices of the libraries that are bundled. */
 const license = { fileName: 'licenses.md' };
 
+/** npm sets this bit when it links the command, and a later build would lose it. */
+const executableCommand = { name: 'executable-command', writeBundle: () => chmodSync('out/main/cli.js', 0o755) };
+
 export default defineConfig({
   // CommonJS, with every chunk in one folder, so that workers are found beside any of them, in an asar too.
   main: {
-    // npm sets this bit when it links the command, and a later build would lose it.
-    plugins: [{ name: 'executable-command', writeBundle: () => chmodSync('out/main/cli.js', 0o755) }],
+    plugins: [executableCommand, codeCache],
     build: {
       license,
       target: 'node18',
