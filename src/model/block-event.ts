@@ -60,3 +60,10 @@ export function eventsOfBlock(block: Content): BlockEvent[] {
   const deltas: BlockEvent[] = text ? [{ type: 'delta', text }] : [];
   return [{ type: 'open', block: withWords(block, '') }, ...deltas, { type: 'close', block }];
 }
+
+/** The reply that these events add up to, unless it failed. */
+export function answerIn(events: BlockEvent[]): Answer | null {
+  const [start, end] = [events[0], events.at(-1)];
+  if (start?.type !== 'start' || end?.type !== 'end') return null;
+  return { ...start, ...end, blocks: events.flatMap((event) => (event.type === 'close' ? [event.block] : [])) };
+}

@@ -1,5 +1,5 @@
 import { asArray, asObject, isObject, type Json, type JsonObject } from '../../model/json';
-import { type ContentOf, defined, filled, numeric, resultText } from '../common/content';
+import { filled, numeric, resultText } from '../common/content';
 import type { BlockList, BlockOf } from '../common/replies/blocks';
 import { executedToolsInto } from './executed-tools';
 import { ChatMessage } from './message';
@@ -64,13 +64,6 @@ export class ChatTurn {
   private openResult(callId: string | undefined): BlockOf<'tool_result'> {
     const call = this.calls.findLast((block) => block.callId === callId);
     if (call) call.style = 'server';
-    const result: ContentOf<'tool_result'> = {
-      kind: 'tool_result',
-      type: 'tool',
-      text: '',
-      callId,
-      sources: ['content'],
-    };
-    return this.sink.open(defined(result), ['content']);
+    return this.sink.open({ kind: 'tool_result', type: 'tool', text: '', callId, sources: ['content'] }, ['content']);
   }
 }

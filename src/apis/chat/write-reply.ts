@@ -125,6 +125,7 @@ export const chatReplies: ReplyForm = {
   carrier: 'call',
   parsesArguments: () => false,
   listsBlocks: false,
+  takesOneCall: (context) => wantsFunction(context) || undefined,
   stream,
   whole,
 };

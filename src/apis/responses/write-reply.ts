@@ -84,7 +84,7 @@ export const responsesForm = (keep?: Keeper): ReplyForm => ({
   parsesArguments: () => false,
   listsBlocks: true,
   // Codex forbids parallel calls to any model that it does not know, and runs them all the same.
-  takesForbiddenCalls: true,
+  takesOneCall: () => false,
   // Not every Codex compacts after a 400 with the same code.
   failsInStream: ({ kind }) => kind === 'overflow',
   stream: (context) => stream(context, keep),

@@ -3,8 +3,7 @@ import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { apiOfEvent } from '../../apis/detect';
 import { DIALECTS } from '../../apis/dialects';
 import { API_TITLES } from '../../model/apis';
-import type { Content } from '../../model/block';
-import type { BlockEvent } from '../../model/block-event';
+import { answerIn, type BlockEvent } from '../../model/block-event';
 import { clientSaw } from '../../model/capture';
 import { headerValue, withoutHeaders } from '../../model/headers';
 import { asObject } from '../../model/json';
@@ -44,8 +43,7 @@ function converting({ request, status, headers, streamed }: RuleReply): ReplyRew
       const writer = dialect.replies.stream(context);
       return { status, contentType: writer.contentType, body: events.map((event) => writer.write(event)).join('') };
     }
-    const blocks = events.flatMap((event): Content[] => (event.type === 'close' ? [event.block] : []));
-    const answer = ending?.type === 'end' && { ...reader.reply, ...ending, blocks };
+    const answer = answerIn(events);
     return answer
       ? { status, contentType: 'application/json', body: dialect.replies.whole(answer, context) }
       : undefined;

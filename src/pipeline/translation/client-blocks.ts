@@ -18,7 +18,7 @@ export interface Asked {
   unique: string;
   /** The client's own tool for each function that the server was given. */
   declared: Map<string, ToolSpec>;
-  /** The client asked for one call at most. Some servers cannot be told so, and some do not listen. */
+  /** The client takes one call at most. Some servers cannot be told so, and some do not listen. */
   oneCall: boolean;
   /** Those of the history. */
   callIds: Set<string | undefined>;
@@ -154,7 +154,7 @@ export class ClientBlocks {
   private call(served: Call, index: number): Passing | undefined {
     const { declared, form, streamed } = this.asked;
     if (this.asked.oneCall && this.ids.size > 0) {
-      this.lose(index, 'A further call is left out, since the client asked for one at most.', true);
+      this.lose(index, 'A further call is left out, since the client takes one at most.', true);
       return undefined;
     }
     const tool = declared.get(served.name);

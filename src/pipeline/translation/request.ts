@@ -95,7 +95,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
     issuer,
     unique,
     declared,
-    oneCall: prompt.generation.parallelCalls === false && !replies.takesForbiddenCalls,
+    oneCall: replies.takesOneCall?.(context) ?? prompt.generation.parallelCalls === false,
     callIds: new Set(
       allParts(prompt)
         .filter(isCall)

@@ -444,3 +444,10 @@ describe('side endpoints', () => {
     expect(compact().reply(streamOf('chat', [said('So')], { reason: 'length' })).status).toBe(502);
   });
 });
+
+it('lists the second call as lost where a client of the older `functions` has a place for one', () => {
+  const sent = bridge('chat', 'anthropic', { body: { ...ASK.chat, functions: [{ name: 'ls' }, { name: 'pwd' }] } });
+  const { blocks } = sent.reply(streamOf('anthropic', [called('ls'), called('pwd')]));
+  expect(blocks.map(({ name }) => name)).toEqual(['ls']);
+  expect(sent.passage.losses).toContainEqual(expect.objectContaining({ place: 'block 1', material: true }));
+});

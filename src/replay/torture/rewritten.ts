@@ -2,7 +2,7 @@ import { decodeRequest } from '../../apis';
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import type { ReplyContext, ReplyForm } from '../../apis/common/replies/reply-form';
 import { DIALECTS } from '../../apis/dialects';
-import { type Answer, type BlockEvent, type Failure, withWords } from '../../model/block-event';
+import { answerIn, type BlockEvent, type Failure, withWords } from '../../model/block-event';
 import type { CapturedResponse } from '../../model/capture';
 import { withHeader } from '../../model/headers';
 import { asObject } from '../../model/json';
@@ -27,13 +27,6 @@ function eventsOf({ api, reply }: Original): BlockEvent[] {
   reader.push(reply.body.bytes);
   reader.end(true);
   return events;
-}
-
-function answerOf(events: BlockEvent[]): Answer | null {
-  const [start, end] = [events[0], events.at(-1)];
-  if (start?.type !== 'start' || end?.type !== 'end') return null;
-  const blocks = events.flatMap((event) => (event.type === 'close' ? [event.block] : []));
-  return { id: start.id, model: start.model, blocks, reason: end.reason, usage: end.usage };
 }
 
 const typed = (reply: CapturedResponse, type: string, chunks: string[], status = reply.status): Varied => ({
@@ -65,7 +58,7 @@ function written(original: Original, api: ModelApi, events: BlockEvent[], stream
       events.map((event) => writer.write(event)),
     );
   }
-  const [answer, last] = [answerOf(events), events.at(-1)];
+  const [answer, last] = [answerIn(events), events.at(-1)];
   if (answer) return typed(reply, 'application/json', [form.whole(answer, context)]);
   return last?.type === 'fail' ? failing(original, api, last.failure) : null;
 }

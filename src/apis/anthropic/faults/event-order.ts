@@ -1,14 +1,7 @@
-import {
-  defineReplyCheck,
-  defineReplyRule,
-  faultOf,
-  type RuleReply,
-  type Sign,
-  type Signs,
-  tried,
-} from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../../../faults/define/reply-check';
 import { created, type Emit, type StreamEvent } from '../../../faults/events';
 import { blockDelta, blockStart, blockStop, MESSAGE_END, MESSAGE_START } from '../../../faults/examples/replies';
+import type { RuleReply, Sign } from '../../../faults/rule';
 import { isHalfWritten } from '../../../faults/streams/support/argument-text';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { mapMember, rewritten } from '../../../faults/streams/support/payloads';

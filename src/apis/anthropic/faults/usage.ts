@@ -1,12 +1,6 @@
-import {
-  defineReplyCheck,
-  defineReplyRule,
-  type ExampleReply,
-  faultOf,
-  type Sign,
-  whole,
-} from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../../../faults/define/reply-check';
 import { MESSAGE, MESSAGE_END, MESSAGE_START, refusing } from '../../../faults/examples/replies';
+import type { ExampleReply, Sign } from '../../../faults/rule';
 import { editPayloads } from '../../../faults/streams/support/payloads';
 import { shortfalls } from '../../../faults/streams/support/shortfalls';
 import { atFrame, endedAnswerOf } from '../../../faults/support/answer';

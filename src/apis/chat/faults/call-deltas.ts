@@ -1,15 +1,14 @@
+import type { Report } from '../../../faults/check';
 import {
   defineReplyCheck,
   defineReplyRule,
   faultOf,
-  type Report,
-  type RuleReply,
-  type Sign,
   type Signs,
   tried,
   whole,
 } from '../../../faults/define/reply-check';
 import { argumentsChunk, callChunk, chatCall, chunk, completion } from '../../../faults/examples/replies';
+import type { RuleReply, Sign } from '../../../faults/rule';
 import { declaredNames } from '../../../faults/streams/support/declared-tools';
 import { idMaker } from '../../../faults/streams/support/ids';
 import { mentions, quoted, shared } from '../../../faults/support/answer';

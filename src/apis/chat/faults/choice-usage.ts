@@ -1,6 +1,7 @@
-import { defineReplyCheck, defineReplyRule, faultOf, type Sign, tried } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { edited } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
+import type { Sign } from '../../../faults/rule';
 import { answerOf } from '../../../faults/support/answer';
 import { asArray, asObject, isObject } from '../../../model/json';
 import { copy, set } from '../../../wire/edit';

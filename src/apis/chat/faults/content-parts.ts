@@ -1,13 +1,7 @@
 import { z } from 'zod';
-import {
-  defineReplyCheck,
-  defineReplyRule,
-  faultOf,
-  type Sign,
-  tried,
-  whole,
-} from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../../../faults/define/reply-check';
 import { chunk, completion } from '../../../faults/examples/replies';
+import type { Sign } from '../../../faults/rule';
 import { mentions, userAgentOf } from '../../../faults/support/answer';
 import { asObject, asString, type Json } from '../../../model/json';
 import type { Piece } from '../../common/replies/mending';

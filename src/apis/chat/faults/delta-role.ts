@@ -1,5 +1,6 @@
-import { defineReplyCheck, defineReplyRule, faultOf, type Sign, tried } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { chunk } from '../../../faults/examples/replies';
+import type { Sign } from '../../../faults/rule';
 import { clientCopes } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';
 import { isTextCompletion } from './chunks';

@@ -1,12 +1,6 @@
-import {
-  defineReplyCheck,
-  defineReplyRule,
-  faultOf,
-  type RuleReply,
-  type Sign,
-  tried,
-} from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { callChunk, chunk } from '../../../faults/examples/replies';
+import type { RuleReply, Sign } from '../../../faults/rule';
 import { mapList } from '../../../faults/streams/support/payloads';
 import { mentions } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { defineReplyRule, mends, type ReplyRewriter, type RuleReply } from '../../../faults/define/reply-check';
+import { defineReplyRule, mends } from '../../../faults/define/reply-check';
 import { created, done, type Emit, pass } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
+import type { ReplyRewriter, RuleReply } from '../../../faults/rule';
 import { runnableCalls } from '../../../faults/streams/support/argument-text';
 import { carriedError, isBare, plainError } from '../../../faults/streams/support/carried-error';
 import { asArray, asObject, type JsonObject } from '../../../model/json';

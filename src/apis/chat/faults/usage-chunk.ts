@@ -1,6 +1,7 @@
-import { defineReplyCheck, defineReplyRule, faultOf, type Sign, tried } from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { edited } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
+import type { Sign } from '../../../faults/rule';
 import { carriedError } from '../../../faults/streams/support/carried-error';
 import { clientCopes, userAgentOf } from '../../../faults/support/answer';
 import { asArray, asObject } from '../../../model/json';

@@ -39,8 +39,8 @@ export interface ReplyForm {
   parsesArguments(streamed: boolean): boolean;
   /** Whether a whole reply is a list of blocks. Otherwise it has one reasoning, one text and then its calls. */
   listsBlocks: boolean;
-  /** Whether clients are given a model's second call even where they asked for one at most. */
-  takesForbiddenCalls?: boolean;
+  /** Whether this client is given a reply's first call alone, where that is not left to what it asked for. */
+  takesOneCall?(context: ReplyContext): boolean | undefined;
   /** Whether clients that asked for a stream need this failure in one, and not as a status. */
   failsInStream?(failure: Failure): boolean;
   stream(context: ReplyContext): StreamWriter;

@@ -1,14 +1,7 @@
-import {
-  defineReplyCheck,
-  defineReplyRule,
-  faultOf,
-  type ReplyRewriter,
-  type RuleReply,
-  type Signs,
-  tried,
-} from '../../../faults/define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../../../faults/define/reply-check';
 import { pass } from '../../../faults/events';
 import { CREATED, completed, DONE, messageItem, RESPONSE } from '../../../faults/examples/replies';
+import type { ReplyRewriter, RuleReply } from '../../../faults/rule';
 import { carriedError, plainError } from '../../../faults/streams/support/carried-error';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { idMaker } from '../../../faults/streams/support/ids';
