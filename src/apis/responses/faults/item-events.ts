@@ -70,6 +70,7 @@ const order = defineReplyCheck({
     ['A hosted search that is only closed', 'warning', stream(search, (event, at) => (at ? event : []))],
     ['Types only on the event lines', 'error', typesOnlyAsNames, { says: 'no `type`' }],
     ['An empty message that the final output leaves out', null, unlisted(messageItem(''))],
+    ['The terminal event twice', null, [...stream(message), completed(message)], { becomes: null }],
     ['A sound stream', null, stream(message)],
   ],
 });
