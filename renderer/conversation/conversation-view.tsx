@@ -62,7 +62,9 @@ function Run({ turns, current }: { turns: TurnOutline[]; current: number }): Rea
   const [inView, setInView] = useState<[number, number]>([0, 0]);
   return (
     <>
-      {timeline && turns.length > 1 && <RunTimeline turns={turns} inView={inView} onGo={(turn) => setGoal({ turn })} />}
+      {timeline && turns.length > 1 && (
+        <RunTimeline turns={turns} current={current} inView={inView} onGo={(turn) => setGoal({ turn })} />
+      )}
       <Transcript turns={turns} current={current} goal={goal} onView={setInView} />
     </>
   );

@@ -90,13 +90,15 @@ function readingsOf(turn: TurnOutline, time: TurnTime, size: string): [part: str
 
 interface RunTimelineProps {
   turns: TurnOutline[];
+  /** The open exchange. */
+  current: number;
   /** The first and last turn that the transcript shows. */
   inView: [number, number];
   onGo(turn: number): void;
 }
 
 /** The whole run, a column for each turn. It is also the transcript's scroll bar. */
-export function RunTimeline({ turns: outlines, inView: [first, last], onGo }: RunTimelineProps): ReactNode {
+export function RunTimeline({ turns: outlines, current, inView: [first, last], onGo }: RunTimelineProps): ReactNode {
   const now = useNow(outlines.some(({ outcome }) => outcome === 'open'));
   const turns = useLiveStalls(outlines, now);
   const times = useMemo(() => timesOf(turns, now), [turns, now]);
@@ -106,7 +108,7 @@ export function RunTimeline({ turns: outlines, inView: [first, last], onGo }: Ru
   const [plot, width] = useWidth<HTMLDivElement>();
   const [pointed, setPointed] = useState<number | null>(null);
   // The last few turns cannot be scrolled to the top, so the one that was gone to counts while it is in view.
-  const [visited, setVisited] = useState(-1);
+  const [visited, setVisited] = useState(() => outlines.findIndex(({ id }) => id === current));
   const cursor = visited >= first && visited <= last ? visited : first;
 
   const slots = Math.max(turns.length, LEAST_SLOTS);

@@ -2,9 +2,11 @@ import { Equal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Change, Leg, Side } from '../../src/model/capture';
 import { RuleLink } from '../rules/rule-link';
+import { showTab } from '../state/selection';
 import { service } from '../state/service';
 import { Losses } from '../translation/losses';
 import { Callout } from '../ui/badge';
+import { Button } from '../ui/button';
 import { DiffView } from '../ui/diff-view';
 import { Segmented } from '../ui/fields';
 import { formatBytes, plural } from '../ui/format';
@@ -85,7 +87,7 @@ export function ChangesView({ exchange }: TabProps): ReactNode {
   const { before, after } = LEGS[leg];
   return (
     <>
-      <div className="toolbar">
+      <div className="toolbar changes-bar">
         {legs.length > 1 ? (
           <Segmented
             label="Leg"
@@ -97,7 +99,7 @@ export function ChangesView({ exchange }: TabProps): ReactNode {
           <strong>{LEGS[leg].label}</strong>
         )}
         <Segmented label="Part" value={part} options={PARTS} onChange={setPart} />
-        <span className="grow truncate small diff-key">
+        <span className="small number diff-key">
           <span className="toned" data-tone="error">
             − {SIDE_TITLES[before]}
           </span>
@@ -106,6 +108,11 @@ export function ChangesView({ exchange }: TabProps): ReactNode {
           </span>
         </span>
       </div>
+      {exchange.served && (
+        <Callout banner tone="info" actions={<Button onClick={() => showTab('translation')}>Show the parts</Button>}>
+          The two sides are in different APIs, so most lines differ.
+        </Callout>
+      )}
       <ChangeList changes={exchange.changes.filter((change) => change.leg === leg)} />
       <Losses exchange={exchange} />
       {part === 'body' ? (

@@ -64,6 +64,7 @@ export function EventList({ label, exchange, side, blocks, lit, selected, onSele
             count={total}
             rowHeight={22}
             reveal={selected ?? lit?.frames[0]?.[0]}
+            revealAt={selected === null ? 'start' : undefined}
             follow={outcome === 'open' && selected === null && !lit}
             onRange={onRange}
             onKeyDown={moveByArrow}

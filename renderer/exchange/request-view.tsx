@@ -31,7 +31,7 @@ export function Tool({ tool }: { tool: ToolSpec }): ReactNode {
       <strong className="mono truncate tool-name">
         {tool.namespace ? `${tool.namespace}.${tool.name}` : tool.name}
       </strong>
-      {tool.type !== 'function' && <Badge>{tool.type}</Badge>}
+      {tool.type !== 'function' && tool.type !== tool.name && <Badge>{tool.type}</Badge>}
       <span className="faint truncate">{tool.description?.slice(0, 200)}</span>
     </>
   );

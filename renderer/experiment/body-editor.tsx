@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useDeferredValue, useMemo } from 'react';
+import { type ReactNode, useDeferredValue, useLayoutEffect, useMemo } from 'react';
 import { parseJson } from '../../src/model/json';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
@@ -18,13 +18,18 @@ export function BodyEditor({ original, edited, onChange, onSend }: BodyEditorPro
   const text = edited ?? original;
   const settled = useDeferredValue(text);
   const isJson = useMemo(() => parseJson(settled) !== undefined, [settled]);
-  const sendByKey = (event: KeyboardEvent): void => {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    onSend();
-  };
+  // Wherever in the dialog the focus is, and before the editor takes the key for a new line.
+  useLayoutEffect(() => {
+    const sendByKey = (event: KeyboardEvent): void => {
+      if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      onSend();
+    };
+    window.addEventListener('keydown', sendByKey, true);
+    return () => window.removeEventListener('keydown', sendByKey, true);
+  }, [onSend]);
   return (
-    <div className="framed fill" onKeyDownCapture={sendByKey}>
+    <div className="framed fill">
       <div className="toolbar">
         <h3>Request</h3>
         {!isJson && <Badge tone="warning">not JSON</Badge>}

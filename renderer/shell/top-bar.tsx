@@ -26,7 +26,7 @@ function ProxyAddress(): ReactNode {
   return (
     <Tooltip text={connectAgent.title} shortcut={connectAgent.key}>
       <button type="button" className="proxy-address row mono" onClick={() => runCommand(connectAgent)}>
-        {upstreamOf(state.proxy)}
+        <span className="truncate">{upstreamOf(state.proxy)}</span>
         {upstream && (
           <>
             <ArrowRight />
@@ -54,7 +54,7 @@ export function TopBar(): ReactNode {
         <h1>Midstream</h1>
         <ProxyAddress />
       </div>
-      <button type="button" className="palette-button row" onClick={() => runCommand(palette)}>
+      <button type="button" className="palette-button row" aria-label="Commands" onClick={() => runCommand(palette)}>
         <Search />
         <span className="grow truncate">Commands</span>
         <Kbd shortcut="mod+k" />

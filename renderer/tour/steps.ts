@@ -25,7 +25,7 @@ function showFinishReason({ id, frameCount }: ExchangeDetail): void {
 export const STEPS: TourStep[] = [
   {
     title: 'The fault',
-    text: 'A scripted server answers 200, and yet an agent would stop here without running its tool. The findings below say why.',
+    text: 'A scripted server answers 200, and yet an agent would show its reasoning as the answer, and stop without running its tool. The two findings say why.',
     invitation: 'Show the fault',
     show: openIn('blocks'),
   },

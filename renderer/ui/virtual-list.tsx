@@ -13,6 +13,8 @@ interface VirtualListProps extends Omit<ComponentProps<'section'>, 'children'> {
   rowKey?(index: number): string | number;
   /** A row to bring into view, whenever this changes. */
   reveal?: number | null;
+  /** Without this, the list scrolls no further than it must. */
+  revealAt?: 'start';
   /** With this, the row is brought into view only when the key changes, and not when rows move. */
   revealKey?: unknown;
   /** While scrolled to the end, stay there as the list grows. */
@@ -30,6 +32,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     measure,
     rowKey,
     reveal,
+    revealAt,
     revealKey,
     follow,
     onRange,
@@ -66,7 +69,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   }, [follow, height, tail]);
   const target = reveal != null && reveal >= 0 ? reveal : null;
   useEffect(() => {
-    if (target !== null) virtualizer.scrollToIndex(target);
+    if (target !== null) virtualizer.scrollToIndex(target, { align: revealAt ?? 'auto' });
   }, [target === null ? null : (revealKey ?? target)]);
   useEffect(() => onRange?.(first, last), [onRange, first, last]);
 
