@@ -1,7 +1,7 @@
 // A build step that has V8 read the large chunks now. That takes a quarter off the start of each of the engine's threads.
 // The result serves only the Node that made it. Any other finds none, and reads the source as usual.
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Script } from 'node:vm';
 
 const SMALLEST_CACHED = 30_000;
@@ -28,8 +28,10 @@ export const codeCache = {
       if (type !== 'chunk' || code.length < SMALLEST_CACHED || CALLS_IMPORT.test(code)) continue;
       const beside = (ending) => join(dir, fileName.replace(/js$/, ending));
       const source = asFunction(code);
+      // The cache keeps this name, for stack traces.
+      const script = new Script(source, { filename: basename(beside('source.js')) });
       writeFileSync(beside('source.js'), source);
-      writeFileSync(beside(`${RUNTIME}.cache`), new Script(source).createCachedData());
+      writeFileSync(beside(`${RUNTIME}.cache`), script.createCachedData());
       writeFileSync(beside('js'), LOADER);
     }
   },
