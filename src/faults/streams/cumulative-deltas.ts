@@ -1,5 +1,5 @@
 import type { BlockList, Spot } from '../../apis/common/replies/blocks';
-import type { Block } from '../../model/block';
+import { type Block, isCall } from '../../model/block';
 import { isObject, type JsonObject, parseJson } from '../../model/json';
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs } from '../define/reply-check';
 import { argumentsChunk, callChunk, chunk } from '../examples/replies';
@@ -33,7 +33,7 @@ interface Chain {
 function isProven({ block, last, growths }: Chain, othersAre: boolean): boolean {
   if (growths === 0) return false;
   // Had they been real deltas, the last could not be all of an object that the first began.
-  if (block.kind === 'tool_call' && isObject(parseJson(last))) return true;
+  if (isCall(block) && isObject(parseJson(last))) return true;
   return othersAre || (growths > 1 && !isRepetition(last));
 }
 
@@ -60,34 +60,43 @@ function differencing(reply: RuleReply): ReplyRewriter {
     waiting = 0;
   }
 
-  function follow(spot: Spot, block: Block, text: string): void {
-    const own = chains.get(spot.choice) ?? new Map<Block | string, Chain>();
-    chains.set(spot.choice, own);
-    // Where each delta repeats both the reasoning and the answer, the reader sees a new block in each.
-    const key = block.kind === 'tool_call' ? (block.callId ?? block) : `${block.kind} ${spot.member}`;
+  /** The chain that a delta goes on with. Undefined if it begins one. */
+  function chainOf({ choice, member }: Spot, block: Block, text: string): Chain | undefined {
+    const own = chains.get(choice) ?? new Map<Block | string, Chain>();
+    chains.set(choice, own);
+    // Such deltas can mislead the reader into seeing a new block, so a chain may go on in another.
+    const key = isCall(block) ? (block.callId ?? block) : `${block.kind} ${member}`;
     const chain = own.get(key);
-    if (chain?.isCumulative === false && chain.block === block) return;
-    if (!chain || !text.startsWith(chain.last)) {
-      // After a whole object, the next call begins.
-      const isAnother = chain?.block !== block || (block.kind === 'tool_call' && isObject(parseJson(chain.last)));
-      if (isAnother) own.set(key, { block, first: text, last: text, growths: 0 });
-      else if (chain.isCumulative) chain.last = text;
-      else chain.isCumulative = false;
-      if (chain?.isCumulative === false) undecided.delete(chain);
+    const isSame = chain?.block === block;
+    if (isSame && chain.isCumulative === false) return chain;
+    if (chain && text.startsWith(chain.last) && (isSame || !isCall(block) || chain.isCumulative)) return chain;
+    // After a whole object, the next call begins.
+    if (isSame && !(isCall(block) && isObject(parseJson(chain.last)))) return chain;
+    own.set(key, { block, first: text, last: text, growths: 0 });
+    return undefined;
+  }
+
+  function follow(spot: Spot, chain: Chain, text: string): void {
+    const { last } = chain;
+    chain.last = text;
+    if (!text.startsWith(last)) {
+      // In a text that is known to be cumulative, another has begun.
+      chain.isCumulative ??= false;
+      undecided.delete(chain);
       return;
     }
-    const added = text.slice(chain.last.length);
-    chain.last = text;
-    if (added) chain.growths++;
-    if (chain.isCumulative) spot.becomes = added;
-    else if (chain.isCumulative === undefined) undecided.set(chain, [...(undecided.get(chain) ?? []), [spot, added]]);
+    if (text !== last) chain.growths++;
+    if (chain.isCumulative) spot.becomes = text.slice(last.length);
+    else undecided.set(chain, [...(undecided.get(chain) ?? []), [spot, text.slice(last.length)]]);
   }
 
   return mendBlocks(reply, {
     see({ spots }) {
       for (const spot of spots) {
-        const text = spot.value;
-        if (spot.role === 'delta' && spot.block && text && typeof text === 'string') follow(spot, spot.block, text);
+        const { role, block, value } = spot;
+        if (role !== 'delta' || !block || !value || typeof value !== 'string') continue;
+        const chain = chainOf(spot, block, value);
+        if (chain && chain.isCumulative !== false) follow(spot, chain, value);
       }
       if (undecided.size > 0 && ++waiting >= MOST_WAITING) decide();
     },

@@ -12,6 +12,10 @@ export class HarmonySplitter implements Splitter {
   /** Only an answer that begins with the markup is read. Another may well mention it. */
   private applies: boolean | undefined;
 
+  get isOver(): boolean {
+    return this.applies === false;
+  }
+
   push(fragment: string, ending?: Ending): Piece[] {
     this.pending += fragment;
     this.applies ??= beginsWith(this.pending, HARMONY_OPENERS);

@@ -127,9 +127,10 @@ function readLeakedCalls(text: string, schemas: Schemas): { start: number; calls
 
 /** Holds the text from the first marker on. Only a reply that stops by itself, with no other call, has its calls read. */
 export class LeakSplitter implements Splitter {
+  isOver = false;
   private text = '';
   private held = '';
-  private state: 'watching' | 'holding' | 'off' = 'watching';
+  private hasMarker = false;
 
   constructor(
     private readonly schemas: Schemas,
@@ -137,20 +138,20 @@ export class LeakSplitter implements Splitter {
   ) {}
 
   push(fragment: string, ending?: Ending): Piece[] {
-    if (this.state === 'off') return [{ kind: 'text', text: fragment }];
+    if (this.isOver) return [{ kind: 'text', text: fragment }];
     this.text += fragment;
     this.held += fragment;
     if (ending) return this.end(ending);
-    if (this.state === 'holding') return [];
+    if (this.hasMarker) return [];
     const { at, marker } = findMarker(this.held, CALL_MARKERS);
     const text = this.held.slice(0, at);
     this.held = this.held.slice(at);
-    if (marker) this.state = 'holding';
+    this.hasMarker = marker !== undefined;
     return [{ kind: 'text', text }];
   }
 
   private end(ending: Ending): Piece[] {
-    this.state = 'off';
+    this.isOver = true;
     const { start = this.text.length, calls = [] } =
       (ending === 'stop' && readLeakedCalls(this.text, this.schemas)) || {};
     const text = this.text.slice(this.text.length - this.held.length, start);

@@ -9,6 +9,8 @@ export type Ending = 'stop' | 'limit' | 'other';
 /** Reads markup in text that arrives in fragments. It holds back what may begin a marker, until there is an ending. */
 export interface Splitter {
   push(fragment: string, ending?: Ending): Piece[];
+  /** All further text is only text. */
+  readonly isOver: boolean;
 }
 
 /** Whether text begins with one of the markers, after white space. Undefined while it still may. */

@@ -41,8 +41,8 @@ function isAlike(one: Json | undefined, other: Json | undefined, member = ''): b
   );
 }
 
-/** Enough deltas to show a fault of deltas. */
-const FIRST_ALIKE = 4;
+/** More deltas than any rule waits for before it judges them. */
+const FIRST_ALIKE = 16;
 
 /** The frames in the middle of a block's runs of like deltas. */
 function middleOf(block: Block, frames: Frame[]): number[] {

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Surroundings, type Template, wholeNumber } from '../../../apis/common/replies/template';
-import { formatPath, isObject, type Json, type JsonObject, type JsonPath } from '../../../model/json';
+import { asArray, formatPath, isObject, type Json, type JsonObject } from '../../../model/json';
 import { type Edit, remove, set } from '../../../wire/edit';
 import type { RuleRequest } from '../../rule';
 import { idMaker } from './ids';
@@ -28,44 +29,45 @@ function fitted(given: Json, template: string | number): Json {
 export function shortfalls(payload: JsonObject, whole: Template, request: RuleRequest): Shortfall[] {
   const found: Shortfall[] = [];
   const [model, makeId] = [String(request.body.model ?? ''), idMaker(request)];
+  /** One list serves the whole walk, since it is made for every event and seldom finds anything. */
+  const path: (string | number)[] = [];
+  const report = (what: string, edit: Edit): number => found.push({ what: `${what} \`${formatPath(path)}\``, edit });
 
-  function visit(
-    given: Json | undefined,
-    template: Template,
-    path: JsonPath,
-    owner: JsonObject,
-    isOptional = false,
-  ): void {
-    const isMissing = given === undefined || given === null;
-    if (isMissing && isOptional) return;
-    const around = { given, owner, at: Number(path.at(-2)) || 0, model, makeId };
+  function visit(given: Json | undefined, template: Template, owner: JsonObject): void {
+    const around = { given, owner, at: Number(path[path.length - 2]) || 0, model, makeId };
     const wanted = typeof template === 'function' ? template(around) : template;
-    if (isMissing) {
-      found.push({ what: `lacks \`${formatPath(path)}\``, edit: set(path, madeUp(wanted, around)) });
-    } else if (typeof wanted === 'string' || typeof wanted === 'number') {
-      const value = fitted(given, wanted);
-      if (value === given) return;
-      const type = typeof wanted === 'number' ? 'integer' : 'string';
-      found.push({
-        what: `has ${JSON.stringify(given)} for the ${type} \`${formatPath(path)}\``,
-        edit: set(path, value),
-      });
-    } else if (Array.isArray(wanted)) {
-      for (const [at, element] of Array.isArray(given) ? given.entries() : []) {
-        if (isObject(element)) visit(element, wanted[0] ?? {}, [...path, at], owner);
-      }
-    } else if (isObject(given)) {
-      const earlier = found.length;
-      for (const [key, member] of Object.entries(wanted)) {
-        const name = key.endsWith('?') ? key.slice(0, -1) : key;
-        visit(given[name], member, [...path, name], given, name !== key);
-      }
-      if (!isOptional || found.length === earlier || Object.keys(given).length > 0) return;
-      // Zeros in its place would overwrite the real values of another event.
-      found.splice(earlier, Infinity, { what: `has an empty \`${formatPath(path)}\``, edit: remove(path) });
+    if (given === undefined || given === null) report('lacks', set([...path], madeUp(wanted, around)));
+    else if (typeof wanted === 'string' || typeof wanted === 'number') {
+      const [value, type] = [fitted(given, wanted), typeof wanted === 'number' ? 'integer' : 'string'];
+      if (value !== given) report(`has ${JSON.stringify(given)} for the ${type}`, set([...path], value));
+    } else if (Array.isArray(wanted)) visitElements(asArray(given), wanted[0] ?? {}, owner);
+    else if (isObject(given) && typeof wanted === 'object') visitMembers(given, wanted);
+  }
+
+  function visitElements(list: Json[], template: Template, owner: JsonObject): void {
+    for (const [at, element] of list.entries()) {
+      path.push(at);
+      if (isObject(element)) visit(element, template, owner);
+      path.pop();
     }
   }
 
-  visit(payload, whole, [], payload);
+  function visitMembers(owner: JsonObject, members: Record<string, Template>): void {
+    for (const key in members) {
+      const name = key.endsWith('?') ? key.slice(0, -1) : key;
+      const [given, earlier] = [owner[name], found.length];
+      if (name !== key && (given === undefined || given === null)) continue;
+      path.push(name);
+      visit(given, members[key] as Template, owner);
+      // Zeros in the place of an optional object would overwrite the real values of another event.
+      if (name !== key && found.length > earlier && isDeepStrictEqual(given, {})) {
+        found.length = earlier;
+        report('has an empty', remove([...path]));
+      }
+      path.pop();
+    }
+  }
+
+  visit(payload, whole, payload);
   return found;
 }

@@ -27,7 +27,7 @@ class Splitting {
   ) {}
 
   get waits(): boolean {
-    return this.state !== 'off' && this.run.length > 0;
+    return this.run.length > 0;
   }
 
   feed(step: Step, place: Place, text: string, ending: Ending | undefined): void {
@@ -40,7 +40,7 @@ class Splitting {
       if (this.opening) this.opening.json = null;
       for (const fragment of this.run) this.retell(...fragment);
     } else if (this.heldBack) return;
-    else this.state = 'passing';
+    else this.state = this.splitter.isOver ? 'off' : 'passing';
     this.run = [];
     this.opening = undefined;
   }
@@ -104,7 +104,7 @@ export function splitText(reply: RuleReply, job: SplitJob): ReplyRewriter | null
 
   function feed(step: Step, spot: Spot): void {
     const text = textAt(spot);
-    if (!text) return;
+    if (!text || text.state === 'off') return;
     if (text.state === 'new' && yields(spot.choice)) text.state = 'off';
     const isLast = spot === step.spots.findLast((other) => other.choice === spot.choice && isText(other));
     const goesOn = spot.role === 'delta' ? undefined : 'other';
@@ -120,9 +120,9 @@ export function splitText(reply: RuleReply, job: SplitJob): ReplyRewriter | null
       const ending = choice && (endingOf(choice) ?? otherwise);
       if (choice && text.state === 'new' && yields(choice)) text.state = 'off';
       if (text.last && ending) text.feed(step, text.last, '', ending);
-      if (!choice || ending) unended.delete(text);
+      if (!choice || ending || text.state === 'off') unended.delete(text);
     }
-    if (otherwise || reading.choice().finishReason) opening = undefined;
+    if (opening && (otherwise || reading.choice().finishReason)) opening = undefined;
   }
 
   const rewriter = mendBlocks(
@@ -135,7 +135,7 @@ export function splitText(reply: RuleReply, job: SplitJob): ReplyRewriter | null
         for (const spot of step.spots) if (isText(spot)) feed(step, spot);
         end(step);
       },
-      waits: () => opening !== undefined || [...unended].some((text) => text.waits),
+      waits: () => opening !== undefined || (unended.size > 0 && [...unended].some((text) => text.waits)),
       end: (step) => end(step, 'other'),
       send(step) {
         recaster.retell(step, retold.get(step) ?? []);

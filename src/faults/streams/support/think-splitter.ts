@@ -30,6 +30,10 @@ export class ThinkSplitter implements Splitter {
     this.openers = tags.map((tag) => tag.open);
   }
 
+  get isOver(): boolean {
+    return this.state === 'answer';
+  }
+
   push(fragment: string, ending?: Ending): Piece[] {
     this.pending += fragment;
     const pieces: Piece[] = [];
