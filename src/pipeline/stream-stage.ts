@@ -1,4 +1,4 @@
-import type { Emit } from '../faults/events';
+import { type Emit, pass } from '../faults/events';
 import type { ReplyRewriter } from '../faults/rule';
 import { isPassed } from '../faults/streams/support/payloads';
 import type { ChangeLog } from './change-log';
@@ -21,46 +21,50 @@ export class StreamStage {
   push(event: WireEvent): WireEvent[] {
     if (this.failed) return [event];
     this.number = event.number;
-    const emits = this.changeLog.attempt(this.rule, 'reply', () => this.rewriter.event?.(event) ?? null);
-    const isUntouched = emits === null || (emits?.length === 1 && emits[0] && isPassed(emits[0], event));
-    if (isUntouched && this.owed.length === 0) return [event];
-    this.owed.push(event);
-    this.failed = emits === undefined;
-    const out = !this.failed && this.attempt(() => emits ?? [{ kind: 'event', from: event, edits: [] }]);
-    if (out) return out;
-    this.owed.pop();
-    const held = this.attempt(() => this.rewriter.release?.() ?? []);
-    return [...(held ?? this.owed), event];
+    try {
+      const emits = this.rewriter.event?.(event);
+      const isUntouched = !emits || (emits.length === 1 && emits.every((emit) => isPassed(emit, event)));
+      if (isUntouched && this.owed.length === 0) return [event];
+      this.owed.push(event);
+      return this.realize(emits ?? [pass(event)]);
+    } catch (error) {
+      this.changeLog.failed(this.rule, 'reply', error);
+      if (this.owed.at(-1) === event) this.owed.pop();
+      const held = this.attempt(() => this.rewriter.release?.()) ?? this.owed;
+      this.failed = true;
+      return [...held, event];
+    }
   }
 
   release(): WireEvent[] {
     if (this.failed) return [];
-    const held = this.attempt(() => this.rewriter.release?.() ?? []);
-    if (!held) return this.owed;
-    for (const dropped of this.owed.splice(0)) this.changed(dropped.number);
-    return held;
+    const held = this.attempt(() => this.rewriter.release?.());
+    if (held) for (const dropped of this.owed.splice(0)) this.changed(dropped.number);
+    return held ?? this.owed;
   }
 
   finish(clean: boolean): WireEvent[] {
-    return (!this.failed && this.attempt(() => this.rewriter.finish?.({ clean }) ?? [])) || [];
+    return this.attempt(() => this.rewriter.finish?.({ clean })) ?? [];
   }
 
   tick(): WireEvent[] | 'over' {
     const result = this.failed ? undefined : this.changeLog.attempt(this.rule, 'reply', () => this.rewriter.tick?.());
-    if (result !== 'over') return (result && this.attempt(() => result)) ?? [];
+    if (result !== 'over') return this.attempt(() => result) ?? [];
     this.changed(this.number);
     return result;
   }
 
-  private attempt(step: () => Emit[]): WireEvent[] | undefined {
-    const out = this.changeLog.attempt(this.rule, 'reply', () => {
-      const emits = step();
-      const events = emits.map((emit) => realize(emit, this.framing, this.number));
-      for (const [at, emit] of emits.entries()) this.account(emit, events[at]);
-      return events;
-    });
-    if (!out) this.failed = true;
+  /** Undefined if the rule fails, or has failed. */
+  private attempt(step: () => Emit[] | undefined): WireEvent[] | undefined {
+    const out = this.failed ? undefined : this.changeLog.attempt(this.rule, 'reply', () => this.realize(step() ?? []));
+    this.failed = !out;
     return out;
+  }
+
+  private realize(emits: Emit[]): WireEvent[] {
+    const events = emits.map((emit) => realize(emit, this.framing, this.number));
+    for (const [at, emit] of emits.entries()) this.account(emit, events[at]);
+    return events;
   }
 
   /** Holding an event and passing it later is no change. Anything else is. */

@@ -8,7 +8,7 @@ export function withWordsIn(delta: JsonObject, field: string, text: string): Jso
 }
 
 /** How Chat, or an API that is like it, spells what a delta says. */
-export interface DeltaForm extends RecastOptions {
+interface DeltaForm extends RecastOptions {
   /** Every delta has the role, and not only the first. */
   repeatsRole?: boolean;
   callOf?(call: Piece & { kind: 'call' }): JsonObject;

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { finishChatStream } from '../../apis/chat/faults/unfinished';
 import { Assembler } from '../../apis/common/replies/assembler';
 import { isDone } from '../../apis/common/replies/events';
-import type { Step } from '../../apis/common/replies/mending';
-import { DIALECTS, mendingOf } from '../../apis/dialects';
+import { DIALECTS, dialectOf, mendingOf } from '../../apis/dialects';
 import type { Reply } from '../../model/block';
 import { clientSaw } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
+import { isObject } from '../../model/json';
 import { isServerApi } from '../../model/server';
 import type { CheckExample, Report } from '../check';
 import { defineReplyCheck, defineReplyRule, mends } from '../define/reply-check';
@@ -15,7 +15,6 @@ import { chunk } from '../examples/replies';
 import type { Fault } from '../fault';
 import { MODEL_APIS, type RuleRequest } from '../rule';
 import { atEnd } from '../support/answer';
-import { mendBlocks } from './support/mend-blocks';
 
 const USUAL_SECONDS = 10;
 /** Usage may follow the finish reason by a second or so. */
@@ -45,21 +44,22 @@ const keepAlive = defineReplyRule({
   apis: MODEL_APIS.filter(isServerApi),
   options: z.object({ seconds: z.int().min(1).default(USUAL_SECONDS).describe('The longest silence to allow.') }),
   headAfter: ({ seconds }) => seconds,
-  reply(reply, { seconds }) {
-    if (!reply.streamed || reply.status !== 200) return null;
+  reply({ request, status, streamed }, { seconds }) {
+    if (!streamed || status !== 200) return null;
     const reading = new Assembler();
-    const { event: read } = mendBlocks(reply, { see() {} }, reading);
+    const read = dialectOf(request.api).readReply(reading);
     let silence = 0;
-    let isOver = false;
     return {
-      event(event) {
+      // A line end may stand between the elements of Gemini's JSON array too.
+      inPlace: mendingOf(request.api).stallsOnComments,
+      event({ data, json, name }) {
         // Comments do not count, since some clients' timers wait for an event.
-        if (event.data !== null) silence = 0;
-        isOver ||= isDone(event.data);
-        return read?.(event);
+        if (data !== null) silence = 0;
+        if (isObject(json)) read(json, name);
+        else if (isDone(data)) reading.terminate();
+        return undefined;
       },
-      tick: () =>
-        isOver || reading.terminated || ++silence % seconds > 0 ? [] : [raw(signOfLife(reply.request, reading.reply))],
+      tick: () => (reading.terminated || ++silence % seconds > 0 ? [] : [raw(signOfLife(request, reading.reply))]),
     };
   },
   examples: [mends('A stream that flows', 'chat', [text], null)],
@@ -70,15 +70,18 @@ const closeFinished = defineReplyRule({
   title: 'Close a stream that the server leaves open',
   description: `Ends the stream once the reply has its finish reason and ${SECONDS_AFTER_FINISH} seconds have brought nothing but keep-alives.`,
   apis: keepAlive.apis,
-  reply(reply) {
-    if (!reply.streamed) return null;
+  reply({ request, streamed }) {
+    if (!streamed) return null;
     const reading = new Assembler();
+    const read = dialectOf(request.api).readReply(reading);
     let secondsFinished = 0;
-    const see = ({ spots }: Step): void => {
-      if (spots.some(({ role }) => role === 'delta')) secondsFinished = 0;
-    };
     return {
-      event: mendBlocks(reply, { see }, reading).event,
+      event({ json, name }) {
+        reading.cursor.spots = [];
+        if (isObject(json)) read(json, name);
+        if (reading.cursor.spots.some(({ role }) => role === 'delta')) secondsFinished = 0;
+        return undefined;
+      },
       tick() {
         const isFinished = reading.reply.choices.every(({ finishReason }) => finishReason);
         return isFinished && ++secondsFinished >= SECONDS_AFTER_FINISH ? 'over' : [];

@@ -7,18 +7,21 @@ import { SPEAKERS } from '../../apis/testing/streams';
 import { rewriteCapture } from '../../pipeline/rewrite-capture';
 import { exampleCapture } from '../examples/exchange';
 import {
+  argumentsChunk,
   blockDelta,
   blockStart,
   blockStop,
   CREATED,
+  callChunk,
   chatTool,
+  chunk,
   completed,
   MESSAGE_END,
   MESSAGE_START,
   messageItem,
 } from '../examples/replies';
 import { activate } from '../rules';
-import { cut } from '../testing/run';
+import { cut, run } from '../testing/run';
 import { findingsOf, fixed } from './testing/fix';
 
 const TYPES = {
@@ -151,6 +154,15 @@ describe.each(Object.keys(SAYING))('markup in the text, on %s', (api) => {
     );
   });
 
+  it('is split in a whole reply too', () => {
+    const script = [
+      { kind: 'reasoning', pieces: [] },
+      { kind: 'text', pieces: ['<think>a < b</think>Yes.'] },
+    ];
+    const capture = exampleCapture(api, { reply: { body: SPEAKERS[api](script).whole } });
+    expect(blocksOf(rewriteCapture(capture, rules)).slice(-2)).toEqual([thought, answer]);
+  });
+
   it('is repaired by the fix that its finding names', () => {
     expect(blocksOf(fixed(saying('<think>a < b</think>Yes.', [3])))).toEqual([thought, answer]);
   });
@@ -161,4 +173,66 @@ describe.each(Object.keys(SAYING))('markup in the text, on %s', (api) => {
       expect(rewriteCapture(saying(text, [2]), rules).delivered).toBeNull();
     },
   );
+});
+
+describe('a block of text that is split', () => {
+  const split = (...events) =>
+    run(['split-think-tags'], 'anthropic', { reply: { events: [MESSAGE_START, blockStart(0, 'text'), ...events] } });
+  const tagged = blockDelta(0, 'text', '<think>a</think>b');
+
+  it('keeps the events and members that we do not know, under its new number', () => {
+    const unknown = { type: 'content_block_note', index: 0, note: 'kept' };
+    const { events } = split({ ...tagged, score: 7 }, unknown, blockStop(0), ...MESSAGE_END);
+    expect(events).toContainEqual({ ...unknown, index: 1 });
+    expect(events).toContainEqual({ ...blockDelta(1, 'text', 'b'), score: 7 });
+  });
+
+  it('loses no text that follows a delta of another kind', () => {
+    const { choices } = split(tagged, blockDelta(0, 'thinking', 'c'), blockDelta(0, 'text', 'd'), ...MESSAGE_END);
+    expect(choices[0].flatMap(([kind, text]) => (kind === 'text' ? text : [])).join('')).toBe('bd');
+  });
+
+  it('stays open when the stream is cut', () => {
+    expect(split(tagged).reply.choices[0].blocks.map(({ closed }) => closed)).toEqual([true, false]);
+  });
+});
+
+it('does not take a second call with the same id for more of the first', () => {
+  const events = [callChunk(0, 'a', 'read', '{"n'), callChunk(1, 'a', 'read', '{"n":1}')];
+  expect(run(['trim-cumulative-deltas'], 'chat', { reply: { events } }).capture.delivered).toBeNull();
+});
+
+describe('a check that passes over runs of plain deltas', () => {
+  const words = Array.from({ length: 60 }, (_, at) => ` word${at}`);
+
+  it('sees one delta in the middle that is addressed wrongly', () => {
+    const events = SAYING.responses(words).map((event, at) => (at === 40 ? { ...event, item_id: 'other' } : event));
+    const found = findingsOf(exampleCapture('responses', { reply: { events } }));
+    expect(found.find(({ id }) => id === 'responses-item-address').place.frame).toBe(40);
+  });
+
+  it('sees long arguments that are sent again', () => {
+    const pieces = ['{"text":"', ...words, '"}'];
+    const deltas = [...pieces, pieces.join('')].map((piece) => argumentsChunk(0, piece));
+    const events = [callChunk(0, 'a', 'write', ''), ...deltas, chunk({}, 'tool_calls')];
+    expect(idsOf(exampleCapture('chat', { reply: { events } }))).toContain('tool-call-name');
+  });
+
+  it('finds nothing in a long, sound stream', () => {
+    expect(idsOf(exampleCapture('responses', { reply: { events: SAYING.responses(words) } }))).toEqual([]);
+  });
+});
+
+it("keeps a client of Gemini's JSON array waiting, and the array parses", () => {
+  const sound = streamed('gemini', [{ kind: 'text', pieces: ['He', 'llo'] }]);
+  const { bytes } = sound.response.body;
+  const size = Buffer.from(bytes).indexOf('llo');
+  const chunks = [
+    { size, at: 1 },
+    { size: bytes.length - size, at: 25_000 },
+  ];
+  const slow = { ...sound, response: { ...sound.response, body: { bytes, chunks, gaps: [] } } };
+  const { body } = rewriteCapture(slow, activate([{ rule: 'keep-client-waiting' }])).delivered;
+  expect(body.chunks.filter(({ at }) => at > 1000 && at < 25_000)).toHaveLength(2);
+  expect(JSON.parse(Buffer.from(body.bytes))).toEqual(JSON.parse(Buffer.from(bytes)));
 });

@@ -93,14 +93,18 @@ export function recastBlocks(form: BlockForm): Recaster {
     recast.made.push(recast.open.piece);
   }
 
-  /** An event that was not retold goes on under the number that the client knows its block by, or has been replaced. */
-  function pass(step: Step, key: string | undefined): void {
+  /** An event goes on under the number that the client knows its block by, unless it has been replaced. */
+  function pass(step: Step, key: string, isRetold: boolean): void {
     const { event, json, spots } = step;
     const [recast, own, index] = [byKey.get(key), event[form.indexField], sentAs.get(key)];
     const delta = spots.find(({ role, block }) => role === 'delta' && block?.kind === 'text');
+    if (recast && delta && !isRetold) {
+      const piece: Piece = { kind: 'text', text: asString(delta.value) ?? '' };
+      if (recast.isReplaced) step.before.push(...write(recast, piece, event));
+      else recast.add(piece);
+    }
     if (recast?.isReplaced && (delta || openAndCloseText.has(event.type))) step.json = null;
     else if (json && own !== undefined && (index ?? own) !== own) step.json = { ...json, [form.indexField]: index };
-    if (delta && !recast?.isReplaced) recast?.add({ kind: 'text', text: asString(delta.value) ?? '' });
   }
 
   return {
@@ -127,7 +131,7 @@ export function recastBlocks(form: BlockForm): Recaster {
         recast.open = undefined;
       }
       if (opened) open(step, key, opened);
-      if (key !== undefined) return pass(step, key);
+      if (key !== undefined) return pass(step, key, retellings.length > 0);
       // What is about no single block may list them all.
       for (const { block, holder } of step.spots.filter(({ role }) => role === 'whole').reverse()) {
         const recast = byBlock.get(block);

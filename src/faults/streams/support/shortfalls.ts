@@ -6,7 +6,7 @@ import type { RuleRequest } from '../../rule';
 import { idMaker } from './ids';
 
 /** One place where a payload falls short of its template, and the edit that mends it. */
-export interface Shortfall {
+interface Shortfall {
   /** Follows "The reply" in a sentence. */
   what: string;
   edit: Edit;

@@ -1,7 +1,7 @@
 import type { Piece } from '../../../apis/common/replies/mending';
 import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
 
-export type TagPair = { open: string; close: string };
+type TagPair = { open: string; close: string };
 
 export const THINK_TAGS: TagPair[] = [
   ...['think', 'thinking', 'thought', 'reasoning', 'seed:think', 'mm:think'].map((name) => ({
