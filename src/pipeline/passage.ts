@@ -49,15 +49,15 @@ export class Passage {
   ) {}
 
   get changes(): Change[] {
-    return [...this.log.changes, ...(this.rewrite?.changes ?? [])];
+    return [...this.log.changes, ...(this.rewrite?.log.changes ?? [])];
   }
 
   get notes(): Note[] {
-    return [...this.log.notes, ...(this.rewrite?.notes ?? [])];
+    return [...this.log.notes, ...(this.rewrite?.log.notes ?? [])];
   }
 
   get losses(): CapturedLoss[] {
-    return [...this.log.losses, ...(this.rewrite?.losses ?? [])];
+    return [...this.log.losses, ...(this.rewrite?.log.losses ?? [])];
   }
 
   /** Whether `request` should be given earlier replies for this body. */

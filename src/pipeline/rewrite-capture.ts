@@ -22,7 +22,14 @@ export function rewriteCapture(capture: Capture, rules: ActiveRule[], recall: Re
   const forwarded = rewriteRequest(rewrite, capture.request, recall);
   const { response, transport } = capture;
   const delivered = response && playReply(rewrite.reply(response, transport === 'websocket'), capture, response);
-  return { ...plain, forwarded, delivered, changes: rewrite.changes, notes: rewrite.notes, losses: rewrite.losses };
+  return {
+    ...plain,
+    forwarded,
+    delivered,
+    changes: rewrite.log.changes,
+    notes: rewrite.log.notes,
+    losses: rewrite.log.losses,
+  };
 }
 
 /** Headers that no longer hold once a body has been edited. */

@@ -29,8 +29,8 @@ describe('a request', () => {
   it('goes on without a rule that throws, with the edits of the others', () => {
     const rewrite = start({ request: () => [set(['a'], 2), set(['n', 'x'], 1)] }, { request: () => [set(['b'], 3)] });
     expect(String(rewrite.request(Buffer.from('{"a":1,"n":1.0}')).body)).toBe('{"a":1,"n":1.0,"b":3}');
-    expect(rewrite.notes).toMatchObject([{ kind: 'rule-failed', rule: 'r0' }]);
-    expect(rewrite.changes).toEqual([{ rule: 'r1', leg: 'request', count: 1, places: ['b'] }]);
+    expect(rewrite.log.notes).toMatchObject([{ kind: 'rule-failed', rule: 'r0' }]);
+    expect(rewrite.log.changes).toEqual([{ rule: 'r1', leg: 'request', count: 1, places: ['b'] }]);
   });
 
   it.each(['', '{"a":', '[1]'])('that is not a JSON object passes: %j', (body) => {
@@ -40,7 +40,7 @@ describe('a request', () => {
   it('gets no header with a line break', () => {
     const rewrite = start({ request: () => ({ body: [], headers: { 'x-a': 'b\r\nx-c: d' } }) });
     expect(rewrite.request(Buffer.from('{}'))).toBeNull();
-    expect(rewrite.notes).toHaveLength(1);
+    expect(rewrite.log.notes).toHaveLength(1);
   });
 });
 
@@ -57,7 +57,7 @@ describe('a stream', () => {
     const { push, rewrite } = stream({ event, release: () => held.splice(0).map(pass) });
     expect(push('data: {}\n\n')).toBe('');
     expect(push('data: {"boom":1}\n\ndata: {"z":1}\n\n')).toBe('data: {}\n\ndata: {"boom":1}\n\ndata: {"z":1}\n\n');
-    expect([rewrite.changes.length, rewrite.notes.length]).toEqual([0, 1]);
+    expect([rewrite.log.changes.length, rewrite.log.notes.length]).toEqual([0, 1]);
   });
 
   it('counts a dropped event as a change', () => {

@@ -1,6 +1,6 @@
 import { apiOfUrl, detectApi } from '../apis';
 import type { ActiveRule, RuleRequest } from '../faults/rule';
-import type { Api, CapturedLoss, Change, Note, RequestHead } from '../model/capture';
+import type { Api, RequestHead } from '../model/capture';
 import { NO_RECALL, type Recall } from '../model/decoded';
 import { type HeaderList, headerValue } from '../model/headers';
 import { isObject } from '../model/json';
@@ -27,7 +27,7 @@ export function upgradeRefusal(rules: ActiveRule[], url: string): { rule: string
 
 /** The rules at work on one exchange. Bodies come and go with their content encoding removed. Nothing here throws. */
 export class Rewrite {
-  private readonly changeLog = new ChangeLog();
+  readonly log = new ChangeLog();
   /** The request as each rule saw it. */
   private seen: RequestRewrite['seen'] = new Map();
   private last: RuleRequest;
@@ -46,31 +46,19 @@ export class Rewrite {
     return this.rules.some(({ rule }) => rule.recalls);
   }
 
-  get changes(): Change[] {
-    return this.changeLog.changes;
-  }
-
-  get notes(): Note[] {
-    return this.changeLog.notes;
-  }
-
-  get losses(): CapturedLoss[] {
-    return this.changeLog.losses;
-  }
-
   /** What to send in the request's place, or null when no rule changed it. Skip it for one that must not be edited. */
   request(original: Uint8Array, recall: Recall = NO_RECALL): { body: Uint8Array; headers: HeaderList } | null {
     const body = this.parse(original);
     if (!isObject(body)) return null;
     const api = this.last.api === 'http' ? detectApi(this.head, body) : this.last.api;
     const rules = this.rules.filter(({ rule }) => rule.apis.includes(api));
-    const rewrite = new RequestRewrite(original, { ...this.last, api, body }, this.parse, this.changeLog);
+    const rewrite = new RequestRewrite(original, { ...this.last, api, body }, this.parse, this.log);
     rewrite.run(rules, recall);
     this.last = rewrite.request;
     this.seen = rewrite.seen;
     // A mapping that was never made must not be undone.
     this.rules = rules.filter((active) => this.seen.has(active));
-    return this.changes.length ? { body: rewrite.bytes, headers: this.last.headers } : null;
+    return this.log.changes.length ? { body: rewrite.bytes, headers: this.last.headers } : null;
   }
 
   /** Null when no rule looks at replies. With `socket`, each pushed chunk is one WebSocket message. */
@@ -91,10 +79,10 @@ export class Rewrite {
           headers: head.headers,
           streamed,
         };
-        const rewriter = this.changeLog.attempt(rule.id, 'reply', () => rule.reply?.(reply, options));
+        const rewriter = this.log.attempt(rule.id, 'reply', () => rule.reply?.(reply, options));
         return rewriter ? [{ rule: rule.id, rewriter }] : [];
       });
     const wantsStream = this.last.body.stream === true || /:stream[A-Z]/.test(this.head.url);
-    return new ReplyPipe(head, { socket, wantsStream }, rewritersFor, this.changeLog);
+    return new ReplyPipe(head, { socket, wantsStream }, rewritersFor, this.log);
   }
 }

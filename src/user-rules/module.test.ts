@@ -18,7 +18,7 @@ async function load(source) {
 function run(rules, body = '{}', choices = rules.map(({ id }) => ({ rule: id }))) {
   const rewrite = startRewrite(activate(choices, rules), HEAD);
   const sent = String(Buffer.from(rewrite.request(Buffer.from(body))?.body ?? body));
-  return { sent, failures: rewrite.notes.map(({ message }) => message), rewrite };
+  return { sent, failures: rewrite.log.notes.map(({ message }) => message), rewrite };
 }
 
 it('keeps the very bytes of what a rule copies or moves', async () => {

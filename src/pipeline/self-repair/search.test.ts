@@ -73,8 +73,8 @@ async function search(refuses, policy = {}, { body = BODY, msPerAttempt = 0 } = 
     const edited = rewrite?.request(bytes);
     return {
       request: { ...HEAD, body: bytes, ...edited },
-      changes: rewrite?.changes ?? [],
-      losses: rewrite?.losses ?? [],
+      changes: rewrite?.log.changes ?? [],
+      losses: rewrite?.log.losses ?? [],
     };
   };
   const original = await draft([]);
