@@ -54,7 +54,7 @@ export function TopBar(): ReactNode {
         <h1>Midstream</h1>
         <ProxyAddress />
       </div>
-      <button type="button" className="palette-button row" aria-label="Commands" onClick={() => runCommand(palette)}>
+      <button type="button" className="palette-button row" title="Commands" onClick={() => runCommand(palette)}>
         <Search />
         <span className="grow truncate">Commands</span>
         <Kbd shortcut="mod+k" />
