@@ -11,7 +11,7 @@ const entries = {
   desktop: 'main/desktop.ts',
   'node-preload': 'src/run/node-preload.ts',
   'module-worker': 'src/user-rules/thread/worker.ts',
-  'rewrite-worker': 'src/proxy/apart/worker.ts',
+  'rewrite-worker': 'src/proxy/rewrite-thread/worker.ts',
   'proxy-worker': 'src/proxy/worker.ts',
   'recorder-worker': 'src/app/worker.ts',
 };

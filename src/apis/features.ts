@@ -1,5 +1,4 @@
 import type { Api } from '../model/capture';
-
 import { DIALECTS } from './dialects';
 
 export interface Features {
@@ -21,6 +20,8 @@ export interface Features {
   laterSystem?: boolean;
   /** Thinking is signed, and its signature may be bound to the prompt before it. */
   boundThinking?: boolean;
+  /** Calls can also be made as messages on a WebSocket. */
+  socketCalls?: boolean;
 }
 
 /** What an API's requests have a place for. Code outside this folder asks this, and not the API's name. */

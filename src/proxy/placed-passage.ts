@@ -4,17 +4,17 @@ import { messageOf } from '../model/errors';
 import { Passage, startPassage } from '../pipeline/passage';
 import type { PassageSetup, Plan } from '../pipeline/plan';
 import { startRewrite } from '../pipeline/rewrite';
-import type { PassageLog, PassageOrder, RewriteCalls } from './apart/protocol';
 import type { ProxyContext } from './context';
 import type { ExchangeCopy, Head } from './exchange-copy';
 import { type ReplyClient, type ReplyLeg, startReply } from './reply-leg';
+import type { PassageLog, PassageOrder, RewriteCalls } from './rewrite-thread/protocol';
 
 /** A passage in its place: this thread, or another if a user's module touches it. */
 export class PlacedPassage {
   private readonly plans = new Map<string | null, Plan>();
   private readonly book: ProxyContext['setup']['book'];
   private here: Passage;
-  private apart: { calls: RewriteCalls; number: number; log: PassageLog } | null = null;
+  private elsewhere: { calls: RewriteCalls; number: number; log: PassageLog } | null = null;
 
   /** Null when nothing can apply. */
   static of(context: ProxyContext, copy: ExchangeCopy, setup: PassageSetup, head: RequestHead): PlacedPassage | null {
@@ -37,7 +37,7 @@ export class PlacedPassage {
   }
 
   get log(): PassageLog {
-    return this.apart?.log ?? this.here;
+    return this.elsewhere?.log ?? this.here;
   }
 
   /** Reads the body, so it comes before `request`. */
@@ -64,7 +64,7 @@ export class PlacedPassage {
     });
     try {
       const { outcome, ...log } = await calls.request(number, this.orderWith(modules), body, recall);
-      this.apart = { calls, number, log };
+      this.elsewhere = { calls, number, log };
       return outcome;
     } catch (error) {
       this.copy.note({ kind: 'rule-failed', message: `The request went on without your modules. ${messageOf(error)}` });
@@ -79,9 +79,9 @@ export class PlacedPassage {
 
   /** With `socket`, each write is one WebSocket message. */
   startReply(client: ReplyClient, head: Head, socket: boolean): ReplyLeg {
-    const { apart, copy } = this;
-    if (!apart) return startReply(client, copy, head, this.here.reply(head, socket));
-    const { calls, number } = apart;
+    const { elsewhere, copy } = this;
+    if (!elsewhere) return startReply(client, copy, head, this.here.reply(head, socket));
+    const { calls, number } = elsewhere;
     let ready = true;
     client.onDrain?.(() => {
       ready = true;
@@ -93,7 +93,7 @@ export class PlacedPassage {
     });
     const broken = (): void => client.cut();
     const end = async (trailers: Head['headers'] | null): Promise<void> => {
-      apart.log = (await calls.end(number, trailers).catch(broken)) ?? apart.log;
+      elsewhere.log = (await calls.end(number, trailers).catch(broken)) ?? elsewhere.log;
     };
     calls.startReply(number, head, socket, copy.now()).catch(broken);
     return {

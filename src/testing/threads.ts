@@ -4,7 +4,10 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
 
-const SOURCES = { 'module-worker': 'src/user-rules/thread/worker.ts', 'rewrite-worker': 'src/proxy/apart/worker.ts' };
+const SOURCES = {
+  'module-worker': 'src/user-rules/thread/worker.ts',
+  'rewrite-worker': 'src/proxy/rewrite-thread/worker.ts',
+};
 const folder = join(inject('runFolder'), `threads-${process.pid}`);
 
 /** Stands in for `user-rules/thread/thread-file`. A thread cannot run TypeScript, so each is bundled when a test first starts it. */

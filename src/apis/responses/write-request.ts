@@ -81,7 +81,14 @@ export const responsesWriter: RequestWriter = {
   arrange: ({ messages }, source) => messages.flatMap((message) => itemsOf(message, source)),
   message: writeItem,
   tool: writeTool,
-  has: { resultMedia: true, emptyResults: true, runningCalls: true, systemField: true, laterSystem: true },
+  has: {
+    socketCalls: true,
+    resultMedia: true,
+    emptyResults: true,
+    runningCalls: true,
+    systemField: true,
+    laterSystem: true,
+  },
   leave,
   enter: ({ generation, ...prompt }) => ({
     ...withOwnReasoning({ ...prompt, generation }),

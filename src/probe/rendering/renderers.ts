@@ -28,17 +28,20 @@ const llamaCpp = (post: Post): Renderer => ({
 });
 
 /** A version that does not know the flag answers the request, so the answer is limited to one token. */
-const ollama = (post: Post): Renderer => ({
-  source: 'Ollama (render-only mode)',
-  apis: ['chat', 'ollama'],
-  async render(body, api) {
-    const asked = { ...body, stream: false, _debug_render_only: true };
-    const reply = await (api === 'ollama'
-      ? post('/api/chat', { ...asked, options: { ...asObject(body.options), num_predict: 1 } })
-      : post('/v1/chat/completions', { ...asked, max_tokens: 1 }));
-    return rendered(asObject(reply._debug_info).rendered_template, 'Ollama');
-  },
-});
+function ollama(post: Post): Renderer {
+  const atEndpoint: Partial<Record<ServerApi, (asked: JsonObject) => Promise<JsonObject>>> = {
+    chat: (asked) => post('/v1/chat/completions', { ...asked, max_tokens: 1 }),
+    ollama: (asked) => post('/api/chat', { ...asked, options: { ...asObject(asked.options), num_predict: 1 } }),
+  };
+  return {
+    source: 'Ollama (render-only mode)',
+    apis: ['chat', 'ollama'],
+    async render(body, api) {
+      const reply = await atEndpoint[api]?.({ ...body, stream: false, _debug_render_only: true });
+      return rendered(asObject(reply?._debug_info).rendered_template, 'Ollama');
+    },
+  };
+}
 
 const vllm = (post: Post): Renderer => ({
   source: 'vLLM (/tokenize)',

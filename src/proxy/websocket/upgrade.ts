@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { apiOfUrl } from '../../apis';
+import { featuresOf } from '../../apis/features';
 import type { RequestHead, Transport } from '../../model/capture';
 import { startPassage } from '../../pipeline/passage';
 import { upgradeRefusal } from '../../pipeline/rewrite';
@@ -21,6 +22,8 @@ import { ResponsesCarrier } from './responses';
 import { isTranslated, serveTranslated } from './translated';
 
 const OWN_ACCEPTANCE: Head = { status: 101, statusText: 'Switching Protocols', headers: [['upgrade', 'websocket']] };
+
+const carriesCalls = ({ url }: RequestHead): boolean => Boolean(featuresOf(apiOfUrl(url) ?? 'http').socketCalls);
 
 /** Takes a request to change protocols. The server is asked first, so the client gets the server's own answer. */
 export function relayUpgrade(entrance: Entrance, target: Target, incoming: IncomingMessage): Promise<void> {
@@ -44,7 +47,7 @@ class Upgrade {
   async toWebSocket(): Promise<void> {
     const { entrance, target, request, client } = this;
     // The server never hears of this socket, so its rules have no say.
-    if (apiOfUrl(request.url) === 'responses' && isTranslated({ entrance, target }, {})) {
+    if (carriesCalls(request) && isTranslated({ entrance, target }, {})) {
       const accepted = acceptClient(this.incoming, OWN_ACCEPTANCE);
       if (accepted) serveTranslated(accepted, this.handshake(OWN_ACCEPTANCE));
       return;
@@ -162,7 +165,7 @@ class Upgrade {
       return;
     }
     relay(client, server, (peers) => {
-      if (apiOfUrl(this.request.url) === 'responses') return new ResponsesCarrier(peers, this.handshake(head));
+      if (carriesCalls(this.request)) return new ResponsesCarrier(peers, this.handshake(head));
       const copy = this.begin('websocket');
       copy.head('response', head);
       return plainCarrier(peers, copy);
