@@ -227,7 +227,7 @@ async function connect(url) {
 describe('a client on a WebSocket', () => {
   it('is served by a server that has only HTTP, and both legs are recorded as they were', async () => {
     const server = await chatOnly();
-    const { proxy, json } = await serve({ upstream: server.url, flags: TO_QWEN });
+    const { proxy, json, dataDir } = await serve({ upstream: server.url, flags: TO_QWEN });
     const create = await connect(proxy);
     const [, warm] = await create({ generate: false, input: [{ role: 'developer', content: 'Be brief.' }] });
     const first = await create({ previous_response_id: warm.response.id, input: [user], stream_id: 'a' });
@@ -245,6 +245,8 @@ describe('a client on a WebSocket', () => {
     const shown = await json('show', '1', '2', '3');
     expect(shown).toMatchObject(Array(3).fill({ transport: 'websocket', conversation: 1, findings: [], losses: [] }));
     expect(shown[1]).toMatchObject({ attempts: [{ api: 'chat' }], blocks: [{ kind: 'reasoning' }, { name: 'read' }] });
+    const cassette = await commandsIn(dataDir).run('export', '2', '--format', 'vcrpy', '--side', 'server', '-o', '-');
+    expect(cassette.stdout).toContain('/v1/chat/completions');
   });
 
   it('gets each error as a message, and can go on', async () => {
