@@ -22,7 +22,8 @@ test('an edited request goes to the same server or another, with the replies sid
   await page.keyboard.press('Escape');
   await openByKey(page, 'Shift+E', 'Edit and resend');
   app.answer = () => chatStream({ reasoning_content: 'It was edited.' }, { content: 'Again.' });
-  await field(dialog, 'Request body').press('ControlOrMeta+Enter');
+  await expect(field(dialog, 'Request body')).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+Enter');
   await expect(region(dialog, 'Resent')).toContainText('Again.');
   await expect(region(dialog, 'Before')).toContainText('Hello.');
   expect(app.server.received[1]).toMatchObject({

@@ -12,7 +12,7 @@ import { formatBytes, formatDuration } from '../ui/format';
 import { linesOfPath, prettyJson } from '../ui/json-text';
 import { EmptyState, Loaded } from '../ui/states';
 import { useQuery } from '../ui/use-query';
-import { payloadOf, previewOf, type ReplySide } from './event-text';
+import { nameOf, payloadOf, previewOf, type ReplySide } from './event-text';
 
 interface EventLineProps {
   event: EventRow;
@@ -36,8 +36,9 @@ export function EventLine({
   timed,
   onSelect,
 }: EventLineProps): ReactNode {
-  const { index, at, name, text, from, problem } = event;
+  const { index, at, text, from, problem } = event;
   const preview = useMemo(() => previewOf(text), [text]);
+  const name = useMemo(() => nameOf(event), [event]);
   const wait = at - (previous?.at ?? at);
   const tone = problem ? 'error' : finding?.severity;
   const Flag = tone && TONE_ICONS[tone];

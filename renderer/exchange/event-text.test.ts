@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { payloadOf, previewOf } from './event-text';
+import { nameOf, payloadOf, previewOf } from './event-text';
 
 test('the data lines of an event are joined', () => {
   expect(payloadOf('event: x\r\ndata: {"a":\r\ndata:1}\r\n\r\n')).toBe('{"a":\n1}');
@@ -17,4 +17,13 @@ test.each([
   [': keep-alive\n\n', ': keep-alive'],
 ])('previews %j', (frame, preview) => {
   expect(previewOf(frame)).toBe(preview);
+});
+
+test('an event with no name on the wire goes by its type', () => {
+  const text = '{"type":"response.created"}';
+  expect([
+    nameOf({ name: null, text }),
+    nameOf({ name: 'ping', text }),
+    nameOf({ name: null, text: '[DONE]' }),
+  ]).toEqual(['response.created', 'ping', undefined]);
 });

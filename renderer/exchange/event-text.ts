@@ -1,5 +1,6 @@
 import type { Block } from '../../src/model/block';
-import { isObject, type Json, parseJson } from '../../src/model/json';
+import { asObject, asString, isObject, type Json, parseJson } from '../../src/model/json';
+import type { EventRow } from '../../src/service/captures';
 
 export type ReplySide = 'response' | 'delivered';
 
@@ -8,6 +9,10 @@ export function payloadOf(frame: string): string {
   const data = frame.split(/\r\n|\r|\n/).flatMap((line) => /^data: ?(.*)/s.exec(line)?.[1] ?? []);
   return data.length > 0 ? data.join('\n') : frame.trim();
 }
+
+/** An event that has no name on the wire, as on a WebSocket, may have one in its JSON. */
+export const nameOf = ({ name, text }: Pick<EventRow, 'name' | 'text'>): string | undefined =>
+  name ?? asString(asObject(parseJson(payloadOf(text))).type);
 
 const LONGEST_PREVIEW = 240;
 /** Fields that every event of a stream repeats, which would push what differs out of sight. */
