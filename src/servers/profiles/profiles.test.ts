@@ -132,19 +132,31 @@ it.each([
     'responses',
     { reasoning: { effort: 'none' }, input: [ask, called(), output('passed')] },
   ],
+  [
+    'deepseek',
+    'the developer in Responses',
+    'responses',
+    { input: [{ role: 'developer', content: 'Be quick.' }, ask] },
+  ],
+  [
+    'deepseek',
+    'a system message in Messages',
+    'anthropic',
+    { messages: [ask, { role: 'system', content: 'Be quick.' }] },
+  ],
 ])('%s keeps %s', (id, _, api, request) => {
   expect(JSON.parse(textOf(serverSaw(under(id, api, request))))).toEqual(request);
 });
 
-it('sglang gets the developer as the system in Chat Completions', () => {
+it.each(['sglang', 'deepseek'])('%s gets the developer as the system in Chat Completions', (id) => {
   const request = { messages: [{ role: 'developer', content: 'Be quick.' }, ask] };
-  expect(JSON.parse(textOf(serverSaw(under('sglang', 'chat', request)))).messages[0].role).toBe('system');
+  expect(JSON.parse(textOf(serverSaw(under(id, 'chat', request)))).messages[0].role).toBe('system');
 });
 
-it('ollama gets reasoning under the name that it reads, and nothing else changes', () => {
+it.each(['ollama', 'vllm'])('%s gets reasoning under the name that it reads, and nothing else changes', (id) => {
   const sent = (fields) => {
     const request = { messages: [ask, { role: 'assistant', content: 'Done', ...fields }, ask] };
-    return under('ollama', 'chat', request);
+    return under(id, 'chat', request);
   };
   const [, restored] = JSON.parse(textOf(serverSaw(sent({ reasoning_content: 'Hm' })))).messages;
   expect(restored).toMatchObject({ reasoning: 'Hm', reasoning_content: 'Hm' });
