@@ -7,8 +7,6 @@ import { defineRule, type ExampleReply, MODEL_APIS, type Rule, type RuleExample 
 import { type Signs, tried } from '../streams/support/trial';
 
 // What a fault of a reply is written with. `docs/replies.md` shows how.
-export type { Report } from '../check';
-export type { ExampleReply, ReplyRewriter, RuleReply, Sign } from '../rule';
 export { type Signs, tried };
 
 /** A list stands for the events of a stream. */

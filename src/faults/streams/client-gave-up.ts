@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { finishChatStream } from '../../apis/chat/faults/unfinished';
 import { Assembler } from '../../apis/common/replies/assembler';
+import type { Spot } from '../../apis/common/replies/blocks';
 import { isDone } from '../../apis/common/replies/events';
 import { DIALECTS, dialectOf, mendingOf } from '../../apis/dialects';
 import type { Reply } from '../../model/block';
@@ -75,17 +76,22 @@ const closeFinished = defineReplyRule({
     const reading = new Assembler();
     const read = dialectOf(request.api).readReply(reading);
     let secondsFinished = 0;
+    let hasHadFinish = false;
+    let isTrusted = true;
+    const isFinished = (): boolean => reading.reply.choices.every(({ finishReason }) => finishReason);
     return {
       event({ json, name }) {
-        reading.cursor.spots = [];
+        const spots: Spot[] = [];
+        reading.cursor.spots = spots;
         if (isObject(json)) read(json, name);
-        if (reading.cursor.spots.some(({ role }) => role === 'delta')) secondsFinished = 0;
+        const speaks = spots.some(({ role, value }) => role === 'delta' && value);
+        if (speaks) secondsFinished = 0;
+        // Some servers give a finish reason with every chunk. A pause of theirs is no end.
+        if (speaks && hasHadFinish) isTrusted = false;
+        hasHadFinish ||= spots.some(({ role }) => role === 'finish') && isFinished();
         return undefined;
       },
-      tick() {
-        const isFinished = reading.reply.choices.every(({ finishReason }) => finishReason);
-        return isFinished && ++secondsFinished >= SECONDS_AFTER_FINISH ? 'over' : [];
-      },
+      tick: () => (isTrusted && isFinished() && ++secondsFinished >= SECONDS_AFTER_FINISH ? 'over' : []),
     };
   },
   examples: [mends('A stream that the server closes', 'chat', [text, chunk({}, 'stop')], null)],

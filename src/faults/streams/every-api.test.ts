@@ -236,3 +236,11 @@ it("keeps a client of Gemini's JSON array waiting, and the array parses", () => 
   expect(body.chunks.filter(({ at }) => at > 1000 && at < 25_000)).toHaveLength(2);
   expect(JSON.parse(Buffer.from(body.bytes))).toEqual(JSON.parse(Buffer.from(bytes)));
 });
+
+it('does not close the stream of a server that gives a finish reason with every chunk, when it pauses', () => {
+  const events = ['a', 'b', 'c'].map((content) => chunk({ content }, 'stop'));
+  const sound = exampleCapture('chat', { reply: { events } });
+  const chunks = sound.response.body.chunks.map((each, at) => ({ ...each, at: at === 2 ? 9000 : at }));
+  const slow = { ...sound, response: { ...sound.response, body: { ...sound.response.body, chunks } } };
+  expect(blocksOf(rewriteCapture(slow, activate([{ rule: 'close-finished-stream' }])))).toEqual(['text: abc']);
+});

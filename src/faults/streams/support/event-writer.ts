@@ -7,8 +7,8 @@ import { rewritten } from './payloads';
  * `sequence_number` from there on, where the server gives one.
  */
 export class EventWriter {
+  shifted = false;
   private next: number | undefined;
-  private shifted = false;
 
   /** What to send for `event`: the events to add before it, then `json` in its place, or nothing for null. */
   write(event: StreamEvent, json: JsonObject | null, before: JsonObject[] = []): Emit[] {

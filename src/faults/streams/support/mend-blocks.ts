@@ -46,11 +46,16 @@ export function mendBlocks({ request }: RuleReply, mender: Mender, reading = new
     return step;
   }
 
-  function send(event: StreamEvent, step: Step | undefined): Emit[] {
-    return step ? writer.write(event, mended(step).json, step.before) : [pass(event)];
+  /** Undefined for an event that goes on as it came. */
+  function send(event: StreamEvent, step: Step | undefined): Emit[] | undefined {
+    if (!step) return undefined;
+    const { json, before } = mended(step);
+    return json === event.json && before.length === 0 && !writer.shifted
+      ? undefined
+      : writer.write(event, json, before);
   }
 
-  const flush = (): Emit[] => held.splice(0).flatMap(({ event, step }) => send(event, step));
+  const flush = (): Emit[] => held.splice(0).flatMap(({ event, step }) => send(event, step) ?? pass(event));
 
   function release(): Emit[] {
     const last: Step = { event: {}, spots: [], before: [], json: null };
