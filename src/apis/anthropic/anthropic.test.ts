@@ -119,3 +119,20 @@ it("reads a call's input that comes after its stop", () => {
   const blocks = streamed(start(0, 'tool_use', { name: 'get', input: {} }), stop(0), late);
   expect(outline(blocks)).toEqual(['tool_call: get {"k":1}']);
 });
+
+it('sorts the first thousand blocks by their index, and keeps the others in order of appearance', () => {
+  const indexes = Array.from({ length: 1003 }, (_, at) => 1003 - at);
+  const deltas = indexes.map((index) => ({
+    type: 'content_block_delta',
+    index,
+    delta: { type: 'text_delta', text: `${index}` },
+  }));
+  const blocks = decoded('anthropic', sse(...deltas)).reply.choices[0].blocks;
+  expect([blocks[0], ...blocks.slice(-4)].map(({ index, text }) => `${index}: ${text}`)).toEqual([
+    '0: 4',
+    '999: 1003',
+    '1000: 3',
+    '1001: 2',
+    '1002: 1',
+  ]);
+});

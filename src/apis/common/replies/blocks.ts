@@ -32,6 +32,9 @@ export interface Cursor {
 export type Opened<C extends Content> = C & Omit<Block, keyof Content>;
 export type BlockOf<Kind extends Block['kind']> = Extract<Block, { kind: Kind }>;
 
+/** Each block that comes out of order costs a sort of all, so past this many they stand in order of appearance. */
+const MOST_SORTED = 1000;
+
 /** The blocks of one choice. Dialects open, extend and close them; the numbering is done here alone. */
 export class BlockList {
   finishReason: string | null = null;
@@ -41,6 +44,7 @@ export class BlockList {
   onAppend: ((block: Block, text: string) => void) | undefined;
   private readonly placed: { block: Block; position: number }[] = [];
   private readonly unplaced: Block[] = [];
+  private readonly unsorted: Block[] = [];
   private readonly unclosed = new Set<Block>();
   private readonly deferred = new Map<Block, () => void>();
   private previous: Block | undefined;
@@ -60,13 +64,16 @@ export class BlockList {
     if (opened.kind === 'tool_call') opened.arguments = this.exact(opened.arguments);
     const goesLast =
       position === undefined ? this.placed.length === 0 : !this.unplaced.length && this.base + position >= this.highest;
-    if (position === undefined) {
+    const isUnsorted = this.size >= MOST_SORTED;
+    if (isUnsorted) {
+      this.unsorted.push(block);
+    } else if (position === undefined) {
       this.unplaced.push(block);
     } else {
       this.placed.push({ block, position: this.base + position });
       this.highest = Math.max(this.highest, this.base + position);
     }
-    if (goesLast && this.ordered && !this.floating) block.index = this.ordered.push(block) - 1;
+    if (this.ordered && (isUnsorted || (goesLast && !this.floating))) block.index = this.ordered.push(block) - 1;
     else this.ordered = null;
     this.unclosed.add(block);
     this.previous = this.latest;
@@ -85,12 +92,14 @@ export class BlockList {
   remove(block: Block): void {
     const at = this.placed.findLastIndex((entry) => entry.block === block);
     if (at >= 0) this.placed.splice(at, 1);
+    else if (this.unsorted.includes(block)) this.unsorted.splice(this.unsorted.indexOf(block), 1);
     this.unclosed.delete(block);
     this.ordered = null;
   }
 
   /** Takes the place from the block opened last. Until it settles, it stands before the first call, or else last. */
   float(): void {
+    if (this.unsorted.length > 0) return;
     this.floating = this.unplaced.pop();
     this.latest = this.previous;
     this.ordered = null;
@@ -169,7 +178,7 @@ export class BlockList {
   }
 
   get size(): number {
-    return this.placed.length + this.unplaced.length + (this.floating ? 1 : 0);
+    return this.placed.length + this.unplaced.length + this.unsorted.length + (this.floating ? 1 : 0);
   }
 
   get choice(): Choice {
@@ -203,6 +212,7 @@ export class BlockList {
       blocks.push(block);
     }
     fillTo(Infinity);
+    for (const block of this.unsorted) blocks.push(block);
     for (const [index, block] of blocks.entries()) block.index = index;
     return blocks;
   }
