@@ -19,6 +19,11 @@ const CHANNELS = new Map<unknown, Channel>([
   ['reasoning', REASONING_TEXT],
 ]);
 
+/** Nearly all events are one of these, and their types need not be taken apart. */
+const DELTAS = new Map<unknown, Channel>(
+  [...PART_KINDS, ...CALL_KINDS].map((kind) => [`${kind.textEvent}.delta`, kind]),
+);
+
 /** What an event was about. */
 export interface Told {
   item?: OutputItem;
@@ -90,6 +95,8 @@ export function readResponsesReply(reply: Assembler): (event: JsonObject, name: 
   }
 
   return (event, name) => {
+    const streamed = DELTAS.get(event.type);
+    if (streamed) return readText(event, streamed, event, 'delta');
     const names = (asString(event.type) ?? name ?? '').split('.');
     const family = names[0] === 'response' ? names[1] : undefined;
     const step = names[2] ?? '';
