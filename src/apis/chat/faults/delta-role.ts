@@ -7,11 +7,13 @@ import { isTextCompletion } from './chunks';
 import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const NO_ROLE: Sign = ['info', () => 'No delta of the reply has a `role`.'];
+const BLANK_ROLE: Sign = ['warning', () => 'A delta has an empty `role`, where only "assistant" is allowed.'];
 
 const rule = defineReplyRule({
   id: 'fill-delta-role',
   title: 'Say who is speaking in the first delta',
-  description: 'Adds "role": "assistant" to the first delta of a choice that says something without it.',
+  description:
+    'Adds "role": "assistant" to the first delta of a choice that says something without it, and to any whose role is empty.',
   apis: ['chat'],
   reply({ request, streamed, note }) {
     if (isTextCompletion(request.url)) return null;
@@ -22,7 +24,8 @@ const rule = defineReplyRule({
         see({ delta, finish }) {
           isGiven ||= Boolean(delta.role);
           if (finish && streamed && !isGiven) note?.(NO_ROLE);
-          if (isGiven || isAdded || !(finish || Object.values(delta).some(Boolean))) return undefined;
+          if (delta.role === '') note?.(BLANK_ROLE);
+          else if (isGiven || isAdded || !(finish || Object.values(delta).some(Boolean))) return undefined;
           isAdded = true;
           return [{ ...delta, role: 'assistant' }];
         },
@@ -35,13 +38,20 @@ const saying = (first: JsonObject): JsonObject[] => [chunk(first), chunk({ conte
 
 const check = defineReplyCheck({
   id: 'delta-role-missing',
-  title: 'A stream that never gives its role',
+  title: 'A stream that does not give its role',
   description: 'The first delta of each choice should have "role": "assistant".',
-  affects: 'The stream helper of the openai package throws "missing role for choice 0". Most clients do not mind.',
+  affects:
+    'The stream helper of the openai package throws "missing role for choice 0", and the AI SDK refuses an empty one.',
   rule,
-  run: (subject) => (clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE })),
+  run: (subject) => (clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE, BLANK_ROLE })),
   examples: [
     ['No role', 'info', saying({ content: 'H' }), { becomes: saying({ content: 'H', role: 'assistant' }) }],
+    [
+      'An empty role',
+      'warning',
+      saying({ role: '', content: 'H' }),
+      { becomes: saying({ role: 'assistant', content: 'H' }) },
+    ],
     ['A text completion', null, [{ choices: [{ text: 'Hi', finish_reason: 'stop' }] }], { url: '/v1/completions' }],
     ['A role', null, [chunk({ role: 'assistant' }, 'stop')]],
   ],

@@ -4,7 +4,7 @@ import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { userAgentOf } from '../../../faults/support/answer';
 import type { Severity } from '../../../model/finding';
 import { isObject, type JsonObject } from '../../../model/json';
-import { itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from '../item-stream';
+import { ITEM_DONE, itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from '../item-stream';
 import { ResponsesRepair } from './stream-repair';
 import { ADDRESS, ORDER } from './stream-signs';
 
@@ -23,6 +23,9 @@ const stream = (item: JsonObject, change: Change = (event) => event): JsonObject
 const unannounced = stream(message, (event, at) => (at < 2 ? [] : event));
 const unnumbered = stream(call, ({ output_index, ...event }) => event);
 const renamed = stream(message, (event, at) => (event.item_id ? { ...event, item_id: `other_${at}` } : event));
+const blanked = stream(call, (event) =>
+  event.type === ITEM_DONE ? { ...event, item: { ...call, call_id: '' } } : event,
+);
 const unlisted = (item: JsonObject): JsonObject[] => [...stream(item).slice(0, -1), completed()];
 
 const rule = defineReplyRule({
@@ -65,6 +68,7 @@ const order = defineReplyCheck({
     ['A delta before its item', 'error', unannounced, { says: 'announced', becomes: stream(message) }],
     ['An item that is never closed', 'error', stream(message, (event, at) => (at < 3 ? event : []))],
     ['Text only in the finished item', 'warning', stream(message, (event) => (event.item ? event : []))],
+    ['A call that is closed without its id', 'error', blanked, { says: '`call_id`', becomes: stream(call) }],
     ['An empty final output', 'warning', unlisted(call), { becomes: stream(call) }],
     ['A hosted search that is never closed', 'warning', stream(search, (event, at) => (at ? [] : event))],
     ['A hosted search that is only closed', 'warning', stream(search, (event, at) => (at ? event : []))],

@@ -210,6 +210,7 @@ export class ResponsesRepair {
   }
 
   private close(sent: SentItem, item: JsonObject): JsonObject {
+    if (sent.item.call_id && !item.call_id) this.report(ORDER.callIdLost);
     const closed = this.readable(this.finished(sent, item, ORDER.textNotKept));
     if (item.type === 'function_call') closed.status ??= isCutCall(closed) ? 'incomplete' : 'completed';
     const unsent = sent.unsentEvents(closed);

@@ -10,6 +10,7 @@ export const ORDER = {
   itemUnreadable: ['error', () => 'An item opens without its `summary`, `content` or `role`, so Codex skips it.'],
   textNotStreamed: ['warning', (type) => `\`${type}\` has text that no delta carried, so clients that stream miss it.`],
   textNotKept: ['warning', () => 'A finished item is empty, though deltas carried its content.'],
+  callIdLost: ['error', () => 'A finished call has lost the `call_id` that it was announced with.'],
   itemUnclosed: ['error', () => 'The response completes while an item has had no `response.output_item.done`.'],
   asideUnclosed: ['warning', () => "Reasoning or a hosted tool's item has had no `response.output_item.done`."],
   outputIncomplete: ['warning', () => 'The final `output` lacks content that was streamed.'],
