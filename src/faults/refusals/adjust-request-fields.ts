@@ -10,7 +10,7 @@ import {
   parseJson,
   valueAt,
 } from '../../model/json';
-import { copy, type Edit, type EditValue, quote, remove, rename, set } from '../../wire/edit';
+import { Copy, copy, type Edit, type EditValue, quote, remove, rename, set } from '../../wire/edit';
 import { defineRequestRule, MODEL_APIS } from '../define';
 import { outermost, pathsMatching } from '../support/fields';
 
@@ -42,12 +42,31 @@ function losesNothing(change: Adjustment): boolean {
   return change.rename !== undefined || (change.as !== undefined && change.as !== 'integer');
 }
 
+/** A text as the one element of a list. Where the list holds messages or parts, a bare text is no element. */
+function asElement(body: JsonObject, path: JsonPath): EditValue {
+  const text = copy(path);
+  if (path.length === 1 && path[0] === 'input') return { role: 'user', content: [{ type: 'input_text', text }] };
+  if (!/^(content|system|output)$/.test(String(path.at(-1)))) return text;
+  if (path[0] !== 'input') return { type: 'text', text };
+  return { type: valueAt(body, [...path.slice(0, -1), 'role']) === 'assistant' ? 'output_text' : 'input_text', text };
+}
+
+function listed(body: JsonObject, path: JsonPath, value: Json): EditValue {
+  if (typeof value !== 'string') return [copy(path)];
+  const element = asElement(body, path);
+  // Somebody's words stay words, even if they read as a list.
+  const parsed = element instanceof Copy ? parseJson(value) : undefined;
+  return Array.isArray(parsed) ? parsed : [element];
+}
+
 /** The same value in another type. Undefined if it has that type, or cannot be said in it. */
-function retyped(value: Json, path: JsonPath, type: Adjustment['as']): EditValue | undefined {
+function retyped(body: JsonObject, path: JsonPath, type: Adjustment['as']): EditValue | undefined {
+  const value = valueAt(body, path) ?? null;
   const parsed = typeof value === 'string' ? parseJson(value) : undefined;
   if (value === null) return undefined;
-  if (type === 'array' && Array.isArray(value)) return undefined;
-  if (type === 'array') return Array.isArray(parsed) ? parsed : [copy(path)];
+  if (type === 'array') return Array.isArray(value) ? undefined : listed(body, path, value);
+  // A tool's result may be any JSON, and Gemini takes it only inside an object.
+  if (type === 'object' && path.at(-1) === 'response' && !isObject(value)) return { output: copy(path) };
   if (type === 'object') return isObject(parsed) ? parsed : undefined;
   if (type === 'integer') return typeof (parsed ?? value) === 'number' ? Math.round(Number(value)) : undefined;
   if (type !== 'string') return typeof parsed === type ? parsed : undefined;
@@ -78,7 +97,7 @@ function editsOf(body: JsonObject, change: Adjustment): Edit[] {
     if (change.when !== undefined && !isDeepStrictEqual(value, change.when)) return [];
     if (change.remove) return remove(change.remove === 'entry' && path.length > 1 ? path.slice(0, -1) : path);
     if (change.rename) return typeof path.at(-1) === 'string' ? rename(path, change.rename) : [];
-    const changed = change.as ? retyped(value, path, change.as) : (change.set ?? bounded(value, change));
+    const changed = change.as ? retyped(body, path, change.as) : (change.set ?? bounded(value, change));
     return changed === undefined || isDeepStrictEqual(changed, value) ? [] : set(path, changed);
   });
 }

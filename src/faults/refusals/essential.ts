@@ -15,7 +15,8 @@ export function isEssential(body: JsonObject, path: JsonPath): boolean {
   if (typeof last !== 'string') return true;
   // A message can do without its name and an item without its id, but a call or a tool cannot.
   if (last === 'name') return path[0] !== 'messages' || path.length !== 3;
-  if (last === 'id') return path.length > 3;
+  // Gemini pairs calls and results by name, and Vertex refuses their ids.
+  if (last === 'id') return path.length > 3 && !/^function_?(call|response)$/i.test(String(path.at(-2)));
   const isPayload = path.length > 2 && (last === 'text' || valueAt(body, [...path.slice(0, -1), 'type']) === last);
   return isPayload || ESSENTIAL.has(last);
 }

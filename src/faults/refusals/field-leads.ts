@@ -4,7 +4,7 @@ import { patternOf } from '../support/fields';
 import { type Adjustment, adjustRequestFields } from './adjust-request-fields';
 import { dropRequestFields } from './drop-request-fields';
 import { isEssential, isFixed } from './essential';
-import { isFreeText, type Mention, nameOf } from './mentions';
+import { fieldsOf, isFreeText, type Mention, nameOf } from './mentions';
 import { boundsWished, type JsonType, nameWished, typeWished, valuesWished } from './wishes';
 
 /** A change that a server's words suggest. */
@@ -52,6 +52,12 @@ export function fillingHunches({ path, lacking = '', words }: Mention): Hunch[] 
     .map((fill) => ({ ...adjusting(place, 'is missing, and this server needs it', { fill } as Adjustment), path }));
 }
 
+/** Text that is written as a list of parts, which the plainest servers take only as a string. */
+export const textListHunches = (body: JsonObject): Hunch[] =>
+  fieldsOf(body)
+    .filter(({ path, value }) => Array.isArray(value) && /^(content|system)$/.test(String(path.at(-1))))
+    .map(({ path }) => adjusting(path, 'is a list of parts, which this server does not take', { as: 'string' }));
+
 /** Whether a wished value can stand for the refused one without making the node something else. */
 function canStandFor(path: JsonPath, value: Json, wished: Json): boolean {
   if (nameOf(path) === 'role') return wished === 'user' && !/^(assistant|model|tool)$/.test(String(value));
@@ -67,8 +73,13 @@ function sizeOf(value: Json): number | undefined {
 }
 
 /** From the smallest change to the largest: another name, type or value, and then none at all. */
-export function fieldHunches(body: JsonObject, { path, words }: Mention): Hunch[] {
+export function fieldHunches(body: JsonObject, { path, words: said }: Mention): Hunch[] {
   const value = valueAt(body, path) ?? null;
+  const size = sizeOf(value);
+  // A least value that this one has already is no wish: the server speaks of a number that it worked out itself.
+  const words = said.replace(/at least (\d+(?:\.\d+)?)/gi, (wish, least) =>
+    Number(size) >= Number(least) ? '' : wish,
+  );
   if (isFixed(path)) return [];
   const hunches: Hunch[] = [];
   const add = (fault: string, change: Omit<Adjustment, 'at'>): number => hunches.push(adjusting(path, fault, change));
@@ -83,14 +94,15 @@ export function fieldHunches(body: JsonObject, { path, words }: Mention): Hunch[
   const as = typeWished(words);
   if (as) add(`must be of type ${as} on this server`, { as });
 
-  const size = sizeOf(value);
   const isCountable = typeof value === 'number' || /long|length|many|items|characters|at most|up to/i.test(words);
   const canShrink = !isNeeded || typeof value === 'number' || (Array.isArray(value) && nameOf(path) === 'tools');
   const step = Number.isInteger(size) && !FRACTIONAL.test(nameOf(path)) ? 1 : 0.01;
   const bounds = size !== undefined && isCountable && canShrink ? boundsWished(words, size, step) : [];
   for (const bound of bounds) add("is outside this server's range", bound);
 
-  const wished = bounds.length > 0 || typeof value === 'object' ? [] : valuesWished(words, value);
+  const listed = bounds.length > 0 || typeof value === 'object' ? [] : valuesWished(words, value);
+  // Google lists its roles in capitals, and takes them in any case.
+  const wished = nameOf(path) === 'role' ? listed.map((role) => String(role).toLowerCase()) : listed;
   for (const set of wished.filter((each) => canStandFor(path, value, each)).slice(0, MOST_VALUES))
     add(`is ${JSON.stringify(value)}, where this server takes ${JSON.stringify(set)}`, { when: value, set });
   const unwanted = `is ${JSON.stringify(value)}, which this server does not take`;

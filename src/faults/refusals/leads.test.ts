@@ -18,14 +18,16 @@ const withSchema = (schema) => ({
 const violation = (loc, msg) => ({ status: 422, body: { detail: [{ type: 'x', loc: ['body', ...loc], msg }] } });
 
 /** The request after each of the leads that the words give. */
-function repairs(fields, said, headers = []) {
+function repairs(fields, said, headers = [], api = 'chat') {
   const reply = typeof said === 'string' ? refusing(said) : said;
-  const subject = subjectOf({ api: 'chat', headers, request: { model: 'm', messages: [ASK], ...fields }, reply });
+  const request = api === 'chat' ? { model: 'm', messages: [ASK], ...fields } : fields;
+  const subject = subjectOf({ api, headers, request, reply });
   return leadsOf(subject).map(({ step }) => serverSaw(rewriteCapture(subject.capture, activate([step]))));
 }
 
 it.each([
   // A field, in any spelling.
+  [{ verbosity: 'low' }, 'Option not supported here: verbosity', 'verbosity', undefined],
   [{ top_k: 5 }, 'TopK has no meaning here', 'top_k', undefined],
   [{ parallel_tool_calls: true }, 'Parallel tool calls are unavailable', 'parallel_tool_calls', undefined],
   [{ logit_bias: { 1: 2 } }, 'Le paramètre « logit_bias » est inconnu', 'logit_bias', undefined],
@@ -124,10 +126,77 @@ it.each([
     'tools.1.function.parameters.properties.to.uniqueItems',
     undefined,
   ],
+  [withSchema({ type: 'array' }), 'pods_list: no', 'tools.1.function.parameters.properties.to.items', {}],
   [withSchema({ type: 'string' }), 'pods_list: no', 'tools.1', undefined],
   [withSchema({ type: 'string' }), 'tools[1] is bad', 'tools.1', undefined],
 ])('repairs %j after %j', (fields, said, path, value) => {
   const [first] = repairs(fields, said);
+  expect(valueAt(JSON.parse(textOf(first)), parsePath(path))).toEqual(value);
+});
+
+const answered = (functionResponse, role = 'user') => ({
+  contents: [
+    { role: 'model', parts: [{ functionCall: { name: 'read', args: {} } }] },
+    { role, parts: [{ functionResponse: { name: 'read', response: { id: 4 }, ...functionResponse } }] },
+  ],
+});
+const RESULT = 'contents.1.parts.0.functionResponse';
+const IN_PARTS = { messages: [{ ...ASK, content: ['One', 'Two'].map((text) => ({ type: 'text', text })) }] };
+
+it.each([
+  [
+    'responses',
+    { input: '[1]' },
+    'input must be an array',
+    'input',
+    [{ role: 'user', content: [{ type: 'input_text', text: '[1]' }] }],
+  ],
+  [
+    'responses',
+    { input: [{ role: 'assistant', content: 'Done' }] },
+    'input[0].content: expected a list',
+    'input.0.content',
+    [{ type: 'output_text', text: 'Done' }],
+  ],
+  [
+    'anthropic',
+    { system: 'Be brief', messages: [ASK] },
+    'system must be a list',
+    'system',
+    [{ type: 'text', text: 'Be brief' }],
+  ],
+  ['anthropic', IN_PARTS, 'Cannot build a Turn from Array value', 'messages.0.content', 'One\n\nTwo'],
+  ['chat', IN_PARTS, "Mismatch at '/messages/0/content', 'array' not in 'string'", 'messages.0.content', 'One\n\nTwo'],
+  [
+    'responses',
+    { input: [ASK, { type: 'web_search_call', status: 'completed' }] },
+    'input[1].id is required',
+    'input.1.role',
+    'assistant',
+  ],
+  [
+    'gemini',
+    answered({}, 'function'),
+    "No role 'function' here. Use a valid role: MODEL, USER.",
+    'contents.1.role',
+    'user',
+  ],
+  [
+    'gemini',
+    answered({ id: 'a' }),
+    `Unknown name "id" at 'contents[1].parts[0].function_response'`,
+    RESULT,
+    { name: 'read', response: { id: 4 } },
+  ],
+  [
+    'gemini',
+    answered({ response: ['a.txt'] }),
+    `"response" at 'contents[1].parts[0].function_response': cannot start list`,
+    `${RESULT}.response`,
+    { output: ['a.txt'] },
+  ],
+])('keeps to the shapes of %s in %j after %j', (api, request, said, path, value) => {
+  const [first] = repairs(request, said, [], api);
   expect(valueAt(JSON.parse(textOf(first)), parsePath(path))).toEqual(value);
 });
 
@@ -152,6 +221,7 @@ it.each([
     { messages: [ASK, { role: 'assistant', content: [{ type: 'thinking', thinking: 'Hm' }] }] },
     "Invalid value: 'thinking'. Supported values are: 'text' and 'file'.",
   ],
+  [{ max_tokens: 900 }, 'max_tokens should be at least 16, got 3'],
   [{ previous_response_id: 'r' }, 'previous_response_id is unknown'],
   [{ user: 'u', store: true }, 'This user cannot reach the store'],
 ])('leaves %j alone after %j', (fields, said) => expect(repairs(fields, said)).toEqual([]));
@@ -167,6 +237,7 @@ it.each([
   [500, 'Request timed out'],
   [400, "This model's maximum context length is 8192 tokens. Lower max_tokens."],
   [400, 'The response was filtered due to the prompt triggering our content management policy'],
+  [400, 'max_tokens must be at least 1, got -40.'],
   [404, 'The model `m` does not exist'],
 ])('takes %i %j as final', (status, said) => {
   expect(isFinal(subjectOf({ api: 'chat', request: { messages: [ASK] }, reply: refusing(said, status) }))).toBe(true);

@@ -2,12 +2,14 @@
 import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import { formatPath, type JsonPath } from '../../model/json';
-import { allParts, type ToolSpec } from '../../model/prompt';
+import { allParts, type Part, type ToolSpec } from '../../model/prompt';
 import { breachesOf, choiceOf, type Repair, type Seen } from '../define';
 import { seenOf } from '../define/request-check';
 import { dropSchemaKeywords } from '../schemas/drop-schema-keywords';
+import { fillArrayItems } from '../schemas/fill-array-items';
 import { foldSchemaAlternatives } from '../schemas/fold-schema-alternatives';
 import { inlineSchemaRefs } from '../schemas/inline-schema-refs';
+import { objectToolSchemas } from '../schemas/object-tool-schemas';
 import { simplifyToolSchemas } from '../schemas/simplify-tool-schemas';
 import { isOptional, keywordsOf } from '../schemas/support/schemas';
 import { quoted } from '../support/answer';
@@ -17,11 +19,12 @@ import { dropTools } from '../tools/drop-tools';
 import { unknownPartsToText } from '../turns/unknown-parts-to-text';
 import { dropRequestFields } from './drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from './drop-request-headers';
-import { fieldHunches, fillingHunches, type Hunch } from './field-leads';
+import { isEssential } from './essential';
+import { fieldHunches, fillingHunches, type Hunch, textListHunches } from './field-leads';
 import { complaintOf, type Mention, mentionsIn, squeezed } from './mentions';
 import { isUnder } from './paths';
 import { type Refusal, refusalOf } from './refusal';
-import { fieldDemanded } from './wishes';
+import { fieldDemanded, refusesList } from './wishes';
 
 /** A change that the server's words point at, and that would alter this request. */
 type Lead = Omit<Hunch, 'repair'> & { step: RuleChoice };
@@ -30,9 +33,9 @@ const MOST_MENTIONS = 6;
 /** These are words of any sentence, so they name a keyword only in a complaint about a schema. */
 const ABOUT_SCHEMAS = /schema|keyword|grammar|\btools?\b|function|parameters/i;
 
-/** The wire types of the blocks that only some servers know. */
-export function unusualTypes({ prompt }: Seen): string[] {
-  const blocks = allParts(prompt).flatMap((part) => [part, ...((part.kind === 'tool_result' && part.content) || [])]);
+/** The wire types of the blocks that only some servers know, in these parts or in their results. */
+export function unusualTypes(parts: Part[]): string[] {
+  const blocks = parts.flatMap((part) => [part, ...((part.kind === 'tool_result' && part.content) || [])]);
   const types = blocks.flatMap((block) => {
     if (block.kind === 'tool_call') return block.style === 'server' ? block.sources.slice(0, 1) : [];
     if (block.kind === 'tool_result') return block.wire ? block.type : [];
@@ -53,12 +56,16 @@ function schemaHunches(tools: ToolSpec[], named: Set<string>): Hunch[] {
     });
 }
 
+/** Each of these writes a schema in another way, and allows the same arguments. */
+const RESPELLINGS = [objectToolSchemas.rule, fillArrayItems.rule, inlineSchemaRefs.rule];
+
 /** A tool that is named by its name or by its number. Removing it is the last thing to try. */
-function toolHunches(tool: ToolSpec): Hunch[] {
+function toolHunches(seen: Seen, tool: ToolSpec): Hunch[] {
+  const milder = RESPELLINGS.filter((rule) => breachesOf(seen, rule).some(({ path }) => isUnder(path, tool.path)));
   const fault = `${formatPath(tool.path)} is the tool ${quoted(tool.name)}, which this server does not take as it is`;
   const repairs: Repair[] =
     tool.type === 'function' || tool.type === 'custom'
-      ? [simplifyToolSchemas.rule, [dropTools.rule, { names: [tool.name] }]]
+      ? [...milder, simplifyToolSchemas.rule, [dropTools.rule, { names: [tool.name] }]]
       : [[dropHostedTools.rule, { only: [tool.type] }]];
   return repairs.map((repair) => ({ path: tool.path, fault, repair }));
 }
@@ -78,10 +85,11 @@ function hunchesFrom(seen: Seen, { ownWords, text }: Refusal): Hunch[] {
   const tools = prompt.tools.filter(
     (tool) => pointedAt(tool.path) || isNamed(tool.name) || (tool.type !== 'function' && isNamed(tool.type)),
   );
-  const pointedTypes = allParts(prompt).flatMap((part) =>
-    part.kind === 'other' && pointedAt(part.path) ? part.type : [],
-  );
-  const types = unusualTypes(seen).filter((type) => isNamed(type) || pointedTypes.includes(type));
+  const parts = allParts(prompt);
+  const pointedTypes = unusualTypes(parts.filter((part) => part.kind !== 'tool_result' && pointedAt(part.path)));
+  const types = unusualTypes(parts).filter((type) => isNamed(type) || pointedTypes.includes(type));
+  const isOfText =
+    refusesList(ownWords) && mentions.every(({ path }) => isEssential(body, path) && path[0] !== 'tools');
   const isOfSchemas = ABOUT_SCHEMAS.test(ownWords) || tokens.some((token) => /^\$|[a-z][A-Z]/.test(token));
   const flags = betaFlags(headers).filter((flag) => said.has(flag));
   const names = optionalHeaders(headers).filter(
@@ -93,8 +101,9 @@ function hunchesFrom(seen: Seen, { ownWords, text }: Refusal): Hunch[] {
     ...(isOfSchemas ? schemaHunches(prompt.tools, named) : []),
     ...flags.map((flag) => untaken(`the beta flag ${flag}`, [dropRequestFields.rule, { betas: [flag] }])),
     ...[...mentions, ...demands].flatMap((each) => (each.lacking ? fillingHunches(each) : fieldHunches(body, each))),
+    ...(isOfText ? textListHunches(body) : []),
     ...names.map((name) => untaken(`the header ${name}`, [dropRequestHeaders.rule, { headers: [name] }])),
-    ...tools.slice(0, MOST_MENTIONS).flatMap(toolHunches),
+    ...tools.slice(0, MOST_MENTIONS).flatMap((tool) => toolHunches(seen, tool)),
   ];
 }
 

@@ -7,7 +7,8 @@ import { allParts } from '../../model/prompt';
 import { blame, type Found, type Seen } from '../define';
 import { RESTORE } from '../reasoning/restore-reasoning';
 import { findRule } from '../rules';
-import { betaFlags } from '../support/fields';
+import { betaFlags, patternOf } from '../support/fields';
+import { fieldsOf } from './mentions';
 import { refusalOf } from './refusal';
 
 type Sighted = Found | false | null | undefined;
@@ -91,12 +92,18 @@ function lostThinking(seen: Seen): Sighted {
   return found && { ...found, fix: [RESTORE, ...(found.fix ?? [])] };
 }
 
+function nullMembers({ body }: Seen): Sighted {
+  const paths = fieldsOf(body).flatMap(({ path, value }) => (value === null && path.length === 3 ? [path] : []));
+  const changes = paths.map((path) => ({ at: patternOf(path), when: null, remove: 'field' }));
+  return paths[0] && has(paths[0], 'is null', { rule: 'adjust-request-fields', options: { changes } });
+}
+
 function ofTemplates(hint: RegExp, rule: string): Risk {
   return { refusedBy: 'Some chat templates', hint, isRare: true, find: (seen) => breaks(seen, rule) };
 }
 
 /** When a template fails and nothing else is in question, it may have no form for tools at all. */
-export const TOOL_TURNS = ofTemplates(/tool role|role.{0,10}tool/i, 'tool-turns-to-text');
+export const TOOL_TURNS = ofTemplates(/tool role|role.{0,20}tool/i, 'tool-turns-to-text');
 
 export const RISKS: Risk[] = [
   {
@@ -175,6 +182,18 @@ export const RISKS: Risk[] = [
     refusedBy: 'OpenAI',
     hint: /reasoning/i,
     find: (seen) => !answersWithReasoning(seen) && breaks(seen, 'drop-foreign-reasoning'),
+  },
+  {
+    refusedBy: 'xAI, and others that cannot say which item it is',
+    hint: /any variant/,
+    isRare: true,
+    find: (seen) => !templateFailed(seen) && nullMembers(seen),
+  },
+  {
+    refusedBy: 'Gemini, beside functions',
+    hint: /tool use with|(built-in|hosted|search|multiple) tools/i,
+    isRare: true,
+    find: (seen) => !templateFailed(seen) && breaks(seen, 'drop-hosted-tools'),
   },
   ofTemplates(/(one|single|parallel|multiple) tool.?calls?/i, 'one-call-a-turn'),
   ofTemplates(/no user|user (message|query)/i, 'add-user-message'),

@@ -42,7 +42,8 @@ export function summarise(refusal: Refusal, { request }: Decoded): { sentence: s
   const last = path.at(-1);
   const missing = /required|missing/i.test(message) && last !== undefined && last !== place.at(-1);
   const inBody = missing ? [...place, last] : place;
-  const shown = request.json === undefined ? path : inBody;
+  // Without the request, or with a place that it lacks, the validator's own terms are all there is.
+  const shown = request.json === undefined || inBody.length === 0 ? path : inBody;
   const more = violations.length > 1 ? `, the likeliest of ${violations.length} validation errors` : '';
   const sentence = nameTools(`${shorten(formatPath(shown))}: ${message}${more}`, request.prompt);
   return { sentence, path: place.length ? place : undefined };

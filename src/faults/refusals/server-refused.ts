@@ -60,6 +60,11 @@ export const serverRefused = defineCheck({
       finds: 'error',
       says: '(tool "run")',
     },
+    "A validation error in the server's own terms": {
+      request: { messages: [ASK] },
+      refusal: '1 validation error for Turn\nspeaker\n  Nobody by that name [type=value_error]',
+      says: 'speaker: Nobody by that name',
+    },
     'A list of validation errors': {
       api: 'responses',
       request: { input: [{ type: 'message_v9' }] },

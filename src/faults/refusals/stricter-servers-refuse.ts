@@ -2,7 +2,7 @@ import type { Report } from '../check';
 import { defineCheck } from '../define';
 import { BAD_REQUEST, seenOf } from '../define/request-check';
 import { completion, refusing } from '../examples/replies';
-import { ASK, assistant, calling, developer, NEXT, runCall, toolMessage } from '../examples/requests';
+import { ASK, assistant, calling, developer, GEMINI_ASK, NEXT, runCall, toolMessage } from '../examples/requests';
 import { identifyServer } from '../identify-server';
 import { givesNoReason, refusalOf } from './refusal';
 import { RISKS, type Risk, TOOL_TURNS, templateFailed } from './risks';
@@ -52,6 +52,20 @@ export const stricterServersRefuse = defineCheck({
       finds: 'warning',
       says: 'makes 2 calls at once',
       repaired: { messages: ['user', 'assistant', 'tool', 'assistant', 'tool'].map((role) => ({ role })) },
+    },
+    "A tool of the server's own beside a function": {
+      api: 'gemini',
+      request: { contents: [GEMINI_ASK], tools: [{ functionDeclarations: [{ name: 'read' }] }, { urlContext: {} }] },
+      refusal: 'Built-in tools do not mix with functions.',
+      finds: 'warning',
+      says: 'urlContext',
+    },
+    'A null, to a server that cannot say what is wrong': {
+      api: 'responses',
+      request: { input: [ASK, { type: 'reasoning', summary: [], content: null }] },
+      refusal: 'The data does not fit any variant of Item.',
+      finds: 'warning',
+      says: 'input[1].content is null',
     },
     'A refusal with no reason': { request, refusal: 'Invalid params (2013)', finds: 'warning' },
     'A call without reasoning, to a model that reasons': {

@@ -4,7 +4,7 @@ import { type Json, parseJson } from '../../model/json';
 export type JsonType = 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
 
 const LISTS =
-  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels)(?: (?:are|is))?|(?:should|must|can only) be(?: set to| either)?|expected|only(?: supports?| accepts?| allows?)?)\b:?(.{1,300})/gi;
+  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels)(?: (?:are|is))?|(?<!not (?:an? )?)(?:supported|valid|allowed) \w+(?=:)|(?:should|must|can only) be(?: set to| either)?|expected|only(?: supports?| accepts?| allows?)?)\b:?(.{1,300})/gi;
 /** Where the list ends, and the refused value is repeated. */
 const AFTER_LIST = /\b(but|got|received|found|instead|not|when|for|if|at line)\b.*|\. .*/i;
 const NO_VALUE =
@@ -67,8 +67,16 @@ const TYPE_NAMES: [JsonType, RegExp][] = [
   ['object', /^(obj|dict|map|struct)/i],
 ];
 
+/** Whether the words say that a list came where something else belongs. */
+export const refusesList = (words: string): boolean =>
+  /\b(from|got|received|found|unmarshal|type:) (an? )?\W?(array|list|sequence)\b(?! (with|of))|\barray\W? not in\b/i.test(
+    words,
+  );
+
 /** The type that the words ask for. */
 export function typeWished(words: string): JsonType | undefined {
+  // Protocol Buffers never say what they want, only what they could not begin or fill.
+  if (/cannot start list|protobuf\.Struct/.test(words)) return 'object';
   const asked =
     /(?:expected|(?:must|should) be|is not(?= of type| an? )|(?<=Go .{1,200})of type|requires?)(?: of type| type)?(?: one of)?(?: an?)?(?: valid| JSON)?:? ['"`]?([\w[\]]+)/gi;
   const names = [...words.matchAll(asked)].map(([, name = '']) => name);

@@ -6,6 +6,7 @@ import { removeTools, removing } from './remove-tools';
 
 const search: ToolSpec = { type: 'web_search', name: 'web_search', path: NEW };
 const read = functionTool('read');
+const WITH_TYPED_TOOLS = ['responses', 'anthropic', 'chat'] as const;
 
 /** Anthropic dates its types, and OpenAI has previews of some. */
 const isOneOf = (types: string[], { type }: ToolSpec): boolean =>
@@ -18,7 +19,7 @@ export const dropHostedTools = defineConstraint({
     'Removes built-in tools that only some servers have, such as web_search, image_generation and tool_search, ' +
     'and a tool_choice that points at one. The model can then no longer use them.',
   group: 'Tools',
-  apis: ['responses', 'anthropic', 'chat'],
+  apis: [...WITH_TYPED_TOOLS, 'gemini'],
   safety: 'lossy',
   options: z.object({
     keep: z.array(z.string()).default([]).describe('Tool types that the server does have, such as mcp.'),
@@ -32,6 +33,7 @@ export const dropHostedTools = defineConstraint({
   repair: removeTools,
   examples: {
     'A forced search': {
+      apis: WITH_TYPED_TOOLS,
       prompt: {
         messages: [ASK],
         tools: [read, search],
@@ -40,12 +42,18 @@ export const dropHostedTools = defineConstraint({
       becomes: { messages: [ASK], tools: [read] },
     },
     'The only tool': {
+      apis: WITH_TYPED_TOOLS,
       prompt: {
         messages: [ASK],
         tools: [search],
         generation: { toolChoice: { mode: 'required' }, parallelCalls: false },
       },
       becomes: [ASK],
+    },
+    "Gemini's search, beside a function in its own entry and in another": {
+      api: 'gemini',
+      request: { tools: [{ functionDeclarations: [{ name: 'read' }], urlContext: {} }, { googleSearch: {} }] },
+      becomes: { tools: [{ functionDeclarations: [{ name: 'read' }] }] },
     },
     'A type that is not listed': { options: { only: ['file_search'] }, prompt: { messages: [ASK], tools: [search] } },
   },

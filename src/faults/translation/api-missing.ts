@@ -12,7 +12,7 @@ import { missesEndpoint, pathCorrections } from '../refusals/wrong-path';
 
 /** A server that has the API, but not for this model. Servers word this in many ways, and with any status. */
 const WANTS_OTHER_API =
-  /(not|n't) (supported|available|accessible|a chat model).{0,60}(endpoint|\bAPI\b|v1\/)|only (supported|available) (in|on|through|via).{0,20}(v1\/|responses|chat)|not support.{0,30}(chat.?completions?|responses|messages) (API|endpoint)|unsupported_api_for_model/i;
+  /(not|n't) (supported|available|accessible|a chat model).{0,60}(endpoint|\bAPI\b|v1\/)|only (supported|available) (in|on|through|via).{0,20}(v1\/|responses|chat)|(only supports?|supports only|\buse) (the )?\S*(chat.?completions?|responses|messages)\W? (API|endpoint)|not support.{0,30}(chat.?completions?|responses|messages) (API|endpoint)|unsupported_api_for_model/i;
 
 export function wantsOtherApi(decoded: Decoded): boolean {
   const words = refusalOf(decoded)?.ownWords ?? '';
@@ -74,6 +74,11 @@ export const apiMissing = defineCheck({
       request: { model: 'gpt-5-codex', messages: [ASK] },
       refusal: 'This model is only supported in v1/responses and not in v1/chat/completions.',
       says: 'does not offer gpt-5-codex in the chat API. Midstream can translate to responses.',
+    },
+    'A server that names the API to use': {
+      request: { model: 'coder', messages: [ASK] },
+      refusal: 'coder supports only the Responses API.',
+      says: 'translate to responses',
     },
     'An item that the server has not kept': { ...FROM_CODEX, reply: refusing("Item with id 'rs_7' not found.", 404) },
     'A model that the server lacks': { ...FROM_CODEX, reply: refusing('The model `m` does not exist', 404) },

@@ -17,6 +17,7 @@ import { orElse } from '../../model/errors';
 import type { RuleChoice } from '../../model/finding';
 import { headerValue } from '../../model/headers';
 import type { JsonObject, JsonPath } from '../../model/json';
+import { allParts } from '../../model/prompt';
 
 export interface Suspects {
   /** Together these give the plainest form of the request, which most servers take. The mildest come first. */
@@ -58,7 +59,7 @@ function optionsOf(seen: Seen): RuleChoice[] {
   const named: Repair[] = [
     ...[...fields].map((field): Repair => [dropRequestFields.rule, { fields: [field] }]),
     ...keywords.map((keyword): Repair => [dropSchemaKeywords.rule, { keywords: [keyword] }]),
-    ...unusualTypes(seen).map((type): Repair => [unknownPartsToText.rule, { types: [type] }]),
+    ...unusualTypes(allParts(prompt)).map((type): Repair => [unknownPartsToText.rule, { types: [type] }]),
     ...[...hosted].map((type): Repair => [dropHostedTools.rule, { only: [type] }]),
   ];
   return [

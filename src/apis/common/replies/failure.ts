@@ -18,6 +18,8 @@ const OVERFLOW_WORDINGS = [
   /prompt token count of \d+ exceeds|prompt exceeds max length|range of input length should be/,
   /exceeds the maximum allowed input length|but the configured context size is/,
   /tokens \+ `max_new_tokens` must be/,
+  // vLLM gives the output what the prompt leaves of the context. Clients themselves send -1, for no limit.
+  /max_tokens must be at least 1, got -(?!1\b)/,
   /too large for model with \d+ maximum context/,
   /exceeded model token limit|context (the )?overflows|reduce the length of the (messages|input)/,
 ];
