@@ -10,8 +10,11 @@ export const LIMITS = {
   /** In one reply. Real events reach `bodyBytes` first. */
   events: 1_000_000,
   decompressedBytes: 128 * MIB,
-  /** A body may expand past `bytes` only while it stays within `times` its packed size. Model traffic comes nowhere near. */
-  expansion: { times: 200, bytes: 16 * MIB },
+  /**
+   * A body may expand past `bytes` only while it stays within `times` its packed size, and past `events` only while it has
+   * a packed byte for each. A stream that is packed event by event takes a dozen bytes or more for each.
+   */
+  expansion: { times: 40, bytes: 8 * MIB, events: 50_000 },
   /** Of the responses that are kept for translated clients to name in a later request. */
   keptResponseBytes: 64 * MIB,
   jsonDepth: 256,

@@ -59,7 +59,7 @@ it.each([
 ])('stops early at a %s body that is packed as no traffic is', (encoding, pack) => {
   const { bytes } = LIMITS.expansion;
   expect(decodeContent(pack(Buffer.alloc(bytes)), encoding).length).toBe(bytes);
-  expect(() => decodeContent(pack(Buffer.alloc(bytes + 1)), encoding)).toThrow('packed more than 200 times');
+  expect(() => decodeContent(pack(Buffer.alloc(bytes + 1)), encoding)).toThrow('packed more than 40 times');
 });
 
 it('reads a large body that is packed as traffic is, and a file however it is packed', () => {

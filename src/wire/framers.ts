@@ -34,16 +34,20 @@ class SyntaxFramer implements Framer {
   private oversized = false;
   private index = 0;
   private offset = 0;
+  private mostEvents = 1;
 
   constructor(
     private readonly syntax: Syntax,
     private readonly limit: number,
+    private readonly eventLimit: () => number,
   ) {}
 
   push(chunk: Uint8Array): Frame[] {
     const frames: Frame[] = [];
+    // A limit that has been passed stays, since the place of the next frame is lost.
+    if (this.index <= this.mostEvents) this.mostEvents = this.eventLimit();
     for (let from = 0; from < chunk.length; ) {
-      if (this.index >= LIMITS.events) return [...frames, this.frame(this.take(chunk.subarray(from)), false)];
+      if (this.index >= this.mostEvents) return [...frames, this.frame(this.take(chunk.subarray(from)), false)];
       const found = this.syntax.findEnd(chunk, from);
       const end = found < 0 ? chunk.length : found;
       while (this.heldSize + end - from > this.limit) {
@@ -80,7 +84,8 @@ class SyntaxFramer implements Framer {
   }
 
   private unread(): Payload | null {
-    if (this.index >= LIMITS.events) return { data: null, problem: `it is past the limit of ${LIMITS.events} events` };
+    if (this.index >= this.mostEvents)
+      return { data: null, problem: `it is past the limit of ${this.mostEvents} events` };
     return this.oversized
       ? { data: null, problem: `it is larger than the limit of ${this.limit / 2 ** 20} MiB` }
       : null;
@@ -99,8 +104,8 @@ class SyntaxFramer implements Framer {
 }
 
 /** A frame's bytes may be a view of the chunk that completed it. For `messages`, push one message at a time. */
-export function createFramer(framing: Framing): Framer {
-  return new SyntaxFramer(SYNTAXES[framing](), framing === 'whole' ? LIMITS.bodyBytes : LIMITS.eventBytes);
+export function createFramer(framing: Framing, eventLimit = (): number => LIMITS.events): Framer {
+  return new SyntaxFramer(SYNTAXES[framing](), framing === 'whole' ? LIMITS.bodyBytes : LIMITS.eventBytes, eventLimit);
 }
 
 function declaredFraming(contentType = ''): Framing {

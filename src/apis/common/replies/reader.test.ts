@@ -92,3 +92,15 @@ it('takes each WebSocket message as an event', () => {
   for (const delta of 'Hi') reader.push(Buffer.from(JSON.stringify({ type: 'response.output_text.delta', delta })), 0);
   expect([reader.frameCount, ...outline(reader.reply.choices[0].blocks)]).toEqual([2, 'text: Hi']);
 });
+
+it('stops at a compressed reply that has far more events than bytes, and reads the same one uncompressed', () => {
+  const body = Buffer.from('data:{}\n\n'.repeat(60_000));
+  const read = (bytes, ...headers) => {
+    const reader = new ReplyReader('chat', head(['content-type', 'text/event-stream'], ...headers), 'http/1.1');
+    reader.push(bytes);
+    return reader;
+  };
+  expect(read(body)).toMatchObject({ frameCount: 60_000, problem: null });
+  const packed = read(gzipSync(body), ['content-encoding', 'gzip']);
+  expect(packed).toMatchObject({ frameCount: 50_001, problem: expect.stringContaining('limit of 50000 events') });
+});

@@ -12,6 +12,7 @@ import type { DecodedResponse } from '../../../model/decoded';
 import { messageOf } from '../../../model/errors';
 import type { Frame, Framer, Framing, TimedFrame } from '../../../model/frame';
 import { headerValue } from '../../../model/headers';
+import { LIMITS } from '../../../model/limits';
 import { type ContentDecoder, createContentDecoder } from '../../../wire/encoding';
 import { createFramer, framingOf } from '../../../wire/framers';
 import { Interpreter } from './interpreter';
@@ -31,6 +32,7 @@ export class ReplyReader {
   private framer: Framer | undefined;
   private failure: string | null = null;
   private lastAt: number;
+  private wireBytes = 0;
   /** What arrived before the framing was known. */
   private early: { bytes: Uint8Array; at: number }[] = [];
 
@@ -59,6 +61,7 @@ export class ReplyReader {
   /** `encoded` is as on the wire, still content-encoded. On a WebSocket it is one message. */
   push(encoded: Uint8Array, at = 0): TimedFrame[] {
     this.lastAt = at;
+    this.wireBytes += encoded.length;
     return this.take(this.decode(encoded), at);
   }
 
@@ -93,7 +96,8 @@ export class ReplyReader {
     const early = this.early.splice(0);
     const start = Buffer.concat(early.map(({ bytes }) => bytes));
     this.framing = framingOf(headerValue(this.head.headers, 'content-type'), start);
-    this.framer = createFramer(this.framing);
+    const eventLimit = (): number => Math.min(LIMITS.events, Math.max(LIMITS.expansion.events, this.wireBytes));
+    this.framer = createFramer(this.framing, eventLimit);
     return early.flatMap(({ bytes, at }) => this.take(bytes, at));
   }
 
