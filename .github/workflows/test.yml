@@ -37,7 +37,6 @@ jobs:
       - run: npm test
       # The desktop tests are among these.
       - run: npm run test:slow
-      - run: npm run test:slow
 
   installer:
     strategy:
