@@ -30,3 +30,4 @@ const calls: RecorderCalls = {
   stop: async (forGood) => recorder?.stop(forGood),
 };
 const supervisor: Supervisor = connectRpc(boot.supervisor, calls);
+boot.supervisor.once('close', () => process.exit());

@@ -15,8 +15,8 @@ const STOP_PATIENCE_MS = 30_000;
 type Order = Omit<RecorderOrder, 'proxy' | 'ca' | 'after' | 'notices'>;
 
 interface Running {
-  worker: Worker;
   calls: RecorderCalls;
+  end(forGood: boolean): Promise<void>;
 }
 
 /** Runs the recorder, and replaces it when it dies, on the same port and with the same token. */
@@ -51,21 +51,13 @@ export class RecorderThread {
     const running = await this.#running;
     if (!running || this.#stopping) return;
     this.#renewing = true;
-    await this.#end(running);
+    await running.end(false);
   }
 
   async stop(): Promise<void> {
     this.#stopping = true;
     const running = await this.#running;
-    if (running) await this.#end(running);
-  }
-
-  async #end(running: Running): Promise<void> {
-    const timer = setTimeout(() => void running.worker.terminate(), STOP_PATIENCE_MS);
-    await running.calls.stop(this.#stopping).finally(() => {
-      clearTimeout(timer);
-      return running.worker.terminate();
-    });
+    await running?.end(true);
   }
 
   async #launch(after?: RecorderOrder['after']): Promise<Running> {
@@ -90,22 +82,33 @@ export class RecorderThread {
       damaged: async () => {
         if (ending === 'damage') return;
         ending = 'damage';
-        await calls.stop(false).finally(() => worker.terminate());
+        await end(false);
       },
     } satisfies Supervisor);
+
+    const exited = new Promise((resolve) => worker.once('exit', resolve));
+    // It exits by itself when its port closes. Terminating a thread that is inside SQLite's addon aborts the process.
+    function dismiss(): Promise<unknown> {
+      supervisor.port2.close();
+      return exited;
+    }
+    async function end(forGood: boolean): Promise<void> {
+      const timer = setTimeout(() => void worker.terminate(), STOP_PATIENCE_MS);
+      await calls.stop(forGood).finally(() => dismiss().then(() => clearTimeout(timer)));
+    }
 
     try {
       const { proxy, ca } = await this.proxy.ready;
       this.order.uiPort = await calls.start({ ...this.order, proxy, ca, after, notices: this.proxy.takeNotices() });
     } catch (error) {
-      await worker.terminate();
+      await dismiss();
       throw error;
     }
     worker.once('exit', () => {
       if (!this.#stopping) this.#running = this.#replace(this.#renewing ? 'new-proxy' : ending);
       this.#renewing = false;
     });
-    return { worker, calls };
+    return { calls, end };
   }
 
   async #replace(after: RecorderOrder['after']): Promise<Running | null> {
