@@ -35,6 +35,18 @@ test('a reload in mid-stream loses nothing and repeats nothing', async ({ page, 
   expect((await reply).text).toContain('[DONE]');
 });
 
+test('a link to a view is followed, although the selection changes at that moment', async ({ page, app }) => {
+  await app.chat('First');
+  await app.chat('Second');
+  await page.goto(app.ui);
+  await expect(rows(page)).toHaveCount(2);
+  await page.evaluate(() => {
+    location.hash = '1/request';
+    dispatchEvent(new CustomEvent('midstream:select', { detail: 2 }));
+  });
+  await expect(page.getByRole('region', { name: 'Request' })).toContainText('First');
+});
+
 test('a reload comes back to the same exchange and view', async ({ page, app }) => {
   await app.chat('First');
   await app.chat('Second');

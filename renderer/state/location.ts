@@ -2,12 +2,13 @@ import { selectExchange, useSelection } from './selection';
 
 /** The open exchange and its view live in the URL's fragment, so a reload comes back to them. */
 export function keepSelectionInUrl(): void {
-  const restore = (): void => {
-    const [, id, tab] = /^#(\d+)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
+  const restore = (url: string): void => {
+    const [, id, tab] = /^#(\d+)(?:\/([\w-]+))?$/.exec(new URL(url).hash) ?? [];
     if (id) selectExchange(Number(id), { tab });
   };
-  restore();
-  window.addEventListener('hashchange', restore);
+  restore(location.href);
+  // The event comes a moment late, and by then the fragment may have been written again below.
+  window.addEventListener('hashchange', ({ newURL }) => restore(newURL));
   // The desktop app sends this after it has opened a file.
   window.addEventListener(
     'midstream:select',
