@@ -28,8 +28,8 @@ export function lessenBackgroundWork(): void {
   // undici's parser is WebAssembly. Optimizing it takes 30 MB and most of a core during the first streams, for no gain.
   setFlagsFromString('--liftoff-only');
   // Dead buffers count as growth, so with V8's own factor every third large request would cause a full collection.
-  // More than this takes 40 MB at the peak, and saves little.
-  setFlagsFromString('--heap-growing-percent=70');
+  // More than this raises the peak, and saves little.
+  setFlagsFromString('--heap-growing-percent=50');
   // Compiling is the largest cost of the first streams. This takes a third off it, and the code runs as fast.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 }

@@ -6,7 +6,7 @@ import { asBuffer } from '../wire/text';
 import { type GrowingBody, START } from './growing-body';
 
 /** A reply's frames take several times its bytes, so those of a longer one are not held while it streams. */
-const MOST_KEPT_BYTES = 512 * 1024;
+const MOST_KEPT_BYTES = 128 * 1024;
 
 export interface LiveReply {
   reply: Reply;

@@ -5,6 +5,7 @@ import { RESTORE } from '../../../faults/reasoning/restore-reasoning';
 import { asArray, asObject, asString, formatPath, type Json, type JsonObject } from '../../../model/json';
 import type { Message } from '../../../model/prompt';
 import { changes } from '../../../wire/changes';
+import type { Edit } from '../../../wire/edit';
 
 /** Encrypted entries arrive whole, so they are never fragments. */
 const TEXT_FIELDS = new Map<unknown, string>([
@@ -69,11 +70,16 @@ export const mergeReasoningDetails = defineRequestRule({
     'A client that keeps each streamed fragment as its own entry parts the text from its signature. This joins neighbours of the same type and index.',
   group: 'Reasoning',
   apis: ['chat'],
-  request: ({ body }) =>
-    asArray(body.messages).flatMap((message, at) => {
-      const entries = asArray(asObject(message).reasoning_details);
-      return entries.length > 1 ? changes(entries, joined(entries), ['messages', at, 'reasoning_details']) : [];
-    }),
+  request({ body }) {
+    const edits: Edit[] = [];
+    // This runs on every turn of a long history, where `flatMap` takes several times as long.
+    asArray(body.messages).forEach((message, at) => {
+      const entries = asObject(message).reasoning_details;
+      if (!Array.isArray(entries) || entries.length < 2) return;
+      for (const edit of changes(entries, joined(entries), ['messages', at, 'reasoning_details'])) edits.push(edit);
+    });
+    return edits;
+  },
   finding: {
     id: 'reasoning-details-broken',
     title: 'Signed reasoning came back in fragments, or not at all',
