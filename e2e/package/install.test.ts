@@ -23,10 +23,15 @@ beforeAll(() => {
 
 it('holds only what it needs', () => {
   const needed =
-    /^(out\/(main\/(.*\.js|licenses\.md)|renderer\/[^/]+|types\/.*\.d\.ts)|assets\/icon\.png|docs\/fixture\.schema\.json|package\.json|README\.md|LICENSE)$/;
+    /^(out\/(main\/(.*\.js|licenses\.md)|renderer\/(whole\/)?[^/]+|types\/.*\.d\.ts)|assets\/icon\.png|docs\/fixture\.schema\.json|package\.json|README\.md|LICENSE)$/;
   expect(packed.paths.filter((path) => !needed.test(path))).toEqual([]);
   expect(packed.paths).toEqual(
-    expect.arrayContaining(['out/main/cli.js', 'out/renderer/page.js', 'out/types/index.d.ts']),
+    expect.arrayContaining([
+      'out/main/cli.js',
+      'out/renderer/page.js',
+      'out/renderer/whole/page.js',
+      'out/types/index.d.ts',
+    ]),
   );
 });
 
