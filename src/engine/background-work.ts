@@ -29,7 +29,7 @@ export function lessenBackgroundWork(): void {
   setFlagsFromString('--liftoff-only');
   // Dead buffers count as growth, so with V8's own factor every third large request would cause a full collection.
   // More than this raises the peak, and saves little.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=70');
   // Compiling is the largest cost of the first streams. This takes a third off it, and the code runs as fast.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 }

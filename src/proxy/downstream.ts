@@ -24,6 +24,8 @@ export interface Downstream {
   onClose(listener: () => void): void;
 }
 
+const FLOOD_GAP_MS = 1;
+
 /** A status line takes bytes, and no control characters. */
 const reasonOf = (head: Head): string =>
   Buffer.from(head.statusText)
@@ -42,6 +44,7 @@ function forHttp1(headers: HeaderList): string[] {
 
 export function http1Downstream(response: ServerResponse): Downstream {
   let headPending = false;
+  let writtenAt = 0;
   const flushHead = (): void => {
     // `flushHeaders` would encode bytes beyond ASCII a second time.
     if (headPending) response.write('', 'latin1');
@@ -62,7 +65,10 @@ export function http1Downstream(response: ServerResponse): Downstream {
     },
     write(bytes) {
       headPending = false;
-      // Left to itself, Node would send it a tick later, after its copy has been made.
+      const before = writtenAt;
+      writtenAt = performance.now();
+      // Node gathers the writes of a tick, which a flood needs. A lone chunk would only wait for its copy to be made.
+      if (writtenAt - before < FLOOD_GAP_MS) return response.write(bytes);
       response.cork();
       const ready = response.write(bytes);
       response.uncork();
