@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -41,10 +41,10 @@ async function started(options) {
   return engine;
 }
 
-async function withFaultyRecorder(url) {
+async function withFaultyRecorder(url, flags = []) {
   const faultFile = join(scratch(), 'fault');
   const env = { ...preloading('recorder-faults.cjs'), RECORDER_FAULT: faultFile };
-  return { ...(await started({ upstream: url, env })), faultFile };
+  return { ...(await started({ upstream: url, env, flags })), faultFile };
 }
 
 /** Starts a reply that stays open, and gives the recorder time to save its first event. */
@@ -117,6 +117,23 @@ test('traffic passes a stalled recorder, and is recorded when it wakes', async (
   expect((await ask(engine.proxy, 'meanwhile')).text).toContain('[DONE]');
   rmSync(engine.faultFile);
   expect(await listed(engine.service)).toMatchObject([{ asked: 'meanwhile', answered: 'Done' }]);
+});
+
+test('a request that names a stored response is answered while the recorder stalls', async () => {
+  const engine = await withFaultyRecorder((await upstream()).url, ['--upstream-api', 'chat']);
+  writeFileSync(engine.faultFile, 'stall');
+  await eventually(() => expect(readFileSync(engine.faultFile, 'utf8')).toBe('stalled'));
+  const body = { model: 'm', input: 'Go on', previous_response_id: 'resp_earlier' };
+  expect((await post(`${engine.proxy}/v1/responses`, body)).text).toContain('previous_response_not_found');
+  rmSync(engine.faultFile);
+  expect(await engine.service.getExchange({ id: 1 })).toMatchObject({ notes: [{ kind: 'recall-missed' }] });
+});
+
+onPosix('the recorder exits by itself, since terminating it inside SQLite would abort the process', async () => {
+  const engine = await withFaultyRecorder((await upstream()).url);
+  await ask(engine.proxy, 'first');
+  expect(await engine.stop()).toBe(0);
+  expect(existsSync(`${engine.faultFile}.exited`)).toBe(true);
 });
 
 onPosix('SIGTERM waits for a recorder that is far behind', async () => {

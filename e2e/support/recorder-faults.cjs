@@ -21,5 +21,8 @@ function obeyInProxy() {
   process.exit(1);
 }
 
-if (workerData?.supervisor) setInterval(obey, 20).unref();
-else if (workerData?.dataDir) setInterval(obeyInProxy, 20).unref();
+if (workerData?.supervisor) {
+  setInterval(obey, 20).unref();
+  // A thread that is terminated runs no such listener.
+  process.on('exit', () => writeFileSync(`${path}.exited`, ''));
+} else if (workerData?.dataDir) setInterval(obeyInProxy, 20).unref();

@@ -88,14 +88,17 @@ export class RecorderThread {
 
     const exited = new Promise((resolve) => worker.once('exit', resolve));
     // It exits by itself when its port closes. Terminating a thread that is inside SQLite's addon aborts the process.
-    function dismiss(): Promise<unknown> {
-      supervisor.port2.close();
-      return exited;
-    }
-    async function end(forGood: boolean): Promise<void> {
+    async function dismiss(lastCall?: Promise<void>): Promise<void> {
       const timer = setTimeout(() => void worker.terminate(), STOP_PATIENCE_MS);
-      await calls.stop(forGood).finally(() => dismiss().then(() => clearTimeout(timer)));
+      try {
+        await lastCall;
+      } finally {
+        supervisor.port2.close();
+        await exited;
+        clearTimeout(timer);
+      }
     }
+    const end = (forGood: boolean): Promise<void> => dismiss(calls.stop(forGood));
 
     try {
       const { proxy, ca } = await this.proxy.ready;

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { detectApi } from '../apis';
-import { keep } from '../apis/common/endpoints/endpoints';
 import type { Api, CapturedLoss, Change, Note, RequestHead } from '../model/capture';
-import { type Forgotten, NO_RECALL, type Recall } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import { headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { parseJson } from '../model/json';
@@ -15,15 +13,13 @@ import { isSigned } from '../pipeline/translation/credentials';
 import { decodeContent } from '../wire/encoding';
 import { utf8 } from '../wire/text';
 import type { ProxyContext } from './context';
-import { type ExchangeCopy, type Head, maskRequest, mayBeModelCall } from './exchange-copy';
+import { type ExchangeCopy, type Head, mayBeModelCall } from './exchange-copy';
 import { PlacedPassage } from './placed-passage';
 import type { Planner } from './planner';
+import { Recalling } from './recalling';
 import { Refusal } from './refusal';
 import { type ReplyClient, type ReplyLeg, startReply } from './reply-leg';
 import type { Target } from './targets';
-
-/** Long enough for a busy machine: a request that goes on unrepaired is usually refused, which costs more than a wait. */
-const RECALL_DEADLINE_MS = 3000;
 
 /** A request to send in the place of the client's, on the same server. Without a body, it has the client's. */
 export type Edited = RequestHead & { body?: Uint8Array };
@@ -63,7 +59,7 @@ export class RequestLeg {
   private readonly breakpoints: Breakpoint[];
   /** The client's body, once it has been read: as it came, and decoded with any edit by hand. */
   private body: { encoded: Uint8Array; plain: Uint8Array; isByHand: boolean } | null = null;
-  private recalled: Promise<Recall> | undefined;
+  private readonly recalling: Recalling;
 
   constructor(
     private readonly context: ProxyContext,
@@ -76,6 +72,7 @@ export class RequestLeg {
       ({ enabled, url }) => enabled && head.url.includes(url) && mayBeModelCall(head),
     );
     this.passage = PlacedPassage.of(context, copy, setup, head);
+    this.recalling = new Recalling(context, copy, head);
     copy.changeLogs.push(this);
   }
 
@@ -156,9 +153,8 @@ export class RequestLeg {
   private async through(passage: PlacedPassage | null): Promise<Outcome> {
     if (!this.body) return null;
     const { encoded, plain, isByHand } = this.body;
-    if (passage?.recalls(plain)) this.recalled ??= this.recall(plain, plain === encoded);
-    const recall = { ...((await this.recalled) ?? NO_RECALL), forgotten: await this.recallForgotten(passage, plain) };
-    const edited = (await passage?.request(plain, recall)) ?? (isByHand ? { ...this.head, body: plain } : null);
+    const passed = await passage?.request(plain, await this.recalling.for(passage, plain, plain === encoded));
+    const edited = passed ?? (isByHand ? { ...this.head, body: plain } : null);
     return !edited || 'answer' in edited ? edited : { ...sized(edited), body: edited.body };
   }
 
@@ -172,44 +168,5 @@ export class RequestLeg {
     if (how.body === undefined || how.body === text) return null;
     copy.change({ rule: 'breakpoint', leg: 'request', count: 1, places: ['body'] });
     return Buffer.from(how.body);
-  }
-
-  /** Each response that is found may name another. One that is not found is for the translator to refuse. */
-  private async recallForgotten(passage: PlacedPassage | null, body: Uint8Array): Promise<Forgotten> {
-    const { link, responses } = this.context;
-    const [asked, found] = [new Set<string>(), [] as Forgotten];
-    for (;;) {
-      const keys = passage?.forgotten(body).filter((key) => !asked.has(key)) ?? [];
-      if (keys.length === 0) return found;
-      for (const key of keys) asked.add(key);
-      const entries = await link.recallForgotten(keys).catch(() => []);
-      keep(responses, entries);
-      found.push(...entries);
-    }
-  }
-
-  private async askRecorder(body: Uint8Array, isRecorded: boolean): Promise<Recall> {
-    const { feed, link } = this.context;
-    // The reply that this request answers may still be in the copy feed.
-    await feed.flush();
-    const known = isRecorded ? await link.recallRecorded(this.copy.key, body.length) : null;
-    return known ?? link.recall(maskRequest(this.head), body);
-  }
-
-  private async recall(body: Uint8Array, isRecorded: boolean): Promise<Recall> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      const reason = `The recorder did not answer within ${RECALL_DEADLINE_MS} ms.`;
-      timer = setTimeout(() => reject(new Error(reason)), RECALL_DEADLINE_MS);
-    });
-    try {
-      return await Promise.race([this.askRecorder(body, isRecorded), late]);
-    } catch (error) {
-      const message = `Rules that need earlier replies ran without them. ${messageOf(error)}`;
-      this.copy.note({ kind: 'recall-missed', message });
-      return NO_RECALL;
-    } finally {
-      clearTimeout(timer);
-    }
   }
 }

@@ -42,8 +42,8 @@ export class LiveReading {
    * is one that more bytes than the first few may tell better.
    */
   finish(stored: Body): ReadReply | null {
-    const isAsRead = !stored.gaps.length && asBuffer(stored.bytes).equals(this.body.since(START).bytes);
-    if (!isAsRead || stored.bytes.length > MOST_KEPT_BYTES) return null;
+    if (stored.gaps.length || stored.bytes.length > MOST_KEPT_BYTES) return null;
+    if (!asBuffer(stored.bytes).equals(this.body.since(START).bytes)) return null;
     this.readOn();
     this.#keep(this.#reader.end());
     const { framing, reply, problem } = this.#reader;
