@@ -20,6 +20,12 @@ export interface Features {
   laterSystem?: boolean;
   /** Thinking is signed, and its signature may be bound to the prompt before it. */
   boundThinking?: boolean;
+  /** The model goes on from a last message of the assistant's, and its reply does not repeat that. */
+  prefill?: boolean;
+  /** The model's own turns may hold images and files. */
+  modelMedia?: boolean;
+  /** Clients keep a streamed reply as the pieces that it came in, which are one text. */
+  textInPieces?: boolean;
   /** Calls can also be made as messages on a WebSocket. */
   socketCalls?: boolean;
 }

@@ -17,7 +17,7 @@ const LIST = { bytes: 1024 * 1024, ms: 2000 };
 
 function askForList(upstream: Upstream, from: Target, api: ServerApi): Promise<ServerReply> {
   const baseUrl = from.isBaseUrl ? from.server.href : null;
-  const target = movedTo(from, urlOnServer(urlOf(from), baseUrl, DIALECTS[api].endpoints.modelsPath));
+  const target = movedTo(from, urlOnServer(urlOf(from), baseUrl, api, DIALECTS[api].endpoints.modelsPath));
   const signal = AbortSignal.timeout(LIST.ms);
   return upstream.send({ target, method: 'GET', headers: headersFor(target, []), body: null, signal, now: Date.now });
 }

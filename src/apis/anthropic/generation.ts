@@ -86,6 +86,8 @@ export function fitGeneration(generation: Generation, model: string): Generation
       ...plain,
       reasons: wanted ? undefined : generation.reasons,
       temperature: temperature && Math.min(temperature, 1),
+      // Claude takes one of the two.
+      topP: temperature !== undefined && /claude/i.test(model) ? undefined : generation.topP,
     };
   }
   // Thinking does not go with sampling settings.

@@ -1,11 +1,16 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
-import type { Prompt } from '../../model/prompt';
+import { asObject, asString, type JsonObject, type JsonPath } from '../../model/json';
+import type { Prompt, ToolSpec } from '../../model/prompt';
 import { filled } from '../common/content';
 import { messagesReader, partsOf, promptOf, readEach, toolSpec } from '../common/requests/read-prompt';
 import { readAnthropicBlock } from './content';
 import { readAnthropicGeneration } from './generation';
 
 const readMessages = messagesReader(readAnthropicBlock);
+
+export function readAnthropicTool(tool: JsonObject, path: JsonPath): ToolSpec {
+  const type = asString(tool.type) ?? 'custom';
+  return toolSpec(type === 'custom' ? 'function' : type, tool, tool.input_schema, path);
+}
 
 export function readAnthropicPrompt(body: JsonObject): Prompt {
   const thread = asObject(body.thread);
@@ -16,9 +21,6 @@ export function readAnthropicPrompt(body: JsonObject): Prompt {
     generation: readAnthropicGeneration(body),
     system: partsOf(body.system, ['system'], readAnthropicBlock),
     messages: readMessages(body.messages, ['messages']),
-    tools: readEach(body.tools, ['tools'], (tool, path) => {
-      const type = asString(tool.type) ?? 'custom';
-      return toolSpec(type === 'custom' ? 'function' : type, tool, tool.input_schema, path);
-    }),
+    tools: readEach(body.tools, ['tools'], readAnthropicTool),
   });
 }

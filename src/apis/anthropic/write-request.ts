@@ -1,16 +1,17 @@
 import type { Content } from '../../model/block';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import { mapParts, type Part, type Prompt, type ToolSpec } from '../../model/prompt';
-import { type ContentOf, defined, text } from '../common/content';
+import { type ContentOf, defined, resultText, text } from '../common/content';
 import { resultsInUserMessages } from '../common/requests/arrange';
 import { withAllowedTools } from '../common/requests/plain-tools';
 import type { RequestWriter } from '../common/requests/request-writer';
 import { argumentsObject, mediaOf } from '../common/requests/spelling';
 import { fitGeneration, writeAnthropicGeneration } from './generation';
+import { readAnthropicTool } from './read-request';
 
 function writeMedia(part: ContentOf<'other'>): JsonObject | undefined {
   const media = mediaOf(part);
-  if (!media || !(media.isImage || media.type === 'application/pdf')) return undefined;
+  if (!media || !/^image\/(jpeg|png|gif|webp)$|^application\/pdf$/.test(media.type)) return undefined;
   const source = media.data
     ? { type: 'base64', media_type: media.type, data: media.data }
     : { type: 'url', url: media.url };
@@ -53,11 +54,32 @@ function writeTool({ type, name, description, schema, strict }: ToolSpec): JsonO
 const isBillingLine = (part: Part): boolean =>
   part.kind === 'text' && /^x-anthropic-billing-header:[^\n]*$/.test(part.text);
 
-/** A document of plain text is text. */
-function plainDocument<Piece extends Content>(part: Piece): Piece {
-  if (part.kind === 'tool_result' && part.content) return { ...part, content: part.content.map(plainDocument) };
-  const { type, data } = asObject(asObject(part.wire).source);
-  return part.kind === 'other' && type === 'text' ? { ...part, ...text(asString(data) ?? '', part.type) } : part;
+/** The words of a block that only wraps some: a document of text, a search result, or the summary of a compaction. */
+function wordsIn({ type, source, title, context, content }: JsonObject): string | undefined {
+  const inner = asObject(source);
+  const said = inner.type === 'text' ? inner.data : (inner.content ?? content);
+  if (!said || !['document', 'search_result', 'compaction'].includes(String(type))) return undefined;
+  if (asArray(said).some((piece) => asObject(piece).type !== 'text')) return undefined;
+  return [title, asString(source), context, resultText(said)].filter(Boolean).join('\n');
+}
+
+function plainBlock<Piece extends Content>(part: Piece): Piece {
+  if (part.kind === 'tool_result' && part.content) return { ...part, content: part.content.map(plainBlock) };
+  const words = part.kind === 'other' ? wordsIn(asObject(part.wire)) : undefined;
+  return words === undefined ? part : { ...part, ...text(words, 'text') };
+}
+
+/** A system message can add a tool, which other APIs have among the request's own. */
+function leave(prompt: Prompt): Prompt {
+  const tools = [...prompt.tools];
+  const plain = mapParts(prompt, (part) => {
+    if (part.kind !== 'other' || part.type !== 'tool_addition') return plainBlock(part);
+    const { definition } = asObject(asObject(part.wire).tool);
+    if (isObject(definition)) tools.push(readAnthropicTool(definition, part.path));
+    return [];
+  });
+  const system = plain.system.filter((part) => !isBillingLine(part));
+  return { ...plain, tools, system, generation: generationOf(prompt) };
 }
 
 /** Claude Code searches the web by a request of its own. A model without the tool would answer as if it found nothing. */
@@ -71,6 +93,7 @@ function generationOf({ generation, tools, messages }: Prompt): Prompt['generati
 function enter(prompt: Prompt): Prompt {
   const model = prompt.model ?? '';
   const fitted = mapParts(prompt, (part) => {
+    if (part.kind === 'text') return /\S/.test(part.text) ? part : [];
     // Claude refuses thinking that it did not sign. Other servers of this API want theirs back.
     if (part.kind === 'reasoning') return /claude/i.test(model) && !part.signature && !part.encrypted ? [] : part;
     return 'callId' in part && part.callId ? { ...part, callId: part.callId.replace(/[^\w-]/g, '_') } : part;
@@ -132,12 +155,9 @@ export const anthropicWriter: RequestWriter = {
     resultsInUserTurn: true,
     systemField: true,
     boundThinking: true,
+    prefill: true,
   },
-  leave: (prompt) => ({
-    ...mapParts(prompt, plainDocument),
-    system: prompt.system.filter((part) => !isBillingLine(part)),
-    generation: generationOf(prompt),
-  }),
+  leave,
   enter,
   finish: withCacheMarkers,
 };

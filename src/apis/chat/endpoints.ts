@@ -16,6 +16,8 @@ export const chatEndpoints: Endpoints = {
   headers: bearer,
   isSignIn: (_, headers) => headerValue(headers, 'chatgpt-account-id') !== undefined,
   sideOf: modelsSideOf,
+  // OpenAI's SDKs add no version to any. These two are the bases of OpenRouter's and Groq's other SDKs, which do.
+  wholeBase: /^(?!\/(api|openai)$)./,
   modelsPath: '/v1/models',
   writeModels: (models) => ({ object: 'list', data: models.map(writeModel) }),
   writeModel,

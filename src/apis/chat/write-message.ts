@@ -25,11 +25,12 @@ function writePart(part: Content): JsonObject | undefined {
   const media = mediaOf(part);
   if (media?.isImage) return { type: 'image_url', image_url: { url: media.url } };
   if (!media?.data) return undefined;
-  const [kind, format] = media.type.split('/');
-  if (kind === 'audio') {
-    return { type: 'input_audio', input_audio: { data: media.data, format: format === 'mpeg' ? 'mp3' : format } };
+  if (media.isDocument) {
+    const filename = media.name ?? `file.${media.type.split('/')[1]}`;
+    return { type: 'file', file: { filename, file_data: media.url } };
   }
-  return { type: 'file', file: { filename: media.name ?? `file.${format}`, file_data: media.url } };
+  const format = /^audio\/(?:x-)?(wav|mp3)/.exec(media.type.replace('mpeg', 'mp3'))?.[1];
+  return format ? { type: 'input_audio', input_audio: { data: media.data, format } } : undefined;
 }
 
 /** Gemini's thought signature goes where the client had it, or else where Google's own endpoint wants it. */

@@ -21,6 +21,7 @@ export const geminiEndpoints: Endpoints = {
     const isOwn = /\/v1(beta|alpha)\d?\/models/.test(path) || headerValue(head.headers, 'x-goog-api-key');
     return isOwn ? modelsSideOf(path, head) : null;
   },
+  wholeBase: /\/publishers\/\w+$/,
   modelsPath: '/v1beta/models?pageSize=1000',
   writeModels: (models) => ({ models: models.map(writeModel) }),
   writeModel,

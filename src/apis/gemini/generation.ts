@@ -77,11 +77,15 @@ export function writeGeminiGeneration(generation: Generation, sent: JsonObject):
 /** From the third generation on, models take a level in place of a budget, and want their calls signed. */
 export const isGemini3 = (model: string | null): boolean => /gemini-([3-9]|\d\d)/.test(model ?? '');
 
-/** The largest that every model of the second generation takes. */
-const MOST_BUDGET = 24_576;
+/** The budgets that every model of the second generation takes. */
+const [LEAST_BUDGET, MOST_BUDGET] = [512, 24_576];
 
 /** Settings from another API. A request may have a level or a budget, but not both. */
-export function fitGeneration(generation: Generation, model: string | null): Generation {
+export function fitGeneration(asked: Generation, model: string | null): Generation {
+  // A Pro model cannot stop thinking, so it thinks as little as it can.
+  const mustThink = asked.reasons === false && /gemini-[\d.]+-pro/.test(model ?? '');
+  const least = { reasons: true, effort: undefined, reasoningBudget: LEAST_BUDGET, showsReasoning: false };
+  const generation = mustThink ? { ...asked, ...least } : asked;
   const budget = generation.reasons === false ? undefined : budgetOf(generation);
   const reasons = generation.reasons ?? (budget ? true : undefined);
   return {

@@ -126,9 +126,13 @@ export function readGeminiReply(reply: Assembler): EventReader {
       if (!reason) continue;
       reply.choice(index).finish(reason);
       unfinished.delete(index);
+      if (index === 0) reply.stoppedEarly = /stop|^tool/i.test(reason) ? undefined : 'length';
     }
     const blocked = reasonIn(asObject(event.promptFeedback).blockReason, BLOCK_REASONS);
-    if (blocked) reply.choice().finish(blocked);
+    if (blocked) {
+      reply.choice().finish(blocked);
+      reply.stoppedEarly = 'filtered';
+    }
     if (blocked || (candidates.size > 0 && unfinished.size === 0)) reply.terminate();
   };
 }

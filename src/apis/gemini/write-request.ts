@@ -56,11 +56,17 @@ function unwrapResult(part: Part): Part {
   return defined({ ...part, text, content, isError: only[0] === 'error' || undefined });
 }
 
+/** Addresses that only Google's servers can load. */
+const GOOGLES_OWN = /^gs:|^https:\/\/(generativelanguage\.googleapis\.com|(www\.|m\.)?youtube\.com|youtu\.be)\//;
+
+const withoutOwnFile = (part: Part): Part =>
+  part.kind === 'other' && GOOGLES_OWN.test(part.media?.url ?? '') ? { ...part, media: {} } : part;
+
 function leave(prompt: Prompt): Prompt {
   const plain = (schema: Json | undefined): Json | undefined => (isObject(schema) ? asJsonSchema(schema) : schema);
   const { output } = prompt.generation;
   return {
-    ...mapParts(prompt, unwrapResult),
+    ...mapParts(prompt, (part) => unwrapResult(withoutOwnFile(part))),
     tools: prompt.tools.map((tool) => ({ ...tool, schema: plain(tool.schema) })),
     generation: { ...prompt.generation, output: output && { schema: plain(output.schema) } },
   };
@@ -110,7 +116,16 @@ export const geminiWriter: RequestWriter = {
   }),
   tool: writeTool,
   listTools: (functionDeclarations) => [{ functionDeclarations }],
-  has: { resultErrors: true, emptyResults: true, resultsInUserTurn: true, resultsByName: true, systemField: true },
+  has: {
+    resultErrors: true,
+    emptyResults: true,
+    resultsInUserTurn: true,
+    resultsByName: true,
+    systemField: true,
+    prefill: true,
+    modelMedia: true,
+    textInPieces: true,
+  },
   leave,
   enter,
 };

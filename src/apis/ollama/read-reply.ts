@@ -14,6 +14,8 @@ export function readOllamaReply(reply: Assembler): EventReader {
     message.read(isObject(event.message) ? event.message : event, true);
     message.readText(event, 'response');
     if (filled(event.image)) blocks.add(other('image', undefined, { data: filled(event.image) }));
+    // Ollama gives up on a model that repeats itself, and then a whole reply is not done.
+    reply.stoppedEarly = event.done === false ? 'length' : undefined;
     if (event.done !== true) return;
     reply.count({
       input: numeric(event.prompt_eval_count),

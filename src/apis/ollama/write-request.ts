@@ -78,7 +78,14 @@ export const ollamaWriter: RequestWriter = {
   arrange: arrangeChat,
   message: writeMessage,
   tool: writeChatTool,
-  has: { emptyResults: true, resultsByName: true, objectArguments: true, laterSystem: true },
+  has: {
+    emptyResults: true,
+    resultsByName: true,
+    objectArguments: true,
+    laterSystem: true,
+    prefill: true,
+    modelMedia: true,
+  },
   enter,
   // Or Ollama cuts a prompt that is too long, and says nothing.
   finish: (body) => ({ ...body, truncate: false, shift: false }),

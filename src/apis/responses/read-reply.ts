@@ -67,6 +67,8 @@ export function readResponsesReply(reply: Assembler): (event: JsonObject, name: 
     reply.fail(errorIn({ error: response.error }));
     if (status === 'failed') reply.fail({ message: 'The response failed, and the server gave no reason.' });
     blocks.finish(filled(asObject(response.incomplete_details).reason) ?? status);
+    const isUnfinished = !ending && (status === 'queued' || status === 'in_progress');
+    if (isUnfinished || ending === 'incomplete' || status === 'incomplete') reply.stoppedEarly = 'length';
     reply.terminate();
     return { listed };
   }

@@ -17,6 +17,7 @@ function writePart(part: Content, fromModel: boolean): JsonObject | undefined {
   const media = fromModel ? undefined : mediaOf(part);
   if (!media) return undefined;
   if (media.isImage) return { type: 'input_image', image_url: media.url, detail: 'auto' };
+  if (!media.isDocument) return undefined;
   if (!media.data) return { type: 'input_file', file_url: media.url };
   return { type: 'input_file', filename: media.name ?? `file.${media.type.split('/')[1]}`, file_data: media.url };
 }

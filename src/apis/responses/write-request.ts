@@ -4,6 +4,7 @@ import { writeChatTool } from '../chat/write-request';
 import { defined, resultText, text } from '../common/content';
 import { splitMessage } from '../common/requests/arrange';
 import { effortOf } from '../common/requests/generation';
+import { shortName } from '../common/requests/plain-tools';
 import type { RequestWriter, Source } from '../common/requests/request-writer';
 import { joinTexts } from '../common/requests/spelling';
 import { writeResponsesGeneration } from './generation';
@@ -60,10 +61,34 @@ function leave(prompt: Prompt): Prompt {
 /** These reason whether they are asked to or not. */
 const OPENAI_REASONER = /(^|\/)(gpt-[5-9](?!.*chat)|o\d|codex)/;
 
+/** OpenAI's bounds. */
+const [LEAST_LIMIT, LONGEST_ID] = [16, 64];
+
 /** OpenAI refuses reasoning that it did not seal. Other servers of this API, which run open models, want the text. */
-function withOwnReasoning(prompt: Prompt): Prompt {
+function forOpenAi(prompt: Prompt): Prompt {
   if (!/(^|\/)(gpt-\d|o\d|codex)/.test(prompt.model ?? '')) return prompt;
-  return mapParts(prompt, (part) => (part.kind === 'reasoning' && !part.encrypted ? [] : part));
+  const fitted = mapParts(prompt, (part) => {
+    if (part.kind === 'reasoning') return part.encrypted ? part : [];
+    const id = ('callId' in part && part.callId) || '';
+    return id.length > LONGEST_ID ? { ...part, callId: shortName(id, LONGEST_ID) } : part;
+  });
+  const { maxTokens } = prompt.generation;
+  return { ...fitted, generation: { ...prompt.generation, maxTokens: maxTokens && Math.max(maxTokens, LEAST_LIMIT) } };
+}
+
+function enter(asked: Prompt): Prompt {
+  const { generation, ...prompt } = forOpenAi(asked);
+  return {
+    ...prompt,
+    // Here a tool is strict unless it says otherwise, which would make its optional arguments required.
+    tools: prompt.tools.map((tool) => ({ ...tool, strict: tool.strict ?? false })),
+    generation: {
+      ...generation,
+      effort: effortOf(generation) ?? (generation.reasons ? 'medium' : undefined),
+      showsReasoning: generation.showsReasoning ?? generation.reasons,
+      output: generation.output && { ...generation.output, strict: generation.output.strict ?? false },
+    },
+  };
 }
 
 export const responsesWriter: RequestWriter = {
@@ -90,17 +115,7 @@ export const responsesWriter: RequestWriter = {
     laterSystem: true,
   },
   leave,
-  enter: ({ generation, ...prompt }) => ({
-    ...withOwnReasoning({ ...prompt, generation }),
-    // Here a tool is strict unless it says otherwise, which would make its optional arguments required.
-    tools: prompt.tools.map((tool) => ({ ...tool, strict: tool.strict ?? false })),
-    generation: {
-      ...generation,
-      effort: effortOf(generation) ?? (generation.reasons ? 'medium' : undefined),
-      showsReasoning: generation.showsReasoning ?? generation.reasons,
-      output: generation.output && { ...generation.output, strict: generation.output.strict ?? false },
-    },
-  }),
+  enter,
   // The client keeps the history, so the server need not, and its reasoning has to come back sealed.
   finish: (body, { model, generation: { effort } }) =>
     defined({

@@ -12,9 +12,10 @@ import { writeRequest, writerOf } from '../common/requests/edit-request';
 import { modelInUrl } from '../common/requests/read-prompt';
 import { Source } from '../common/requests/request-writer';
 import { DIALECTS } from '../dialects';
-import { arrangeTurns, detach, dropForeign, pairCalls } from './history';
+import { detach, dropForeign, pairCalls } from './history';
 import { Losses, loseSettings, loseUnfitting, loseUnreadFields } from './losses';
 import { asFunctions } from './tools';
+import { arrangeTurns } from './turns';
 
 export interface TranslatedRequest {
   body: JsonObject;
@@ -63,22 +64,14 @@ export function translateRequest(
   const functions = asFunctions(client.leave?.(prompt) ?? prompt, losses);
   const detached = detach(functions.prompt, losses);
   const adapted = dropForeign(adapt(detached), new Set(allParts(detached)), losses);
-  const arranged = arrangeTurns(pairCalls(adapted), server.has, losses);
-  if (arranged.messages.length === 0 && arranged.system.length === 0)
-    throw new UserError('The request has no messages.');
+  const arranged = arrangeTurns(pairCalls(adapted), client.has, DIALECTS[to], losses);
+  if (arranged.messages.length === 0) throw new UserError('The request has no messages.');
   // Only one reply can be translated back.
   const single = { ...arranged, generation: { ...arranged.generation, choices: undefined } };
   const fitted = server.enter?.(single) ?? single;
   loseUnfitting(arranged, fitted, losses);
 
   const written = writeRequest(to, { ...fitted, messages: fitted.messages.filter(({ parts }) => parts.length > 0) });
-  for (const part of written.unwritten) {
-    losses.add(
-      part.path,
-      `This API has no place for such ${part.kind === 'other' ? 'an image or file' : 'a part'}.`,
-      true,
-    );
-  }
   const settings = DIALECTS[to].readPrompt(server.head(fitted, new Source()), written.path).generation;
   loseSettings(arranged.generation, settings, losses);
   const finished = server.finish?.(written.body, fitted) ?? written.body;

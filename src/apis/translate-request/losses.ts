@@ -35,7 +35,7 @@ const BOOKKEEPING = new Set(
 );
 /** Without these, the answer may be another. */
 const MATERIAL =
-  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|modalities|responseModalities|functions?(_call)?|images)$/;
+  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|modalities|response(Modalities|(Json)?Schema)|functions?(_call)?|images)$/;
 
 const saysNothing = (value: Json | undefined): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
@@ -136,8 +136,9 @@ const SETTINGS: [keyof Generation, words: string, material: boolean][] = [
   ['seed', 'The seed', false],
 ];
 
-const asksReasoning = ({ reasons, effort, reasoningBudget }: Generation): boolean =>
-  Boolean(reasons || effort || reasoningBudget);
+function amountOfReasoning({ reasons, effort, reasoningBudget }: Generation): string | number | undefined {
+  return reasons === false ? 'off' : (effort ?? reasoningBudget ?? (reasons ? 'on' : undefined));
+}
 
 function isUsual({ choices, parallelCalls, toolChoice }: Generation, name: keyof Generation): boolean {
   if (name === 'toolChoice') return toolChoice?.mode !== 'required';
@@ -147,10 +148,17 @@ function isUsual({ choices, parallelCalls, toolChoice }: Generation, name: keyof
 /** Lists each setting that was asked for, and that the written request does not give back when it is read. */
 export function loseSettings(asked: Generation, written: Generation, losses: Losses): void {
   for (const [name, words, material] of SETTINGS) {
-    if (asked[name] === undefined || written[name] !== undefined || isUsual(asked, name)) continue;
-    losses.add('settings', `${words} could not be passed on.`, material);
+    if (asked[name] === undefined || isUsual(asked, name)) continue;
+    const given = written[name];
+    if (given === undefined) losses.add('settings', `${words} could not be passed on.`, material);
+    else if (typeof given === 'number' && given !== asked[name])
+      losses.add('settings', `${words} became ${given}.`, false);
   }
-  if (asksReasoning(asked) && !asksReasoning(written)) {
-    losses.add('settings', 'The request to reason could not be passed on.', false);
-  }
+  const [wanted, given] = [amountOfReasoning(asked), amountOfReasoning(written)];
+  if (wanted === undefined || wanted === given) return;
+  // An effort and a budget stand for each other, and any amount meets a bare wish to reason.
+  const areAmounts = wanted !== 'off' && given !== 'on' && given !== undefined;
+  if (areAmounts && (wanted === 'on' || typeof wanted !== typeof given)) return;
+  const outcome = given === undefined ? 'could not be passed on' : `became "${given}"`;
+  losses.add('settings', `The request to reason, "${wanted}", ${outcome}.`, false);
 }

@@ -7,13 +7,17 @@ import type { Losses } from './losses';
 const isRunByClient = ({ type, schema }: ToolSpec): boolean =>
   type === 'function' || type === 'custom' || schema !== undefined;
 
+/** Some servers insist on a schema. */
+const NO_ARGUMENTS = { type: 'object', properties: {} };
+
 /** Makes a plain function of every tool that the client runs. `declared` has the client's tool for each new name. */
 export function asFunctions(prompt: Prompt, losses: Losses): { prompt: Prompt; declared: Map<string, ToolSpec> } {
   const names = new FlatNames(prompt.tools.filter(isRunByClient));
   const tools = [...names.tools].map(([name, tool]): ToolSpec => {
     const { path, schema, strict } = tool;
     const description = names.describe(tool);
-    if (tool.type !== 'custom') return { type: 'function', name, description, schema, strict, path };
+    if (tool.type !== 'custom')
+      return { type: 'function', name, description, schema: schema ?? NO_ARGUMENTS, strict, path };
     return {
       type: 'function',
       name,

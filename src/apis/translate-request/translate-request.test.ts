@@ -204,7 +204,10 @@ describe('a request of Claude Code', () => {
   it("passes no other vendor's signature, but does pass one that is restored", () => {
     const plain = translate('anthropic', request, 'gemini');
     expect(plain.text).not.toContain('sealed');
-    expect(plain.losses).toEqual([expect.objectContaining({ place: 'messages[1].content[0]', material: false })]);
+    expect(plain.losses).toMatchObject([
+      { place: 'messages[1].content[0]', material: false },
+      { place: 'settings', what: expect.stringContaining('"31999", became "24576"') },
+    ]);
     const adapt = (prompt) => mapParts(prompt, (part) => (part.signature ? { ...part, signature: 'own' } : part));
     expect(translate('anthropic', request, 'gemini', { adapt }).text).toContain('"thoughtSignature":"own"');
   });
@@ -285,9 +288,13 @@ describe('what not every server takes', () => {
       { type: 'document', source: { type: 'text', media_type: 'text/plain', data: 'Chapter 1' } },
       { type: 'image', source: { type: 'file', file_id: 'file_1' } },
     ];
-    const translated = translate('anthropic', asking([{ type: 'tool_result', tool_use_id: 'a', content }]), 'chat');
-    expect(translated.body.messages[0].content).toBe('Chapter 1\n\n[image]');
-    expect(placesOf(translated)).toEqual([['messages[0].content[0]', true]]);
+    const messages = [
+      { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'read', input: {} }] },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content }] },
+    ];
+    const translated = translate('anthropic', { model: 'm', messages }, 'chat');
+    expect(translated.body.messages[1].content).toBe('Chapter 1\n\n[image]');
+    expect(placesOf(translated)).toEqual([['messages[1].content[0]', true]]);
   });
 
   it.each(['chat', 'anthropic', 'ollama'])('is a choice among several tools, so %s is told of those alone', (to) => {

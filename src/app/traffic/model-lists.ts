@@ -19,7 +19,9 @@ export async function askForModels(proxy: ProxyControl, key: number | null, capt
   const { request, route, baseUrl } = capture;
   const api = apiOfUrl(request.url);
   if (!isServerApi(api)) return [];
-  const url = urlOnServer(request.url, baseUrl, DIALECTS[api].endpoints.modelsPath);
+  // The list stands beside the call that the server has just answered.
+  const call = request.url.split('?')[0] + new URL(baseUrl ?? 'http://server').search;
+  const url = urlOnServer(request.url, call, api, DIALECTS[api].endpoints.modelsPath);
   const maskedKey = /[?&](key=[^&]*)/.exec(request.url)?.[1];
   const headers = withoutHeaders(request.headers, 'content-type', 'content-encoding', 'transfer-encoding', 'accept');
   const ticket = `models ${key}`;

@@ -22,6 +22,8 @@ export interface Asked {
   oneCall: boolean;
   /** Those of the history. */
   callIds: Set<string | undefined>;
+  /** The words that the client put in the model's mouth, where the server may give them again before its own. */
+  prefill?: string;
 }
 
 export type Lose = (index: number, what: string, material: boolean) => void;
@@ -45,6 +47,7 @@ export class ClientBlocks {
   private readonly carrier: ReasoningCarrier;
   private readonly ids = new Map<number, string>();
   private passing: Passing | undefined;
+  private hasHalfCall = false;
   /** A call whose arguments are no JSON object. If the model was cut off it is left out, and otherwise settled. */
   private broken: { call: Call; index: number; settle(): void } | undefined;
 
@@ -81,14 +84,20 @@ export class ClientBlocks {
     this.passing?.close(block);
   }
 
-  /** `served` are the server's blocks as they finally stood. Throws where the reply cannot be given as a success. */
-  end(reason: StopReason, served: readonly Content[]): void {
+  /**
+   * Gives the reason for the client. `served` are the server's blocks as they finally stood. Throws where the reply
+   * cannot be given as a success.
+   */
+  end(reason: StopReason, served: readonly Content[]): StopReason {
     if (reason === 'stop' || reason === 'calls') this.settleBroken();
     else if (this.broken) this.cutOff(this.broken);
     const late = this.carrier.late(served, (index) => this.ids.get(index));
     // Claude Code takes a reply's last block for its answer, so only a reply that goes on in a call may end otherwise.
     if (late && this.ids.size > 0) this.emitWhole(late);
     else if (late) this.lose(served.length - 1, 'A signature came after the answer, and is not passed on.', false);
+    if (reason !== 'calls') return reason;
+    if (this.hasHalfCall) return 'length';
+    return this.ids.size > 0 ? 'calls' : 'stop';
   }
 
   /** Clients of an API that streams arguments know a call that the limit cut. Any other would run it. */
@@ -126,11 +135,16 @@ export class ClientBlocks {
 
   private text(block: Content & { refusal?: boolean }, index: number): Passing {
     const shown: Content = { kind: 'text', text: '', refusal: block.refusal, sources: [] };
+    const { prefill = '' } = this.asked;
+    this.asked.prefill = undefined;
     return {
       opening: () => this.emit({ type: 'open', block: this.signed(shown, block, index) }),
       close: (whole) => {
         if (whole.kind === 'text' && whole.citations?.length) this.lose(index, 'Citations are left out.', false);
-        if (!this.passing?.opening) this.emit({ type: 'close', block: withWords(shown, wordsOf(whole)) });
+        const repeated = wordsOf(whole).startsWith(prefill) ? prefill.length : 0;
+        if (repeated) this.lose(index, "The server's repeat of the prefill is left out.", false);
+        const said = withWords(shown, wordsOf(whole).slice(repeated));
+        if (!this.passing?.opening && (said.text || !repeated)) this.emit({ type: 'close', block: said });
       },
     };
   }
@@ -157,6 +171,10 @@ export class ClientBlocks {
       this.lose(index, 'A further call is left out, since the client takes one at most.', true);
       return undefined;
     }
+    if (!served.name) {
+      this.lose(index, 'A call without a name is left out.', true);
+      return undefined;
+    }
     const tool = declared.get(served.name);
     const isFreeform = tool?.type === 'custom';
     const shown: Call = {
@@ -173,7 +191,16 @@ export class ClientBlocks {
     const call = this.signed(shown, served, index);
     this.emit({ type: 'open', block: call });
     if (isFreeform) return this.unwrapping(call, index);
-    return { close: (whole) => this.emit({ type: 'close', block: withWords(call, wordsOf(whole)) }) };
+    return { close: (whole) => this.closeCall(withWords(call, wordsOf(whole)), index) };
+  }
+
+  /** Where arguments are an object, an SDK completes streamed ones by guessing, so the reply must not look whole. */
+  private closeCall(call: Call, index: number): void {
+    if (this.asked.form.parsesArguments(false) && !areWholeArguments(asJsonObject(call.arguments))) {
+      this.lose(index, `The call of ${call.name} was cut off.`, true);
+      this.hasHalfCall = true;
+    }
+    this.emit({ type: 'close', block: call });
   }
 
   /** A freeform tool's input, out of the arguments of the function that stood for it. */

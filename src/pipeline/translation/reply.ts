@@ -1,6 +1,6 @@
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { ownFailure } from '../../apis/common/replies/failure';
-import type { ReplyContext, StreamWriter } from '../../apis/common/replies/reply-form';
+import { isInOneOrder, ONE_ORDER, type ReplyContext, type StreamWriter } from '../../apis/common/replies/reply-form';
 import type { Block, Content, Usage } from '../../model/block';
 import type { BlockEvent, Ending, Failure } from '../../model/block-event';
 import { headerValue } from '../../model/headers';
@@ -27,9 +27,6 @@ export interface ReplyOrder extends Asked {
   estimate(): number;
   lose(loss: Loss): void;
 }
-
-const RANKS: Partial<Record<Content['kind'], number>> = { reasoning: 0, text: 1, tool_call: 2 };
-const rankOf = (block: Content | undefined): number => (block && RANKS[block.kind]) ?? 0;
 
 /** The reply to a model call. Nothing here throws. */
 export class TranslatedReply implements ReplyTranslator {
@@ -104,16 +101,16 @@ export class TranslatedReply implements ReplyTranslator {
     else if (event.type === 'close') this.closed.push(event.block);
   }
 
-  private finish(end: Ending): void {
+  private finish(served: Ending): void {
     const { form, context, lose } = this.order;
     const { choices, model } = this.reader.reply;
-    this.blocks.end(end.reason, choices[0].blocks);
+    const end = { ...served, reason: this.blocks.end(served.reason, choices[0].blocks) };
     if (choices.length > 1) lose({ place: 'choices', what: 'Only the first reply is passed on.', material: true });
     if (this.writer) this.write({ type: 'end', ...end });
     else {
       const { closed: blocks } = this;
-      if (!form.listsBlocks && blocks.some((block, at) => rankOf(block) < rankOf(blocks[at - 1]))) {
-        lose({ place: 'blocks', what: 'This API has reasoning, text and calls in that order only.', material: false });
+      if (!form.listsBlocks && !isInOneOrder(blocks)) {
+        lose({ place: 'blocks', what: ONE_ORDER, material: false });
       }
       this.out = form.whole({ ...end, id: null, model, blocks }, context);
       this.head = { status: 200, headers: headersFor('application/json', this.served.headers) };

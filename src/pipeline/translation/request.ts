@@ -1,13 +1,15 @@
 import { keep } from '../../apis/common/endpoints/endpoints';
 import { urlOnServer } from '../../apis/common/endpoints/side-request';
+import { joinTexts } from '../../apis/common/requests/spelling';
 import { DIALECTS } from '../../apis/dialects';
+import { featuresOf } from '../../apis/features';
 import { readExactly, type TranslatedRequest, translateRequest } from '../../apis/translate-request';
 import { isCall } from '../../model/block';
 import type { RequestHead } from '../../model/capture';
 import type { Recall } from '../../model/decoded';
 import { UserError } from '../../model/errors';
 import { asObject, type JsonObject } from '../../model/json';
-import { allParts } from '../../model/prompt';
+import { allParts, type Prompt } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
 import { upstreamOf } from '../../model/settings';
 import { printExactly } from '../../wire/exact-integers';
@@ -44,7 +46,7 @@ function requestTo(
     const what = "The client's sign-in is for its own vendor, so it was not sent.";
     log.losses.push({ leg: 'request', place: 'header authorization', what, material: false });
   }
-  const url = urlOnServer(head.url, baseUrl, path);
+  const url = urlOnServer(head.url, baseUrl, to, path);
   if (!body) return { method: 'GET', url, headers, body: new Uint8Array() };
   return { method: 'POST', url, headers: [...headers, ['content-type', 'application/json']], body };
 }
@@ -68,6 +70,13 @@ function askForCount(order: Order, call: TranslatedRequest): Translated {
     request: requestTo(order, counted.path, Buffer.from(printExactly(counted.body))),
     reply: (served) => new SideReply(order.from, served, answering),
   };
+}
+
+/** llama.cpp begins a whole reply with the assistant's last message. A client that prefills expects only what follows. */
+function repeatablePrefill({ messages, stream }: Prompt, { from, to }: Order): string | undefined {
+  const last = messages.at(-1);
+  const mayBeRepeated = featuresOf(from).prefill && !featuresOf(to).prefill && !stream;
+  return mayBeRepeated && last?.role === 'assistant' ? joinTexts(last.parts) : undefined;
 }
 
 function askForAnswer(order: Order, sent: JsonObject): Translated {
@@ -101,6 +110,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
         .filter(isCall)
         .map(({ callId }) => callId),
     ),
+    prefill: repeatablePrefill(prompt, order),
     context,
     estimate: () => estimateTokens(prompt),
     lose: (loss) => log.losses.push({ ...loss, leg: 'reply' }),

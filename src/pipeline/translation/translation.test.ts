@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readPrompt, writeRequest } from '../../apis';
-import { urlOnServer } from '../../apis/common/endpoints/side-request';
+import { apiOfUrl, readPrompt, writeRequest } from '../../apis';
 import { chatChunks, decoded, outline, sse } from '../../apis/testing/replies';
 import { activate } from '../../faults/rules';
 import { NO_RECALL } from '../../model/decoded';
@@ -296,31 +295,55 @@ describe('a request', () => {
   );
 
   it.each([
-    [null, 'http://h/v1/messages?beta=true', '/v1/chat/completions', 'http://h/v1/chat/completions'],
-    [null, 'http://h/api/chat', '/v1/messages', 'http://h/v1/messages'],
-    ['http://h/v1', 'http://h/v1/v1beta/models/m:generateContent?key=k', '/api/chat', 'http://h/api/chat'],
-    ['http://h/api/v1', 'http://h/api/v1/messages', '/v1/responses', 'http://h/api/v1/responses'],
-    ['http://h/anthropic', 'http://h/anthropic/v1/responses', '/v1/messages', 'http://h/anthropic/v1/messages'],
-    [
-      'http://h/api/paas/v4',
-      'http://h/api/paas/v4/v1/messages',
-      '/v1/chat/completions',
-      'http://h/api/paas/v4/chat/completions',
-    ],
-    [
-      'http://h/v1beta/openai/?a=1',
-      'http://h/v1beta/openai/v1/messages',
-      '/v1/models',
-      'http://h/v1beta/openai/models?a=1',
-    ],
-    [
-      'http://h/v1/chat/completions',
-      'http://h/v1/chat/completions/v1/messages',
-      '/v1/chat/completions',
-      'http://h/v1/chat/completions',
-    ],
-  ])('finds its path under the base URL %s, from %s', (base, url, path, expected) => {
-    expect(urlOnServer(url, base, path)).toBe(expected);
+    ['/v1/messages?beta=true', 'chat', '/v1/chat/completions'],
+    ['/team/v1/messages', 'chat', '/team/v1/chat/completions'],
+    ['/api/chat', 'anthropic', '/v1/messages'],
+    ['/team/v1/messages', 'ollama', '/team/api/chat'],
+  ])('finds its path beside the address %s that a client gave, toward %s', (url, to, expected) => {
+    expect(bridge(apiOfUrl(url), to, { url }).path).toBe(expected);
+  });
+
+  it.each([
+    ['', 'chat', '/v1/chat/completions'],
+    ['/v1/', 'chat', '/v1/chat/completions'],
+    ['/api', 'chat', '/api/v1/chat/completions'],
+    ['/api/v1', 'responses', '/api/v1/responses'],
+    ['/openai', 'chat', '/openai/v1/chat/completions'],
+    ['/openai/v1', 'chat', '/openai/v1/chat/completions'],
+    ['/v1beta/openai/?a=1', 'chat', '/v1beta/openai/chat/completions?a=1'],
+    ['/api/paas/v4', 'chat', '/api/paas/v4/chat/completions'],
+    ['/serving-endpoints', 'chat', '/serving-endpoints/chat/completions'],
+    ['/serving-endpoints/m/invocations', 'chat', '/serving-endpoints/chat/completions'],
+    ['/backend-api/codex', 'responses', '/backend-api/codex/responses'],
+    ['/openai?api-version=1', 'responses', '/openai/responses?api-version=1'],
+    ['/models?api-version=1', 'chat', '/models/chat/completions?api-version=1'],
+    ['/openai/deployments/d?api-version=1', 'chat', '/openai/deployments/d/chat/completions?api-version=1'],
+    ['/anthropic', 'anthropic', '/anthropic/v1/messages'],
+    ['/anthropic/v1', 'anthropic', '/anthropic/v1/messages'],
+    ['/v1/account/gateway/anthropic', 'anthropic', '/v1/account/gateway/anthropic/v1/messages'],
+    ['/v1/account/gateway/google', 'gemini', '/v1/account/gateway/google/v1beta/models/m:generateContent'],
+    ['/v1/projects/p/publishers/google', 'gemini', '/v1/projects/p/publishers/google/models/m:generateContent'],
+    ['/v1beta/models/', 'gemini', '/v1beta/models/m:generateContent'],
+    ['/v1', 'ollama', '/api/chat'],
+    ['/v1/chat/completions', 'ollama', '/api/chat'],
+    ['/ollama/api', 'ollama', '/ollama/api/chat'],
+    ['/api/chat', 'chat', '/v1/chat/completions'],
+  ])('finds its path under the base URL "%s", toward %s', (base, to, expected) => {
+    const from = to === 'anthropic' ? 'chat' : 'anthropic';
+    expect(bridge(from, to, { ...wholeAsk(from), baseUrl: `https://${HOST}${base}` }).path).toBe(expected);
+  });
+
+  it.each([
+    ['/chat/completions', 'chat'],
+    ['/api/chat/completions', 'chat'],
+    ['/api/paas/v4/chat/completions', 'chat'],
+    ['/openai/responses?api-version=1', 'responses'],
+    ['/anthropic/v1/messages', 'anthropic'],
+    ['/v1/models/m:generateContent', 'gemini'],
+    ['/api/chat', 'ollama'],
+  ])('goes to %s, where that whole address is the base URL', (path, to) => {
+    const from = to === 'anthropic' ? 'chat' : 'anthropic';
+    expect(bridge(from, to, { ...wholeAsk(from), baseUrl: `https://${HOST}${path}` }).path).toBe(path);
   });
 });
 

@@ -50,6 +50,8 @@ export interface Endpoints {
   isSignIn?(key: string, headers: HeaderList): boolean;
   /** `path` has no query. */
   sideOf(path: string, head: RequestHead): SideRequest | null;
+  /** The paths of base URLs that need no version, though they do not end in one. */
+  wholeBase?: RegExp;
   modelsPath: string;
   writeModels(models: ModelInfo[]): Json;
   writeModel(model: ModelInfo): Json;

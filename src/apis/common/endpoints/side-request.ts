@@ -16,27 +16,40 @@ export function sideRequestOf(head: RequestHead): { api: ServerApi; side: SideRe
   return null;
 }
 
-/** Where the path of any endpoint begins, with its version if it has one. */
-const ENDPOINT =
+/** Where the endpoint begins in a client's path, with its version if it has one. */
+const CLIENTS_ENDPOINT =
   /(\/v\d(alpha|beta)?\d?)?(\/chat)?\/(completions|responses|messages|models)(\/|$)|\/v1internal:|\/api\/(chat|generate|tags|show)$/;
 
-/** A base URL that names a version or a deployment, or Codex's, is followed by an endpoint's bare name. */
-const IS_VERSIONED = /\/v\d\w*(\/|$)|\/deployments\/|\/codex$/;
+/** People paste the URL of a call where its base is meant. What stands before the endpoint is then exact. */
+const PASTED_ENDPOINT =
+  /(\/chat)?\/(completions|responses|messages)$|\/models\/[^/]+:\w+$|(?<=\/v\d\w*)\/models$|\/[^/]+\/invocations$/;
+
+/** The path that the bare name of an endpoint follows, where the client gave all of the address. */
+function rootInClientsPath(pathname: string, version: string): string {
+  const prefix = pathname.slice(0, CLIENTS_ENDPOINT.exec(pathname)?.index);
+  return /\/v\d\w*(\/|$)|\/deployments\/|\/codex$/.test(prefix) ? prefix : prefix + version;
+}
+
+/** The same in the path of a base URL, which is read as the API's own SDKs read it. */
+function rootInBase(path: string, version: string, api: ServerApi, query: string): string {
+  const prefix = path.replace(/\/api\/(chat|generate)$/, '').replace(PASTED_ENDPOINT, '');
+  const isExact = PASTED_ENDPOINT.test(path) || query.includes('api-version=') || /\/v\d\w*$/.test(prefix);
+  return isExact || DIALECTS[api].endpoints.wholeBase?.test(prefix) ? prefix : prefix + version;
+}
 
 /**
- * The URL of `path` on the server that `url` goes to. `base` is the server's base URL, if the client did not give the
- * whole address. Of the query, only the base's own and Azure's version go on.
+ * The URL of `path`, which is one of `api`, on the server that `url` goes to. `base` is the server's base URL, if the
+ * client did not give the whole address. Of the query, only the base's own and Azure's version go on.
  */
-export function urlOnServer(url: string, base: string | null, path: string): string {
+export function urlOnServer(url: string, base: string | null, api: ServerApi, path: string): string {
   const { origin, pathname, searchParams } = new URL(url, 'http://server');
-  const given = base === null ? null : new URL(base);
-  const own = given?.pathname.replace(/\/+$/, '') || pathname;
-  const prefix = own.slice(0, ENDPOINT.exec(own)?.index);
+  const given = new URL(base ?? origin);
   const [, version = '', rest = '', query] = /^(\/[^/]+)([^?]*)(?:\?(.*))?$/s.exec(path) ?? [];
+  const own = given.pathname.replace(/\/+$/, '');
+  const root = own ? rootInBase(own, version, api, given.search) : rootInClientsPath(pathname, version);
   // Ollama's own API stands beside its `/v1`.
-  const root = version === '/api' ? prefix.replace(/\/(v1|api)$/, '') + version : prefix;
-  const start = version === '/api' || IS_VERSIONED.test(prefix) ? root : prefix + version;
-  const azure = given?.search ? null : searchParams.get('api-version');
-  const pairs = [query, given?.search.slice(1), azure && `api-version=${encodeURIComponent(azure)}`].filter(Boolean);
+  const start = version === '/api' ? root.replace(/(\/v1|\/api)+$/, '') + version : root;
+  const azure = given.search ? null : searchParams.get('api-version');
+  const pairs = [query, given.search.slice(1), azure && `api-version=${encodeURIComponent(azure)}`].filter(Boolean);
   return (url.startsWith('/') ? '' : origin) + start + rest + (pairs.length ? `?${pairs.join('&')}` : '');
 }

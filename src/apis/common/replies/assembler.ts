@@ -1,4 +1,5 @@
 import type { Reply, ReplyError, Usage } from '../../../model/block';
+import type { StopReason } from '../../../model/block-event';
 import { BlockList, type Cursor } from './blocks';
 
 /** The reply so far. A dialect writes into it, event by event. */
@@ -8,6 +9,8 @@ export class Assembler {
   usage: Usage | null = null;
   terminated = false;
   stopString: string | undefined;
+  /** Set where the API says that the model did not get to its end, whatever word it has for the reason. */
+  stoppedEarly: Extract<StopReason, 'length' | 'filtered'> | undefined;
   /** By the server's index. */
   readonly choices = new Map<number, BlockList>();
   private id: string | null = null;

@@ -52,10 +52,10 @@ export class BlockEventReader extends ReplyReader {
   /** A reply that fails before it has begun has that one event, so that the client can be given a status. */
   private finish(clean: boolean): void {
     if (this.state === 'ended') return;
-    const ending = endingOf({ reply: this.reply, head: this.head, problem: this.problem, clean });
+    const { stopString, stoppedEarly } = this.interpreter.assembler;
+    const ending = endingOf({ reply: this.reply, head: this.head, problem: this.problem, clean, stoppedEarly });
     if (ending.type === 'end') this.advance(true);
     this.state = 'ended';
-    const { stopString } = this.interpreter.assembler;
     this.emit(ending.type === 'end' && stopString ? { ...ending, stopString } : ending);
   }
 }

@@ -53,6 +53,15 @@ export const secondsOf = ({ now }: ReplyContext): number => Math.floor(now / 100
 export const joined = (blocks: Content[], kind: 'text' | 'reasoning'): string =>
   blocks.map((block) => (block.kind === kind ? block.text : '')).join('');
 
+const RANKS: Partial<Record<Content['kind'], number>> = { reasoning: 0, text: 1, other: 1, tool_call: 2 };
+const rankOf = (block: Content | undefined): number => (block && RANKS[block.kind]) ?? 0;
+
+export const ONE_ORDER = 'This API has reasoning, text and calls in that order only.';
+
+/** Whether an API that does not list blocks can give these in their order. */
+export const isInOneOrder = (blocks: Content[]): boolean =>
+  blocks.every((block, at) => at === 0 || rankOf(block) >= rankOf(blocks[at - 1]));
+
 /** Whether a call's arguments can be written as an object. None at all stand for an empty one. */
 export const areWholeArguments = (text: string): boolean =>
   text.trim() === '' || text === 'null' || isObject(parseJson(text));

@@ -136,16 +136,13 @@ export function withValueAt(holder: JsonObject, [step, ...rest]: JsonPath, value
   return { ...holder, [key]: rest.length > 0 ? withValueAt(asObject(holder[key]), rest, value) : value };
 }
 
-/** A prompt as a new request, in the API's usual spelling. `unwritten` has the parts that the API has no form for. */
-export function writeRequest(
-  api: Exclude<Api, 'http'>,
-  prompt: Prompt,
-): { path: string; body: JsonObject; unwritten: Source['unwritten'] } {
+/** A prompt as a new request, in the API's usual spelling. */
+export function writeRequest(api: Exclude<Api, 'http'>, prompt: Prompt): { path: string; body: JsonObject } {
   const writer = writerOf(api);
   const source = new Source();
   const items = writer.arrange(prompt, source).map((message) => writer.message(message, source));
   const tools = prompt.tools.map((tool) => writer.tool(tool, {}));
   let body = withValueAt(writer.head(prompt, source), writer.historyAt({}) ?? [], items);
   if (tools.length > 0) body = withValueAt(body, writer.toolsAt({}), writer.listTools?.(tools) ?? tools);
-  return { path: writer.path(prompt), body, unwritten: source.unwritten };
+  return { path: writer.path(prompt), body };
 }

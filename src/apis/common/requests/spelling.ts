@@ -16,8 +16,30 @@ export function joinTexts(parts: Content[]): string {
 
 const BASE64_OPENINGS = { '/9j/': 'image/jpeg', R0lG: 'image/gif', UklG: 'image/webp', JVBE: 'application/pdf' };
 
+/** By the extension of an address. */
+const FILE_TYPES = new Map(
+  ['image/jpeg', 'image/png', 'image/gif', 'image/webp', 'audio/wav', 'audio/mp3', 'video/mp4', 'video/webm'].map(
+    (type) => [type.slice(type.indexOf('/') + 1), type],
+  ),
+);
+
+/** By a word in the type of a part. */
+const USUAL_TYPES = { image: 'image/png', audio: 'audio/wav', video: 'video/mp4' };
+
+function guessType({ data, url = '' }: NonNullable<Other['media']>, partType: string): string {
+  const extension = /\.(\w+)$/.exec(url.split('?')[0] ?? '')?.[1]?.toLowerCase() ?? '';
+  return (
+    Object.entries(BASE64_OPENINGS).find(([start]) => data?.startsWith(start))?.[1] ??
+    FILE_TYPES.get(extension.replace('jpg', 'jpeg')) ??
+    Object.entries(USUAL_TYPES).find(([word]) => partType.includes(word))?.[1] ??
+    'application/pdf'
+  );
+}
+
 export interface Media {
   isImage: boolean;
+  /** Neither an image, nor sound, nor video. */
+  isDocument: boolean;
   type: string;
   data?: string;
   /** Its address, or a `data:` URL. */
@@ -28,10 +50,10 @@ export interface Media {
 /** The image or file of a part. Ollama's images come without a type, and most addresses do. */
 export function mediaOf({ media, type: partType }: Other): Media | undefined {
   if (!media?.data && !media?.url) return undefined;
-  const opening = Object.entries(BASE64_OPENINGS).find(([start]) => media.data?.startsWith(start));
-  const type = media.type ?? opening?.[1] ?? (partType.includes('image') ? 'image/png' : 'application/pdf');
+  const type = media.type?.replace('image/jpg', 'image/jpeg') || guessType(media, partType);
   const url = media.url ?? `data:${type};base64,${media.data}`;
-  return { isImage: type.startsWith('image/'), type, data: media.data, url, name: media.name };
+  const isDocument = !/^(image|audio|video)\//.test(type);
+  return { isImage: type.startsWith('image/'), isDocument, type, data: media.data, url, name: media.name };
 }
 
 /** An object of the members that are set, or nothing when none is. */

@@ -1,0 +1,68 @@
+import { describe, expect, it } from 'vitest';
+import { chatChunks, outline, sse } from '../../apis/testing/replies';
+import { SERVER_APIS } from '../../model/server';
+import { bridge, called, said, streamOf, wholeAsk } from './testing/bridge';
+
+const candidate = (finishReason) => ({ candidates: [{ content: { parts: [{ text: 'Hal' }] }, finishReason }] });
+const choice = (message, finish_reason) => ({ choices: [{ index: 0, message, finish_reason }] });
+const response = (status, more) => ({ object: 'response', status, output: [], ...more });
+
+describe('a reply that did not get to its end', () => {
+  it.each([
+    ['gemini', candidate('CONTINUATION'), 'cut'],
+    ['gemini', candidate('A_WORD_OF_NEXT_YEAR'), 'cut'],
+    ['gemini', candidate('IMAGE_OTHER'), 'failed'],
+    ['gemini', { promptFeedback: { blockReason: 'JAILBREAK' } }, 'filtered'],
+    ['gemini', { promptFeedback: { blockReason: 'OTHER' } }, 'filtered'],
+    ['responses', response('incomplete', { incomplete_details: { reason: 'next_year' } }), 'cut'],
+    ['responses', response('queued'), 'cut'],
+    ['anthropic', { type: 'message', content: [], stop_reason: 'compaction' }, 'cut'],
+    ['chat', choice({ content: 'a a a' }, 'repetition'), 'cut'],
+    ['ollama', { message: { content: 'a a a' }, done: false }, 'cut'],
+  ])('is no success, from %s: %j', (to, served, outcome) => {
+    const WORDS = { cut: /length|max_(output_)?tokens/i, filtered: /filter|refusal|safety/i, failed: /^502$/ };
+    for (const from of SERVER_APIS.filter((api) => api !== to)) {
+      for (const options of [{}, wholeAsk(from)]) {
+        const { finishReason, status } = bridge(from, to, options).reply(served);
+        expect(String(finishReason ?? status), from).toMatch(WORDS[outcome]);
+      }
+    }
+  });
+
+  it('is not a finished call for an SDK that would complete the arguments, whatever the server says', () => {
+    const { reply, passage } = bridge('anthropic', 'chat');
+    const given = reply(streamOf('chat', [called('write', '{"path":"a","content":"hal')], { reason: 'calls' }));
+    expect(given.finishReason).toBe('max_tokens');
+    expect(passage.losses).toMatchObject([{ place: 'block 0', material: true }]);
+  });
+});
+
+it('leaves out a call without a name, and does not say that it stopped for one', () => {
+  const { reply, passage } = bridge('anthropic', 'chat');
+  const deltas = chatChunks({ content: 'Hi' }, { tool_calls: [{ index: 0, id: 'a', function: { name: '' } }] });
+  const given = reply(sse(...deltas, '[DONE]'));
+  expect([outline(given.blocks), given.finishReason]).toEqual([['text: Hi'], 'end_turn']);
+  expect(passage.losses).toMatchObject([{ place: 'block 1', material: true }]);
+});
+
+describe('a prefill', () => {
+  const messages = [
+    { role: 'user', content: 'Count.' },
+    { role: 'assistant', content: 'One,' },
+  ];
+  const answer = (from, to, words) =>
+    outline(
+      bridge(from, to, { body: { model: 'm', max_tokens: 9, messages } }).reply(streamOf(to, [said(words)])).blocks,
+    );
+
+  it.each(['chat', 'responses'])('is not given back by a server of %s that repeats it', (to) => {
+    expect(answer('anthropic', to, 'One, two')).toEqual(['text:  two']);
+    expect(answer('anthropic', to, ' two')).toEqual(['text:  two']);
+    expect(answer('anthropic', to, 'One,')).toEqual([]);
+  });
+
+  it("is the model's own words where the server's API goes on from it, or the client's does not", () => {
+    expect(answer('anthropic', 'gemini', 'One, two')).toEqual(['text: One, two']);
+    expect(answer('chat', 'responses', 'One, two')).toEqual(['text: One, two']);
+  });
+});
