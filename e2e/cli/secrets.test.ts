@@ -101,3 +101,25 @@ test('an export under the pattern \\d+ can be imported again', async () => {
     expect(await elsewhere.json('list'), format).toMatchObject([turn, turn]);
   }
 });
+
+test('a key that a prompt shows before its first use is gone once the engine has stopped', async () => {
+  const key = 'Q7zp2W9lm4R8vt1Bn6Hc3Jd5';
+  const { engine } = await started(() => chatStream({ content: 'Hi' }));
+  const url = `${engine.proxy}/v1/chat/completions`;
+  await post(url, asking(`Try ${key} next`));
+  expect(await engine.json('list')).toMatchObject([{ asked: `Try ${key} next` }]);
+  await post(url, asking('Hi'), { 'api-key': key });
+  const { files, exported } = await leftBy(engine);
+  expect(files + exported).not.toContain(key);
+  expect(exported).toContain('Try REDACTED next');
+});
+
+test('shrink does not print the key of its --header when the server repeats it', async () => {
+  const { engine } = await started((_, { headers }) => ({
+    status: 400,
+    json: { error: { message: headers['api-key'] ? `${headers['api-key']} is unknown` : 'No.' } },
+  }));
+  await post(`${engine.proxy}/v1/chat/completions`, asking('Hi'));
+  const { stderr } = await engine.run('shrink', '1', '--yes', '--header', 'api-key: Q7zp2W9lm4R8vt1Bn6Hc3Jd5');
+  expect(stderr).toContain('REDACTED is unknown');
+});

@@ -5,6 +5,7 @@ import type { HeldRequest, ProxyControl } from '../model/proxy-control';
 import { Archive } from '../recorder/archive';
 import { CurrentSession } from '../recorder/current-session';
 import { Intake } from '../recorder/intake';
+import { LateMasking } from '../recorder/late-masking';
 import { LiveFeed, type ReplySource } from '../recorder/live-feed';
 import { Notices } from '../recorder/notices';
 import { KnownCredentials } from '../redaction/known';
@@ -54,6 +55,7 @@ export class Core {
   readonly archive: Archive;
   readonly sessions: CurrentSession;
   readonly intake: Intake;
+  readonly lateMasking: LateMasking;
   readonly settings: SettingsKeeper;
   readonly masker = new Masker(new KnownCredentials(credentialsInEnvironment(process.env)));
   held: HeldRequest[] = [];
@@ -85,6 +87,7 @@ export class Core {
       this.feed.stale('sessions', 'state');
     });
     this.intake = new Intake(this);
+    this.lateMasking = new LateMasking(this);
     this.settings.follow((settings) => {
       this.masker.known.learn(addressesIn(settings).flatMap((address) => credentialsInBaseUrl(address)));
       this.#remember();
@@ -112,7 +115,8 @@ export class Core {
 
   async askForModels(key: number | null, capture: Capture): Promise<string[]> {
     const { proxy } = this.options;
-    return proxy ? askForModels(proxy.control, key, capture) : [];
+    const names = proxy ? await askForModels(proxy.control, key, capture) : [];
+    return names.filter((name) => this.masker.text(name) === name);
   }
 
   afterDeletion(): void {
@@ -123,6 +127,7 @@ export class Core {
 
   close(): void {
     this.intake.finishUp();
+    this.lateMasking.work(Number.POSITIVE_INFINITY);
     closeStore(this.db);
   }
 

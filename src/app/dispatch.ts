@@ -44,6 +44,8 @@ export function dispatcher(core: Core, loaders: (() => Promise<Part>)[]): Call {
     try {
       return await run(argument ?? {}, signal);
     } catch (error) {
+      // It may quote a server that repeats a key.
+      if (error instanceof UserError) error.message = core.masker.text(error.message);
       const fault = faultOf(error);
       throw fault ? new UserError(`${STORE_FAULTS[fault]} (${messageOf(error)}).`) : error;
     }

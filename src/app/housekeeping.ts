@@ -22,8 +22,10 @@ export function applyRetention(core: Core): boolean {
   return false;
 }
 
-function refresh({ archive, feed, intake }: Core): boolean {
-  if (intake.isBehind || !archive.refresh(REFRESH_SLICE_MS)) return false;
+function refresh({ archive, feed, intake, lateMasking }: Core): boolean {
+  // What waits to be derived is held as it was masked then, and would bring a key back.
+  if (intake.isBehind) return false;
+  if (!lateMasking.work(REFRESH_SLICE_MS) && !archive.refresh(REFRESH_SLICE_MS)) return false;
   feed.staleSoon('exchanges');
   return true;
 }

@@ -81,3 +81,11 @@ test('no number of rotating cookies displaces a key', () => {
   for (let turn = 0; turn < 5000; turn++) masker.known.learn([{ value: `cookie-${turn}-of-many`, isCookie: true }]);
   expect(masker.text('Q7zp2W9lm4R8 cookie-4999-of-many cookie-0-of-many')).toBe('REDACTED REDACTED cookie-0-of-many');
 });
+
+test.each([
+  ['Q7zp2W9lm4R8vt1Bn6Hc3Jd5', 'It is Q7zp2W9lm4R8vt1Bn6Hc3J', 'It is REDACTED'],
+  ['Q7zp2W9lm4R8vt1Bn6Hc3Jd5', 'It is Q7zp2W9l', 'It is Q7zp2W9l'],
+  ['our-model-gateway-secret', 'Ask our-model-gateway', 'Ask our-model-gateway'],
+])('with the key %s, a text that ends as "%s" becomes "%s"', (key, text, masked) =>
+  expect(bearing(key).text(text)).toBe(masked),
+);

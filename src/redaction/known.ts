@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import type { Credential } from '../model/credentials';
+import { type Credential, looksRandom } from '../model/credentials';
 import { placesIn, plainSpelling } from './escapes';
 import { announcesCredential, isOrdinary, isPlaceholderKey, LONGEST_ANNOUNCEMENT } from './ordinary-words';
 import type { Span } from './spans';
@@ -11,14 +11,29 @@ const GRAM = 4;
 const FILTER_BITS = 18;
 /** From this length a credential is no part of another word by chance. */
 const DISTINCT_LENGTH = 12;
+/** A text that stops inside a credential gives it away with this many of its characters, if they are half of it. */
+const TELLING_LENGTH = 16;
 
 interface Spelling {
   text: string;
   value: string;
 }
 
-const gramOf = (text: string): number =>
-  [0, 1, 2, 3].reduce((gram, at) => (gram << 8) | (text.charCodeAt(at) & 0xff), 0);
+interface Hit {
+  start: number;
+  end: number;
+  value: string;
+}
+
+function gramOf(text: string, start = 0): number {
+  let gram = 0;
+  for (let at = start; at < start + GRAM; at++) gram = (gram << 8) | (text.charCodeAt(at) & 0xff);
+  return gram;
+}
+
+/** The start of a key that is made of words may well be a model's or a host's name. */
+const isMostOfOne = ({ start, end, text }: Hit & Spelling): boolean =>
+  (end - start) * 2 >= text.length && looksRandom(text.slice(0, end - start));
 const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> (32 - FILTER_BITS);
 
 /** The digits that depend on the value alone, for each way in which it can lie across groups of three bytes. */
@@ -77,6 +92,9 @@ class GramIndex {
 export class KnownCredentials {
   /** Rises with each new one. */
   version = 0;
+  /** Hears that a key is new. Cookies change too often for that. */
+  onNewKey = (): void => {};
+  #longestSpelling = 0;
   /** Least recently seen first. */
   readonly #keys = new Map<string, Spelling[]>();
   readonly #cookies = new Map<string, Spelling[]>();
@@ -96,6 +114,7 @@ export class KnownCredentials {
       const { value, isCookie } = credential;
       if (isPlaceholderKey(value)) continue;
       const kept = isCookie ? this.#cookies : this.#keys;
+      if (!isCookie && !kept.has(value)) this.onNewKey();
       const spellings = kept.get(value) ?? this.#index(spellingsOf(credential));
       kept.delete(value);
       kept.set(value, spellings);
@@ -103,10 +122,14 @@ export class KnownCredentials {
     }
   }
 
-  /** Where they stand in a text, however they are escaped. `member` names the JSON member whose value it is. */
+  /**
+   * Where they stand in a text, however they are escaped, and most of one that the text's end cuts off. `member` names
+   * the JSON member whose value it is.
+   */
   find(text: string, member = ''): Span[] {
     if (this.isEmpty || text.length < GRAM) return [];
-    const hits = this.#hitsIn(plainSpelling(text));
+    const plain = plainSpelling(text);
+    const hits = [...this.#hitsIn(plain), ...this.#begunAtEndOf(plain, TELLING_LENGTH).filter(isMostOfOne)];
     if (!hits.length) return [];
     const [startOf, endOf] = [placesIn(text), placesIn(text)];
     const placed = hits.map((hit) => ({ ...hit, end: endOf(hit.end - 1).end })).sort((a, b) => a.start - b.start);
@@ -120,17 +143,26 @@ export class KnownCredentials {
 
   /** Whether a text that is still arriving stops some way into one of them. */
   isBegunAtEndOf(text: string): boolean {
-    const plain = plainSpelling(text);
-    for (let at = 0; at + GRAM <= plain.length; at++) {
-      for (const spelling of this.#byStart.get(gramOf(plain.slice(at, at + GRAM)))) {
-        if (spelling.text.length > plain.length - at && spelling.text.startsWith(plain.slice(at))) return true;
+    return this.#begunAtEndOf(plainSpelling(text), GRAM).length > 0;
+  }
+
+  /** Those of which the text ends with at least that many characters, but not all. */
+  #begunAtEndOf(plain: string, shortest: number): (Hit & Spelling)[] {
+    const { filter } = this.#byStart;
+    const hits = [];
+    for (let start = Math.max(0, plain.length - this.#longestSpelling); start + shortest <= plain.length; start++) {
+      const gram = gramOf(plain, start);
+      if (!filter[slotOf(gram)]) continue;
+      for (const { text, value } of this.#byStart.get(gram)) {
+        const isBegun = text.length > plain.length - start && text.startsWith(plain.slice(start));
+        if (isBegun) hits.push({ start, end: plain.length, text, value });
       }
     }
-    return false;
+    return hits;
   }
 
   /** In the order of their ends. */
-  #hitsIn(plain: string): { start: number; end: number; value: string }[] {
+  #hitsIn(plain: string): Hit[] {
     const { filter } = this.#byEnd;
     const hits = [];
     let gram = 0;
@@ -149,6 +181,7 @@ export class KnownCredentials {
     for (const spelling of spellings) {
       this.#byEnd.add(spelling);
       this.#byStart.add(spelling);
+      this.#longestSpelling = Math.max(this.#longestSpelling, spelling.text.length);
     }
     return spellings;
   }

@@ -61,7 +61,8 @@ export class Masker {
         return messages;
       },
     });
-    return changed ? { ...masked, notes: [...masked.notes, MASKED_NOTE] } : masked;
+    const isNoted = masked.notes.some(({ kind }) => kind === MASKED_NOTE.kind);
+    return changed && !isNoted ? { ...masked, notes: [...masked.notes, MASKED_NOTE] } : masked;
   }
 
   #showsOne({ headers, body }: Message, transport: Transport): boolean {

@@ -98,6 +98,11 @@ export function loadCapture(db: Database, id: number): Capture {
   }
 }
 
+/** The newest exchange before that id, or 0. */
+export function idBefore(db: Database, id = Number.MAX_SAFE_INTEGER): number {
+  return db.column<number>('SELECT id FROM exchanges WHERE id < ? ORDER BY id DESC LIMIT 1', id)[0] ?? 0;
+}
+
 export function openExchangeIds(db: Database): number[] {
   return db.column<number>('SELECT id FROM exchanges WHERE open ORDER BY id');
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { credentialsIn } from '../../model/credentials-in';
 import type { SendOrder, SendResult } from '../../model/proxy-control';
 import type { ServiceContext } from '../context';
 import { withDemoServer } from '../demo/server';
@@ -10,6 +11,8 @@ export async function sendRequest(
   signal?: AbortSignal,
 ): Promise<SendResult> {
   const request = { ...order.request, url: await withDemoServer(order.request.url) };
+  // The proxy reports only the credentials of what it records.
+  context.credentials.learn(credentialsIn(request));
   signal?.throwIfAborted();
   const proxy = context.proxy();
   const ticket = randomUUID();
