@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { commandsIn, midstream, scratch, serve } from '../support/midstream';
@@ -122,4 +122,26 @@ test('shrink does not print the key of its --header when the server repeats it',
   await post(`${engine.proxy}/v1/chat/completions`, asking('Hi'));
   const { stderr } = await engine.run('shrink', '1', '--yes', '--header', 'api-key: Q7zp2W9lm4R8vt1Bn6Hc3Jd5');
   expect(stderr).toContain('REDACTED is unknown');
+});
+
+test("an import leaves out a key that a body shows before a later entry's header has it", async () => {
+  const key = 'Q7zp2W9lm4R8vt1Bn6Hc3Jd5';
+  const entry = (content, headers) => ({
+    request: {
+      method: 'POST',
+      url: 'http://model.test/v1/chat/completions',
+      headers,
+      postData: { text: JSON.stringify(asking(content)) },
+    },
+    response: { status: 200, headers: [], content: { text: '{}' } },
+  });
+  const file = join(scratch(), 'two.har');
+  const entries = [entry(`Try ${key}`, []), entry('Hi', [{ name: 'api-key', value: key }])];
+  writeFileSync(file, JSON.stringify({ log: { entries } }));
+  const cli = commandsIn();
+  await cli.json('import', file);
+  expect(await cli.json('list')).toMatchObject([
+    { asked: expect.stringMatching(/^Try REDACTED_KEY/) },
+    { asked: 'Hi' },
+  ]);
 });

@@ -181,3 +181,18 @@ test('a folder is replayed whole', async () => {
   expect(await said({ baseURL: `${server.url}/v1` }, 'B')).toBe('Hello');
   expect(server.unused()).toEqual([`exchange 1 of ${join(folder, 'A.midstream')}`]);
 });
+
+test('a key that a prompt shows before its first use is not in the fixture, which still replays', async () => {
+  const { open, text } = await setUp();
+  const later = 'Q7zp2W9lm4R8vt1Bn6Hc3Jd5';
+  async function run() {
+    const server = await open();
+    await said({ baseURL: `${server.url}/v1` }, `Try ${later} with password=hunter2hunter2`);
+    await said({ baseURL: `${server.url}/v1`, apiKey: later }, 'Hi');
+    await server.close();
+  }
+  await run();
+  expect(text()).not.toContain(later);
+  expect(text()).toMatch(/Try REDACTED_KEY_\w+ with password=REDACTED_PASSWORD_1"/);
+  await run();
+});

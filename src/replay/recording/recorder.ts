@@ -45,14 +45,21 @@ export class Recorder {
   private readonly slots: Slot[] = [];
   private readonly running = new Set<Promise<void>>();
   private readonly relayer = new Relayer();
-  private readonly redact: (capture: Capture) => Capture;
+  private readonly redactor: Redactor;
+  private redact: (capture: Capture) => Capture;
+  /** Whether a key has been learned since some capture was redacted. */
+  private hasLateKey = false;
   private readonly earlier: Matcher;
 
   constructor(private readonly options: RecorderOptions) {
     const { redaction, replaced, match, ignore, matchHeaders } = options;
     const known = new KnownCredentials(credentialsInEnvironment(process.env));
     known.learn(credentialsInBaseUrl(options.upstream?.href ?? ''));
-    this.redact = redactingOnce(new Redactor(redaction, { known }));
+    known.onNewKey = () => {
+      this.hasLateKey ||= this.count > 0;
+    };
+    this.redactor = new Redactor(redaction, { known });
+    this.redact = redactingOnce(this.redactor);
     this.earlier = new Matcher(replaced, { match: match === 'exact' ? match : 'request', ignore, matchHeaders });
   }
 
@@ -74,6 +81,7 @@ export class Recorder {
   /** The fixture with all that has been recorded so far. */
   text(): string {
     const { kept } = this.options;
+    if (this.hasLateKey) this.redactAgain();
     const fresh = [...this.slots].sort((a, b) => a.order - b.order).flatMap(({ capture }) => capture ?? []);
     const side: FixtureSide | undefined = kept[0]?.side;
     return fixtureText([...kept.map(({ capture }) => capture), ...fresh], side);
@@ -83,6 +91,12 @@ export class Recorder {
   async close(): Promise<void> {
     await Promise.all(this.running);
     await this.relayer.close();
+  }
+
+  private redactAgain(): void {
+    this.hasLateKey = false;
+    this.redact = redactingOnce(this.redactor);
+    for (const slot of this.slots) slot.capture &&= this.redact(slot.capture);
   }
 
   private urlOf(target: string): string {
