@@ -158,3 +158,10 @@ it.each([
   const formRules = [onHeader('set', name, value)];
   await expect(engine.service.updateSettings({ formRules })).rejects.toThrow('would save a credential');
 });
+
+it('names the module of a rule set that does not load, and not only the rule that it lacks', async () => {
+  const file = join(scratch(), 'set.json');
+  writeFileSync(file, JSON.stringify({ midstreamRules: 2, ruleModules: ['gone.mjs'], rules: [{ rule: 'own' }] }));
+  const { code, stderr } = await commandsIn().run('serve', '--port', '0', '--rules', file);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('gone.mjs did not load')]);
+});

@@ -9,8 +9,8 @@ function editDistance(a: string, b: string): number {
   return row.at(-1) ?? 0;
 }
 
-/** The message for a mistyped name: the nearest known one, or else `otherwise`. */
-export function unknownName(kind: string, name: string, known: string[], otherwise: string): string {
+/** The known name of which this one may be a misspelling. */
+export function nearestName(name: string, known: string[]): string | undefined {
   const typed = name.toLowerCase().slice(0, 100);
   const [nearest] = known
     .map((candidate) => ({ candidate, distance: editDistance(typed, candidate) }))
@@ -19,7 +19,13 @@ export function unknownName(kind: string, name: string, known: string[], otherwi
         distance <= Math.max(2, typed.length / 3) || (typed.length > 3 && candidate.includes(typed)),
     )
     .sort((a, b) => a.distance - b.distance);
-  return `There is no ${kind} ${JSON.stringify(name)}. ${nearest ? `Did you mean ${nearest.candidate}?` : otherwise}`;
+  return nearest?.candidate;
+}
+
+/** The message for a mistyped name: the nearest known one, or else `otherwise`. */
+export function unknownName(kind: string, name: string, known: string[], otherwise: string): string {
+  const nearest = nearestName(name, known);
+  return `There is no ${kind} ${JSON.stringify(name)}. ${nearest ? `Did you mean ${nearest}?` : otherwise}`;
 }
 
 /** `known`, with those first that hold the name or are most like it. */

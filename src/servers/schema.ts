@@ -8,6 +8,7 @@ import {
   type ServerSetting,
 } from '../model/server';
 import { upstreamOf } from '../model/settings';
+import { refusingMisspellings } from './misspellings';
 
 const name = z.string().trim().min(1, 'It is empty');
 /** In a file, people also write `@route` or a server's URL. */
@@ -43,18 +44,20 @@ export const serverSettingSchema = z.strictObject({
   basePath: basePath.optional(),
 }) satisfies z.ZodType<ServerSetting>;
 
-export const profileSettingSchema: z.ZodType<ProfileSetting> = z.object({ profile: name, upstream });
+export const profileSettingSchema: z.ZodType<ProfileSetting> = refusingMisspellings(
+  z.object({ profile: name, upstream }),
+);
 
-export const ruleSettingSchema: z.ZodType<RuleSetting> = choice
-  .extend({
+export const ruleSettingSchema: z.ZodType<RuleSetting> = refusingMisspellings(
+  choice.extend({
     upstream,
     enabled: z.boolean().optional(),
     dormant: z.literal(true).optional(),
     finding: z.string().optional(),
-  })
-  .transform(({ enabled, dormant, ...setting }) =>
-    enabled === false ? { ...setting, enabled, ...(dormant && { dormant }) } : setting,
-  );
+  }),
+).transform(({ enabled, dormant, ...setting }) =>
+  enabled === false ? { ...setting, enabled, ...(dormant && { dormant }) } : setting,
+);
 
 export const learnedSchema: z.ZodType<Learned> = z.object({
   id: name,

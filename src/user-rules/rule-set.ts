@@ -5,6 +5,7 @@ import { UserError } from '../model/errors';
 import { asObject, isObject, type JsonObject } from '../model/json';
 import type { ServerLayers } from '../model/server';
 import { exactOf, type Settings } from '../model/settings';
+import { refusingMisspellings } from '../servers/misspellings';
 import { learnedSchema, profileSettingSchema, ruleSettingSchema, serverSettingSchema } from '../servers/schema';
 import { unfenced } from '../wire/hand-edited';
 import { parseTypedJson } from './typed-json';
@@ -13,17 +14,19 @@ export type RuleSet = ServerLayers & Pick<Settings, 'formRules' | 'ruleModules'>
 
 const VERSION = 2;
 
-export const formRuleSchema = z.object({
-  id: z.string(),
-  title: z.string().default(''),
-  leg: z.enum(['request', 'reply']),
-  target: z.enum(['body', 'header']),
-  at: z.string(),
-  action: z.enum(['set', 'remove', 'rename', 'replace']),
-  value: z.json().optional(),
-  exact: z.string().optional(),
-  find: z.string().optional(),
-});
+export const formRuleSchema = refusingMisspellings(
+  z.object({
+    id: z.string(),
+    title: z.string().default(''),
+    leg: z.enum(['request', 'reply']),
+    target: z.enum(['body', 'header']),
+    at: z.string(),
+    action: z.enum(['set', 'remove', 'rename', 'replace']),
+    value: z.json().optional(),
+    exact: z.string().optional(),
+    find: z.string().optional(),
+  }),
+);
 
 /** A file's JSON, in which each form rule that was written with a long integer has kept its digits. */
 export function withExactValues(json: JsonObject, text: string): JsonObject {
@@ -36,15 +39,17 @@ export function withExactValues(json: JsonObject, text: string): JsonObject {
   });
 }
 
-const schema = z.object({
-  midstreamRules: z.literal([1, VERSION]),
-  servers: z.array(serverSettingSchema).default([]),
-  profiles: z.array(profileSettingSchema).default([]),
-  learned: z.array(learnedSchema).default([]),
-  rules: z.array(ruleSettingSchema).default([]),
-  formRules: z.array(formRuleSchema).default([]),
-  ruleModules: z.array(z.string()).default([]),
-});
+const schema = refusingMisspellings(
+  z.object({
+    midstreamRules: z.literal([1, VERSION]),
+    servers: z.array(serverSettingSchema).default([]),
+    profiles: z.array(profileSettingSchema).default([]),
+    learned: z.array(learnedSchema).default([]),
+    rules: z.array(ruleSettingSchema).default([]),
+    formRules: z.array(formRuleSchema).default([]),
+    ruleModules: z.array(z.string()).default([]),
+  }),
+);
 
 export function formatRuleSet({ servers, profiles, learned, rules, formRules, ruleModules }: RuleSet): string {
   const inUse = rules.filter(({ dormant }) => !dormant);

@@ -51,6 +51,7 @@ test.each([
   [{ routes: [{ name: 'x', url: 'no url' }, ...GOOD.routes] }, {}, 'routes[0].url'],
   [{ routes: [...GOOD.routes, { name: 'local', url: 'b.test' }] }, {}, 'already is a route'],
   [{ rules: [...GOOD.rules, { rule: 'split-think-tags', upstream: 8080 }] }, {}, 'rules[3].upstream'],
+  [{ rules: [...GOOD.rules, { rule: 'drop-images', upsteam: 'local' }] }, {}, 'Did you mean upstream?'],
   [{ formRules: [{ ...GOOD.formRules[0], id: 'bad', at: 'a[' }, ...GOOD.formRules] }, {}, 'is not a path'],
   [
     { servers: [{ upstream: 'a', api: 'chat', auto: true }] },

@@ -46,7 +46,10 @@ function printRule({ id, title, description, safety, apis, settings, optionsSche
     print(`On${setting.upstream ? ` for ${escapeControls(setting.upstream)}` : ''}: ${describeChoice(setting)}`);
 }
 
-const ruleJson = (rule: RuleInfo): object => ({ ...rule, options: rule.settings[0]?.options ?? {} });
+function ruleJson(rule: RuleInfo): object {
+  const settings = rule.settings.map((setting) => ({ ...setting, options: setting.options ?? {} }));
+  return { ...rule, settings, options: settings[0]?.options ?? {} };
+}
 
 function toggle(change: RuleToggle, options: CommonOptions): Promise<void> {
   return withService(options, async (service) => {
