@@ -12,7 +12,7 @@ import { prettyJson } from '../ui/json-text';
 import { EmptyState, Loaded, LoadingState } from '../ui/states';
 import { useQuery } from '../ui/use-query';
 import { BodyEditor } from './body-editor';
-import { KeyField, keyHeaders, useCapturedKey } from './key-field';
+import { KeyField, useCapturedKey } from './key-field';
 import { requestBody } from './request-body';
 import { ServerField } from './server-field';
 import { ReplyColumn } from './side-by-side';
@@ -50,7 +50,7 @@ export function ResendDialog({ exchange }: TabProps): ReactNode {
       {
         body,
         upstream: upstream.trim() || undefined,
-        headers: keyHeaders(exchange, key),
+        key,
         rules: withRules ? 'enabled' : [],
       },
       signal,

@@ -19,7 +19,7 @@ import { formatBytes, plural } from '../ui/format';
 import { prettyJson } from '../ui/json-text';
 import { LongText } from '../ui/long-text';
 import { TaskProgress } from '../ui/task-progress';
-import { KeyField, keyHeaders, useCapturedKey } from './key-field';
+import { KeyField, useCapturedKey } from './key-field';
 import { requestBody } from './request-body';
 
 const USUAL_BUDGET = 60;
@@ -27,7 +27,7 @@ const USUAL_BUDGET = 60;
 type Shrunk = ShrinkResult & { smallest: ExchangeDetail; body: string };
 
 async function shrink(exchange: ExchangeDetail, budget: number, key: string, signal: AbortSignal): Promise<Shrunk> {
-  const result = await service.shrink({ id: exchange.id, budget, headers: keyHeaders(exchange, key) }, signal);
+  const result = await service.shrink({ id: exchange.id, budget, key }, signal);
   const smallest = await service.getExchange({ id: result.id });
   selectExchange(result.id);
   return { ...result, smallest, body: prettyJson((await requestBody(smallest, 'request')).content) };

@@ -43,6 +43,8 @@ export interface ResendOrder {
   upstream?: string;
   /** Added to the captured headers, such as a key for another upstream. Credentials are masked as always. */
   headers?: HeaderList;
+  /** Goes in each header where the request had a key, or else where its API expects one. */
+  key?: string;
   rules?: 'enabled' | RuleChoice[];
 }
 

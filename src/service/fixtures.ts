@@ -94,11 +94,11 @@ export interface FixtureService {
   /** Reads a recording in any known format, or a saved response body, into a new session. Progress is the task `import`. */
   importFile(order: { name: string } & ({ base64: string } | { path: string })): Promise<ImportResult>;
   /**
-   * Sends at most `budget` requests, with `headers` added to the captured ones. Progress is the task `shrink`. When it
+   * Sends at most `budget` requests, with `headers` and `key` as for a resend. Progress is the task `shrink`. When it
    * is stopped, the smallest request so far is still recorded. With `finding`, it keeps that finding and not a refusal.
    */
   shrink(
-    order: { id: number; budget: number; headers?: HeaderList; finding?: string },
+    order: { id: number; budget: number; headers?: HeaderList; key?: string; finding?: string },
     signal?: AbortSignal,
   ): Promise<ShrinkResult>;
   /** Stops the shrink of that exchange, for a caller that stays to hear its result. */

@@ -17,7 +17,7 @@ export interface SnippetRequest {
   invalid: number;
 }
 
-export const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
+const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
 const KEY_VARIABLES = new Map([
   ['https://api.openai.com', 'OPENAI_API_KEY'],
   ['https://api.anthropic.com', 'ANTHROPIC_API_KEY'],

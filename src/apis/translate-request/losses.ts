@@ -35,7 +35,7 @@ const BOOKKEEPING = new Set(
 );
 /** Without these, the answer may be another. */
 const MATERIAL =
-  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|modalities|response(Modalities|(Json)?Schema)|functions?(_call)?|images)$/;
+  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|modalities|response(Modalities|(Json)?Schema)|functions?(_call)?|images|role)$/;
 
 const saysNothing = (value: Json | undefined): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
@@ -77,6 +77,9 @@ function unreadIn(message: Message, writer: RequestWriter, source: Source): Json
   const paths = writer
     .arrange({ ...emptyPrompt(), messages: [message] }, source)
     .flatMap((item) => findUnread(source.sent(item), writer.message(item, source), item.path));
+  // A role that no reader knows is read as the user's.
+  const { role } = asObject(source.sent(message));
+  if (message.role === 'user' && role && !/^user$/i.test(String(role))) paths.push([...message.path, 'role']);
   unreadByMessage.set(message, { writer, paths });
   return paths;
 }

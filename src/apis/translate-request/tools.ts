@@ -35,9 +35,13 @@ export function asFunctions(prompt: Prompt, losses: Losses): { prompt: Prompt; d
   const chosen = toolChoice?.names?.flatMap((wanted) =>
     [...names.tools].filter(([, { name }]) => name === wanted).map(([flat]) => flat),
   );
-  if (toolChoice?.mode === 'required' && hosted.length > 0 && (chosen ?? tools).length === 0) {
+  if (toolChoice?.mode === 'required' && prompt.tools.length > 0 && (chosen ?? tools).length === 0) {
     const wanted = toolChoice.names?.[0] ?? hosted[0]?.name;
-    throw new UserError(`The request insists on the built-in tool ${wanted}, which this server's API does not have.`);
+    const why =
+      hosted.length > 0
+        ? `built-in tool ${wanted}, which this server's API does not have`
+        : `tool ${wanted}, which it does not declare`;
+    throw new UserError(`The request insists on the ${why}.`);
   }
   const choice = toolChoice && { ...toolChoice, names: chosen?.length ? chosen : undefined };
 

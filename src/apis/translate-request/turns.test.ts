@@ -79,6 +79,21 @@ describe('a history', () => {
     expect(losses.map(({ place }) => place)).toEqual(lines[0] === 'call a' ? [] : ['messages[0]']);
   });
 
+  it.each(besides('chat'))("still ends on the user's turn where that is empty, toward %s", (to) => {
+    const { lines, losses } = translate('chat', { messages: [user('Go'), assistant('Yes?'), user('')] }, to);
+    expect([lines.at(-1), losses[0].place]).toEqual(['user [No text]', 'messages[2]']);
+  });
+
+  it('lists a role that no API has', () => {
+    const { material } = translate('chat', { messages: [{ role: 'narrator', content: 'Hi' }] }, 'ollama');
+    expect(material).toMatchObject([{ place: 'messages[0].role' }]);
+  });
+
+  it('is refused where it insists on a tool that it does not declare', () => {
+    const request = { messages: [user('Go')], tools: [{ name: 'a' }], tool_choice: { type: 'tool', name: 'b' } };
+    expect(() => translate('anthropic', request, 'chat')).toThrow('tool b, which it does not declare');
+  });
+
   it('has no text of white space alone, toward Anthropic', () => {
     const input = [user('Go'), assistant('\n\n'), call('a'), output('a', '1')];
     expect(translate('responses', { input }, 'anthropic').lines).toEqual(['user Go', 'call a', 'result 1']);

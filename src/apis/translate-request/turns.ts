@@ -70,7 +70,7 @@ class Turns {
     });
   }
 
-  /** The user's turn stays though its files are gone, or the model would go on from its own last message. */
+  /** The user's turn stays though its files are gone, since the model may have answered it. */
   private push(role: 'user' | 'system', own: Part[], path: JsonPath): void {
     const parts = this.taken(own, role, path);
     if (parts.length > 0) this.turns.push({ role, parts, path });
@@ -134,5 +134,12 @@ export function arrangeTurns(prompt: Prompt, client: Features, server: ServerDia
   if (firstTurn < 0) turns.add({ role: 'system', parts: instructions, path: instructions[0]?.path ?? NEW });
   const system = firstTurn < 0 ? [] : turns.taken(instructions, 'system', NEW);
   for (const message of spoken) turns.add(message);
-  return { ...prompt, system, messages: turns.list() };
+  const messages = turns.list();
+  const last = prompt.messages.at(-1);
+  // Without the user's last turn, the model would go on from its own last message.
+  if (last?.role === 'user' && messages.at(-1)?.role === 'assistant') {
+    losses.add(last.path, 'An empty last message was given a placeholder.', false);
+    messages.push({ ...last, parts: [said('[No text]')] });
+  }
+  return { ...prompt, system, messages };
 }

@@ -1,9 +1,12 @@
+import { detectApi } from '../../apis';
+import { DIALECTS } from '../../apis/dialects';
 import { joinPath } from '../../model/base-url';
 import type { Capture, RequestHead, WayOut } from '../../model/capture';
 import { MASK } from '../../model/credentials';
 import { UserError } from '../../model/errors';
-import { type HeaderList, withHeader, withoutHeaders } from '../../model/headers';
+import { type HeaderList, headerValue, withHeader, withoutHeaders } from '../../model/headers';
 import { isObject, parseJson } from '../../model/json';
+import { isServerApi, SERVER_APIS, type ServerApi } from '../../model/server';
 import type { Settings } from '../../model/settings';
 import { isSigned } from '../../pipeline/translation/credentials';
 import type { ResendOrder } from '../../service/engine';
@@ -52,8 +55,18 @@ function overHttp(head: RequestHead, body: Uint8Array): { request: RequestHead; 
   };
 }
 
+/** A typed key in each header where the request had one, or else where its API expects it. */
+function keyHeaders(request: RequestHead, key: string | undefined): HeaderList {
+  if (!key) return [];
+  const api = detectApi(request);
+  const inApi = (each: ServerApi): HeaderList => DIALECTS[each].endpoints.headers(key).slice(0, 1);
+  const known: HeaderList = [...SERVER_APIS.flatMap(inApi), ['api-key', key]];
+  const used = known.filter(([name]) => headerValue(request.headers, name) !== undefined);
+  return used.length > 0 ? used : inApi(isServerApi(api) ? api : 'chat');
+}
+
 /** The captured headers for a body that goes out whole and unencoded, with the user's own in their places. */
-function headersToResend(captured: HeaderList, added: HeaderList = []): HeaderList {
+function headersToResend(captured: HeaderList, added: HeaderList): HeaderList {
   return added.reduce(
     (list, [name, value]) => withHeader(list, name.toLowerCase(), value),
     withoutHeaders(captured, 'content-encoding', 'transfer-encoding'),
@@ -78,7 +91,10 @@ export function requestToResend(
   const named = order.upstream ? wayOutNamed(order.upstream, settings) : null;
   const wayOut = named ?? { route: capture.route, baseUrl: capture.baseUrl };
   const url = named ? movedUrl(capture, new URL(named.baseUrl)) : capture.request.url;
-  const headers = headersToResend(capture.request.headers, order.headers);
+  const headers = headersToResend(capture.request.headers, [
+    ...keyHeaders(capture.request, order.key?.trim()),
+    ...(order.headers ?? []),
+  ]);
   const request = { method: capture.request.method, url, headers };
   const staysOnItsServer = new URL(url).origin === new URL(capture.request.url).origin;
   if (staysOnItsServer && order.body !== undefined && Buffer.compare(body, capture.request.body.bytes) !== 0)

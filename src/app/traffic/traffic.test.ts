@@ -60,6 +60,18 @@ describe('a request to resend', () => {
     expect([String(body), request.headers]).toEqual(['{}', [['content-type', 'text/plain']]]);
   });
 
+  it.each([
+    ['/v1/messages', [], [['x-api-key', 'k3y']]],
+    ['/v1beta/models/m:generateContent', [], [['x-goog-api-key', 'k3y']]],
+    ['/other', [], [['authorization', 'Bearer k3y']]],
+    ['/v1/messages', [['authorization', 'Bearer old']], [['authorization', 'Bearer k3y']]],
+    ['/openai/responses', [['api-key', 'old']], [['api-key', 'k3y']]],
+  ])('has a typed key where %s expects it, or where it had one: %j', (path, headers, expected) => {
+    const capture = captured(`http://a.test${path}`);
+    capture.request.headers = headers;
+    expect(requestToResend(capture, { id: 1, key: ' k3y\n' }, { routes: [] }).request.headers).toEqual(expected);
+  });
+
   it('becomes a streamed POST if it was made on a WebSocket', () => {
     const capture = captured('http://a.test/v1/responses', { type: 'response.create', stream_id: 'a', model: 'm' });
     Object.assign(capture.request, { method: 'GET', headers: [['Upgrade', 'websocket']] });

@@ -2,7 +2,7 @@ import { ownFailure, RefusedRequest } from '../../apis/common/replies/failure';
 import { DIALECTS } from '../../apis/dialects';
 import type { Failure } from '../../model/block-event';
 import { messageOf, UserError } from '../../model/errors';
-import { type HeaderList, withHeader } from '../../model/headers';
+import { type HeaderList, headerValue, withHeader } from '../../model/headers';
 import type { Json } from '../../model/json';
 import type { ServerApi } from '../../model/server';
 
@@ -31,7 +31,8 @@ export function errorAnswer(api: ServerApi, failure: Failure, served?: HeaderLis
   const { status, body } = DIALECTS[api].writeError(failure);
   const answer = jsonAnswer(body, served, status);
   // Codex tries a 429 again only if it is told when.
-  const delay = failure.retryAfter ?? (failure.kind === 'rate-limit' ? 1 : undefined);
+  const isUntold = failure.kind === 'rate-limit' && !headerValue(answer.headers, 'retry-after');
+  const delay = failure.retryAfter ?? (isUntold ? 1 : undefined);
   if (delay === undefined) return answer;
   return { ...answer, headers: withHeader(answer.headers, 'retry-after', String(Math.ceil(delay))) };
 }

@@ -45,6 +45,12 @@ it('leaves out a call without a name, and does not say that it stopped for one',
   expect(passage.losses).toMatchObject([{ place: 'block 1', material: true }]);
 });
 
+it('keeps the date that a server gives for the next try', () => {
+  const headers = [['retry-after', 'Fri, 01 Jan 2100 00:00:00 GMT']];
+  const given = bridge('anthropic', 'chat').reply({ error: { message: 'Slow down.' } }, { status: 429, headers });
+  expect(given.headers).toContainEqual(headers[0]);
+});
+
 describe('a prefill', () => {
   const messages = [
     { role: 'user', content: 'Count.' },

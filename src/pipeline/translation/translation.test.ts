@@ -296,7 +296,11 @@ describe('a request', () => {
 
   it.each([
     ['/v1/messages?beta=true', 'chat', '/v1/chat/completions'],
-    ['/team/v1/messages', 'chat', '/team/v1/chat/completions'],
+    ['/team/v1/responses', 'chat', '/team/v1/chat/completions'],
+    ['/serving-endpoints/v1/messages', 'chat', '/serving-endpoints/chat/completions'],
+    ['/api/paas/v4/responses', 'chat', '/api/paas/v4/chat/completions'],
+    ['/api/paas/v4/chat/completions/v1/messages', 'chat', '/api/paas/v4/chat/completions'],
+    ['/v1/account/anthropic/responses', 'anthropic', '/v1/account/anthropic/v1/messages'],
     ['/api/chat', 'anthropic', '/v1/messages'],
     ['/team/v1/messages', 'ollama', '/team/api/chat'],
   ])('finds its path beside the address %s that a client gave, toward %s', (url, to, expected) => {

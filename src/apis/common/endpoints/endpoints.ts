@@ -44,7 +44,7 @@ export interface Counting {
 export interface Endpoints {
   /** Headers that mean something to this API alone. */
   ownHeaders: RegExp;
-  /** What a server of this API needs in every request. */
+  /** What a server of this API needs in every request. The key's header comes first. */
   headers(key: string | undefined): HeaderList;
   /** Whether a credential is a sign-in with the API's vendor, and so not the key of any other server. */
   isSignIn?(key: string, headers: HeaderList): boolean;

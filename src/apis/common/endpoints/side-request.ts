@@ -18,23 +18,24 @@ export function sideRequestOf(head: RequestHead): { api: ServerApi; side: SideRe
 
 /** Where the endpoint begins in a client's path, with its version if it has one. */
 const CLIENTS_ENDPOINT =
-  /(\/v\d(alpha|beta)?\d?)?(\/chat)?\/(completions|responses|messages|models)(\/|$)|\/v1internal:|\/api\/(chat|generate|tags|show)$/;
+  /(\/v1(alpha|beta)?\d?)?(\/chat)?\/(completions|responses|messages|models)(\/|$)|\/v1internal:|\/api\/(chat|generate|tags|show)$/;
 
 /** People paste the URL of a call where its base is meant. What stands before the endpoint is then exact. */
 const PASTED_ENDPOINT =
   /(\/chat)?\/(completions|responses|messages)$|\/models\/[^/]+:\w+$|(?<=\/v\d\w*)\/models$|\/[^/]+\/invocations$/;
 
-/** The path that the bare name of an endpoint follows, where the client gave all of the address. */
-function rootInClientsPath(pathname: string, version: string): string {
-  const prefix = pathname.slice(0, CLIENTS_ENDPOINT.exec(pathname)?.index);
-  return /\/v\d\w*(\/|$)|\/deployments\/|\/codex$/.test(prefix) ? prefix : prefix + version;
-}
-
-/** The same in the path of a base URL, which is read as the API's own SDKs read it. */
+/** The path that the bare name of an endpoint follows. A base URL is read as the API's own SDKs read it. */
 function rootInBase(path: string, version: string, api: ServerApi, query: string): string {
   const prefix = path.replace(/\/api\/(chat|generate)$/, '').replace(PASTED_ENDPOINT, '');
   const isExact = PASTED_ENDPOINT.test(path) || query.includes('api-version=') || /\/v\d\w*$/.test(prefix);
   return isExact || DIALECTS[api].endpoints.wholeBase?.test(prefix) ? prefix : prefix + version;
+}
+
+/** The same where the client gave all of the address. OpenAI's SDKs have `/v1` in their base URL, and others add it. */
+function rootInClientsPath(path: string, version: string, api: ServerApi, query: string): string {
+  const base = path.slice(0, CLIENTS_ENDPOINT.exec(path)?.index);
+  const hadVersion = /^\/v1\/(?!messages)/.test(path.slice(base.length)) && !/\/v\d/.test(base);
+  return hadVersion ? base + version : rootInBase(base, version, api, query);
 }
 
 /**
@@ -46,7 +47,9 @@ export function urlOnServer(url: string, base: string | null, api: ServerApi, pa
   const given = new URL(base ?? origin);
   const [, version = '', rest = '', query] = /^(\/[^/]+)([^?]*)(?:\?(.*))?$/s.exec(path) ?? [];
   const own = given.pathname.replace(/\/+$/, '');
-  const root = own ? rootInBase(own, version, api, given.search) : rootInClientsPath(pathname, version);
+  const root = own
+    ? rootInBase(own, version, api, given.search)
+    : rootInClientsPath(pathname, version, api, given.search);
   // Ollama's own API stands beside its `/v1`.
   const start = version === '/api' ? root.replace(/(\/v1|\/api)+$/, '') + version : root;
   const azure = given.search ? null : searchParams.get('api-version');
