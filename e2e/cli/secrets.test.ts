@@ -145,3 +145,16 @@ test("an import leaves out a key that a body shows before a later entry's header
     { asked: 'Hi' },
   ]);
 });
+
+test('a key that a form rule puts into the body reaches the server, and not the record', async () => {
+  const value = 'Q7zp2W9lm4R8vt1Bn6Hc3Jd5';
+  const { server, engine } = await started(() => chatStream({ content: 'Hi' }));
+  await engine.service.updateSettings({
+    formRules: [{ id: 'own', title: '', leg: 'request', target: 'body', at: 'api_key', action: 'set', value }],
+    rules: [{ rule: 'own', upstream: null }],
+  });
+  await post(`${engine.proxy}/v1/chat/completions`, asking('Hi'));
+  expect(server.received[0].body).toContain(value);
+  const { content } = await engine.service.getBody({ id: 1, side: 'forwarded' });
+  expect(JSON.parse(content).api_key).toBe('REDACTED');
+});

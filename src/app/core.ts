@@ -14,6 +14,7 @@ import type { Notice } from '../service/engine';
 import type { Database } from '../store/database';
 import { closeStore, openStore } from '../store/open';
 import { RemovalWatch } from '../store/removal';
+import { credentialsInForm } from '../user-rules/form-credentials';
 import { addressesIn } from './settings/credentials';
 import { SettingsKeeper } from './settings/keeper';
 import type { Overrides } from './settings/layers';
@@ -90,6 +91,7 @@ export class Core {
     this.lateMasking = new LateMasking(this);
     this.settings.follow((settings) => {
       this.masker.known.learn(addressesIn(settings).flatMap((address) => credentialsInBaseUrl(address)));
+      this.masker.known.learn(settings.formRules.flatMap(credentialsInForm));
       this.#remember();
       this.feed.stale('state', 'rules');
     });

@@ -8,6 +8,7 @@ import { exactOf, type Settings } from '../model/settings';
 import { refusingMisspellings } from '../servers/misspellings';
 import { learnedSchema, profileSettingSchema, ruleSettingSchema, serverSettingSchema } from '../servers/schema';
 import { unfenced } from '../wire/hand-edited';
+import { withoutCredentials } from './form-credentials';
 import { parseTypedJson } from './typed-json';
 
 export type RuleSet = ServerLayers & Pick<Settings, 'formRules' | 'ruleModules'>;
@@ -53,7 +54,15 @@ const schema = refusingMisspellings(
 
 export function formatRuleSet({ servers, profiles, learned, rules, formRules, ruleModules }: RuleSet): string {
   const inUse = rules.filter(({ dormant }) => !dormant);
-  const file = { midstreamRules: VERSION, servers, profiles, learned, rules: inUse, formRules, ruleModules };
+  const file = {
+    midstreamRules: VERSION,
+    servers,
+    profiles,
+    learned,
+    rules: inUse,
+    formRules: formRules.map(withoutCredentials),
+    ruleModules,
+  };
   return `${JSON.stringify(file, null, 2)}\n`;
 }
 
