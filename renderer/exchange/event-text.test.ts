@@ -14,6 +14,7 @@ test.each([
   ['data: {"id":"c","choices":[{"delta":{"content":""}}]}\n\n', 'content: ""'],
   ['data: {"choices":[{"delta":{"role":"assistant","content":""}}]}\n\n', 'role: "assistant"'],
   ['data: {"type":"ping"}\n\n', '{"type":"ping"}'],
+  ['{"args":{"ticket":9007199254740993}}\n', '{"args":{"ticket":9007199254740993}}'],
   [': keep-alive\n\n', ': keep-alive'],
 ])('previews %j', (frame, preview) => {
   expect(previewOf(frame)).toBe(preview);

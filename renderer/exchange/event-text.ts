@@ -29,7 +29,8 @@ function* leaves(key: string, value: Json | undefined, depth = 0): Generator<str
 /** One line that tells an event from its neighbours: the values in it, each after its own field's name. */
 export function previewOf(frame: string): string {
   const payload = payloadOf(frame);
-  const json = parseJson(payload);
+  // Parsing would round an integer this long.
+  const json = /":\s*-?\d{16}/.test(payload) ? undefined : parseJson(payload);
   let preview = '';
   let empty = '';
   for (const leaf of isObject(json) ? leaves('', json) : []) {

@@ -1,6 +1,7 @@
 import { ArrowDown, FileQuestion } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import { formatPath } from '../../src/model/json';
+import { shownJson, shownValue } from '../../src/model/long-integers';
 import type { Message, Part, Prompt, ToolSpec } from '../../src/model/prompt';
 import { FoundHere } from '../search/found-here';
 import { showTab, useSelection } from '../state/selection';
@@ -39,7 +40,7 @@ export function Tool({ tool }: { tool: ToolSpec }): ReactNode {
     <Disclosure summary={summary}>
       <div className="stack tool-detail">
         {tool.description && <LongText label="Description" text={tool.description} clamp />}
-        {tool.schema !== undefined && <LongText label="Schema" as="json" text={JSON.stringify(tool.schema)} />}
+        {tool.schema !== undefined && <LongText label="Schema" as="json" text={shownJson(tool.schema)} />}
       </div>
     </Disclosure>
   );
@@ -73,12 +74,12 @@ function partLines(role: Message['role'], parts: Part[]): Line[] {
 
 function linesOf({ parameters, previousResponseId, tools, system, messages }: Prompt): Line[] {
   const options = Object.entries(parameters).map(([name, value]) =>
-    typeof value === 'object' ? name : `${name}: ${value}`,
+    typeof value === 'object' ? name : `${name}: ${shownValue(value)}`,
   );
   const lines: Line[] = [];
   if (options.length > 0)
     lines.push(
-      folded('options', options.join(', '), <LongText label="Options" as="json" text={JSON.stringify(parameters)} />),
+      folded('options', options.join(', '), <LongText label="Options" as="json" text={shownJson(parameters)} />),
     );
   if (tools.length > 0)
     lines.push(

@@ -2,6 +2,7 @@ import { FileQuestion } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { Api } from '../../src/model/apis';
 import { formatPath, type JsonPath } from '../../src/model/json';
+import { shownJson } from '../../src/model/long-integers';
 import type { Loss, Part, Prompt, ToolSpec } from '../../src/model/prompt';
 import { Tool } from '../exchange/request-view';
 import type { TabProps } from '../exchange/tab';
@@ -48,7 +49,7 @@ function Settings({ prompt: { model, parameters } }: { prompt: Prompt }): ReactN
   );
   return (
     <Disclosure className="prompt-section" summary={summary}>
-      <LongText label="Options" as="json" text={JSON.stringify({ model, ...parameters })} />
+      <LongText label="Options" as="json" text={shownJson({ model, ...parameters })} />
     </Disclosure>
   );
 }

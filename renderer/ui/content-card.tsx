@@ -1,6 +1,7 @@
 import { Brain, CornerDownRight, KeyRound, Lock, type LucideIcon, Shapes, TextAlignStart, Wrench } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import type { BlockKind, Content, Other } from '../../src/model/block';
+import { shownJson } from '../../src/model/long-integers';
 import { Badge } from './badge';
 import { Disclosure } from './disclosure';
 import { formatBytes, plural } from './format';
@@ -70,7 +71,7 @@ function Body({ content, clamp }: { content: Content; clamp?: boolean }): ReactN
         clamp={clamp}
         label={label}
         as="json"
-        text={JSON.stringify(content.wire ?? content.media ?? { type: content.type })}
+        text={shownJson(content.wire ?? content.media ?? { type: content.type })}
       />
     );
   }
@@ -122,7 +123,7 @@ export function ContentCard({ content, index, aside, lit, clamp, ...rest }: Cont
         {'callId' in content && content.callId && <span className="mono faint truncate">id {content.callId}</span>}
         {citations.length > 0 && (
           <Disclosure summary={plural(citations.length, 'citation')}>
-            <LongText label="Citations" as="json" text={JSON.stringify(citations)} />
+            <LongText label="Citations" as="json" text={shownJson(citations)} />
           </Disclosure>
         )}
       </div>

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { attemptsOf, clientSaw, serverSaw } from '../model/capture';
 import { MASK } from '../model/credentials';
+import { asSent } from '../recorder/as-sent';
 import { costOf } from '../recorder/conversations/cost';
 import { timelineOf } from '../recorder/timeline';
 import { bodySlice, contentOf } from '../recorder/views';
@@ -33,7 +34,7 @@ export function createCaptureService(core: Core): CaptureService {
     },
     async getPrompt(query) {
       const { id, side } = parse(QUERIES.prompt, query);
-      return archive.inspect(id)[side === 'request' ? 'sent' : 'request'].prompt;
+      return asSent(archive.inspect(id))[side === 'request' ? 'sent' : 'request'].prompt;
     },
     async listEvents(query) {
       const { id, side, offset, limit } = parse(QUERIES.events, query);
@@ -67,7 +68,7 @@ export function createCaptureService(core: Core): CaptureService {
     },
     async getMatch(query) {
       const { id, text } = parse(QUERIES.match, query);
-      const { sent, response } = archive.inspect(id);
+      const { sent, response } = asSent(archive.inspect(id));
       return findMatch(text, archive.summaryOf(id), response?.reply.choices[0].blocks ?? [], sent.prompt);
     },
     listFacets: async (query) => listFacets(db, parse(QUERIES.list, query).filter ?? {}),

@@ -3,8 +3,10 @@ import type { Content } from '../model/block';
 import { clientSaw, serverSaw } from '../model/capture';
 import type { Decoded } from '../model/decoded';
 import { asObject, formatPath, type Json } from '../model/json';
+import { shownJson, shownValue, withDigits } from '../model/long-integers';
 import { isInstruction, type Prompt } from '../model/prompt';
 import type { CacheBreak, DiffEntry, DiffSection } from '../model/turn';
+import { markLongIntegers } from '../wire/exact-integers';
 import { utf8 } from '../wire/text';
 import { canonicalArguments, digest } from './content';
 import { toolName } from './context-size';
@@ -45,7 +47,7 @@ export function diffExchanges(before: Decoded, after: Decoded, broken: CacheBrea
 const named = (label: string, value: Json | undefined): Item => ({
   slot: label,
   label,
-  text: typeof value === 'string' ? value : JSON.stringify(value ?? null),
+  text: shownValue(value ?? null),
 });
 
 function requestItems({ capture, request: { prompt, json } }: Decoded): Item[] {
@@ -72,12 +74,13 @@ const toolItems = (prompt: Prompt | null): Item[] =>
   );
 
 function describePart(part: Content): { what: string; text: string } {
-  if (part.kind === 'tool_call') return { what: `call of ${part.name}`, text: canonicalArguments(part.arguments) };
+  if (part.kind === 'tool_call')
+    return { what: `call of ${part.name}`, text: withDigits(canonicalArguments(markLongIntegers(part.arguments))) };
   if (part.kind !== 'other') return { what: part.kind.replace('_', ' '), text: part.text };
   const { type, media, wire } = part;
   return {
     what: type,
-    text: JSON.stringify(media?.data ? { type: media.type, data: digest(media.data) } : (wire ?? {})),
+    text: shownJson(media?.data ? { type: media.type, data: digest(media.data) } : (wire ?? {})),
   };
 }
 

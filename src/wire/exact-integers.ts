@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Json, parseJson } from '../model/json';
+import { LONG_INTEGER_MARK } from '../model/long-integers';
 import { replaceNumbers } from './json-scanner';
 
 /** No captured text can hold it, so only what `parseExactly` marked is ever printed as a number. */
@@ -21,11 +22,14 @@ export function mayBeRounded(value: Json | undefined): boolean {
   return typeof value === 'object' && value !== null && Object.values(value).some(mayBeRounded);
 }
 
-/** Parses JSON that is to be printed again. An integer above 2^53 becomes a string that `printExactly` turns back. */
-export function parseExactly(text: string): Json | undefined {
-  if (!hasLongIntegers(text)) return parseJson(text);
-  return parseJson(replaceNumbers(text, (number) => (isRounded(number) ? `"${MARK}${number}"` : number)));
+/** JSON text in which each integer above 2^53 is a string: the mark, and then its digits. */
+export function markLongIntegers(text: string, mark = LONG_INTEGER_MARK): string {
+  if (!hasLongIntegers(text)) return text;
+  return replaceNumbers(text, (number) => (isRounded(number) ? `"${mark}${number}"` : number));
 }
+
+/** Parses JSON that is to be printed again. An integer above 2^53 becomes a string that `printExactly` turns back. */
+export const parseExactly = (text: string): Json | undefined => parseJson(markLongIntegers(text, MARK));
 
 export function printExactly(value: Json | undefined): string {
   const text = JSON.stringify(value) ?? 'null';

@@ -6,6 +6,7 @@ import { type Handover, handoverOf, newSetup, withoutParts } from '../../convers
 import type { Subject } from '../../model/decoded';
 import { UserError } from '../../model/errors';
 import { type Message, NEW, type Prompt } from '../../model/prompt';
+import { asSent } from '../../recorder/as-sent';
 import { costOf } from '../../recorder/conversations/cost';
 import type { Threader } from '../../recorder/conversations/threader';
 import type { ExchangeSummary } from '../../service/captures';
@@ -17,6 +18,16 @@ const MOST_RELATED = 200;
 
 export function createConversationService(context: ServiceContext, threader: Threader): ConversationService {
   const { threads } = threader;
+
+  /** The turn before is read in the same way, so that a long integer does not pass for a change. */
+  function shown(id: number): Subject {
+    const rounded = context.inspect(id);
+    const subject = asSent(rounded);
+    const { previous } = subject;
+    if (subject === rounded || !previous) return subject;
+    const sent = asSent(context.inspect(previous.exchange)).sent.prompt ?? previous.sent;
+    return { ...subject, previous: { ...previous, sent } };
+  }
 
   function threadOf(id: number): Thread {
     const thread = threads.get(id);
@@ -51,7 +62,7 @@ export function createConversationService(context: ServiceContext, threader: Thr
 
   return {
     async getFullPrompt({ id }) {
-      const { prompt } = context.inspect(id).sent;
+      const { prompt } = shown(id).sent;
       return prompt && withStoredHistory(id, prompt, threader);
     },
 
@@ -73,7 +84,7 @@ export function createConversationService(context: ServiceContext, threader: Thr
 
     async getTurn({ id }) {
       const thread = threadOf(id);
-      const subject = context.inspect(id);
+      const subject = shown(id);
       const { prompt } = subject.sent;
       if (!prompt) throw new UserError(`The request of exchange ${id} can no longer be read.`);
       const taken = handoverAt(subject);
@@ -82,7 +93,7 @@ export function createConversationService(context: ServiceContext, threader: Thr
       const added = withoutParts(taken?.added ?? prompt.messages, [...instructionsOf(prompt), ...shownWithCalls]);
 
       const next = nextOf(thread)?.exchange;
-      const follower = next === undefined ? undefined : context.inspect(next);
+      const follower = next === undefined ? undefined : shown(next);
       const given = follower && handoverAt(follower);
       const blocks = (follower?.previous ?? subject.response)?.reply.choices[0].blocks ?? [];
       const repeats = thread.relation === 'retry';
@@ -95,7 +106,7 @@ export function createConversationService(context: ServiceContext, threader: Thr
     },
 
     async compareExchanges({ before, after }) {
-      const [first, second] = [context.inspect(before), context.inspect(after)];
+      const [first, second] = [shown(before), shown(after)];
       const cache = compareCaches(
         { decoded: first, thread: threads.get(before) },
         { decoded: second, thread: threads.get(after) },
