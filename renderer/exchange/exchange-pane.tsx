@@ -3,6 +3,7 @@ import './views.css';
 import { MousePointerClick, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { reloadExchange, showTab, useSelection } from '../state/selection';
+import { CodeView } from '../ui/code-view';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { EmptyState, ErrorState, LoadingState } from '../ui/states';
 import { Tabs } from '../ui/tabs';
@@ -11,6 +12,7 @@ import { Heading } from './heading';
 import { exchangeTabs } from './tabs';
 
 const PLAIN_RELOAD_MS = 1000;
+const SLOW_OPENING_MS = 60;
 
 /** Patches tell only of a model's reply, so a plain stream or WebSocket is asked for while it lasts. */
 function useGrowthOfPlain(isOpen: boolean): void {
@@ -19,6 +21,15 @@ function useGrowthOfPlain(isOpen: boolean): void {
     const timer = setInterval(reloadExchange, PLAIN_RELOAD_MS);
     return () => clearInterval(timer);
   }, [isOpen]);
+}
+
+/** An exchange that is slow to come is most likely large, so the view for long texts is fetched meanwhile. */
+function Opening(): ReactNode {
+  useEffect(() => {
+    const timer = setTimeout(CodeView.fetchCode, SLOW_OPENING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return <LoadingState />;
 }
 
 export function ExchangePane(): ReactNode {
@@ -38,7 +49,7 @@ export function ExchangePane(): ReactNode {
     );
   }
   if (error) return <ErrorState message={error} onRetry={reloadExchange} />;
-  if (!exchange) return <LoadingState />;
+  if (!exchange) return <Opening />;
 
   const tabs = exchangeTabs.filter(({ applies }) => applies?.(exchange) ?? true);
   const current = tabs.find((each) => each.id === tab) ?? tabs[0];

@@ -11,14 +11,14 @@ const NOT_LOADED = 'This part of the window could not be fetched. Reload the pag
 export function onDemand<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
   plain?: (props: Props) => ReactNode,
-): ComponentType<Props> {
+): ComponentType<Props> & { fetchCode(): Promise<void> } {
   const useCode = create<{ Loaded?: ComponentType<Props>; failed?: boolean }>(() => ({}));
   const fetchCode = (): Promise<void> =>
     load().then(
       (Loaded) => useCode.setState({ Loaded }),
       () => useCode.setState({ failed: true }),
     );
-  return function OnDemand(props: Props): ReactNode {
+  function OnDemand(props: Props): ReactNode {
     const { Loaded, failed } = useCode();
     useEffect(() => {
       if (!Loaded) void fetchCode();
@@ -26,5 +26,6 @@ export function onDemand<Props extends object>(
     if (Loaded) return <Loaded {...props} />;
     if (plain) return plain(props);
     return failed ? <ErrorState message={NOT_LOADED} /> : <LoadingState />;
-  };
+  }
+  return Object.assign(OnDemand, { fetchCode });
 }
