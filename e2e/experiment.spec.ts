@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { expectAccessible } from './support/axe';
 import { clipboard, field, openByKey, saved, settled, submit, visit } from './support/dialogs';
 import { chatChunk, chatStream, modelServer, post } from './support/model-server';
-import { button, gate, showView, test, user } from './support/window';
+import { button, gate, rows, showView, test, user } from './support/window';
 
 const asking = (content) => JSON.stringify({ model: 'm', stream: true, messages: [user(content)] });
 const region = (within, name) => within.getByRole('region', { name, exact: true });
@@ -63,13 +63,21 @@ test('a breakpoint says that it holds a request, which is edited, continued or a
   await expect(notices).toContainText('A request is held');
   await page.reload();
   await expect(notices).toContainText('A request is held');
+  await expect(rows(page).last()).toContainText('held');
+  await expect(page.getByRole('tabpanel')).toContainText('A breakpoint holds this request');
   await showView(page, 'Request');
   await expectAccessible(page, 'held-banner');
   const editor = await openByKey(page, 'Shift+B', 'A request is held');
+  // With the focus on Abort, the first space typed would end the request.
+  await expect(field(editor, 'Request body')).toBeFocused();
   await field(editor, 'Request body').fill(asking('By hand'));
   await expectAccessible(page, 'held');
-  await button(editor, 'Continue').click();
+  await page.keyboard.press('Escape');
+  await openByKey(page, 'Shift+B', 'A request is held');
+  await expect(field(editor, 'Request body')).toBeFocused();
+  await button(editor, 'Continue with edits').click();
   await edited;
+  await expect(rows(page).last()).toContainText('200');
   await expect(notices).toBeEmpty();
 
   for (const [action, status] of [
@@ -125,7 +133,7 @@ test('a failing request shrinks within the budget, and is offered as a bug repor
   await app.chat([user('padding '.repeat(500)), user('More')], { verbosity: 'low', temperature: 1 });
   await visit(page, app.ui, 1);
   const dialog = await openByKey(page, 's', 'Shrink #1');
-  await dialog.getByLabel('Most requests').fill('25');
+  await dialog.getByLabel('Limit of requests').fill('25');
   await expectAccessible(page, 'shrink');
   expect(app.server.received).toHaveLength(1);
   await button(dialog, 'Send up to 25 requests').click();
@@ -153,6 +161,7 @@ test('the probe says what it spends, and offers the rules that a server needs', 
   await expect(dialog.getByRole('listitem').first()).toContainText(/Codex.*Unexpected message role/, {
     timeout: 30_000,
   });
+  await expect(dialog).toContainText(/0 of \d+ tool loops passed.*It needs: developer-to-system/);
   await expectAccessible(page, 'probe');
   expect((await saved(button(dialog, 'Save as Markdown'))).text).toContain('### Codex: fails');
   await dialog.getByRole('button', { name: /Switch on/ }).click();

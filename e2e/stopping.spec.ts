@@ -72,7 +72,7 @@ test('a stopped probe shows the shapes tried so far', async ({ page, app }) => {
   await button(dialog, 'Probe').click();
   await expect.poll(() => app.server.received.length).toBe(5);
   await button(dialog, 'Stop').click();
-  await expect(dialog).toContainText(/2 of 2 shapes passed.*It was stopped/);
+  await expect(dialog).toContainText(/It was stopped.*2 of 2 shapes passed/);
   expect(app.server.received).toHaveLength(5);
 });
 

@@ -46,7 +46,9 @@ function Step({ attempt, before }: { attempt: AttemptSummary; before: AttemptSum
         )}
       </span>
       {answered && <Badge tone="accent">the client got this</Badge>}
-      <span className="faint small number">{formatDuration(at)}</span>
+      <span className="faint small number" title="When it was sent, counted from the client’s request">
+        at {formatDuration(at)}
+      </span>
     </>
   );
 }
@@ -87,6 +89,9 @@ function Answer({ id, attempt }: { id: number; attempt: number }): ReactNode {
   );
 }
 
+/** A search makes many steps, and the one that worked is the last. */
+const reveal = (step: HTMLElement | null): void => void step?.scrollIntoView({ block: 'nearest' });
+
 export function AttemptsView({ exchange }: TabProps): ReactNode {
   const { id, attempts } = exchange;
   const [picked, setPicked] = useState<number | null>(null);
@@ -109,6 +114,7 @@ export function AttemptsView({ exchange }: TabProps): ReactNode {
           <li key={at}>
             <button
               type="button"
+              ref={at === current ? reveal : undefined}
               className="row attempt"
               aria-current={at === current}
               tabIndex={at === Math.max(0, current) ? 0 : -1}

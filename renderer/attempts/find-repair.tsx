@@ -45,7 +45,7 @@ export function RepairOffer({ exchange }: TabProps): ReactNode {
   if (readOnly || !isRefusal(exchange)) return null;
   return (
     <div className="row wrap repair-offer">
-      <p className="grow soft">Midstream can send it in other forms until the server takes one, and remember that.</p>
+      <p className="grow soft">Midstream can try other forms of it, and remember what works.</p>
       <ActionButton icon={Stethoscope} action={() => search(exchange, false)}>
         Find a repair
       </ActionButton>

@@ -1,11 +1,11 @@
-import { Inbox } from 'lucide-react';
+import { CirclePause, Inbox } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Block } from '../../src/model/block';
 import { isEnabled } from '../commands/command';
 import { CommandButton } from '../commands/command-button';
 import { useCommands } from '../commands/context';
 import { FoundHere } from '../search/found-here';
-import { useEngine } from '../state/engine';
+import { useIsHeld } from '../state/engine';
 import { selectBlock, showTab, useSelection } from '../state/selection';
 import { Button } from '../ui/button';
 import { ContentCard } from '../ui/content-card';
@@ -78,10 +78,13 @@ function NextSteps(): ReactNode {
 }
 
 function NoBlocks({ exchange }: TabProps): ReactNode {
-  const { outcome, error, status, url } = exchange;
-  const held = useEngine(({ state }) => state?.held.some((request) => request.url === url));
-  if (outcome === 'open' && status === null && held)
-    return <LoadingState text="A breakpoint is holding a request to this URL." />;
+  const { id, outcome, error, status } = exchange;
+  if (useIsHeld(id))
+    return (
+      <EmptyState icon={CirclePause} title="A breakpoint holds this request">
+        It goes to the server when you press Continue in the banner above.
+      </EmptyState>
+    );
   if (outcome === 'open')
     return <LoadingState text={status === null ? 'Waiting for the server…' : 'Waiting for the first token…'} />;
   if (error) {

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Outcome } from '../../src/model/capture';
 import type { Finding } from '../../src/model/finding';
 import type { ExchangeSummary } from '../../src/service/captures';
+import { useIsHeld } from '../state/engine';
 import { Badge, TONE_ICONS, type Tone } from '../ui/badge';
 import { plural } from '../ui/format';
 
@@ -12,14 +13,21 @@ export const ENDINGS: Partial<Record<Outcome, { word: string; sentence: string }
   interrupted: { word: 'lost', sentence: 'Midstream stopped before this exchange ended. This is what had arrived.' },
 };
 
+function OpenBadge({ id }: { id: number }): ReactNode {
+  return useIsHeld(id) ? (
+    <Badge tone="warning" title="A breakpoint holds it. The server has not been sent anything.">
+      held
+    </Badge>
+  ) : (
+    <span className="badge live" data-tone="accent">
+      live
+    </span>
+  );
+}
+
 export function StatusBadge({ exchange }: { exchange: ExchangeSummary }): ReactNode {
   const { status, outcome, error } = exchange;
-  if (outcome === 'open')
-    return (
-      <span className="badge live" data-tone="accent">
-        live
-      </span>
-    );
+  if (outcome === 'open') return <OpenBadge id={exchange.id} />;
   const ending = ENDINGS[outcome];
   const refused = status !== null && status >= 400;
   const tone: Tone = refused || error ? 'error' : ending ? 'warning' : 'neutral';

@@ -42,7 +42,7 @@ function HeldDialog({ request }: { request: HeldRequest }): ReactNode {
         Abort
       </TaskButton>
       <TaskButton task={proceed} variant="primary" icon={Play} disabled={!isHeld}>
-        Continue
+        {body === undefined ? 'Continue' : 'Continue with edits'}
       </TaskButton>
     </>
   );

@@ -1,6 +1,7 @@
 import { Check, Stethoscope } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { API_TITLES } from '../../src/model/apis';
+import type { Fix } from '../../src/model/finding';
 import { describeServerFix, isServerFix } from '../../src/model/server-fix';
 import { type AgentResult, type ShapeResult, VERDICT_TITLES } from '../../src/service/probe';
 import { acceptsFix } from '../rules/actions';
@@ -15,7 +16,7 @@ import { Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
 import { download } from '../ui/files';
 import { Failure, Items, StopButton, TaskButton, useTask } from '../ui/form';
-import { plural } from '../ui/format';
+import { formatCount, plural } from '../ui/format';
 import { Sentence } from '../ui/sentence';
 import { Loaded } from '../ui/states';
 import { TaskProgress } from '../ui/task-progress';
@@ -30,6 +31,18 @@ async function switchOn({ needed, upstream }: Outcome): Promise<void> {
   await announced(service.applySteps({ upstream, steps: needed, finding: 'the probe' }));
 }
 
+const namesOf = (fixes: Fix[]): string =>
+  fixes.map((fix) => (isServerFix(fix) ? describeServerFix(fix) : fix.rule)).join(', ');
+
+function Repairs({ label, fixes }: { label: string; fixes: Fix[] | null }): ReactNode {
+  if (!fixes?.length) return null;
+  return (
+    <p className="soft small">
+      {label}: <code>{namesOf(fixes)}</code>
+    </p>
+  );
+}
+
 function Result({ result: { title, api, accepted, detail, fix } }: { result: ShapeResult }): ReactNode {
   return (
     <li>
@@ -41,7 +54,7 @@ function Result({ result: { title, api, accepted, detail, fix } }: { result: Sha
       <p className="soft small">
         <Sentence text={detail} />
       </p>
-      {fix && <p className="faint mono">{fix.map(({ rule }) => rule).join(', ')}</p>}
+      <Repairs label="Repaired by" fixes={fix} />
     </li>
   );
 }
@@ -61,11 +74,7 @@ function Agent({ agent: { title, api, verdict, problems, repairs, warnings } }: 
           <Sentence text={message} />
         </p>
       ))}
-      {repairs.length > 0 && (
-        <p className="faint mono">
-          {repairs.map((fix) => (isServerFix(fix) ? describeServerFix(fix) : fix.rule)).join(', ')}
-        </p>
-      )}
+      <Repairs label={verdict === 'repaired' ? 'Works with' : 'Tried with'} fixes={repairs} />
     </li>
   );
 }
@@ -74,16 +83,23 @@ function Report({ outcome }: { outcome: Outcome }): ReactNode {
   const { agents, results, model, profile, version, needed, upstream, stopped, markdown } = outcome;
   const areOn = useFixHolds({ upstream }, needed) || needed.length === 0;
   const problems = results.filter(({ accepted, fix }) => !accepted || fix);
+  const working = agents.filter(({ verdict }) => verdict === 'works' || verdict === 'repaired');
+  const kind = useEngine(({ rules }) => rules?.profiles.find(({ id }) => id === profile)?.title ?? profile);
   return (
     <>
       <div className="row" role="status">
-        <p className="grow">
-          <strong>
-            {results.length - problems.length} of {plural(results.length, 'shape')} passed
-          </strong>{' '}
-          with <code>{model}</code>. {profile && `It looks like ${version ? `${profile} ${version}` : profile}.`}{' '}
-          {stopped && 'It was stopped, so the rest was not tried.'}
-        </p>
+        <div className="grow">
+          <p>
+            {agents.length > 0 && (
+              <strong>
+                {working.length} of {plural(agents.length, 'tool loop')} passed.{' '}
+              </strong>
+            )}
+            The model was <code>{model}</code>. {kind && `It looks like ${version ? `${kind} ${version}` : kind}.`}{' '}
+            {stopped && 'It was stopped, so the rest was not tried.'}
+          </p>
+          <Repairs label="It needs" fixes={needed} />
+        </div>
         <Button onClick={() => download('conformance.md', markdown)}>Save as Markdown</Button>
         {needed.length > 0 && areOn && (
           <Badge tone="ok" icon={Check}>
@@ -94,10 +110,16 @@ function Report({ outcome }: { outcome: Outcome }): ReactNode {
           <ActionButton action={() => switchOn(outcome)}>Switch on {plural(needed.length, 'rule')}</ActionButton>
         )}
       </div>
+      {agents.length > 0 && <h3 className="eyebrow">A tool loop for each agent</h3>}
       <Items>
         {agents.map((agent) => (
           <Agent key={agent.id} agent={agent} />
         ))}
+      </Items>
+      <h3 className="eyebrow">
+        Single requests: {results.length - problems.length} of {plural(results.length, 'shape')} passed
+      </h3>
+      <Items>
         {problems.map((result) => (
           <Result key={`${result.api} ${result.id}`} result={result} />
         ))}
@@ -146,8 +168,8 @@ export function ProbeDialog(): ReactNode {
       <Loaded query={cost}>
         {({ requests, outputTokens, turnTokens }) => (
           <Callout tone="warning">
-            This spends tokens: up to {requests} tiny requests, each for at most {outputTokens} output tokens, or{' '}
-            {turnTokens} in an agent's tool loop.
+            This spends tokens: up to {requests} tiny requests for {outputTokens} output tokens each, or{' '}
+            {formatCount(turnTokens)} in a tool loop.
           </Callout>
         )}
       </Loaded>

@@ -92,7 +92,7 @@ export function ShrinkDialog({ exchange }: TabProps): ReactNode {
             spends tokens.
           </Callout>
           <div className="fields">
-            <Field label="Most requests">
+            <Field label="Limit of requests">
               <Input required type="number" min={LEAST_SHRINK_BUDGET} value={budget} onChange={setBudget} />
             </Field>
             <KeyField placeholder={captured.placeholder} value={key} onChange={setKey} />

@@ -30,6 +30,10 @@ export const useEngine = create<EngineStore>(() => ({
   progress: {},
 }));
 
+/** Whether a breakpoint holds the request of this exchange. */
+export const useIsHeld = (id: number): boolean =>
+  useEngine(({ state }) => state?.held.some(({ exchange }) => exchange === id) ?? false);
+
 function refresher<Name extends keyof Resources>(
   name: Name,
   load: () => Promise<Resources[Name]>,

@@ -81,6 +81,8 @@ export function CodeEditor({
       ],
     });
     created.scrollDOM.addEventListener('scroll', () => tail.scrolled(created.scrollDOM));
+    // Its dialog opened before this code had come, and found nothing to focus.
+    if (editable && document.activeElement?.matches('[role=dialog]')) created.focus();
     setView(created);
     return () => created.destroy();
   }, [label, language, editable, tail]);

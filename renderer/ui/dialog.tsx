@@ -53,6 +53,13 @@ export function DialogFrame({
     event.preventDefault();
     if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
   };
+  // The body of a large dialog may still be loading. Radix would then focus a button of the footer, such as Abort.
+  const takeFocus = (event: Event): void => {
+    const dialog = event.currentTarget as HTMLElement;
+    if (size !== 'full' || dialog.querySelector('.dialog-body :is(input, select)')) return;
+    event.preventDefault();
+    (dialog.querySelector<HTMLElement>('[contenteditable=true]') ?? dialog).focus();
+  };
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
@@ -61,6 +68,7 @@ export function DialogFrame({
           className={`dialog ${className}`}
           data-size={size}
           aria-describedby={undefined}
+          onOpenAutoFocus={takeFocus}
           onCloseAutoFocus={returnFocus}
         >
           {children}
