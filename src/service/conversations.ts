@@ -1,5 +1,5 @@
 import type { Block } from '../model/block';
-import type { Message, Part, Prompt } from '../model/prompt';
+import type { Message, Part } from '../model/prompt';
 import type { Basis, CacheBreak, ContextSize, DiffSection, Relation, Trip } from '../model/turn';
 import type { ExchangeSummary } from './captures';
 
@@ -62,8 +62,6 @@ export interface Comparison {
 }
 
 export interface ConversationService {
-  /** The prompt with the history that the server holds filled in. */
-  getFullPrompt(query: { id: number }): Promise<Prompt | null>;
   /** The conversation that the exchange `id` belongs to. */
   getConversation(query: { id: number }): Promise<Conversation>;
   getTurn(query: { id: number }): Promise<Turn>;

@@ -133,8 +133,6 @@ describe('a history that the server holds', () => {
     expect(sent.flatMap(ours)).toEqual([]);
     expect(sent.flatMap(({ findings }) => findings.map(({ id }) => id))).not.toContain('orphan-tool-result');
     const service = serviceOf(bench);
-    const { system, tools, messages, held } = await service.getFullPrompt({ id: 3 });
-    expect([system[0].text, tools.length, messages.length, held]).toEqual(['You are a coding agent.', 2, 5, undefined]);
     expect((await service.getTurn({ id: 2 })).reply[1].result.text).toBe(result(2).result);
     expect(await service.getTurn({ id: 4 })).toMatchObject({ system: [], newTools: [], added: [] });
   });
@@ -157,11 +155,10 @@ describe('a history that the server holds', () => {
     ]);
   });
 
-  it('follows a Responses conversation that names no reply', async () => {
+  it('follows a Responses conversation that names no reply', () => {
     const bench = new Bench('responses');
     bench.send(['Fix it'], [call(1)], { fields: { conversation: 'conv_1' } });
     expect(ours(bench.send([result(1)], undefined, { fields: { conversation: 'conv_1' } }))).toEqual([]);
     expect(bench.links()).toEqual(['1 first', '1 next 1']);
-    expect((await serviceOf(bench).getFullPrompt({ id: 2 })).messages).toHaveLength(3);
   });
 });

@@ -39,16 +39,14 @@ it('outlines a conversation with its sizes and its related conversations', async
   ]);
 });
 
-it('fills in the history that the server holds', async () => {
+it('follows a history that the server holds', async () => {
   const bench = new Bench('responses');
   bench.send(['Fix it'], [read('a')], { replyId: 'r1' });
   bench.send([{ result: 'A' }], [{ text: 'Fixed.' }], { replyId: 'r2', fields: { previous_response_id: 'r1' } });
   bench.send(['Thanks'], undefined, { tools: [], fields: { previous_response_id: 'r2' } });
   const service = serviceOf(bench);
-  const prompt = await service.getFullPrompt({ id: 3 });
-  expect(texts(prompt.messages)).toEqual(['Fix it', 'read', 'A', 'Fixed.', 'Thanks']);
-  expect([prompt.previousResponseId, prompt.tools.length]).toEqual([null, 2]);
   expect((await service.getTurn({ id: 1 })).reply[0].result.text).toBe('A');
+  expect(texts((await service.getTurn({ id: 3 })).added)).toEqual(['Thanks']);
 });
 
 it('compares two runs of one agent, and points at the cache break', async () => {

@@ -5,7 +5,6 @@ import { continuesParent, type Thread } from '../../conversation/threading';
 import { type Handover, handoverOf, newSetup, withoutParts } from '../../conversation/transcript';
 import type { Subject } from '../../model/decoded';
 import { UserError } from '../../model/errors';
-import { type Message, NEW, type Prompt } from '../../model/prompt';
 import { asSent } from '../../recorder/as-sent';
 import { costOf } from '../../recorder/conversations/cost';
 import type { Threader } from '../../recorder/conversations/threader';
@@ -61,11 +60,6 @@ export function createConversationService(context: ServiceContext, threader: Thr
     threads.find('parent', exchange).findLast((child) => child.conversation === conversation && continuesParent(child));
 
   return {
-    async getFullPrompt({ id }) {
-      const { prompt } = shown(id).sent;
-      return prompt && withStoredHistory(id, prompt, threader);
-    },
-
     async getConversation({ id }) {
       const thread = threadOf(id);
       const summaries = await summariesOf(thread.conversation);
@@ -128,22 +122,4 @@ function roundTripOf(request: number, { previous, sent }: Subject, handover: Han
   if (previous.reply.choices[0].blocks.length === 0) return null;
   const older = handover.older.flatMap(({ trips }) => trips.filter(({ mishaps }) => mishaps.length > 0));
   return { reply: previous.exchange, request, trips: handover.trips, inToolLoop: handover.inToolLoop, older };
-}
-
-/** `held` is left set where the chain leads to a reply that was not captured. */
-function withStoredHistory(id: number, prompt: Prompt, threader: Threader): Prompt {
-  const steps: Message[][] = [prompt.messages];
-  let { system, tools } = prompt;
-  let oldest = prompt;
-  for (let at = id; sendsOnlyNews(oldest); ) {
-    const previous = threader.previousOf(at);
-    if (!previous || (oldest.previousResponseId ?? previous.reply.id) !== previous.reply.id) break;
-    const parts = previous.reply.choices[0].blocks.map((block) => ({ ...block, path: NEW }));
-    steps.push(parts.length ? [{ role: 'assistant', parts, path: NEW }] : [], previous.sent.messages);
-    if (oldest.held?.instructions) system = previous.sent.system;
-    if (tools.length === 0) tools = previous.sent.tools;
-    [oldest, at] = [previous.sent, previous.exchange];
-  }
-  const { previousResponseId, held } = oldest;
-  return { ...prompt, system, tools, previousResponseId, held, messages: steps.reverse().flat() };
 }
