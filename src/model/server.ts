@@ -53,6 +53,8 @@ export interface RuleSetting extends RuleChoice {
   enabled?: false;
   /** With `enabled`: no layer below had it on, so the entry only keeps the options, and holds no later layer back. */
   dormant?: true;
+  /** The user's entries for wider places add no options to it. Profiles and lessons still do. */
+  inherit?: false;
   /** The finding whose fix switched it on. */
   finding?: string;
 }

@@ -37,6 +37,9 @@ export function withRule<Layers extends ServerLayers>(layers: Layers, { options,
   return { ...layers, rules: [...withoutRule(layers, setting.rule, setting.upstream).rules, entry] };
 }
 
+const inheritanceOf = (own?: RuleSetting): Pick<RuleSetting, 'inherit'> =>
+  own?.inherit === false ? { inherit: false } : {};
+
 /** Switches a rule in the user's own layer. Without `options` it keeps those that it has there. */
 export function switched<Layers extends ServerLayers>(
   layers: Layers,
@@ -56,11 +59,12 @@ export function switched<Layers extends ServerLayers>(
   const kept = options ?? (own?.dormant && onBelow ? {} : (own?.options ?? {}));
   // Switching back to what the layers below say leaves no trace, so that they decide again.
   const sameAsBelow = enabled ? onBelow && own?.enabled === false : !onBelow && !forOneModel;
-  if (sameAsBelow && Object.keys(kept).length === 0) return bare;
+  if (sameAsBelow && Object.keys(kept).length === 0 && own?.inherit !== false) return bare;
   return withRule(layers, {
     rule,
     options: kept,
     upstream,
+    ...inheritanceOf(own),
     ...(!enabled && { enabled, ...(sameAsBelow && { dormant: true }) }),
   });
 }
@@ -107,7 +111,7 @@ export function withFix<Layers extends ServerLayers>(
   }
   const own = ownRule(layers, step.rule, upstream);
   const [merged] = mergeChoices(own && !own.dormant ? [own, step] : [step]);
-  return withRule(layers, { rule: step.rule, options: merged?.options, upstream, finding });
+  return withRule(layers, { rule: step.rule, options: merged?.options, upstream, finding, ...inheritanceOf(own) });
 }
 
 /** The same lesson, learned again, keeps its first refusal. */

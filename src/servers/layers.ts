@@ -6,6 +6,7 @@ import {
   type InForce,
   type Learned,
   type RuleInForce,
+  type RuleSetting,
   type RunChoices,
   type ServerChoices,
   type ServerLayers,
@@ -57,12 +58,19 @@ function layersOf(settings: ServerLayers, scopes: (string | null)[]): Layer[] {
     ...within(settings.rules)
       .filter(({ dormant }) => !dormant)
       .map(
-        ({ upstream, finding, ...rule }): Layer => ({
+        ({ upstream, finding, inherit: _, ...rule }): Layer => ({
           why: finding ? { layer: 'fix', upstream, finding } : { layer: 'own', upstream },
           rules: [rule],
         }),
       ),
   ];
+}
+
+/** Without the entries that one for a narrower scope does not inherit from. `scopes` are the widest first. */
+function inherited(rules: RuleSetting[], scopes: (string | null)[]): RuleSetting[] {
+  const depthOf = ({ upstream }: RuleSetting): number => scopes.findIndex((scope) => sameServer(upstream, scope));
+  const alone = rules.filter(({ inherit, dormant }) => inherit === false && !dormant);
+  return rules.filter((entry) => !alone.some((own) => own.rule === entry.rule && depthOf(own) > depthOf(entry)));
 }
 
 function runLayer(
@@ -112,9 +120,10 @@ export function inForce(
   run: RunChoices | null = null,
 ): InForce {
   const scopes = [...new Set([host, route])].filter((scope) => scope !== null);
+  const counted = { ...settings, rules: inherited(settings.rules, [null, ...scopes]) };
   const all = [
-    ...layersOf(settings, [null]),
-    ...layersOf(settings, scopes),
+    ...layersOf(counted, [null]),
+    ...layersOf(counted, scopes),
     ...(run ? [runLayer(run, { host, route })] : []),
   ];
 

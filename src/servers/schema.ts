@@ -53,6 +53,7 @@ export const ruleSettingSchema: z.ZodType<RuleSetting> = refusingMisspellings(
     upstream,
     enabled: z.boolean().optional(),
     dormant: z.literal(true).optional(),
+    inherit: z.literal(false).optional(),
     finding: z.string().optional(),
   }),
 ).transform(({ enabled, dormant, ...setting }) =>

@@ -7,6 +7,7 @@ import type { ServerLayers } from '../model/server';
 import { exactOf, type Settings } from '../model/settings';
 import { refusingMisspellings } from '../servers/misspellings';
 import { learnedSchema, profileSettingSchema, ruleSettingSchema, serverSettingSchema } from '../servers/schema';
+import { rulesFromVersion1 } from '../servers/version-1';
 import { unfenced } from '../wire/hand-edited';
 import { withoutCredentials } from './form-credentials';
 import { parseTypedJson } from './typed-json';
@@ -70,6 +71,7 @@ export function parseRuleSet(saved: string, name = 'The file'): RuleSet {
   const text = unfenced(saved.replace(/^\uFEFF/, ''));
   const json = parseTypedJson(text, name);
   const version = asObject(json).midstreamRules;
+  if (version === 1 && isObject(json) && json.rules) json.rules = rulesFromVersion1(json);
   if (typeof version === 'number' && version > VERSION)
     throw new UserError(`${name} is a rule set of version ${version}, from a newer Midstream. Upgrade to read it.`);
   const parsed = schema.safeParse(isObject(json) ? withExactValues(json, text) : json);

@@ -39,6 +39,7 @@ export function serverFile(settings: Settings, upstream: string): RuleSet {
 /** One entry a rule, where a route and its host both have one. The route's comes later. */
 function joinedRules(rules: RuleSet['rules']): RuleSet['rules'] {
   return [...new Map(rules.map((setting) => [setting.rule, setting])).values()].map((last) => {
+    if (last.inherit === false) return last;
     const on = rules.filter((setting) => setting === last || (setting.rule === last.rule && setting.enabled !== false));
     return { ...last, ...mergeChoices(on)[0] };
   });

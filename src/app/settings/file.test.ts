@@ -1,9 +1,12 @@
 import { lstatSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../model/settings';
 import { Notices } from '../../recorder/notices';
+import { switched, withFix } from '../../servers/edits';
+import { inForce } from '../../servers/layers';
 import { scratchDir } from '../../store/testing/store';
+import { parseRuleSet } from '../../user-rules/rule-set';
 import { SettingsKeeper } from './keeper';
 
 const RELEASED = readFileSync(join(__dirname, 'samples/version-1.json'), 'utf8');
@@ -34,6 +37,49 @@ test('the settings of version 1 open whole, and are whole after a change', async
   const profiles = [{ profile: 'ollama', upstream: 'local' }];
   await settings.update({ profiles });
   expect(JSON.parse(text())).toEqual({ ...GOOD, version: 2, profiles });
+});
+
+describe('the options of a rule that version 1 had on in several places', () => {
+  const rule = 'drop-request-fields';
+  const dropping = (upstream, field) => ({ rule, options: { fields: [field] }, upstream });
+  const rules = [
+    dropping(null, 'store'),
+    dropping('early', 'seed'),
+    dropping('a.test', 'user'),
+    dropping('late', 'n'),
+    { rule, options: {}, upstream: 'b.test' },
+  ];
+  const routes = ['early', 'late'].map((name) => ({ name, url: 'http://a.test' }));
+  const fieldsAt = (settings, host, route = null) => inForce(settings, { host, route }).rules[0].options.fields;
+  const everyPlace = (settings) => [
+    ...['other.test', 'a.test', 'b.test'].map((host) => fieldsAt(settings, host)),
+    ...routes.map(({ name }) => fieldsAt(settings, 'a.test', name)),
+  ];
+  const THEN = [['store'], ['user'], undefined, ['user'], ['n']];
+
+  test('stay as they were, also once the file has been saved in version 2', async () => {
+    const { settings, told, text } = opened({ rules, routes });
+    expect([everyPlace(settings.current), told()]).toEqual([THEN, '']);
+    await settings.update({ intercept: ['c.test'] });
+    expect(JSON.parse(text()).version).toBe(2);
+    expect(everyPlace(opened(text()).settings.current)).toEqual(THEN);
+  });
+
+  test('stay through a toggle, and a fix or a lesson adds only its own', () => {
+    const at = { host: 'b.test', route: null };
+    const off = switched(opened({ rules, routes }).settings.current, at, { rule, enabled: false });
+    const on = switched(off, at, { rule, enabled: true });
+    expect(everyPlace(on)).toEqual(THEN);
+    expect(fieldsAt(withFix(on, at, dropping(null, 'top_k'), 'a-finding'), 'b.test')).toEqual(['top_k']);
+    const learned = [{ id: 'a', upstream: 'b.test', model: null, rules: [dropping(null, 'top_p')] }];
+    expect(fieldsAt({ ...on, learned }, 'b.test')).toEqual(['top_p']);
+  });
+
+  test('stay in a rule set, and add up in version 2', () => {
+    const inSet = (midstreamRules) => fieldsAt(parseRuleSet(JSON.stringify({ midstreamRules, rules })), 'a.test');
+    expect([inSet(1), inSet(2)]).toEqual([['user'], ['store', 'user']]);
+    expect(fieldsAt(opened({ version: 2, rules }).settings.current, 'a.test')).toEqual(['store', 'user']);
+  });
 });
 
 test.each([

@@ -2,15 +2,16 @@ import { constants, copyFileSync, existsSync, readFileSync, realpathSync, statSy
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf, orElse, UserError } from '../../model/errors';
-import { isObject, type JsonObject } from '../../model/json';
+import { asObject, isObject, type JsonObject } from '../../model/json';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
 import { decodeTextFile } from '../../model/text-file';
+import { rulesFromVersion1 } from '../../servers/version-1';
 import { writePrivateFile } from '../../store/files';
 import { withExactValues } from '../../user-rules/rule-set';
 import { parseTypedJson } from '../../user-rules/typed-json';
 import { type Problem, salvage } from './salvage';
 
-/** Version 1 had no `version`, and no `servers`, `profiles` or `learned`. Those start empty, and the rest is the same. */
+/** Version 1 had no `version`, and no `servers`, `profiles` or `learned`. Those start empty. */
 const VERSION = 2;
 const LARGEST_FILE = 20e6;
 
@@ -18,6 +19,19 @@ export type Reading =
   | { state: 'absent' }
   | { state: 'unreadable'; why: string }
   | { state: 'read'; text: string; settings: Settings; problems: Problem[] };
+
+const FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
+
+const withValue = (text: string, key: string, value: unknown): string =>
+  applyEdits(text, modify(text, [key], value, FORMAT));
+
+/** The text that the next change is written into, so that it saves this too. */
+function upgraded(text: string): string {
+  const json = asObject(parseTypedJson(text));
+  if (['version', 'servers', 'profiles', 'learned'].some((key) => key in json)) return text;
+  const rules = rulesFromVersion1(json);
+  return isDeepStrictEqual(rules, json.rules) ? text : withValue(text, 'rules', rules);
+}
 
 function parseSettings(text: string): JsonObject {
   const parsed = parseTypedJson(text);
@@ -74,12 +88,8 @@ export class SettingsFile {
       (key) => !old || !isDeepStrictEqual(old.settings[key], JSON.parse(JSON.stringify(settings[key]))),
     );
     if (changed.length === 0) return null;
-    const format = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
     const values = [['version', VERSION] as const, ...changed.map((key) => [key, settings[key]] as const)];
-    const text = values.reduce(
-      (now, [key, value]) => applyEdits(now, modify(now, [key], value, format)),
-      old?.text ?? '{}\n',
-    );
+    const text = values.reduce((now, [key, value]) => withValue(now, key, value), old?.text ?? '{}\n');
 
     const losing = old?.problems.some(({ path }) => path.length > 1 && changed.some((key) => key === path[0])) ?? false;
     const copy = losing ? `${this.path}.before-${new Date().toISOString().replace(/[:.]/g, '-')}` : null;
@@ -100,7 +110,7 @@ export class SettingsFile {
   #read(): Reading {
     try {
       if (statSync(this.path).size > LARGEST_FILE) throw new Error(`It is larger than ${LARGEST_FILE / 1e6} MB.`);
-      const text = decodeTextFile(readFileSync(this.path));
+      const text = upgraded(decodeTextFile(readFileSync(this.path)));
       return { state: 'read', text, ...salvage(parseSettings(text)) };
     } catch (error) {
       return { state: 'unreadable', why: messageOf(error) };
