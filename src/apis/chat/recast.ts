@@ -42,7 +42,8 @@ export function recastDeltas(
       for (const { event, spot, path, pieces } of retellings) {
         const isLate = event !== step.event;
         if (isLate && pieces.length === 0) continue;
-        const deltas = deltasOf(isLate ? {} : spot.holder, pieces, form, spot.member);
+        const streamed = form.streamed && spot.role === 'delta';
+        const deltas = deltasOf(isLate ? {} : spot.holder, pieces, { ...form, streamed }, spot.member);
         if (!isLate) step.json &&= withValue(step.json, path, deltas.pop() ?? {});
         step.before.push(...deltas.map((delta) => another(event, path, delta)));
       }

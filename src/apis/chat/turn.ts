@@ -25,8 +25,8 @@ export class ChatTurn {
   read(choice: JsonObject): void {
     const { delta, message, messages } = choice;
     if (isObject(delta)) this.readDelta(delta);
-    // After deltas, `message` only repeats them.
-    if (isObject(message) && !(this.hasDeltas && this.blocks.size)) this.message.read(message, true);
+    if (isObject(message) && this.hasDeltas && this.blocks.size) this.spotRepeat(message);
+    else if (isObject(message)) this.message.read(message, true);
     if (delta || message) return;
     this.message.readText(choice, 'text');
     for (const entry of asArray(messages)) {
@@ -37,6 +37,18 @@ export class ChatTurn {
 
   cite(citations: Json[]): void {
     this.message.cite(citations);
+  }
+
+  /** After deltas, `message` only repeats them. It adds nothing, but a repair must reach it too. */
+  private spotRepeat(message: JsonObject): void {
+    const { blocks, calls } = this;
+    if (filled(message.content)) blocks.spot('whole', undefined, message, 'content');
+    for (const [at, entry] of asArray(message.tool_calls).map(asObject).entries()) {
+      const call = calls[at];
+      if (!call) return;
+      blocks.spot('id', call, entry, 'id');
+      blocks.spotCall('whole', call, asObject(entry.function), 'arguments');
+    }
   }
 
   private readDelta(delta: JsonObject): void {

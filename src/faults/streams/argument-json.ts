@@ -5,6 +5,7 @@ import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../def
 import { callChunk, chunk, finishedCall } from '../examples/replies';
 import type { ExampleReply } from '../rule';
 import { atBlock, quoted } from '../support/answer';
+import { hasCumulativeArguments } from './cumulative-deltas';
 import { finishedCalls, hasFalseOpening, isHalfWritten } from './support/argument-text';
 import { declaredTools } from './support/declared-tools';
 import { editArguments } from './support/edit-arguments';
@@ -58,8 +59,9 @@ const check = defineReplyCheck({
   run: (subject) =>
     finishedCalls(subject).flatMap((call) => {
       const text = call.arguments;
-      // A false opening has a finding of its own.
+      // A false opening and cumulative deltas have findings of their own.
       if (!isHalfWritten(text) || (hasFalseOpening(text) && mendingOf(subject.api).argumentsAreText)) return [];
+      if (hasCumulativeArguments(subject)) return [];
       const isWhole = asJsonObject(text) !== text;
       const what = isWhole
         ? 'are not valid JSON: the model left a character unescaped, or wrote on after their end'

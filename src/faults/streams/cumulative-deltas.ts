@@ -1,15 +1,16 @@
 import type { BlockList, Spot } from '../../apis/common/replies/blocks';
 import { type Block, isCall } from '../../model/block';
+import type { Subject } from '../../model/decoded';
 import { isObject, type JsonObject, parseJson } from '../../model/json';
-import { defineReplyCheck, defineReplyRule, faultOf, type Signs } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../define/reply-check';
 import { argumentsChunk, callChunk, chunk } from '../examples/replies';
 import type { ReplyRewriter, RuleReply } from '../rule';
 import { quoted } from '../support/answer';
 import { mendBlocks } from './support/mend-blocks';
 
-const SIGNS = {
-  cumulative: ['error', (what) => `Each delta of the ${what}, so clients that join the deltas get it many times over.`],
-} satisfies Signs;
+const repeats = (what: string): string =>
+  `Each delta of the ${what}, so clients that join the deltas get it many times over.`;
+const SIGNS = { inWords: ['error', repeats], inArguments: ['error', repeats] } satisfies Signs;
 
 /** How many events may wait for a verdict. By then, text that only happens to start alike has gone another way. */
 const MOST_WAITING = 12;
@@ -54,7 +55,7 @@ function differencing(reply: RuleReply): ReplyRewriter {
       if (!chain.isCumulative) continue;
       for (const [spot, added] of deltas) spot.becomes = added;
       const what = `repeats all of the text so far (${quoted(first, 20)} … ${quoted(last, 40)})`;
-      reply.note?.(SIGNS.cumulative, `${NAMES[block.kind] ?? block.kind} ${what}`);
+      reply.note?.(isCall(block) ? SIGNS.inArguments : SIGNS.inWords, `${NAMES[block.kind] ?? block.kind} ${what}`);
     }
     undecided.clear();
     waiting = 0;
@@ -119,6 +120,9 @@ const rule = defineReplyRule({
     `While each delta begins with the last, up to ${MOST_WAITING} events wait, so that a model that repeats itself is left alone.`,
   reply: (reply) => (reply.streamed ? differencing(reply) : null),
 });
+
+export const hasCumulativeArguments = (subject: Subject): boolean =>
+  tried(subject, rule).reports({ inArguments: SIGNS.inArguments }).length > 0;
 
 const check = defineReplyCheck({
   id: 'cumulative-deltas',

@@ -62,6 +62,7 @@ describe.each(Object.keys(SPEAKERS))('deltas that repeat the text so far, on %s'
         expect(findingsOf(capture).find(({ id }) => id === 'cumulative-deltas').fix).toEqual([
           { rule: 'trim-cumulative-deltas', lossy: false },
         ]);
+        expect(idsOf(capture)).not.toContain('tool-arguments-broken');
         const repaired = rewriteCapture(capture, trim);
         expect(blocksOf(repaired)).toEqual([`reasoning: ${thought}`, `text: ${answer}`, `tool_call: get ${input}`]);
         expect(idsOf(repaired)).not.toContain('cumulative-deltas');

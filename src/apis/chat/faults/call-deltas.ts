@@ -114,7 +114,7 @@ function repairingStream(reply: RuleReply, makeId: CallIdMaker): ChoiceEditor {
   }
 
   return {
-    see({ delta, finish }) {
+    see(delta, finish) {
       const placements = callsOf(delta).map((entry) => [entry, place(entry)] as const);
       if (finish) unnamed.clear();
       if (placements.length === 0) return undefined;
@@ -134,7 +134,7 @@ function repairingStream(reply: RuleReply, makeId: CallIdMaker): ChoiceEditor {
 
 function repairingWhole({ note }: RuleReply, makeId: CallIdMaker): ChoiceEditor {
   return {
-    see({ delta }) {
+    see(delta) {
       const calls = callsOf(delta).map((entry, at) => {
         const { name } = asObject(entry.function);
         if (entry === delta.tool_calls) note?.(INDEX.unlisted, toolOf(name));
@@ -159,9 +159,9 @@ const rule = defineReplyRule({
   group: 'Tools',
   apis: ['chat'],
   reply: (reply) =>
-    editChoices((choice) => {
+    editChoices(reply, (streamed, choice) => {
       const makeId: CallIdMaker = (position, name) => idMaker(reply.request)('call', choice, position, String(name));
-      return reply.streamed ? repairingStream(reply, makeId) : repairingWhole(reply, makeId);
+      return streamed ? repairingStream(reply, makeId) : repairingWhole(reply, makeId);
     }),
 });
 

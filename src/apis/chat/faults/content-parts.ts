@@ -41,12 +41,12 @@ const rule = defineReplyRule({
   group: 'Reasoning',
   apis: ['chat'],
   options: z.object({ to: reasoningField.default('reasoning_content').describe('The field to write.') }),
-  reply: ({ note, streamed }, { to }) =>
-    editChoices(() => ({
-      see({ delta }) {
+  reply: (reply, { to }) =>
+    editChoices(reply, (streamed) => ({
+      see(delta) {
         const pieces = Array.isArray(delta.content) && piecesOf(delta.content);
         if (!pieces) return undefined;
-        note?.(ARRAY);
+        reply.note?.(ARRAY);
         return deltasOf(delta, pieces, { to, streamed });
       },
     })),

@@ -1,6 +1,6 @@
 import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
 import { chunk } from '../../../faults/examples/replies';
-import type { Sign } from '../../../faults/rule';
+import type { RuleReply, Sign } from '../../../faults/rule';
 import { clientCopes } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';
 import { isTextCompletion } from './chunks';
@@ -9,29 +9,28 @@ import { type ChoiceEditor, editChoices } from './edit-choices';
 const NO_ROLE: Sign = ['info', () => 'No delta of the reply has a `role`.'];
 const BLANK_ROLE: Sign = ['warning', () => 'A delta has an empty `role`, where only "assistant" is allowed.'];
 
+function filling({ streamed, note }: RuleReply): ChoiceEditor {
+  let isGiven = false;
+  let isAdded = false;
+  return {
+    see(delta, finish) {
+      isGiven ||= Boolean(delta.role);
+      if (finish && streamed && !isGiven) note?.(NO_ROLE);
+      if (delta.role === '') note?.(BLANK_ROLE);
+      else if (isGiven || isAdded || !(finish || Object.values(delta).some(Boolean))) return undefined;
+      isAdded = true;
+      return [{ ...delta, role: 'assistant' }];
+    },
+  };
+}
+
 const rule = defineReplyRule({
   id: 'fill-delta-role',
   title: 'Say who is speaking in the first delta',
   description:
     'Adds "role": "assistant" to the first delta of a choice that says something without it, and to any whose role is empty.',
   apis: ['chat'],
-  reply({ request, streamed, note }) {
-    if (isTextCompletion(request.url)) return null;
-    return editChoices((): ChoiceEditor => {
-      let isGiven = false;
-      let isAdded = false;
-      return {
-        see({ delta, finish }) {
-          isGiven ||= Boolean(delta.role);
-          if (finish && streamed && !isGiven) note?.(NO_ROLE);
-          if (delta.role === '') note?.(BLANK_ROLE);
-          else if (isGiven || isAdded || !(finish || Object.values(delta).some(Boolean))) return undefined;
-          isAdded = true;
-          return [{ ...delta, role: 'assistant' }];
-        },
-      };
-    });
-  },
+  reply: (reply) => (isTextCompletion(reply.request.url) ? null : editChoices(reply, () => filling(reply))),
 });
 
 const saying = (first: JsonObject): JsonObject[] => [chunk(first), chunk({ content: 'i' }, 'stop')];

@@ -1,19 +1,12 @@
-import { created, type Emit, pass, type StreamEvent } from '../../../faults/events';
-import type { ReplyRewriter } from '../../../faults/rule';
-import { mapList, rewritten } from '../../../faults/streams/support/payloads';
-import { asArray, asObject, isObject, type JsonObject } from '../../../model/json';
-import { changes } from '../../../wire/changes';
+import type { ReplyRewriter, RuleReply } from '../../../faults/rule';
+import { mendEvents } from '../../../faults/streams/support/mend-blocks';
+import { asArray, asObject, isObject, type JsonObject, withValue } from '../../../model/json';
 import { numeric } from '../../common/content';
-import { isDone } from '../../common/replies/events';
+import type { Step } from '../../common/replies/mending';
 import { chunkLike } from '../mending';
 import { finishReasonOf } from '../read-reply';
 
-/** One choice of a chunk, or of a whole reply, whose message is then its only delta. */
-interface ChoiceStep {
-  index: number;
-  delta: JsonObject;
-  finish: string | null;
-}
+type Deltas = JsonObject[] | undefined;
 
 /** Edits the deltas of one choice, streamed or whole. */
 export interface ChoiceEditor {
@@ -21,73 +14,60 @@ export interface ChoiceEditor {
    * What to send in a delta's place, or a function that gives it once `waits` is false again. The last delta stays in
    * its chunk, and the others get chunks before it.
    */
-  see(step: ChoiceStep): StepEdit | (() => StepEdit);
+  see(delta: JsonObject, finish?: string): Deltas | (() => Deltas);
   /** While this is true, chunks wait unedited, so that they can still pass byte for byte if nothing is wrong. */
   waits?(): boolean;
 }
 
-type StepEdit = JsonObject[] | undefined;
+interface DeltaEdit {
+  at: number;
+  index: number;
+  member: 'delta' | 'message';
+  deltas: Deltas | (() => Deltas);
+}
 
-const deltaKey = (choice: JsonObject): string => (!isObject(choice.delta) && choice.message ? 'message' : 'delta');
-
-const stepsOf = (payload: JsonObject): ChoiceStep[] =>
-  asArray(payload.choices).map((entry, at) => {
-    const choice = asObject(entry);
-    const finish = finishReasonOf(choice) ?? null;
-    return { index: numeric(choice.index) ?? at, delta: asObject(choice[deltaKey(choice)]), finish };
-  });
-
-/** Runs one editor for each choice of a reply. */
-export function editChoices(create: (index: number) => ChoiceEditor): ReplyRewriter {
+/** Runs one editor for each choice of a reply. A `message` that repeats the deltas is edited as a whole reply is. */
+export function editChoices(
+  { streamed }: RuleReply,
+  create: (streamed: boolean, index: number) => ChoiceEditor,
+): ReplyRewriter {
   const editors = new Map<number, ChoiceEditor>();
-  const waiting = new Set<number>();
-  const held: { event: StreamEvent; edits: ReturnType<typeof see> }[] = [];
+  const waiting = new Set<ChoiceEditor>();
+  const edits = new Map<Step, DeltaEdit[]>();
+  let hasDeltas = false;
 
-  function see(payload: JsonObject): ReturnType<ChoiceEditor['see']>[] {
-    return stepsOf(payload).map((step) => {
-      const editor = editors.get(step.index) ?? create(step.index);
-      editors.set(step.index, editor);
-      const edit = editor.see(step);
-      if (editor.waits?.()) waiting.add(step.index);
-      else waiting.delete(step.index);
-      return edit;
-    });
+  function keep(step: Step, edit: DeltaEdit): void {
+    if (edit.deltas) edits.set(step, [...(edits.get(step) ?? []), edit]);
   }
 
-  /** The chunks to add, and the payload as edited. */
-  function edited(payload: JsonObject, edits: ReturnType<typeof see>): [JsonObject[], JsonObject] {
-    const before: JsonObject[] = [];
-    const after = mapList(payload, 'choices', (choice, at) => {
-      const edit = edits[at];
-      const deltas = typeof edit === 'function' ? edit() : edit;
-      if (!deltas) return choice;
-      for (const delta of deltas.slice(0, -1)) before.push(chunkLike(payload, choice.index ?? at, delta));
-      return { ...choice, [deltaKey(choice)]: deltas.at(-1) };
-    });
-    return [before, after];
+  function seeChoice(step: Step, choice: JsonObject, at: number): void {
+    const index = numeric(choice.index) ?? at;
+    const editor = editors.get(index) ?? create(streamed, index);
+    editors.set(index, editor);
+    hasDeltas ||= isObject(choice.delta);
+    const member = choice.message && !hasDeltas ? 'message' : 'delta';
+    keep(step, { at, index, member, deltas: editor.see(asObject(choice[member]), finishReasonOf(choice)) });
+    if (editor.waits?.()) waiting.add(editor);
+    else waiting.delete(editor);
+    if (hasDeltas && isObject(choice.message))
+      keep(step, { at, index, member: 'message', deltas: create(false, index).see(choice.message) });
   }
 
-  function send({ event, edits }: (typeof held)[number]): Emit[] {
-    if (!edits.some(Boolean)) return [pass(event)];
-    const [before, after] = edited(asObject(event.json), edits);
-    return [...before.map((chunk) => created(chunk)), rewritten(event, after)];
-  }
-
-  function release(): Emit[] {
-    waiting.clear();
-    return held.splice(0).flatMap(send);
-  }
-
-  return {
-    body: (json) => (isObject(json) ? changes(json, edited(json, see(json))[1]) : []),
-    event(event) {
-      const payload = asObject(event.json);
-      const edits = see(payload);
-      if (held.length === 0 && waiting.size === 0) return edits.some(Boolean) ? send({ event, edits }) : undefined;
-      held.push({ event, edits });
-      const isOver = isDone(event.data) || (payload.error && edits.length === 0);
-      return waiting.size > 0 && !isOver ? [] : release();
+  const rewriter = mendEvents({
+    see(step) {
+      for (const [at, choice] of asArray(step.event.choices).entries()) seeChoice(step, asObject(choice), at);
     },
-    release,
-  };
+    waits: () => waiting.size > 0,
+    end: () => waiting.clear(),
+    send(step) {
+      for (const { at, index, member, deltas } of edits.get(step) ?? []) {
+        const made = (typeof deltas === 'function' ? deltas() : deltas) ?? [];
+        const last = made.pop();
+        if (last) step.json &&= withValue(step.json, ['choices', at, member], last);
+        step.before.push(...made.map((delta) => chunkLike(step.event, index, delta)));
+      }
+      edits.delete(step);
+    },
+  });
+  return { ...rewriter, inPlace: false };
 }

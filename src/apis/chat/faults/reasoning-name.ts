@@ -10,7 +10,7 @@ import { fieldsOfClient, fieldWithReasoning, reasoningField, reasoningIn, target
 function renaming(to: string, keep: boolean): ChoiceEditor {
   let streamed = '';
   return {
-    see({ delta }) {
+    see(delta) {
       const from = fieldWithReasoning(delta);
       if (!from) return undefined;
       const text = reasoningIn(delta, from);
@@ -44,7 +44,7 @@ const rule = defineReplyRule({
     to: reasoningField.default('reasoning_content').describe('The field that the client reads.'),
     keep: z.boolean().default(false).describe('Leave the old field beside the new one, for clients that read either.'),
   }),
-  reply: (_reply, { to, keep }) => editChoices(() => renaming(to, keep)),
+  reply: (reply, { to, keep }) => editChoices(reply, () => renaming(to, keep)),
   examples: [
     mends('A streamed delta', 'chat', [chunk({ reasoning: LOOK })], [chunk({ reasoning_content: LOOK })]),
     mends(

@@ -11,6 +11,8 @@ import { type ChoiceEditor, editChoices } from './edit-choices';
 
 const TOO_LOW: Sign = ['warning', () => "A thought's index does not count all the blocks that came before it."];
 
+const AS_IT_IS: ChoiceEditor = { see: () => undefined };
+
 /** Counts the blocks of one choice as they first appear. The content is one block, however it is split. */
 function indexing({ note }: RuleReply): ChoiceEditor {
   const positions = new Map<string, number>();
@@ -32,7 +34,7 @@ function indexing({ note }: RuleReply): ChoiceEditor {
   }
 
   return {
-    see({ delta }) {
+    see(delta) {
       let indexed = delta;
       for (const field of TENSORZERO_FIELDS) indexed = mapList(indexed, field, (entry) => placed(entry, field));
       if (filled(delta.content)) place('text');
@@ -56,7 +58,7 @@ const rule = defineReplyRule({
     'so that the thought is replayed in its place. A whole reply does not show the order, and is left alone.',
   group: 'Reasoning',
   apis: ['chat'],
-  reply: (reply) => (reply.streamed ? editChoices(() => indexing(reply)) : null),
+  reply: (reply) => (reply.streamed ? editChoices(reply, (streamed) => (streamed ? indexing(reply) : AS_IT_IS)) : null),
 });
 
 const check = defineReplyCheck({

@@ -8,7 +8,7 @@ export interface Spot {
   /** A `delta` adds to the block's words, and `whole` gives all of them, perhaps not for the first time. */
   role: 'delta' | 'whole' | 'name' | 'id' | 'finish';
   choice: BlockList;
-  /** A finish reason has none. */
+  /** A finish reason has none, and nor has a copy of all of a choice's text. */
   block: Block | undefined;
   /** An object inside the event. It may lack the member. */
   holder: JsonObject;

@@ -24,15 +24,23 @@ export interface Mender {
 /** Runs a mender over a reply, and puts what it changed back into the bytes. */
 export function mendBlocks({ request }: RuleReply, mender: Mender, reading = new Assembler()): ReplyRewriter {
   const read = dialectOf(request.api).readReply(reading);
+  return mendEvents(mender, (step, name) => {
+    reading.cursor.spots = step.spots;
+    read(step.event, name);
+    return reading.terminated;
+  });
+}
+
+/** The same, for a mender that needs no reader. `read` fills in a step's spots, and says whether the reply is over. */
+export function mendEvents(mender: Mender, read?: (step: Step, name: string | null) => boolean): ReplyRewriter {
   const writer = new EventWriter();
   const held: { event: StreamEvent; step: Step | undefined }[] = [];
 
   function see(event: JsonObject, name: string | null): Step {
     const step: Step = { event, spots: [], before: [], json: event };
-    reading.cursor.spots = step.spots;
-    read(event, name);
+    const isOver = read?.(step, name);
     mender.see(step);
-    if (reading.terminated || (held.length > 0 && errorIn(event, name))) mender.end?.(step);
+    if (isOver || (held.length > 0 && errorIn(event, name))) mender.end?.(step);
     return step;
   }
 

@@ -125,6 +125,13 @@ export function splitText(reply: RuleReply, job: SplitJob): ReplyRewriter | null
     if (opening && (otherwise || reading.choice().finishReason)) opening = undefined;
   }
 
+  /** A copy of a text that was changed is split afresh, to the same pieces. */
+  function repeat(step: Step, spot: Spot): void {
+    if (texts.get(spot.choice)?.state !== 'changed') return;
+    const splitter = job.createSplitter([...texts.keys()].indexOf(spot.choice));
+    retell(step, { event: step.event, spot }, splitter.push(String(spot.value), endingOf(spot.choice)));
+  }
+
   const rewriter = mendBlocks(
     reply,
     {
@@ -138,6 +145,7 @@ export function splitText(reply: RuleReply, job: SplitJob): ReplyRewriter | null
       waits: () => opening !== undefined || (unended.size > 0 && [...unended].some((text) => text.waits)),
       end: (step) => end(step, 'other'),
       send(step) {
+        for (const spot of step.spots) if (spot.role === 'whole' && !spot.block) repeat(step, spot);
         recaster.retell(step, retold.get(step) ?? []);
         retold.delete(step);
       },
