@@ -1,5 +1,5 @@
 import type { Block, Content } from '../../model/block';
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, type Json, type JsonObject, parseJson } from '../../model/json';
 import { filled, numeric } from '../common/content';
 import type { Assembler } from '../common/replies/assembler';
 import type { BlockList } from '../common/replies/blocks';
@@ -111,11 +111,11 @@ export class AnthropicReply {
       // A bridge sent it to a block of another kind, or to none. The words show what was meant.
       if (!words) return undefined;
       const latest = this.latest.get(known.kind);
-      const goesOn = known.field === 'signature' || (known.kind === 'tool_call' && !latest?.closed);
+      if (latest?.kind === 'tool_call' && latest.closed && words === latest.arguments) return undefined;
+      const goesOn = known.field === 'signature' || (known.kind === 'tool_call' && awaitsInput(latest));
       if (!latest || !goesOn) this.stop(block);
       block = latest && goesOn ? latest : this.open(index, readAnthropicBlock({ type: known.type }));
     }
-    // A bridge may stop a call before it sends the input.
     if (block.kind === 'tool_call' && words && this.openingInput.delete(block)) block.arguments = '';
     const signs = known.field === 'signature';
     if (signs && words) block.signature = words;
@@ -154,6 +154,11 @@ export class AnthropicReply {
     this.reply.count(readAnthropicUsage(this.usage));
   }
 }
+
+/** Whether more input may come for a call. A bridge may stop one before its input is whole. */
+export const awaitsInput = (block: Block | undefined): boolean =>
+  block?.kind === 'tool_call' &&
+  (!block.closed || block.arguments === '{}' || parseJson(block.arguments) === undefined);
 
 /** A block of a type that is not read here, after a delta. Its text is appended, and other members are replaced. */
 function grown(wire: JsonObject, members: JsonObject): JsonObject {

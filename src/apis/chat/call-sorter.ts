@@ -1,4 +1,5 @@
-import { asObject, isObject, type JsonObject } from '../../model/json';
+import { isDeepStrictEqual } from 'node:util';
+import { asObject, isObject, type JsonObject, parseJson } from '../../model/json';
 import { Nesting } from '../../wire/json-scanner';
 import { asText, filled } from '../common/content';
 
@@ -51,6 +52,9 @@ export function readCallDelta(entry: JsonObject): CallDelta {
     isFreeform,
   };
 }
+
+const isSameJson = (one: string, other: string): boolean =>
+  one === other || (opensObject(one) && isDeepStrictEqual(parseJson(one) ?? one, parseJson(other)));
 
 const opensObject = (text: string): boolean => text.trimStart().startsWith('{');
 
@@ -124,7 +128,7 @@ export class CallSorter {
 
   /** Some servers end a call by sending its arguments again, alone or with its id and name. */
   private isEcho(call: StreamedCall, { id, name, text }: CallDelta): boolean {
-    if (!call.nesting.closed || text !== call.arguments) return false;
+    if (!call.nesting.closed || !isSameJson(text, call.arguments)) return false;
     if (id ? id !== call.id : name) return false;
     return name ? name === call.name : !call.isNamedAgain && !call.isFreeform;
   }

@@ -57,14 +57,15 @@ export function readChatReply(reply: Assembler): EventReader {
     turn.read(choice);
     if (choice.error) reply.fail(errorIn({ error: choice.error }));
     if (choice.usage) reply.count(usageOf(asObject(choice.usage)));
-    const reason = choice.finish_reason === null ? undefined : finishReasonOf(choice);
+    if (choice.finish_reason === null) return;
+    const reason = finishReasonOf(choice);
+    if (reason || 'finish_reason' in choice) turn.blocks.spot('finish', undefined, choice, 'finish_reason');
     if (!reason) return;
     // vLLM and SGLang say which stop string it was. A number there is a token.
     if (index === 0) reply.stopString = filled(choice.matched_stop ?? choice.stop_reason);
     // Perplexity repeats its sources in every chunk.
     if (!turn.blocks.finishReason) turn.cite(asArray(event.search_results ?? event.citations));
     turn.blocks.finish(reason);
-    turn.blocks.spot('finish', undefined, choice, 'finish_reason');
   }
 
   return (event) => {

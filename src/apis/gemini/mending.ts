@@ -37,5 +37,6 @@ export const geminiMending: Mending = {
   recast: () => PARTS,
   isErrorEvent: ({ error }) => typeof asObject(error).message === 'string',
   errorBody: ({ fields }) => ({ error: fields }),
+  failsOnDone: true,
   stallsOnComments: true,
 };

@@ -131,6 +131,7 @@ export class OutputItem {
     const [call, text] = [this.call, this.slots.get('text')];
     if (text) this.blocks.spot('whole', text, wire, 'content');
     if (!call) return;
+    this.blocks.spot('id', call, wire, 'call_id');
     this.blocks.spot('name', call, wire, 'name');
     if (this.done || wire.arguments) this.blocks.spot('whole', call, wire, 'arguments');
   }

@@ -1,7 +1,9 @@
+import { answerInReasoning } from '../../apis/chat/faults/answer-in-reasoning';
 import { isReasoning } from '../../model/block';
 import { defineCheck } from '../define';
 import { completion } from '../examples/replies';
 import type { ExampleReply } from '../rule';
+import { tried } from '../streams/support/trial';
 import { atEnd, endedAnswerOf } from '../support/answer';
 
 /** The model ended the turn itself. A limit or a filter has a finding of its own. */
@@ -17,7 +19,6 @@ export const reasoningOnlyReply = defineCheck({
   title: 'A turn with only reasoning',
   description: 'The model reasoned, and ended its turn with no text and no tool call.',
   affects: 'Agents stop in silence, or pass back an empty message that the next request is refused for.',
-  unrepairable: true,
   run(subject) {
     const answer = endedAnswerOf(subject);
     const { blocks = [], finishReason } = answer?.reply.choices[0] ?? {};
@@ -25,7 +26,7 @@ export const reasoningOnlyReply = defineCheck({
     if (!answer || saysMore || !blocks.some(isReasoning) || !OWN_ENDING.test(finishReason ?? '')) return [];
     const message =
       'The reply has reasoning, but no text and no tool call. If the answer is inside the reasoning, the server missed its end: check its chat template and reasoning parser.';
-    return [{ severity: 'warning', message, place: atEnd(answer) }];
+    return [{ severity: 'warning', message, place: atEnd(answer), fix: tried(subject, answerInReasoning).fix }];
   },
   examples: {
     'Only white space follows': { reply: inChat('\n\n', 'stop'), finds: 'warning' },
@@ -33,6 +34,7 @@ export const reasoningOnlyReply = defineCheck({
       api: 'anthropic',
       reply: { body: { type: 'message', content: [THOUGHT], stop_reason: 'end_turn' } },
       finds: 'warning',
+      unrepairable: true,
     },
     'The limit cut it off': { reply: inChat('', 'length') },
     'An answer follows': { reply: inChat('8080.', 'stop') },

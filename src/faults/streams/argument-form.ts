@@ -1,12 +1,13 @@
 import { asText } from '../../apis/common/content';
 import type { Spot } from '../../apis/common/replies/blocks';
 import type { Step } from '../../apis/common/replies/mending';
-import { apisWith, mendingOf } from '../../apis/dialects';
+import { mendingOf } from '../../apis/dialects';
 import { itemEvents } from '../../apis/responses/item-stream';
 import type { Block, ToolCall } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { Severity } from '../../model/finding';
-import { type JsonObject, pathTo } from '../../model/json';
+import { isObject, type JsonObject, pathTo } from '../../model/json';
+import { parseExactly } from '../../wire/exact-integers';
 import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import {
@@ -32,6 +33,22 @@ const AS_OBJECT: Sign = [
   (tool) => `The arguments of ${tool} are an object, where clients expect a string of JSON.`,
 ];
 
+const AS_TEXT: Sign = ['error', (tool) => `The arguments of ${tool} are a string, where clients expect an object.`];
+
+function writingAsObject(reply: RuleReply): ReplyRewriter {
+  return mendBlocks(reply, {
+    see({ spots }) {
+      for (const spot of spots) {
+        const call = spot.role === 'whole' && callWithArguments(spot);
+        const value = call && typeof spot.value === 'string' && parseExactly(spot.value || '{}');
+        if (!call || !isObject(value)) continue;
+        if (spot.value) reply.note?.(AS_TEXT, quoted(call.name));
+        spot.becomes = value;
+      }
+    },
+  });
+}
+
 function writingAsText(reply: RuleReply): ReplyRewriter {
   const { moreArguments } = mendingOf(reply.request.api);
   /** The first delta of each call that has no arguments so far, and the event that finished it, if one has. */
@@ -52,7 +69,7 @@ function writingAsText(reply: RuleReply): ReplyRewriter {
   function see(step: Step, spot: Spot): void {
     const call = callWithArguments(spot);
     const { finishReason } = spot.choice;
-    if (spot.role === 'finish' || spot.block?.kind === 'text') suspect = undefined;
+    if ((spot.role === 'finish' && finishReason) || spot.block?.kind === 'text') suspect = undefined;
     if (spot.role === 'finish' && endedByItself(finishReason)) {
       for (const blank of blanks.values()) if (blank.spot.choice === spot.choice) blank.finish ??= step;
     }
@@ -96,17 +113,19 @@ const message = (args: string | JsonObject): ExampleReply =>
   whole(completion({ tool_calls: [chatCall('a', 'read', args)] }, 'tool_calls'));
 const response = (args: string | JsonObject): ExampleReply =>
   whole({ status: 'completed', output: [finishedCall('read', args)] });
+const line = (args: string | JsonObject): ExampleReply =>
+  whole({ message: { tool_calls: [{ function: { name: 'read', arguments: args } }] }, done: true });
 const real = argumentsChunk(0, '{"n":1}');
 
 const rule = defineReplyRule({
   id: 'repair-tool-arguments',
-  title: 'Send tool arguments as a JSON string',
+  title: "Send tool arguments in their API's form",
   description:
-    'Turns arguments sent as an object into a string, and gives {} to a call that ends normally with none. ' +
+    'Turns arguments sent as an object into a string, or the other way round where the API has an object. On Chat ' +
+    'Completions and Responses it gives {} to a call that ends normally with none. ' +
     'It drops a {} that opens a call whose real arguments follow. Arguments that were cut off stay as they are.',
   group: 'Tools',
-  apis: apisWith('argumentsAreText'),
-  reply: writingAsText,
+  reply: (reply) => (mendingOf(reply.request.api).argumentsAreText ? writingAsText(reply) : writingAsObject(reply)),
 });
 
 function misshapen(subject: Subject, call: Block & ToolCall): Report[] {
@@ -131,11 +150,12 @@ const legacy = [chunk({ function_call: { name: 'clock', arguments: '' } }), chun
 const check = defineReplyCheck({
   id: 'tool-arguments-not-text',
   title: 'Arguments in the wrong form',
-  description: 'The arguments of a call must be a string that holds one JSON object.',
+  description: 'The arguments of a call must be one JSON object, which Chat Completions and Responses put in a string.',
   affects: 'Clients fail to parse them, and some servers refuse the call when it is passed back.',
   rule,
   run(subject) {
     if (blocksOf(subject, 'tool_call').length === 0) return [];
+    if (!mendingOf(subject.api).argumentsAreText) return tried(subject, rule).reports({ AS_TEXT });
     const finished = (answerOf(subject)?.reply.choices ?? []).filter(({ finishReason }) => endedByItself(finishReason));
     const calls = finished.flatMap(({ blocks }) => blocks.filter((block) => block.kind === 'tool_call'));
     const reports = calls.flatMap((call) => (!call.style && call.name ? misshapen(subject, call) : []));
@@ -154,6 +174,8 @@ const check = defineReplyCheck({
     ],
     ['Empty in a legacy call', 'warning', legacy],
     ['A placeholder in front', 'error', [opening('{}'), real, called], { becomes: [opening(''), real, called] }],
+    ['null', 'warning', message('null')],
+    ['A string on Ollama', 'error', line('{"n":1}'), { api: 'ollama', becomes: line({ n: 1 }) }],
     ['Encoded twice', 'warning', message('"{}"')],
     ['Cut off', null, [opening(''), limit], { becomes: null }],
   ],

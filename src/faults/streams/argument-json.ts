@@ -1,6 +1,6 @@
 import { mendingOf } from '../../apis/dialects';
-import { isObject, type JsonObject, parseJson } from '../../model/json';
-import { mapStretches, Nesting } from '../../wire/json-scanner';
+import { isObject, type Json, type JsonObject, parseJson } from '../../model/json';
+import { mapStretches } from '../../wire/json-scanner';
 import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { callChunk, chunk, finishedCall } from '../examples/replies';
 import type { ExampleReply } from '../rule';
@@ -9,31 +9,45 @@ import { hasCumulativeArguments } from './cumulative-deltas';
 import { finishedCalls, hasFalseOpening, isHalfWritten } from './support/argument-text';
 import { declaredTools } from './support/declared-tools';
 import { editArguments } from './support/edit-arguments';
+import { readLoosely } from './support/loose-json';
 
-/** What JSON does not allow in a string: a control character, or a backslash that begins no escape. */
-const UNESCAPED = /(\\(?:u[\da-fA-F]{4}|["\\/bfnrt]))|\\(')|[\\\p{Cc}]/gu;
-const STRAY_ENDING = /^(\s|[}\]]|<[^<>]*>)*$/;
+/** A code fence, tags or a label. */
+const STRAY_START = /^(\s|```\w*|<[^<>]*>|\w+:(?=\s*\{))*/;
+/** Brackets, tags or words, but nothing that may be a further argument. */
+const STRAY_ENDING = /^(<[^<>]*>|[^"{:=<])*$/;
+/** A server's parser may swallow what comes before the first key. */
+const FIRST_KEY = /^"?(?=[\w-]+"\s*:)/;
+const MARKED_STRING = /^"<\|\\"\|>(.*)<\|\\"\|>"$/s;
 
-const escaped = (text: string): string =>
-  text.replace(UNESCAPED, (found, valid, apostrophe) => valid ?? apostrophe ?? JSON.stringify(found).slice(1, -1));
+/** Whether a value is an earlier state of another, as it is when a server sends the arguments so far again. */
+function grewInto(earlier: Json | undefined, later: Json | undefined): boolean {
+  if (typeof earlier === 'string') return typeof later === 'string' && later.startsWith(earlier);
+  if (!earlier || !later || typeof earlier !== 'object') return earlier === later;
+  return Object.entries(earlier).every(([key, value]) => grewInto(value, (later as JsonObject)[key]));
+}
 
 /** The object that the text was meant to be, or the text itself. Nothing is ever added to its end. */
 export function asJsonObject(text: string): string {
   const json = parseJson(text);
-  if (json !== undefined) return typeof json === 'string' && isObject(parseJson(json)) ? json : text;
-  const bytes = Buffer.from(mapStretches(text, (stretch, isString) => (isString ? escaped(stretch) : stretch)));
-  const end = new Nesting().findEnd(bytes, 0);
-  const mended = bytes.toString('utf8', 0, Math.max(end, 0));
-  return isObject(parseJson(mended)) && STRAY_ENDING.test(bytes.toString('utf8', end)) ? mended : text;
+  if (typeof json === 'string' && isObject(parseJson(json))) return json;
+  if (/^\s*(null|\[\])\s*$/.test(text)) return '{}';
+  if (json !== undefined)
+    return text.includes('<|') ? mapStretches(text, (stretch) => stretch.replace(MARKED_STRING, '"$1"')) : text;
+  let found = readLoosely(text.replace(STRAY_START, '').replace(FIRST_KEY, '{"'));
+  while (found && !STRAY_ENDING.test(found.rest)) {
+    const next = readLoosely(found.rest.trimStart());
+    found = next && grewInto(parseJson(found.json), parseJson(next.json)) ? next : undefined;
+  }
+  return found?.json.startsWith('{') ? found.json : text;
 }
 
 export const repairArgumentJson = defineReplyRule({
   id: 'repair-argument-json',
   title: 'Make arguments that are nearly JSON parse',
   description:
-    'Escapes raw line ends and stray backslashes inside strings, drops a stray bracket or tag after the object, and ' +
-    'unwraps an object that was encoded twice. Lossy: a stray backslash is taken to stand for itself. Arguments that ' +
-    'were cut off stay as they are.',
+    "Reads Python's and JavaScript's spellings, escapes raw line ends and stray backslashes, drops fences, tags and " +
+    'words round the object, and unwraps one that was encoded twice. Of several states of one object it keeps the ' +
+    'last. Lossy: it guesses what was meant. Arguments that were cut off stay as they are.',
   group: 'Tools',
   safety: 'lossy',
   reply: (reply) =>
@@ -42,6 +56,14 @@ export const repairArgumentJson = defineReplyRule({
       return isFreeform ? undefined : { inText: asJsonObject };
     }),
 });
+
+function faultIn(text: string): string {
+  if (!isHalfWritten(text)) return 'have the special token `<|"|>` round a value';
+  if (readLoosely(text)?.rest.trimStart().startsWith('{'))
+    return 'are several objects in a row: the server repeated them, or merged two calls';
+  if (asJsonObject(text) === text) return `are not complete JSON. They end with ${quoted(text.slice(-40))}`;
+  return `are not valid JSON: a character is unescaped, a quote or a bracket is wrong, or text stands round them: ${quoted(text)}`;
+}
 
 const calling = (text: string, finish = 'tool_calls'): JsonObject[] => [
   callChunk(0, 'a', 'read', text),
@@ -59,15 +81,12 @@ const check = defineReplyCheck({
   run: (subject) =>
     finishedCalls(subject).flatMap((call) => {
       const text = call.arguments;
-      // A false opening and cumulative deltas have findings of their own.
-      if (!isHalfWritten(text) || (hasFalseOpening(text) && mendingOf(subject.api).argumentsAreText)) return [];
-      if (hasCumulativeArguments(subject)) return [];
-      const isWhole = asJsonObject(text) !== text;
-      const what = isWhole
-        ? 'are not valid JSON: the model left a character unescaped, or wrote on after their end'
-        : `are not complete JSON. They end with ${quoted(text.slice(-40))}`;
-      const message = `The arguments of ${quoted(call.name)} ${what}.`;
-      const fix = isWhole ? tried(subject, repairArgumentJson).fix : undefined;
+      if (!isHalfWritten(text) && (!text.startsWith('{') || asJsonObject(text) === text)) return [];
+      // These causes have findings of their own.
+      if ((hasFalseOpening(text) && mendingOf(subject.api).argumentsAreText) || hasCumulativeArguments(subject))
+        return [];
+      const message = `The arguments of ${quoted(call.name)} ${faultIn(text)}.`;
+      const fix = asJsonObject(text) === text ? undefined : tried(subject, repairArgumentJson).fix;
       return [{ severity: 'error', message, place: atBlock(call), fix }];
     }),
   examples: [

@@ -1,6 +1,7 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { mapChildren } from '../../apis/common/requests/schemas';
 import {
+  asObject,
   formatPath,
   isObject,
   type Json,
@@ -27,6 +28,9 @@ import { type ArgumentMender, editArguments } from './support/edit-arguments';
 
 /** A list inside a string may hold a number inside a string, and so on. */
 const MOST_ROUNDS = 4;
+/** What models write for an argument that they mean to leave out. */
+const NOTHING: unknown[] = [null, 'null', 'None'];
+const WRAPPER = /^(arguments|args|parameters|params|input|properties)$/;
 
 /** The schema in JSON Schema's own spelling, and without patterns, which could take any time to match. */
 function plain(schema: JsonObject): JsonObject {
@@ -76,10 +80,15 @@ function fitted(schema: JsonObject, given: Json): Json {
   let [best, value, found] = [given, given, violations(schema, given)];
   for (let round = 0, fewest = found.length; round < MOST_ROUNDS && found.length > 0; round++) {
     const before = value;
-    for (const violation of found.filter(({ keyword }) => keyword === 'type')) {
+    for (const violation of found.filter(({ keyword }) => keyword !== 'required')) {
       const path = pathOf(violation, before);
-      const next = converted(valueAt(before, path), violation);
+      const [misfit, member] = [valueAt(before, path), path.at(-1)];
+      const next = violation.keyword === 'type' ? converted(misfit, violation) : undefined;
       if (next !== undefined) value = withValue(value, path, next);
+      else if (NOTHING.includes(misfit) && typeof member === 'string' && valueAt(value, path) === misfit) {
+        const { [member]: _omitted, ...others } = asObject(valueAt(value, path.slice(0, -1)));
+        value = withValue(value, path.slice(0, -1), others);
+      }
     }
     if (value === before) break;
     found = violations(schema, parseJson(printExactly(value)) ?? null);
@@ -91,15 +100,25 @@ function fitted(schema: JsonObject, given: Json): Json {
 const schemaOf = (tools: ToolSpec[], tool: string): Json | undefined =>
   tools.find(({ name, type }) => name === tool && type === 'function')?.schema;
 
+/** Arguments that stand inside a member which the schema lacks, as in a model's own markup, are taken out of it. */
+function mended(schema: JsonObject, given: Json): Json {
+  const { name, ...members } = asObject(given);
+  const [[key, inner] = [''], another] = Object.entries(members);
+  const isWrapper = WRAPPER.test(key) && !another && !(key in asObject(schema.properties));
+  const unwrapped = isWrapper && fitted(schema, inner ?? null);
+  const helps = isObject(unwrapped) && violations(schema, unwrapped).length < violations(schema, given).length;
+  return helps ? unwrapped : fitted(schema, given);
+}
+
 function menderFor(schema: Json | undefined): ArgumentMender | undefined {
   if (!isObject(schema)) return undefined;
   return {
-    inValue: (value) => fitted(schema, value),
+    inValue: (value) => mended(schema, value),
     inText(text) {
       const value = parseJson(text);
       return value === undefined
         ? text
-        : utf8(applyEdits(Buffer.from(text), value, changes(value, fitted(schema, value))));
+        : utf8(applyEdits(Buffer.from(text), value, changes(value, mended(schema, value))));
     },
   };
 }
@@ -117,7 +136,7 @@ const rule = defineReplyRule({
   title: "Give arguments the types of the tool's schema",
   description:
     'Where a value is a string and the schema wants the list, object, number or boolean that it spells, sends that, ' +
-    'and the other way round. Streamed arguments are held until they are whole.',
+    'and the other way round. Takes arguments out of a needless "arguments" member, and leaves out a null that the schema does not allow. Streamed arguments are held until they are whole.',
   group: 'Tools',
   reply: (reply) => editArguments(reply, (tool) => menderFor(schemaOf(declaredTools(reply), tool))),
 });
@@ -135,7 +154,7 @@ const check = defineReplyCheck({
       if (!isObject(declared) || !isObject(value)) return [];
       const [first] = violations(declared, value);
       if (!first) return [];
-      const [path, canFit] = [pathOf(first, value), fitted(declared, value) !== value];
+      const [path, canFit] = [pathOf(first, value), mended(declared, value) !== value];
       const where = `${path.length > 0 ? `\`${formatPath(path)}\` in the` : 'The'} call of ${quoted(call.name)}`;
       const what = first.error.replace(/^Instance type/, 'the type').replace(/^Instance/, 'it');
       const message = `${where} does not fit the tool's schema: ${what}${canFit ? '' : ` ${MODELS_DOING}`}`;
@@ -150,6 +169,19 @@ const check = defineReplyCheck({
       { request, says: '`lines` in the call', becomes: calling({ path: 'a', lines: [1, 2] }) },
     ],
     ['A number for a string', 'warning', using({ path: 7 }), { ...onMessages, becomes: using({ path: '7' }) }],
+    [
+      'One level too deep',
+      'warning',
+      calling({ arguments: { path: 'a' } }),
+      { request, becomes: calling({ path: 'a' }) },
+    ],
+    [
+      'A null for an optional one',
+      'warning',
+      calling({ path: 'a', lines: null }),
+      { request, becomes: calling({ path: 'a' }) },
+    ],
+    ['A null for a required one', 'warning', calling({ path: null }), { request, unrepairable: true }],
     ['A missing argument', 'warning', calling({}), { request, says: "the model's doing", unrepairable: true }],
     ['A string that looks like a list', null, calling({ path: '[1]' }), { request, becomes: null }],
   ],

@@ -46,7 +46,7 @@ const rule = defineReplyRule({
   title: 'Give each call in a reply an unused id',
   description: 'Renames a call whose id was already used, in this reply or earlier in the conversation.',
   group: 'Tools',
-  apis: ['chat', 'anthropic'],
+  apis: ['chat', 'anthropic', 'responses', 'ollama'],
   reply: renaming,
 });
 

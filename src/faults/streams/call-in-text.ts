@@ -1,13 +1,14 @@
 import { apisWith } from '../../apis/dialects';
-import { asObject, parseJson } from '../../model/json';
+import { asObject } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
 import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../define/reply-check';
 import { chatCall, chatTool, completion, messageItem } from '../examples/replies';
 import type { ExampleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
+import { callsIn, markupStart, type Schemas, withPlainTags } from './support/call-markup';
 import { declaredTools, promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
-import { LeakSplitter, markupStart } from './support/leaked-calls';
+import { LeakSplitter } from './support/leak-splitter';
 import { splitText } from './support/split-text';
 
 const request = { tools: [chatTool('head', { type: 'object', properties: { lines: { type: 'integer' } } })] };
@@ -17,37 +18,40 @@ const said = (content: string): ExampleReply => whole(completion({ content }));
 const called = whole(completion({ content: 'Looking. ', tool_calls: [parsed] }, 'tool_calls'));
 const fenced = said(`The format is:\n\`\`\`\n${markup}`);
 
+const schemasOf = (tools: ToolSpec[]): Schemas => new Map(tools.map(({ name, schema }) => [name, asObject(schema)]));
+
 const rule = defineReplyRule({
   id: 'parse-leaked-tool-calls',
   title: 'Turn tool-call markup into calls',
   description:
     'For a server whose tool parser misses calls. Markup becomes a call only if it is closed, ends the message, ' +
-    'stands outside code and names a declared tool. This turns text into an action: a file that the model quotes ' +
+    'stands outside code and names a declared tool. So does an answer that is nothing but such a call. This turns text into an action: a file that the model quotes ' +
     'could trigger it, so no profile or fix switches it on.',
   group: 'Tools',
   apis: apisWith('recast'),
   safety: 'lossy',
   manual: true,
   reply(reply) {
-    const schemas = new Map(declaredTools(reply).map(({ name, schema }) => [name, asObject(schema)]));
+    const schemas = schemasOf(declaredTools(reply));
     if (schemas.size === 0 || promptAnswered(reply)?.generation.toolChoice?.mode === 'none') return null;
     const makeId = idMaker(reply.request);
     return splitText(reply, { createSplitter: (text) => new LeakSplitter(schemas, (at) => makeId('call', text, at)) });
   },
 });
 
-/** What follows a marker when it starts a call, and not when a sentence mentions it. */
-const CALL_BODY = /^(<function=|<[|｜]|\[TOOL_CALLS\]\s*[[\w.-]+[{[]|<[\w:]+>\s*(\[?[<{]|[\w.-]+\s*<))/;
-const BARE_CALL = /^\s*(?:```(?:json)?\s*)?(\{.*\})\s*(?:```\s*)?$/s;
+/** How a call goes on after its first tag, and a sentence that mentions the tag does not. */
+const CALL_BODY = /^(<[^<>]*>|\[\w+\])(\s*([\w.:-]+\n?| ?\w+ to=\S+ ?)?(<(?!\/)|[[{(])|\w* to=)/;
+const IN_FENCE = /^\s*```\w*\s*(\{.*\})\s*```\s*$/s;
 
-/** The call in a text: markup, or an answer that is nothing but the JSON of a call to a declared tool. */
-function writtenCall(text: string, tools: ToolSpec[]): string | undefined {
+/** The call in a text: one that can be read, or else markup that begins a line or ends the text as a call would. */
+function writtenCall(text: string, schemas: Schemas): string | undefined {
+  const bare = IN_FENCE.exec(text)?.[1] ?? text;
+  const read = callsIn(bare, schemas);
+  if (read) return bare.slice(read.start, read.start + 200);
   const start = markupStart(text);
-  const marked = start < 0 ? '' : text.slice(start, start + 200);
-  if (CALL_BODY.test(marked)) return marked;
-  const bare = tools.length > 0 ? BARE_CALL.exec(text)?.[1] : undefined;
-  const call = asObject(bare && parseJson(bare));
-  return (call.arguments ?? call.parameters) && tools.some(({ name }) => name === call.name) ? bare : undefined;
+  const marked = start < 0 ? '' : withPlainTags(text.slice(start, start + 200));
+  const isInSentence = /[^\s.:] $/.test(text.slice(0, start).slice(-2)) && /[\p{L}.!?]\s*$/u.test(text.slice(-20));
+  return CALL_BODY.test(marked) && !isInSentence ? marked : undefined;
 }
 
 const check = defineReplyCheck({
@@ -63,16 +67,16 @@ const check = defineReplyCheck({
     // Agents that declare no tools ask for such markup in their prompt, and parse it themselves.
     const severity = tools?.length === 0 ? 'info' : 'warning';
     return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
-      if (blocks.some((block) => block.kind === 'tool_call')) return [];
-      const answers = blocks.some((block) => block.kind === 'text' && block.text.trim());
+      const hasCall = blocks.some((block) => block.kind === 'tool_call');
+      const answers = hasCall || blocks.some((block) => block.kind === 'text' && block.text.trim());
       return blocks.flatMap((block) => {
         // A model that goes on to answer may well have drafted a call in its reasoning.
         if (block.kind !== 'text' && (block.kind !== 'reasoning' || answers)) return [];
-        const written = writtenCall(block.text, tools ?? []);
+        const written = writtenCall(block.text, schemasOf(tools ?? []));
         if (!written) return [];
         const where = block.kind === 'text' ? 'answer' : 'reasoning';
         const message =
-          `The reply has no tool call, but its ${where} has the markup of one: ${quoted(written.replace(/\s+/g, ' '))}. ` +
+          `${hasCall ? 'Beside the calls that were parsed, the' : 'The reply has no tool call, but its'} ${where} has the markup of a call as text: ${quoted(written.replace(/\s+/g, ' '))}. ` +
           "The server's tool parser is missing, or does not fit the model.";
         return [{ severity, message, place: atBlock(block) }];
       });

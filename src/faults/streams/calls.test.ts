@@ -80,6 +80,16 @@ describe('parse-leaked-tool-calls', () => {
     `[TOOL_CALLS]head[ARGS]${json}`,
     `[TOOL_CALLS][{"name":"head","arguments":${json}}]`,
     `<|start|>assistant<|channel|>commentary to=functions.head <|constrain|>json<|message|>${json}<|call|>`,
+    '<｜｜DSML｜｜invoke name="head">\n<｜｜DSML｜｜parameter name="path" string="true">7</｜｜DSML｜｜parameter><｜｜DSML｜｜parameter name="lines" string="false">5</｜｜DSML｜｜parameter></｜｜DSML｜｜invoke>',
+    '<|tool_call>call:head{path:<|"|>7<|"|>,lines:5}<tool_call|>',
+    "<|tool_call_start|>[head(path='7',lines=5)]<|tool_call_end|>",
+    '<|open|>call tool="head" index="1"<|sep|><|open|>argument key="path" type="string"<|sep|>7<|close|>argument<|sep|><|open|>argument key="lines"<|sep|>5<|close|>argument<|sep|><|close|>call<|sep|>',
+    `<|START_ACTION|>[{"tool_call_id":"0","tool_name":"head","parameters":${json}}]<|END_ACTION|>`,
+    `<|tools_prefix|>[{"head":${json}}]<|tools_suffix|>`,
+    '<tool_call><function=head><parameter=path>7</parameter><parameter=lines>5</parameter></function>',
+    // No family has these.
+    '<acme:function_calls><acme:invoke name="head"><path>7</path><lines>5</lines></acme:invoke></acme:function_calls>',
+    `<|acme_tool_use_begin|>head<|acme_sep|>${json}<|acme_tool_use_end|>`,
   ])('reads %s', (markup) => {
     const { choices, reply } = parsed(`If a<b. ${markup}\n`);
     expect(choices[0]).toEqual([
@@ -92,12 +102,20 @@ describe('parse-leaked-tool-calls', () => {
   it.each([
     ['is followed by text', `${hermes} is how it looks.`, 'stop'],
     ['is not closed', hermes.replace('</tool_call>', ''), 'stop'],
+    ['has a parameter that is not closed', '<function=head><parameter=path>7</function>', 'stop'],
+    ['has words between its parameters', '<function=head><parameter=path>7</parameter>or</function>', 'stop'],
+    ['has a member that would be lost', hermes.replace('"name"', '"lines":1,"name"'), 'stop'],
     ['names another tool', hermes.replace('head', 'remove'), 'stop'],
     ['is in a fence', `\`\`\`\n${hermes}`, 'stop'],
     ['met the token limit', hermes, 'length'],
   ])('leaves markup that %s', (_why, text, finish) => {
     expect(parsed(text, finish).capture.delivered).toBeNull();
   });
+
+  it.each([`{"name":"head","parameters":${json}}`, '[head(path="7",lines=5)]', 'head{path:"7",lines:5}'])(
+    'reads an answer that is only %s',
+    (text) => expect(parsed(text).choices[0]).toEqual([['head', json]]),
+  );
 
   it('turns a Responses message into a call', () => {
     const message = messageItem(hermes);
@@ -200,4 +218,31 @@ describe('fit-argument-types', () => {
     const { events } = run(['fit-argument-types'], 'responses', { request, reply: { events: stream('{"a":"[1]"}') } });
     expect(events).toEqual(stream('{"a":[1]}'));
   });
+});
+
+it('takes finished arguments that are sent again in another spelling for a repeat, and not for a second call', () => {
+  const events = [callChunk(0, 'a', 'read', '{"n": 1}'), callChunk(0, 'a', 'read', '{"n":1}')];
+  expect(run(['repair-tool-calls'], 'chat', { reply: { events } }).choices).toEqual([[['read', '{"n": 1}']]]);
+});
+
+describe('repair-argument-json', () => {
+  const mended = (text) => {
+    const events = [callChunk(0, 'a', 'f', ''), ...cut(text, [3]).map((piece) => argumentsChunk(0, piece)), DONE];
+    return run(['repair-argument-json'], 'chat', { reply: { events } }).choices[0][0][1];
+  };
+
+  it.each([
+    [`{'a': 'say "it\\'s"', 'b': True,}`, '{"a": "say \\"it\'s\\"", "b": true}'],
+    ['{a:<|"|>x\\y<|"|>,n:9007199254740993}', '{"a":"x\\\\y","n":9007199254740993}'],
+    ['{"a":"<|\\"|>x<|\\"|>"}', '{"a":"x"}'],
+    ['```json\n{"a":1}\n```', '{"a":1}'],
+    ['{"a":1} That is all.', '{"a":1}'],
+    ['a":1}', '{"a":1}'],
+    ['{"a":"x"}{"a":"xy","b":1}', '{"a":"xy","b":1}'],
+  ])('reads %s', (text, expected) => expect(mended(text)).toBe(expected));
+
+  it.each(['{"a":1}{"a":2}', '{"a":1}, "b":2}', '{"a":"x"}{"a":"x', "{'a': 'x", '{"a":"say "hi" now"}', '{"a":[1}'])(
+    'leaves %s, since it would lose or invent something',
+    (text) => expect(mended(text)).toBe(text),
+  );
 });

@@ -10,7 +10,11 @@ import { mendBlocks } from './support/mend-blocks';
 
 const repeats = (what: string): string =>
   `Each delta of the ${what}, so clients that join the deltas get it many times over.`;
-const SIGNS = { inWords: ['error', repeats], inArguments: ['error', repeats] } satisfies Signs;
+const SIGNS = {
+  inWords: ['error', repeats],
+  inArguments: ['error', repeats],
+  replayed: ['error', () => 'One delta repeats all of the text so far, so clients show it twice.'],
+} satisfies Signs;
 
 /** How many events may wait for a verdict. By then, text that only happens to start alike has gone another way. */
 const MOST_WAITING = 12;
@@ -37,6 +41,16 @@ function isProven({ block, last, growths }: Chain, othersAre: boolean): boolean 
   if (isCall(block) && isObject(parseJson(last))) return true;
   return othersAre || (growths > 1 && !isRepetition(last));
 }
+
+/** Shorter words may well be said twice. */
+const SHORTEST_REPLAY = 16;
+
+/** Whether the delta that was just added to a block is all that the block had before it. */
+const isReplay = (block: Block, delta: string): boolean =>
+  'text' in block &&
+  delta.length >= SHORTEST_REPLAY &&
+  block.text.length === 2 * delta.length &&
+  block.text.startsWith(delta);
 
 const NAMES: Partial<Record<Block['kind'], string>> = { text: 'answer', tool_call: 'arguments' };
 
@@ -98,6 +112,10 @@ function differencing(reply: RuleReply): ReplyRewriter {
         if (role !== 'delta' || !block || !value || typeof value !== 'string') continue;
         const chain = chainOf(spot, block, value);
         if (chain && chain.isCumulative !== false) follow(spot, chain, value);
+        else if (chain && isReplay(block, value)) {
+          reply.note?.(SIGNS.replayed);
+          spot.becomes = '';
+        }
       }
       if (undecided.size > 0 && ++waiting >= MOST_WAITING) decide();
     },
@@ -116,7 +134,7 @@ const rule = defineReplyRule({
   id: 'trim-cumulative-deltas',
   title: 'Send only what is new in each delta',
   description:
-    'For a server whose every delta repeats the text so far, in the answer, the reasoning or the arguments of a call. ' +
+    'For a server whose every delta, or whose last, repeats the text so far, in the answer, the reasoning or the arguments of a call. ' +
     `While each delta begins with the last, up to ${MOST_WAITING} events wait, so that a model that repeats itself is left alone.`,
   reply: (reply) => (reply.streamed ? differencing(reply) : null),
 });
@@ -134,6 +152,12 @@ const check = defineReplyCheck({
   examples: [
     ['An answer', 'error', saying('He', 'Hell', 'Hello'), { says: 'answer repeats', becomes: saying('He', 'll', 'o') }],
     ['Arguments', 'error', calling('{"pa', '{"path":"x"}'), { becomes: calling('{"pa', 'th":"x"}') }],
+    [
+      'All of it once more',
+      'error',
+      saying('It is ', 'port 8080 now.', 'It is port 8080 now.'),
+      { becomes: saying('It is ', 'port 8080 now.', '') },
+    ],
     ['A model that repeats itself', null, saying('ha', 'haha', 'hahaha'), { becomes: null }],
     ['The same word again and again', null, saying('no ', 'no ', 'no ', 'no ')],
     ['Words that only start alike', null, saying('a', 'an', 'and', ' so on')],

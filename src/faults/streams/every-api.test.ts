@@ -16,6 +16,7 @@ import {
   chatTool,
   chunk,
   completed,
+  DONE,
   MESSAGE_END,
   MESSAGE_START,
   messageItem,
@@ -91,10 +92,12 @@ describe.each(Object.keys(SPEAKERS))('deltas that repeat the text so far, on %s'
 
 /** A stream that says these pieces of text. */
 const SAYING = {
-  chat: (pieces) =>
-    [...pieces.map((content) => ({ content })), {}].map((delta) => ({
+  chat: (pieces) => [
+    ...[...pieces.map((content) => ({ content })), {}].map((delta) => ({
       choices: [{ index: 0, delta, finish_reason: delta.content ? null : 'stop' }],
     })),
+    DONE,
+  ],
   ollama: (pieces) => [...pieces, ''].map((content) => ({ message: { role: 'assistant', content }, done: !content })),
   gemini: (pieces) =>
     [...pieces, ''].map((text) => ({
@@ -153,6 +156,35 @@ describe.each(Object.keys(SAYING))('markup in the text, on %s', (api) => {
       }),
       { numRuns: 10 },
     );
+  });
+
+  it.each([
+    'Yes.<|im_end|>',
+    '<|open|>response<|sep|>Yes.<|close|>response<|sep|><|close|>message<|sep|>',
+    'Yes.</answer>\n<｜end▁of▁sentence｜>',
+  ])('%j loses its stray tokens by its fix, wherever the chunks fall', (text) => {
+    fc.assert(
+      fc.property(sizes, (sizes) => {
+        expect(blocksOf(fixed(saying(text, sizes), { lossy: true }))).toEqual([answer]);
+      }),
+      { numRuns: 5 },
+    );
+  });
+
+  it.each([
+    'Qwen puts a call between <tool_call> and </tool_call> tags.',
+    'For example <tool_call>{"name":"x","arguments":{}}</tool_call> is one call.',
+    'The stop token is:\n<|eot_id|>',
+    '<|im_start|>user\nHi<|im_end|>',
+    '</think> closes the block.',
+    '<think> is the tag that opens it.',
+    '<answer>7</answer>',
+    '{"name":"read"}',
+    'read(2) is a system call.',
+  ])('%j only talks about markup: it raises nothing, and no rule changes it', (text) => {
+    const capture = saying(text, [3]);
+    expect(findingsOf(capture).filter(({ severity }) => severity !== 'info')).toEqual([]);
+    expect(rewriteCapture(capture, [...rules, ...activate([{ rule: 'drop-stray-tokens' }])]).delivered).toBeNull();
   });
 
   it('is split in a whole reply too', () => {
@@ -217,6 +249,11 @@ describe('a check that passes over runs of plain deltas', () => {
     const deltas = [...pieces, pieces.join('')].map((piece) => argumentsChunk(0, piece));
     const events = [callChunk(0, 'a', 'write', ''), ...deltas, chunk({}, 'tool_calls')];
     expect(idsOf(exampleCapture('chat', { reply: { events } }))).toContain('tool-call-name');
+  });
+
+  it('sees a long answer that is sent again', () => {
+    const events = SAYING.chat([...words, words.join('')]);
+    expect(idsOf(exampleCapture('chat', { reply: { events } }))).toContain('cumulative-deltas');
   });
 
   it('finds nothing in a long, sound stream', () => {

@@ -1,10 +1,11 @@
 import { eventsOf, isDone, isKeepaliveData } from '../../apis/common/replies/events';
+import { mendingOf } from '../../apis/dialects';
 import type { HeaderList } from '../../model/headers';
 import { defineReplyCheck, defineReplyRule, faultOf } from '../define/reply-check';
-import type { Emit, StreamEvent } from '../events';
-import { chunk, DONE } from '../examples/replies';
-import { MODEL_APIS, type RuleReply } from '../rule';
-import { atFrame, clientCopes, endedAnswerOf, isStream, quoted } from '../support/answer';
+import { type Emit, pass, raw, type StreamEvent } from '../events';
+import { CREATED, chunk, DONE } from '../examples/replies';
+import { MODEL_APIS, type ReplyRewriter, type RuleReply } from '../rule';
+import { atFrame, clientCopes, endedAnswerOf, isSecondHand, isStream, quoted } from '../support/answer';
 import { type Signs, tried } from './support/trial';
 
 const SIGNS = {
@@ -12,24 +13,82 @@ const SIGNS = {
     'error',
     (count) => `${count} events run together with no blank line between them, which is not valid JSON.`,
   ],
+  doubled: ['error', () => 'An event has the prefix `data:` twice, so its data is not valid JSON.'],
+  nameApart: ['error', () => 'A blank line parts an `event:` line from its data, which makes an event with no data.'],
+  done: ['error', (word) => `The stream ends with \`${word}\`, which this API does not have, and which is not JSON.`],
+} satisfies Signs;
+
+const UNENDED = {
+  unended: [
+    'warning',
+    () => 'The last event has no blank line after it, so clients drop it or report it as incomplete.',
+  ],
 } satisfies Signs;
 
 const LEGAL = {
   unusual: ['info', (how) => `An event ${how}. That is legal, but clients that read line by line miss it.`],
 } satisfies Signs;
 
-function reframed(event: StreamEvent, lacksSpace: boolean, note: RuleReply['note']): Emit[] | undefined {
-  const { name, data, json } = event;
-  if (data === null) return undefined;
-  if (json !== undefined || isDone(data)) {
-    if (!lacksSpace && !data.includes('\n')) return undefined;
-    note?.(LEGAL.unusual, lacksSpace ? 'has no space after `data:`' : 'is spread over several `data:` lines');
-    return [{ kind: 'data', data: data.replaceAll('\n', ' '), name: name ?? undefined }];
+/** Some gateways spell it without its brackets. */
+const CLOSING_WORD = /^\s*\[?DONE\]?\s*$/;
+const ENDS_EVENT = /(\r\n|\n|\r(?!\n)){2}$/;
+
+function reframing({ request, note }: RuleReply): ReplyRewriter {
+  const { failsOnDone } = mendingOf(request.api);
+  // A server writes all its events in one way, so the first tells.
+  let lacksSpace: boolean | undefined;
+  /** An `event:` line that a blank line parted from its data. */
+  let loneName: StreamEvent | undefined;
+  let last: StreamEvent | undefined;
+
+  function reframed(event: StreamEvent): Emit[] | undefined {
+    const { name, data, json } = event;
+    if (data === null) return undefined;
+    lacksSpace ??= /^data:\S/m.test(event.raw);
+    if (failsOnDone && json === undefined && CLOSING_WORD.test(data)) {
+      note?.(SIGNS.done, data.trim());
+      return [];
+    }
+    if (json !== undefined || isDone(data)) {
+      if (!lacksSpace && !data.includes('\n')) return undefined;
+      note?.(LEGAL.unusual, lacksSpace ? 'has no space after `data:`' : 'is spread over several `data:` lines');
+      return [{ kind: 'data', data: data.replaceAll('\n', ' '), name: name ?? undefined }];
+    }
+    const events = eventsOf({ name, data, json, bytes: Buffer.from(event.raw) });
+    if (events.length === 0 || events.some((one) => one.json === undefined && !isDone(one.data))) return undefined;
+    note?.(events.length > 1 ? SIGNS.runTogether : SIGNS.doubled, String(events.length));
+    return events.map((one) => ({ kind: 'data', data: one.data, name: one.name ?? undefined }));
   }
-  const events = eventsOf({ name, data, json, bytes: Buffer.from(event.raw) });
-  if (events.length < 2 || events.some((one) => one.json === undefined && !isDone(one.data))) return undefined;
-  note?.(SIGNS.runTogether, String(events.length));
-  return events.map((one) => ({ kind: 'data', data: one.data, name: one.name ?? undefined }));
+
+  function release(): Emit[] {
+    const held = loneName ? [pass(loneName)] : [];
+    loneName = undefined;
+    return held;
+  }
+
+  return {
+    event(event) {
+      const { name, data, json } = event;
+      last = event;
+      if (!loneName && (data !== null || !name)) return reframed(event);
+      if (loneName?.name && !name && data !== null && json !== undefined) {
+        const joined: Emit = { kind: 'data', data, name: loneName.name };
+        note?.(SIGNS.nameApart);
+        loneName = undefined;
+        return [joined];
+      }
+      const earlier = release();
+      if (data === null && name) loneName = event;
+      return loneName ? earlier : [...earlier, ...(reframed(event) ?? [pass(event)])];
+    },
+    release,
+    finish() {
+      if (!last?.json || !/^data:/m.test(last.raw) || ENDS_EVENT.test(last.raw)) return [];
+      note?.(UNENDED.unended);
+      // An event is given its blank line once anything follows it.
+      return [raw('')];
+    },
+  };
 }
 
 const [first, last] = [chunk({ content: 'Hi' }), chunk({}, 'stop')];
@@ -39,24 +98,16 @@ const joinedBy = (joint: string): string[] => [
 ];
 const parted = [first, last, DONE];
 const half = { events: ['{"choices":['], headers: [['content-type', 'application/json']] as HeaderList };
+const parts = { candidates: [{ finishReason: 'STOP' }] };
 const unspaced = [`data:${JSON.stringify(first)}\n\n`];
 
 const rule = defineReplyRule({
   id: 'repair-event-framing',
   title: 'Send each event on a line of its own',
   description:
-    'Parts events that run together, and writes each as one "data: " line and a blank line, which every client reads.',
+    'Parts events that run together, and writes each as one "data: " line and a blank line, which every client reads. On Gemini it drops a closing [DONE].',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
-  reply({ note }) {
-    // A server writes all its events in one way, so the first tells.
-    let lacksSpace: boolean | undefined;
-    return {
-      event(event) {
-        if (event.data !== null) lacksSpace ??= /^data:\S/m.test(event.raw);
-        return reframed(event, lacksSpace === true, note);
-      },
-    };
-  },
+  reply: reframing,
 });
 
 const check = defineReplyCheck({
@@ -68,7 +119,9 @@ const check = defineReplyCheck({
   apis: MODEL_APIS,
   run(subject) {
     const answer = endedAnswerOf(subject);
-    const signs = clientCopes(subject) ? SIGNS : { ...SIGNS, ...LEGAL };
+    // A saved reply may have lost its last line ends to an editor.
+    const isAsSent = subject.request.prompt && !isSecondHand(subject.capture);
+    const signs = clientCopes(subject) ? SIGNS : { ...SIGNS, ...LEGAL, ...(isAsSent && UNENDED) };
     const reports = subject.response?.framing === 'sse' ? tried(subject, rule).reports(signs) : [];
     if (!answer?.problem || reports.some(({ severity }) => severity === 'error')) return reports;
     // A stream's cut-off last event, and a keep-alive, each have a finding of their own.
@@ -83,6 +136,20 @@ const check = defineReplyCheck({
   examples: [
     ['No blank line', 'error', joinedBy('\ndata: '), { says: '2 events run together', becomes: parted }],
     ['Two objects on one line', 'error', joinedBy(''), { becomes: parted }],
+    ['The prefix twice', 'error', [`data: data: ${JSON.stringify(first)}\n\n`, last, DONE], { becomes: parted }],
+    [
+      'A name apart',
+      'error',
+      ['event: response.created\n\n', `data: ${JSON.stringify(CREATED)}\n\n`],
+      { api: 'responses', becomes: [CREATED] },
+    ],
+    ['[DONE] on Gemini', 'error', [parts, DONE], { api: 'gemini', becomes: [parts] }],
+    [
+      'No last blank line',
+      'warning',
+      [`data: ${JSON.stringify(parts)}`],
+      { api: 'gemini', request: { contents: [] }, becomes: [parts] },
+    ],
     ['No space', 'info', unspaced],
     ['Not JSON', 'error', ['data: {"choices":]\n\n', last, DONE], { unrepairable: true }],
     ['Half a body', 'error', half, { unrepairable: true }],

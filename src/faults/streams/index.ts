@@ -1,9 +1,12 @@
 import { anthropicEventOrder } from '../../apis/anthropic/faults/event-order';
 import { anthropicUsage } from '../../apis/anthropic/faults/usage';
+import { answerInReasoning } from '../../apis/chat/faults/answer-in-reasoning';
 import { callDeltas } from '../../apis/chat/faults/call-deltas';
 import { choiceUsage } from '../../apis/chat/faults/choice-usage';
 import { contentParts } from '../../apis/chat/faults/content-parts';
 import { deltaRole } from '../../apis/chat/faults/delta-role';
+import { earlyFinish } from '../../apis/chat/faults/early-finish';
+import { mergeChoices } from '../../apis/chat/faults/merge-choices';
 import { reasoningName } from '../../apis/chat/faults/reasoning-name';
 import { thoughtIndex } from '../../apis/chat/faults/thought-index';
 import { usageChunk } from '../../apis/chat/faults/usage-chunk';
@@ -15,12 +18,14 @@ import { type Fault, inTranslation } from '../fault';
 import { argumentForm } from './argument-form';
 import { argumentJson } from './argument-json';
 import { argumentTypes } from './argument-types';
+import { brokenCharacters } from './broken-characters';
 import { callIdReused } from './call-id-reused';
 import { callInText } from './call-in-text';
 import { clientGaveUp } from './client-gave-up';
 import { contextOverflow } from './context-overflow';
 import { cumulativeDeltas } from './cumulative-deltas';
 import { errorInside200 } from './errors';
+import { finishReasonWord } from './finish-reason-word';
 import { framing } from './framing';
 import { harmony } from './harmony';
 import { keepaliveEvent } from './keepalive-event';
@@ -29,9 +34,11 @@ import { otherForm } from './other-form';
 import { requiredFields } from './required-fields';
 import { shortReply } from './short-reply';
 import { stopAfterCall } from './stop-after-call';
+import { strayTokens } from './stray-tokens';
 import { thinkTags } from './think-tags';
 import { toolName } from './tool-name';
 import { streamUnterminated } from './unterminated';
+import { wrongWrapping } from './wrong-wrapping';
 
 const ofForm = (fault: Fault): Fault => inTranslation('mended', fault);
 const ofClient = (fault: Fault): Fault => inTranslation('client', fault);
@@ -44,15 +51,20 @@ export const streamFaults: Fault[] = [
   ofClient(contextOverflow),
   modelFailed,
   shortReply,
+  brokenCharacters,
+  ofForm({ checks: [], rules: [mergeChoices] }),
   ofForm(responsesItemEvents),
   ofForm(anthropicEventOrder),
   ofForm(anthropicUsage),
   ofForm(deltaRole),
   ofForm(contentParts),
+  ofForm(finishReasonWord),
   cumulativeDeltas,
   ofForm(callDeltas),
+  { checks: [], rules: [answerInReasoning] },
   harmony,
   thinkTags,
+  strayTokens,
   toolName,
   callInText,
   argumentForm,
@@ -70,5 +82,8 @@ export const streamFaults: Fault[] = [
   ofForm(usageChunk),
   ofForm(keepaliveEvent),
   ofClient(clientGaveUp),
+  // It holds the finish reason back, so the rule that closes a finished stream must see that first.
+  ofForm(earlyFinish),
   ofForm(otherForm),
+  ofForm(wrongWrapping),
 ];

@@ -1,11 +1,15 @@
+import { z } from 'zod';
 import { isKeepaliveData } from '../../apis/common/replies/events';
+import { apiOfEvent } from '../../apis/detect';
 import { dialectOf, mendingOf } from '../../apis/dialects';
-import { asObject } from '../../model/json';
+import { asObject, isObject } from '../../model/json';
+import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../define/reply-check';
 import { raw, type StreamEvent } from '../events';
 import { chunk, DONE } from '../examples/replies';
 import type { RuleReply } from '../rule';
-import { clientCopes, quoted } from '../support/answer';
+import { clientCopes, quoted, userAgentOf } from '../support/answer';
+import { carriedError } from './support/carried-error';
 
 const HARMFUL = {
   wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
@@ -20,6 +24,21 @@ const LEGAL = {
       `The comment ${text} is followed by a blank line. That is legal, but a few clients parse it as an empty event.`,
   ],
 } satisfies Signs;
+
+const ASIDE = {
+  aside: ['warning', (text) => `The event ${text} is not a chunk: it has no choices, so a strict client refuses it.`],
+} satisfies Signs;
+
+/** These check every event against the schema of a chunk. */
+const STRICT_CLIENTS = /ai-sdk|opencode|zed/i;
+
+/** A gateway's own news, such as progress or cost, in a stream whose events have no types to tell it by. */
+function asideIn({ json, name, data }: StreamEvent, { request, note }: RuleReply): string | undefined {
+  if (dialectOf(request.api).streamsAs !== 'events' || !isObject(json) || json.usage) return undefined;
+  if (apiOfEvent(json, name) || carriedError(json, name)) return undefined;
+  note?.(ASIDE.aside, quoted(data ?? ''));
+  return `: ${data?.replaceAll('\n', ' ')}`;
+}
 
 /** Comments or nothing, closed by the blank line on which some clients dispatch an empty event. */
 const EMPTY_EVENT = /^(:[^\r\n]*(\r\n|\n|\r(?!\n)))*(\r\n|\n|\r)$/;
@@ -55,9 +74,13 @@ const rule = defineReplyRule({
     'Sends each keep-alive as a comment line with no blank line after it, also when the server wrapped it in data:. ' +
     'Bytes keep flowing, and no client tries to parse an empty event. On Gemini it sends a line end and no comment.',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
-  reply: (reply) => ({
+  options: z.object({
+    asides: z.boolean().default(false).describe("Do the same with a gateway's own events, which are no chunks. Lossy."),
+  }),
+  safety: ({ asides }) => (asides ? 'lossy' : 'safe'),
+  reply: (reply, { asides }) => ({
     event(event) {
-      const comment = keepaliveIn(event, reply);
+      const comment = keepaliveIn(event, reply) ?? (asides ? asideIn(event, reply) : undefined);
       if (mendingOf(reply.request.api).stallsOnComments) return comment ? [raw('\n')] : undefined;
       if (comment === undefined) return undefined;
       return comment ? [raw(`${comment}\n`)] : [];
@@ -73,11 +96,23 @@ const check = defineReplyCheck({
   rule,
   run(subject) {
     if (subject.response?.framing !== 'sse') return [];
-    return tried(subject, rule).reports(clientCopes(subject) ? HARMFUL : { ...HARMFUL, ...LEGAL });
+    const isStrict = STRICT_CLIENTS.test(userAgentOf(subject));
+    const asides = clientCopes(subject) ? [] : tried(subject, rule, { asides: true }).reports(ASIDE);
+    return [
+      ...tried(subject, rule).reports(clientCopes(subject) ? HARMFUL : { ...HARMFUL, ...LEGAL }),
+      ...asides.map((report): Report => (isStrict ? report : { ...report, severity: 'info' })),
+    ];
   },
   examples: [
     ['Wrapped in data', 'error', ['data: : waiting\n\n', ...rest], { becomes: quiet }],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],
+    [
+      'Progress, sent to opencode',
+      'warning',
+      [{ tool: 'search' }, ...rest],
+      { headers: [['user-agent', 'opencode/1.0']] },
+    ],
+    ['Progress, sent to another client', 'info', [{ tool: 'search' }, ...rest], { becomes: null }],
     ['A comment', 'info', [': waiting\r\n\r\n', ...rest], { becomes: quiet }],
     ['A comment with no blank line', null, quiet],
     ['A comment on Gemini', 'warning', [': waiting\n\n', parts], { api: 'gemini', becomes: ['\n', parts] }],

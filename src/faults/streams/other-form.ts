@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import { apiOfUrl } from '../../apis';
+import { mergeChoices } from '../../apis/chat/faults/merge-choices';
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { apiOfEvent } from '../../apis/detect';
 import { DIALECTS } from '../../apis/dialects';
@@ -9,15 +11,15 @@ import { headerValue, withoutHeaders } from '../../model/headers';
 import { asObject } from '../../model/json';
 import { isServerApi } from '../../model/server';
 import { framingOf } from '../../wire/framers';
-import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../define/reply-check';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { chunk, completion, DONE } from '../examples/replies';
 import type { ReplyRewriter, RuleReply } from '../rule';
 import { atFrame, endedAnswerOf, isSecondHand, isStream, requestOf } from '../support/answer';
-import { promptAnswered } from './support/declared-tools';
+import { asksForStream, promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
 
-/** Reads all of a reply, and writes it again as a stream if it was one document, or the other way round. */
-function converting({ request, status, headers, streamed }: RuleReply): ReplyRewriter['convert'] {
+/** Reads all of a reply, in any form and API, and writes it again as the client asked for it. */
+function converting({ request, status, headers }: RuleReply, asStream: boolean): ReplyRewriter['convert'] {
   const { api, url, body } = request;
   const dialect = isServerApi(api) ? DIALECTS[api] : undefined;
   return (bytes, clean) => {
@@ -33,13 +35,13 @@ function converting({ request, status, headers, streamed }: RuleReply): ReplyRew
     if (!dialect || reader.reply.choices.length > 1) return undefined;
     if (ending?.type === 'fail') {
       const error = dialect.writeError(ending.failure);
-      return streamed
+      return !asStream
         ? { status: error.status, contentType: 'application/json', body: JSON.stringify(error.body) }
         : undefined;
     }
     const now = Date.parse(headerValue(headers, 'date') ?? '') || 0;
     const context = { url, body, now, unique: idMaker(request)('').slice(1), model: String(body.model ?? '') };
-    if (!streamed) {
+    if (asStream) {
       const writer = dialect.replies.stream(context);
       return { status, contentType: writer.contentType, body: events.map((event) => writer.write(event)).join('') };
     }
@@ -62,12 +64,23 @@ const rule = defineReplyRule({
     "in the other form. Lossy: it keeps text, reasoning, calls and usage, but not the server's other fields.",
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   safety: 'lossy',
-  reply(reply) {
-    const wantsStream = reply.request.body.stream ?? promptAnswered(reply)?.stream;
-    const isCall = reply.status === 200 && reply.request.body.model !== undefined && !reply.request.body.type;
-    return isCall && wantsStream === !reply.streamed ? { convert: converting(reply) } : null;
+  options: z.object({
+    always: z
+      .boolean()
+      .default(false)
+      .describe(
+        'Do so for every reply: for a server whose content type hides the form, or that answers in another API.',
+      ),
+  }),
+  reply(reply, { always }) {
+    const { body } = reply.request;
+    const wantsStream = asksForStream(body, () => promptAnswered(reply));
+    const isCall = reply.status === 200 && body.model !== undefined && !body.type && wantsStream !== undefined;
+    return isCall && (always || wantsStream !== reply.streamed) ? { convert: converting(reply, wantsStream) } : null;
   },
 });
+
+const ALWAYS = [{ rule: rule.id, options: { always: true } }];
 
 const asking = (streams: boolean): { request: { model: string; stream: boolean } } => ({
   request: { model: 'm', stream: streams },
@@ -89,28 +102,42 @@ const check = defineReplyCheck({
     // An API that was told from the request's shape is only a guess.
     if (!answer || !spoken || apiOfUrl(capture.request.url) !== api) return [];
     const place = atFrame(first.index);
+    const { model, n, messages } = requestOf(subject);
     if (spoken !== api) {
       const message = `The request is for ${API_TITLES[api]}, but the reply is in the form of ${API_TITLES[spoken]}.`;
-      return [{ severity: 'error', message, place }];
+      return [{ severity: 'error', message, place, fix: rule.apis.includes(api) && model ? ALWAYS : undefined }];
     }
-    const { stream, n, messages } = requestOf(subject);
     const { length } = answer.reply.choices;
     if (messages && (n ?? 1) === 1 && length > 1) {
       const message = `The request asks for one choice, but the reply is spread over ${length}.`;
-      return [{ severity: 'warning', message, affects: 'Most clients read only the first, and miss the rest.', place }];
+      const affects = 'Most clients read only the first, and miss the rest.';
+      return [{ severity: 'warning', message, affects, place, fix: tried(subject, mergeChoices).fix }];
     }
+    const stream = asksForStream(requestOf(subject), () => subject.request.prompt);
     if (stream !== !isStream(answer) || capture.transport === 'websocket') return [];
-    const message = `The request has \`"stream": ${stream}\`, but the reply is ${stream ? 'one document' : 'a stream'}.`;
+    const message = `The request asks for ${stream ? 'a' : 'no'} stream, but the reply is ${stream ? 'one document' : 'a stream'}.`;
     // The rule acts on the form that the reply's head declares.
     const isDeclared =
       (framingOf(headerValue(clientSaw(capture)?.headers ?? [], 'content-type')) === 'whole') === stream;
-    return [{ severity: 'warning', message, place, fix: isDeclared || !stream ? [{ rule: rule.id }] : undefined }];
+    return [{ severity: 'warning', message, place, fix: isDeclared || !stream ? [{ rule: rule.id }] : ALWAYS }];
   },
   examples: [
-    ['Chunks on Messages', 'error', stream, { api: 'anthropic', unrepairable: true }],
+    ['Chunks on Messages', 'error', stream, { api: 'anthropic', ...asking(true) }],
     ['No stream', 'warning', document, asking(true)],
+    [
+      'A document that is labelled as a stream',
+      'warning',
+      [JSON.stringify(completion({ content: 'Hi' }))],
+      asking(true),
+    ],
     ['A stream that was not asked for', 'warning', stream, asking(false)],
     ['A choice for each block', 'warning', whole({ choices }), { request: { messages: [] }, unrepairable: true }],
+    [
+      'A choice for each chunk',
+      'warning',
+      choices.map((choice, index) => ({ choices: [{ index, ...choice }] })),
+      { request: { messages: [] } },
+    ],
     ['A stream as asked', null, stream, { ...asking(true), becomes: null }],
   ],
 });

@@ -32,8 +32,8 @@ it.each([
     [part.MESSAGE_START, blockStart(0, 'text'), blockDelta(0, 'text', 'Yes.'), blockStop(0), ...part.MESSAGE_END],
   ],
 ])('a sound %s stream passes the safe rules unchanged, each event before the next', (api, events) => {
-  // These two have to see a text begin, or a call's arguments end, before they let it pass.
-  const holding = ['fit-argument-types', ...(api === 'chat' ? [] : ['split-think-tags'])];
+  // These have to see a text begin, or a call's arguments or the stream end, before they let it pass.
+  const holding = ['fit-argument-types', 'send-finish-last', ...(api === 'chat' ? [] : ['split-think-tags'])];
   const safe = streamFaults
     .flatMap(({ rules }) => rules)
     .filter((rule) => safetyOf(rule) === 'safe')

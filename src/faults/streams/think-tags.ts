@@ -5,15 +5,15 @@ import { apisWith, mendingOf } from '../../apis/dialects';
 import type { Block } from '../../model/block';
 import type { Subject } from '../../model/decoded';
 import type { JsonObject } from '../../model/json';
-import type { Part } from '../../model/prompt';
 import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { chunk, completion, MESSAGE, messageItem } from '../examples/replies';
 import { type ExampleReply, MODEL_APIS } from '../rule';
 import { atBlock } from '../support/answer';
-import { openingTexts, withoutCode } from './support/markers';
+import { dropStrayTokens } from './stray-tokens';
+import { openingTexts, promptSays, withoutCode } from './support/markers';
 import { splitText } from './support/split-text';
-import { THINK_TAGS, ThinkSplitter } from './support/think-splitter';
+import { isSubject, THINK_TAGS, ThinkSplitter } from './support/think-splitter';
 
 const saying = (...contents: string[]): JsonObject[] => contents.map((content) => chunk({ content }));
 const said = (content: string, more?: JsonObject): ExampleReply => whole(completion({ content, ...more }));
@@ -56,15 +56,10 @@ const PROMPTED_TAG = /^<(thinking|thought|reasoning)>/;
 
 /** Whether the request asks for this tag, as Cline's system prompt does, or begins the answer with it. */
 function isAskedFor({ api, request: { prompt } }: Subject, open: string): boolean {
-  const hasTag = (parts: Part[]): boolean => parts.some((part) => part.kind === 'text' && part.text.includes(open));
   const last = prompt?.messages.at(-1);
-  if (last?.role === 'assistant' && hasTag(last.parts.slice(-1))) return true;
-  if (!PROMPTED_TAG.test(open)) return false;
-  if (!mendingOf(api).servesOpenModels) return true;
-  return (
-    !!prompt &&
-    (hasTag(prompt.system) || prompt.messages.some(({ role, parts }) => role !== 'assistant' && hasTag(parts)))
-  );
+  const begun = last?.role === 'assistant' ? last.parts.at(-1) : undefined;
+  if (begun?.kind === 'text' && begun.text.includes(open)) return true;
+  return PROMPTED_TAG.test(open) && (!mendingOf(api).servesOpenModels || promptSays(prompt, open));
 }
 
 /** A text completion is raw by design. */
@@ -94,7 +89,7 @@ const inContent = defineReplyCheck({
   run: (subject) =>
     openingTexts(subject).flatMap((block) => {
       const tag = THINK_TAGS.find(({ open }) => block.text.trimStart().startsWith(open));
-      if (!tag || isAskedFor(subject, tag.open)) return [];
+      if (!tag || isAskedFor(subject, tag.open) || isSubject(block.text.trimStart(), tag)) return [];
       return report(subject, block, `The answer starts with \`${tag.open}\`: the reasoning was not parted from it.`);
     }),
   examples: [
@@ -107,13 +102,14 @@ const inContent = defineReplyCheck({
     ['A tag that Claude was asked for', null, blocks(text('<thinking>Hm.')), { api: 'anthropic' }],
     ['A tag that the prompt asks for', null, said('<thinking>Hm.'), asks('system', 'Plan inside <thinking> tags.')],
     ['Like a tag at first', null, saying('<', 'th', 'ead> or <think>'), { becomes: null }],
+    ['An answer that begins with its subject', null, said('<think> is a tag.'), { becomes: null }],
     ['An answer about the tag', null, said('Wrap it in <think> and </think>.')],
   ],
 });
 
 /** A tag in quotes, or between the words of a sentence, is being talked about. */
 const isMention = (text: string, at: number, tag: string): boolean =>
-  /(\w |["'(])$/.test(text.slice(Math.max(0, at - 2), at)) && /^( [a-z]|["'),.])/.test(text.slice(at + tag.length));
+  /(^|\w |["'(])$/.test(text.slice(Math.max(0, at - 2), at)) && /^( [a-z]|["'),.]|$)/.test(text.slice(at + tag.length));
 
 /** An element of the same name may have attributes. */
 const isOpened = (text: string, open: string): boolean => text.includes(open) || text.includes(open.replace(/>$/, ' '));
@@ -163,11 +159,12 @@ const besideReasoning = defineReplyCheck({
     openingTexts(subject, true).flatMap((block): Report[] => {
       const marker = MARKERS.find((each) => block.text.trimStart().startsWith(each));
       const message = `The reasoning has a field of its own, yet the answer starts with \`${marker}\`.`;
-      return marker ? [{ severity: 'warning', message, place: atBlock(block) }] : [];
+      return marker
+        ? [{ severity: 'warning', message, place: atBlock(block), fix: tried(subject, dropStrayTokens).fix }]
+        : [];
     }),
-  unrepairable: true,
   examples: [
-    ['The reasoning twice', 'warning', said(TAGGED, reasoned)],
+    ['The reasoning twice', 'warning', said(TAGGED, reasoned), { unrepairable: true }],
     ['A closing tag left over', 'warning', said('\n</think>7', reasoned)],
     ['A format that the prompt asked for', null, said('<reasoning>Add.</reasoning>7', reasoned)],
   ],

@@ -13,12 +13,13 @@ import { mendBlocks } from './support/mend-blocks';
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
 
-/** The one declared tool that a name means, once a template's markup, a prefix and its spelling are set aside. */
+/** The one declared tool that a name means, once a template's markup, a prefix, repeats and its spelling are set aside. */
 function meantBy(name: string, declared: string[]): string {
   if (declared.includes(name)) return name;
   const bare = (name.split(/[<([{]/)[0] ?? '').trim().replace(/^(functions?|tools?|default_api)[.:]|:\d+$/g, '');
+  const once = declared.find((each) => each && bare && bare.replaceAll(each, '') === '');
   const [only, another] = declared.includes(bare) ? [bare] : declared.filter((each) => loosely(each) === loosely(bare));
-  return only && !another ? only : name;
+  return only && !another ? only : (once ?? name);
 }
 
 const request = { tools: [chatTool('read_file')] };
@@ -75,6 +76,7 @@ const unknown = defineReplyCheck({
       responding('functions.ReadFile'),
       { ...flat, says: 'must mean "read_file"', becomes: responding('read_file') },
     ],
+    ['A name that a gateway joined to itself', 'warning', calling('read_fileread_file'), { request }],
     ['A made-up tool', 'warning', calling('browse'), { request, says: "the model's doing", unrepairable: true }],
     ['A declared tool', null, calling('read_file'), { request }],
   ],

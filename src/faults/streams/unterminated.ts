@@ -5,7 +5,7 @@ import type { Block } from '../../model/block';
 import { defineReplyCheck, whole } from '../define/reply-check';
 import { blockStart, blockStop, chunk, completion, DONE, MESSAGE_END, MESSAGE_START } from '../examples/replies';
 import type { Fault } from '../fault';
-import { atEnd, endedAnswerOf, isStream } from '../support/answer';
+import { atEnd, endedAnswerOf, isStream, requestOf } from '../support/answer';
 import { tried } from './support/trial';
 
 const text = chunk({ content: 'Half a' });
@@ -66,7 +66,9 @@ const reasonMissing = defineReplyCheck({
     if (!answer?.reply.terminated) return [];
     const { choices } = answer.reply;
     const at = choices.findIndex(({ blocks, finishReason }) => !finishReason && !blocks.every(isAudio));
-    if (at < 0) return [];
+    // Choices that were not asked for have a finding of their own.
+    const { messages, n } = requestOf(subject);
+    if (at < 0 || (messages && !n && choices.length > 1)) return [];
     const message = `${choices.length > 1 ? `Choice ${at}` : 'The reply'} ends without a finish reason.`;
     const { fix } = tried(subject, finishChatStream, { assumeFinish: true });
     return [{ severity: 'warning', message, place: atEnd(answer), fix }];
@@ -74,7 +76,7 @@ const reasonMissing = defineReplyCheck({
   examples: [
     ['Audio', null, [chunk({ audio: { id: 'a' } }), DONE]],
     ['[DONE] alone', 'warning', [text, DONE]],
-    ['A whole reply', 'warning', whole(completion({ content: 'Hi' }, null)), { unrepairable: true }],
+    ['A whole reply', 'warning', whole(completion({ content: 'Hi' }, null))],
   ],
 });
 

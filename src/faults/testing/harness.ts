@@ -61,6 +61,7 @@ export function withFrozenInput(rule: Rule): Rule {
             event: rewriter.event && ((event) => rewriter.event?.(deepFreeze(event))),
             release: rewriter.release?.bind(rewriter),
             finish: rewriter.finish?.bind(rewriter),
+            convert: rewriter.convert,
           }
         );
       }),

@@ -1,5 +1,5 @@
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../../../faults/define/reply-check';
-import { created, type Emit, type StreamEvent } from '../../../faults/events';
+import { created, type Emit, pass, type StreamEvent } from '../../../faults/events';
 import { blockDelta, blockStart, blockStop, MESSAGE_END, MESSAGE_START } from '../../../faults/examples/replies';
 import type { RuleReply, Sign } from '../../../faults/rule';
 import { isHalfWritten } from '../../../faults/streams/support/argument-text';
@@ -8,7 +8,7 @@ import { mapMember, rewritten } from '../../../faults/streams/support/payloads';
 import type { Block } from '../../../model/block';
 import { asArray, asObject, asString, type JsonObject } from '../../../model/json';
 import { Assembler } from '../../common/replies/assembler';
-import { AnthropicReply } from '../read-reply';
+import { AnthropicReply, awaitsInput } from '../read-reply';
 
 const SIGNS = {
   noStart: ['error', (type) => `\`${type}\` comes before any \`message_start\`.`],
@@ -17,12 +17,14 @@ const SIGNS = {
   wrongType: ['error', () => 'A delta does not fit the type of its block.'],
   wrongIndex: ['error', (type) => `The index of \`${type}\` is not the position of its block, counted from 0.`],
   stray: ['warning', (type) => `\`${type}\` repeats an earlier event, or is for no open block.`],
+  stoppedEarly: ['error', () => "A tool's input goes on after its `content_block_stop`."],
   notStopped: ['warning', (type) => `\`${type}\` comes while a block has had no \`content_block_stop\`.`],
   unnamed: ['error', (type) => `\`${type}\` has no \`event:\` line of that name, so the Anthropic SDKs skip it.`],
 } satisfies Signs;
 
 const BEYOND_REPAIR = {
   inputWithoutCall: ['error', () => "A tool's input comes while no call is open."],
+  afterStop: ['error', () => 'A block starts after `message_stop`, which ended the reply.'],
   lateSignature: ['warning', () => 'A signature comes after its thinking block has stopped.'],
 } satisfies Signs;
 
@@ -46,6 +48,9 @@ class MessagesRepair {
   private owesStop = false;
   private type = '';
   private before: JsonObject[] = [];
+  private isOver = false;
+  /** A call that was stopped without its input, and the events from that stop on. They wait for the next words. */
+  private early: { sent: SentBlock; held: Emit[] } | undefined;
 
   constructor(private readonly reply: RuleReply) {}
 
@@ -53,14 +58,25 @@ class MessagesRepair {
     const given = asObject(event.json);
     const type = asString(given.type) || event.name || '';
     this.owesStop &&= type !== 'message_stop' && type !== 'error';
-    if (event.json === undefined || !/^(message_|content_block_|error$)/.test(type)) return undefined;
+    if (event.json === undefined || !/^(message_|content_block_|error$)/.test(type))
+      return this.early && [...this.release(), pass(event)];
     [this.type, this.before] = [type, []];
     const isUnnamed = event.name !== type && /^data:/m.test(event.raw);
     if (isUnnamed && type !== 'error') this.note(SIGNS.unnamed);
     const typed = given.type === type ? given : { ...given, type };
     const json = type === 'error' ? typed : this.repair(typed);
     const added = this.before.map((each) => created(each, asString(each.type)));
-    return json ? [...added, rewritten(event, json, isUnnamed ? type : undefined)] : added;
+    const emits = json ? [...added, rewritten(event, json, isUnnamed ? type : undefined)] : added;
+    if (!this.early) return emits;
+    const { type: _type, ...words } = asObject(given.delta);
+    this.early.held.push(...emits);
+    return type.startsWith('content_block_') && !Object.values(words).some(Boolean) ? [] : this.release();
+  }
+
+  release(): Emit[] {
+    const held = this.early?.held ?? [];
+    this.early = undefined;
+    return held;
   }
 
   finish({ clean }: { clean: boolean }): Emit[] {
@@ -77,6 +93,7 @@ class MessagesRepair {
     if (event.type === 'content_block_delta') return this.delta(event, block, atIndex);
     if (event.type === 'content_block_start') {
       if (!block) return this.note(SIGNS.stray);
+      if (this.isOver) this.note(BEYOND_REPAIR.afterStop);
       this.stop(atIndex, SIGNS.notStopped);
       return this.about(this.open(block, event), event);
     }
@@ -84,8 +101,10 @@ class MessagesRepair {
       const sent = this.sent.get(block);
       if (!sent?.isOpen) return this.note(SIGNS.stray);
       sent.isOpen = false;
+      if (awaitsInput(block)) this.early ??= { sent, held: [] };
       return this.about(sent, event);
     }
+    this.isOver ||= event.type === 'message_stop';
     this.owesStop ||= Boolean(event.stop_reason ?? asObject(event.delta).stop_reason);
     if (this.owesStop || event.type === 'message_stop')
       for (const sent of this.sent.values()) this.stop(sent, SIGNS.notStopped);
@@ -111,6 +130,11 @@ class MessagesRepair {
     const misfit = atIndex?.isOpen ? SIGNS.wrongType : SIGNS.notStarted;
     const { type } = asObject(event.delta);
     if (!block) return /^(text|thinking|signature|input_json)_delta$/.test(`${type}`) ? this.note(misfit) : event;
+    if (sent && sent === this.early?.sent && asObject(event.delta).partial_json) {
+      this.note(SIGNS.stoppedEarly);
+      this.early.held.shift();
+      sent.isOpen = true;
+    }
     if (sent?.isOpen && sent !== atIndex) this.note(misfit);
     if (sent && !sent.isOpen && type === 'signature_delta') this.note(BEYOND_REPAIR.lateSignature);
     if (sent && (sent.isOpen || (type !== 'text_delta' && type !== 'thinking_delta'))) return this.about(sent, event);
@@ -176,6 +200,7 @@ export const repairAnthropicStream = defineReplyRule({
 const unnamed = `data: ${JSON.stringify(text)}\n\n`;
 const signature = { ...text, delta: { type: 'signature_delta', signature: 's' } };
 const input = { ...text, delta: { type: 'input_json_delta', partial_json: '{}' } };
+const use = { ...blockStart(0, 'text'), content_block: { type: 'tool_use', id: 'a', name: 'read', input: {} } };
 const resumed = { ...MESSAGE_START, message: { ...MESSAGE_START.message, content: [{ type: 'text', text: 'So.' }] } };
 
 const check = defineReplyCheck({
@@ -193,6 +218,9 @@ const check = defineReplyCheck({
     ['A second start', 'error', restarted, { says: 'second time', becomes: stream(...block(0, 'text')) }],
     ['A signature after its block', 'warning', stream(...block(0, 'thinking'), signature), { unrepairable: true }],
     ['Input for no call', 'error', stream(input), { unrepairable: true }],
+    ['Input after its stop', 'error', stream(use, blockStop(0), input), { becomes: stream(use, input, blockStop(0)) }],
+    ['A call that takes no input', null, stream(use, blockStop(0)), { becomes: null }],
+    ['A block after the end', 'error', [...stream(), ...block(0, 'text')], { unrepairable: true }],
     ['No event line', 'error', stream(blockStart(0, 'text'), unnamed), { says: '`event:`' }],
     ['A start that already holds a block', null, [resumed, ...block(1, 'text'), ...MESSAGE_END]],
     ['Overlapping blocks', null, stream(blockStart(0, 'text'), text, ...block(1, 'thinking'), blockStop(0))],

@@ -3,9 +3,10 @@ import { defineReplyRule, mends } from '../../../faults/define/reply-check';
 import { created, done, type Emit, pass } from '../../../faults/events';
 import { chunk, DONE } from '../../../faults/examples/replies';
 import type { ReplyRewriter, RuleReply } from '../../../faults/rule';
-import { runnableCalls } from '../../../faults/streams/support/argument-text';
+import { isClients, runnableCalls } from '../../../faults/streams/support/argument-text';
 import { carriedError, isBare, plainError } from '../../../faults/streams/support/carried-error';
-import { asArray, asObject, type JsonObject } from '../../../model/json';
+import { asArray, asObject, isObject, type JsonObject } from '../../../model/json';
+import { set } from '../../../wire/edit';
 import { Assembler } from '../../common/replies/assembler';
 import type { BlockList } from '../../common/replies/blocks';
 import { isDone } from '../../common/replies/events';
@@ -13,6 +14,12 @@ import { chunkLike } from '../mending';
 import { readChatReply } from '../read-reply';
 
 const CUT_OFF = { error: plainError('The server ended the stream before the reply was finished.').fields };
+
+/** None for a choice whose calls are cut off. */
+function reasonFor({ choice }: BlockList): string | undefined {
+  if (!choice.blocks.some(isClients)) return 'stop';
+  return runnableCalls(choice).length > 0 ? 'tool_calls' : undefined;
+}
 
 function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
   const reading = new Assembler();
@@ -22,14 +29,20 @@ function finishing(reply: RuleReply, assumeFinish: boolean): ReplyRewriter {
   let lastChunk: JsonObject = {};
   let isOver = false;
 
-  function assumed([index, { choice }]: [number, BlockList]): Emit {
-    const hasCalls = choice.blocks.some((block) => block.kind === 'tool_call' && block.style !== 'server');
-    if (hasCalls && runnableCalls(choice).length === 0) return created(CUT_OFF);
-    const last = { index, delta: {}, finish_reason: hasCalls ? 'tool_calls' : 'stop' };
-    return created({ ...chunkLike(lastChunk, index, {}), choices: [last] });
+  function assumed([index, blocks]: [number, BlockList]): Emit {
+    const last = { index, delta: {}, finish_reason: reasonFor(blocks) };
+    return created(last.finish_reason ? { ...chunkLike(lastChunk, index, {}), choices: [last] } : CUT_OFF);
   }
 
   return {
+    body(json) {
+      if (!assumeFinish || !isObject(json)) return [];
+      read(json, null);
+      return [...choices.values()].flatMap((blocks, at) => {
+        const reason = !blocks.finishReason && blocks.size > 0 && reasonFor(blocks);
+        return reason && isObject(asArray(json.choices)[at]) ? [set(['choices', at, 'finish_reason'], reason)] : [];
+      });
+    },
     event(event) {
       if (isDone(event.data)) {
         const added = assumeFinish && !isOver ? unfinished().map(assumed) : [];
@@ -65,7 +78,9 @@ export const finishChatStream = defineReplyRule({
     assumeFinish: z
       .boolean()
       .default(false)
-      .describe('Supply a finish reason when [DONE] comes without one. Lossy: it may hide a reply that was cut short.'),
+      .describe(
+        'Supply a finish reason when [DONE] or a whole reply comes without one. Lossy: it may hide a reply that was cut short.',
+      ),
   }),
   safety: ({ assumeFinish }) => (assumeFinish ? 'lossy' : 'safe'),
   reply: (reply, { assumeFinish }) => (reply.status < 300 ? finishing(reply, assumeFinish) : null),

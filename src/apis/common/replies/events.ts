@@ -23,16 +23,16 @@ type Said = Pick<Frame, 'name' | 'data' | 'json' | 'bytes' | 'problem'>;
 
 const parsed = (data: string, name: string | null): FrameEvent => ({ name, data, json: parseCaptured(data).json });
 
-/** The payloads of one line: several, if it is nothing but objects that follow one another. */
+/** The payloads of one line: several, if it is nothing but objects that follow one another, and without a doubled prefix. */
 function payloadsIn(line: string, name: string | null): FrameEvent[] {
   const bytes = Buffer.from(line);
   const events: FrameEvent[] = [];
   for (let at = 0; at >= 0 && at < bytes.length; ) {
     const end = new Nesting().findEnd(bytes, at);
-    events.push(parsed(bytes.toString('utf8', at, end < 0 ? undefined : end).replace(/^\s*data:\s*/, ''), name));
+    events.push(parsed(bytes.toString('utf8', at, end < 0 ? undefined : end).replace(/^(\s*data:)+\s*/, ''), name));
     at = end;
   }
-  return events.length > 1 && events.every(({ json, data }) => isObject(json) || isDone(data))
+  return events.length > 0 && events.every(({ json, data }) => isObject(json) || isDone(data))
     ? events
     : [parsed(line, name)];
 }

@@ -9,6 +9,7 @@ import { DIALECTS } from '../../dialects';
 import { numeric } from '../content';
 import { Assembler } from './assembler';
 import { readCutBody } from './cut-body';
+import { envelopeOf } from './document';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
 import { eventsOf, isDone, isKeepaliveData, isPlainEvent } from './events';
 
@@ -44,6 +45,8 @@ export class Interpreter {
     assembler.cursor.frame = frame.index;
     assembler.cursor.at = frame.at;
     if (this.head.status >= 400) this.readRefusal(frame);
+    else if (api !== 'http' && framing === 'whole' && isObject(frame.json))
+      this.readWhole(api, frame.json, frame.data ?? '');
     else if (api !== 'http' && isPlainEvent(frame)) this.readObject(api, frame.json, frame.name, frame.data);
     else if (api !== 'http') this.readUnusual(api, frame, framing);
     if (framing === 'whole' && (frame.json !== undefined || api === 'http')) assembler.terminate();
@@ -54,6 +57,12 @@ export class Interpreter {
       if (json === undefined) this.assembler.fail({ message: excerptOf(data) });
       else this.assembler.fail((isObject(json) && errorIn(json, name)) || describeError(json));
     }
+  }
+
+  private readWhole(api: ModelApi, body: JsonObject, data: string): void {
+    const member = envelopeOf(body);
+    this.assembler.fail(member ? errorIn(body) : null);
+    this.readObject(api, member ? asObject(body[member]) : body, null, data);
   }
 
   private readObject(asked: ModelApi, json: JsonObject, name: string | null, data: string): void {
@@ -77,7 +86,7 @@ export class Interpreter {
       else if (name === 'error')
         this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
       else if (isDone(data)) {
-        if ((this.spoken ?? api) === 'chat') this.assembler.terminate();
+        if ((this.spoken ?? api) === 'chat' || framing === 'whole') this.assembler.terminate();
       } else if (json === undefined && !isKeepaliveData(data)) {
         const fault = isHtml(data) ? `is a web page: ${excerptOf(data)}` : `${jsonFault(data)}.`;
         this.problem ??= `${place} ${frame.complete ? fault : 'is cut off.'}`;

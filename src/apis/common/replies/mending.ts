@@ -63,6 +63,8 @@ export interface Mending {
 
   /** The finish reason of a reply with calls, where that has one of its own. */
   callsReason?: string;
+  /** Words that servers send as a finish reason, and what this API has in their place. */
+  foreignReasons?: [words: RegExp, own: string | null][];
   /** Whole arguments are a string of JSON, and not an object. */
   argumentsAreText?: boolean;
   /** Where no event closes a call: a further event that adds this text to the arguments in the object at `path`. */
@@ -80,6 +82,8 @@ export interface Mending {
 
   /** For the client with these headers, where its writer's keep-alive would not do in another server's stream. */
   signOfLife?(headers: HeaderList): string;
+  /** Its clients parse all data, so a closing `[DONE]` fails them. */
+  failsOnDone?: boolean;
   /** Its clients cannot skip an SSE comment. */
   stallsOnComments?: boolean;
 }

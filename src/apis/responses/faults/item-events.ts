@@ -1,5 +1,5 @@
 import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faults/define/reply-check';
-import { CREATED, completed, finishedCall, messageItem } from '../../../faults/examples/replies';
+import { blockStop, CREATED, completed, finishedCall, messageItem } from '../../../faults/examples/replies';
 import { EventWriter } from '../../../faults/streams/support/event-writer';
 import { userAgentOf } from '../../../faults/support/answer';
 import type { Severity } from '../../../model/finding';
@@ -74,6 +74,18 @@ const order = defineReplyCheck({
     ['A hosted search that is only closed', 'warning', stream(search, (event, at) => (at ? event : []))],
     ['Types only on the event lines', 'error', typesOnlyAsNames, { says: 'no `type`' }],
     ['An empty message that the final output leaves out', null, unlisted(messageItem(''))],
+    [
+      'Another call_id in the final output',
+      'warning',
+      [...stream(call).slice(0, -1), completed({ ...call, call_id: 'b' })],
+      { becomes: stream(call) },
+    ],
+    [
+      "An event of the bridge's upstream",
+      'warning',
+      stream(message, (event, at) => (at ? event : [event, blockStop(0)])),
+      { says: 'another API' },
+    ],
     ['The terminal event twice', null, [...stream(message), completed(message)], { becomes: null }],
     ['A sound stream', null, stream(message)],
   ],

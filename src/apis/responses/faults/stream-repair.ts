@@ -2,6 +2,7 @@ import type { RuleReply, Sign } from '../../../faults/rule';
 import { type IdMaker, idMaker } from '../../../faults/streams/support/ids';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../../model/json';
 import { Assembler } from '../../common/replies/assembler';
+import { apiOfEvent } from '../../detect';
 import {
   CALL_KINDS,
   contentEvents,
@@ -45,7 +46,10 @@ export class ResponsesRepair {
     this.before = [];
     const type = typeOfEvent(event, name);
     this.type = type;
-    if (!type.startsWith('response.')) return { before: this.before, json: event };
+    if (!type.startsWith('response.')) {
+      const isForeign = this.started && (apiOfEvent(event, name) ?? 'responses') !== 'responses';
+      return { before: this.before, json: isForeign ? this.report(ORDER.foreign) : event };
+    }
     if (event.type !== type) this.report(ORDER.typeMissing);
     const json = this.repair(type, having(event, { type }));
     return { before: this.before, json };
@@ -206,7 +210,9 @@ export class ResponsesRepair {
   private finished(sent: SentItem, item: JsonObject, sign: Sign): JsonObject {
     const full = sent.completed(item.type ? item : { ...item, type: sent.item.type });
     if (full !== item) this.report(sign);
-    return { ...full, id: sent.item.id, call_id: item.call_id || sent.item.call_id };
+    const known = sent.done ? sent.item.call_id : sent.read.announced?.call_id;
+    if (known && item.call_id && item.call_id !== known) this.report(ORDER.callIdChanged);
+    return { ...full, id: sent.item.id, call_id: known || item.call_id || sent.item.call_id };
   }
 
   private close(sent: SentItem, item: JsonObject): JsonObject {

@@ -1,6 +1,7 @@
 import type { Piece } from '../../../apis/common/replies/mending';
 import type { Block } from '../../../model/block';
 import type { Subject } from '../../../model/decoded';
+import type { Prompt } from '../../../model/prompt';
 import { answerOf } from '../../support/answer';
 
 /** Why no more text follows for now. `other` is a call, a filter or a cut. */
@@ -39,5 +40,14 @@ export function openingTexts(subject: Subject, besideReasoning = false): (Block 
   });
 }
 
-/** Text without its code, where markup is mentioned rather than meant. */
-export const withoutCode = (text: string): string => text.replace(/```.*?(```|$)|`[^`\n]+`/gs, ' ');
+/** Code, where markup is mentioned rather than meant. */
+export const CODE = /```.*?(?:```|$)|`[^`\n]+`/gs;
+
+export const withoutCode = (text: string): string => text.replace(CODE, ' ');
+
+/** Whether the instructions, a user or the start that the request gives the answer has these words. */
+export function promptSays(prompt: Prompt | null, words: string): boolean {
+  const given = prompt?.messages.filter(({ role }, at, all) => role !== 'assistant' || at === all.length - 1) ?? [];
+  const parts = [...(prompt?.system ?? []), ...given.flatMap((message) => message.parts)];
+  return parts.some((part) => part.kind === 'text' && part.text.includes(words));
+}

@@ -50,8 +50,10 @@ function middleOf(block: Block, frames: Frame[]): number[] {
   for (const [first, last] of block.frames) {
     for (let at = first + 1, alike = 0; at <= last; at++) {
       const [before, frame] = [frames[at - 1], frames[at]];
-      // Only with all of a call's fragments does it show that this one has its arguments again.
+      // Only with all of a block's fragments does it show that this one has them again.
       if (block.kind === 'tool_call' && (frame?.data?.length ?? 0) > block.arguments.length) return [];
+      if (before?.name === frame?.name && 'text' in block && (frame?.data?.length ?? 0) > block.text.length / 2)
+        return [];
       alike = frame?.json && before?.name === frame.name && isAlike(before.json, frame.json) ? alike + 1 : 0;
       if (alike > FIRST_ALIKE) middle.push(at - 1);
     }

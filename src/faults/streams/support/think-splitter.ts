@@ -12,7 +12,16 @@ export const THINK_TAGS: TagPair[] = [
   { open: '◁think▷', close: '◁/think▷' },
   { open: '<|START_THINKING|>', close: '<|END_THINKING|>' },
   { open: '<|channel>thought', close: '<channel|>' },
+  { open: '<|open|>think<|sep|>', close: '<|close|>think<|sep|>' },
+  { open: '<|inner_prefix|>', close: '<|inner_suffix|>' },
 ];
+
+/** Reasoning that goes on for longer than this is no remark about its tag. */
+const LONGEST_REMARK = 1000;
+
+/** Whether the tag that begins a text is the subject of a sentence: words follow on from it, and it never closes. */
+export const isSubject = (text: string, { open, close }: TagPair): boolean =>
+  text.length < LONGEST_REMARK && /^( [a-z]|[,:])/.test(text.slice(open.length)) && !text.includes(close);
 
 /** An opening tag counts only before the answer has begun, because an answer may well mention one. */
 export class ThinkSplitter implements Splitter {
@@ -52,7 +61,9 @@ export class ThinkSplitter implements Splitter {
   private enter(ending: Ending | undefined): boolean {
     if (beginsWith(this.pending, this.openers) === undefined) return false;
     const start = this.pending.trimStart();
-    const tag = this.tags.find(({ open }) => start.startsWith(open));
+    let tag = this.tags.find(({ open }) => start.startsWith(open));
+    if (tag && !ending && (start.trimEnd() === tag.open || isSubject(start, tag))) return false;
+    if (tag && ending !== 'limit' && isSubject(start, tag)) tag = undefined;
     if (ending && ending !== 'limit') this.startInside &&= this.tags.some(({ close }) => start.includes(close));
     if (tag) this.pending = start.slice(tag.open.length);
     else if (this.startInside) this.assumed = '';
