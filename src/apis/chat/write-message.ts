@@ -83,7 +83,7 @@ function memberOf(part: Part): string {
 function writeResult({ callId, name, text, content, type }: ContentOf<'tool_result'>, sent: JsonObject): JsonObject {
   const parts = content?.map((part) => writePart(part) ?? null);
   const role = type === 'function' ? type : 'tool';
-  return defined({ role, tool_call_id: callId, name: sent.name && name, content: parts ?? text });
+  return defined({ role, tool_call_id: callId, name: sent.role && name, content: parts ?? text });
 }
 
 export function writeChatMessage(message: Message, source: Source): JsonObject {

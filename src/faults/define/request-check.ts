@@ -23,6 +23,9 @@ export interface RequestCheck extends Omit<CheckSpec, 'run'> {
 /** Local servers answer 500 when their template cannot render a request. */
 export const BAD_REQUEST = [400, 422, 500];
 
+/** Whatever words come with these, they are about the account or the load. */
+const NOT_THE_REQUEST = [401, 402, 403, 429, 503, 529];
+
 /** Null when the body is not a JSON object. */
 export function seenOf(subject: Subject, said: string): Seen | null {
   const { json: body, prompt } = subject.request;
@@ -35,7 +38,8 @@ function runOf({ wording, unprompted, local, find }: RequestCheck): Check['run']
   const search = local ? inNewTurns(find) : find;
   return (subject) => {
     const refusal = refusalOf(subject);
-    const said = refusal && wording.test(refusal.ownWords) ? refusal.ownWords : '';
+    const isSpokenOf = refusal && !NOT_THE_REQUEST.includes(refusal.status) && wording.test(refusal.ownWords);
+    const said = isSpokenOf ? refusal.ownWords : '';
     const seen = (said || unprompted) && seenOf(subject, said);
     const found = seen && search(seen);
     if (!found) return [];

@@ -1,15 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import {
-  asArray,
-  asObject,
-  isObject,
-  type Json,
-  type JsonObject,
-  type JsonPath,
-  parseJson,
-  valueAt,
-} from '../../model/json';
+import { asObject, isObject, type Json, type JsonObject, type JsonPath, parseJson, valueAt } from '../../model/json';
 import { Copy, copy, type Edit, type EditValue, quote, remove, rename, set } from '../../wire/edit';
 import { defineRequestRule, MODEL_APIS } from '../define';
 import { outermost, pathsMatching } from '../support/fields';
@@ -67,16 +58,19 @@ function retyped(body: JsonObject, path: JsonPath, type: Adjustment['as']): Edit
   if (type === 'array') return Array.isArray(value) ? undefined : listed(body, path, value);
   // A tool's result may be any JSON, and Gemini takes it only inside an object.
   if (type === 'object' && path.at(-1) === 'response' && !isObject(value)) return { output: copy(path) };
+  if (type === 'object' && value === '') return {};
   if (type === 'object') return isObject(parsed) ? parsed : undefined;
   if (type === 'integer') return typeof (parsed ?? value) === 'number' ? Math.round(Number(value)) : undefined;
   if (type !== 'string') return typeof parsed === type ? parsed : undefined;
-  const texts = asArray(value).map((part) => (typeof part === 'string' ? part : asObject(part).text));
-  if (Array.isArray(value) && texts.every((text) => typeof text === 'string')) return texts.join('\n\n');
+  const texts = [value].flat().map((part) => (typeof part === 'string' ? part : asObject(part).text));
+  if (typeof value === 'object' && texts.every((text) => typeof text === 'string')) return texts.join('\n\n');
   // A list of parts that holds an image would become a wall of base64.
   return typeof value === 'string' || Array.isArray(value) ? undefined : quote(path);
 }
 
-function bounded(value: Json, { min = -Infinity, max = Infinity }: Adjustment): Json {
+function bounded(value: Json, { at, min = -Infinity, max = Infinity }: Adjustment): Json {
+  // The start of a call's arguments would be no JSON.
+  if (at.endsWith('.arguments') && typeof value === 'string' && value.length > max) return '{}';
   if (typeof value === 'number') return Math.min(Math.max(value, min), max);
   if (typeof value === 'string' && value.length > max) return value.slice(0, max).replace(/[\ud800-\udbff]$/, '');
   return Array.isArray(value) && value.length > max ? value.slice(0, max) : value;

@@ -35,7 +35,7 @@ const USUAL: Record<string, Json> = {
   detail: 'auto',
 };
 
-const adjusting = (path: JsonPath, fault: string, change: Omit<Adjustment, 'at'>): Hunch => ({
+const adjusting = (path: JsonPath, fault: string, change: Partial<Adjustment>): Hunch => ({
   path,
   fault: `${formatPath(path)} ${fault}`,
   repair: [adjustRequestFields.rule, { changes: [{ at: patternOf(path), ...change } as JsonObject] }],
@@ -59,8 +59,13 @@ export const textListHunches = (body: JsonObject): Hunch[] =>
     .map(({ path }) => adjusting(path, 'is a list of parts, which this server does not take', { as: 'string' }));
 
 /** Whether a wished value can stand for the refused one without making the node something else. */
-function canStandFor(path: JsonPath, value: Json, wished: Json): boolean {
-  if (nameOf(path) === 'role') return wished === 'user' && !/^(assistant|model|tool)$/.test(String(value));
+function canStandFor(body: JsonObject, path: JsonPath, wished: Json): boolean {
+  const value = valueAt(body, path);
+  if (nameOf(path) === 'role') {
+    const isModel = (role: unknown): boolean => /^(assistant|model|ai|bot)$/i.test(String(role));
+    const answersCall = valueAt(body, [...path.slice(0, -1), 'tool_call_id']) !== undefined;
+    return isModel(value) ? isModel(wished) : wished === 'user' && !answersCall;
+  }
   // The type of a part, an item or a tool says what its other fields are.
   if (nameOf(path) === 'type' && (typeof path.at(-2) === 'number' || path.at(-2) === 'source'))
     return String(wished).endsWith(`_${value}`) || String(value).endsWith(`_${wished}`);
@@ -82,8 +87,12 @@ export function fieldHunches(body: JsonObject, { path, words: said }: Mention): 
   );
   if (isFixed(path)) return [];
   const hunches: Hunch[] = [];
-  const add = (fault: string, change: Omit<Adjustment, 'at'>): number => hunches.push(adjusting(path, fault, change));
+  const add = (fault: string, change: Partial<Adjustment>): number => hunches.push(adjusting(path, fault, change));
   const isNeeded = isEssential(body, path);
+
+  // Only this call loses its arguments, since others of its length may be sound.
+  if (nameOf(path) === 'arguments' && size && /too (long|large)/i.test(words))
+    add('is too long for this server', { at: formatPath(path), max: size - 1 });
 
   const rename = nameWished(words);
   if (rename && rename !== path.at(-1) && !isNeeded) add(`is called ${rename} on this server`, { rename });
@@ -94,7 +103,8 @@ export function fieldHunches(body: JsonObject, { path, words: said }: Mention): 
   const as = typeWished(words);
   if (as) add(`must be of type ${as} on this server`, { as });
 
-  const isCountable = typeof value === 'number' || /long|length|many|items|characters|at most|up to/i.test(words);
+  const isCountable =
+    typeof value === 'number' || /long|length|many|items|characters|at most|up to|maximum/i.test(words);
   const canShrink = !isNeeded || typeof value === 'number' || (Array.isArray(value) && nameOf(path) === 'tools');
   const step = Number.isInteger(size) && !FRACTIONAL.test(nameOf(path)) ? 1 : 0.01;
   const bounds = size !== undefined && isCountable && canShrink ? boundsWished(words, size, step) : [];
@@ -103,7 +113,7 @@ export function fieldHunches(body: JsonObject, { path, words: said }: Mention): 
   const listed = bounds.length > 0 || typeof value === 'object' ? [] : valuesWished(words, value);
   // Google lists its roles in capitals, and takes them in any case.
   const wished = nameOf(path) === 'role' ? listed.map((role) => String(role).toLowerCase()) : listed;
-  for (const set of wished.filter((each) => canStandFor(path, value, each)).slice(0, MOST_VALUES))
+  for (const set of wished.filter((each) => canStandFor(body, path, each)).slice(0, MOST_VALUES))
     add(`is ${JSON.stringify(value)}, where this server takes ${JSON.stringify(set)}`, { when: value, set });
   const unwanted = `is ${JSON.stringify(value)}, which this server does not take`;
   if (typeof value === 'string' && typeof path.at(-1) === 'number') add(unwanted, { when: value, remove: 'field' });

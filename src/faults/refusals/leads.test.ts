@@ -113,6 +113,21 @@ it.each([
     '',
   ],
   [{}, 'missing field `max_tokens`', 'max_tokens', 4096],
+  [{}, 'messages[0]: missing field `status`', 'messages.0.status', 'completed'],
+  [{}, 'It is missing `messages.status` parameter', 'messages.0.status', 'completed'],
+  [
+    { messages: [{ ...ASK, content: { text: 'Hi' } }] },
+    "'messages.[0].content': expected a string",
+    'messages.0.content',
+    'Hi',
+  ],
+  [
+    { messages: [{ ...ASK, role: 'ai' }] },
+    'No role "ai". Allowed roles are "user" or "assistant"',
+    'messages.0.role',
+    'assistant',
+  ],
+  [{ max_tokens: 9000 }, 'We cannot write 9000 tokens, only up to 4000', 'max_tokens', 4000],
   // A block, a schema keyword and a tool.
   [
     { messages: [{ ...ASK, content: [{ type: 'input_chart', bars: 3 }] }] },
@@ -175,6 +190,13 @@ it.each([
     'assistant',
   ],
   [
+    'responses',
+    { input: [ASK, { type: 'function_call', call_id: 'a', name: 'run', arguments: '{"a":"long"}' }] },
+    "Invalid 'input[1].arguments': string too long",
+    'input.1.arguments',
+    '{}',
+  ],
+  [
     'gemini',
     answered({}, 'function'),
     "No role 'function' here. Use a valid role: MODEL, USER.",
@@ -223,6 +245,7 @@ it.each([
   ],
   [{ max_tokens: 900 }, 'max_tokens should be at least 16, got 3'],
   [{ previous_response_id: 'r' }, 'previous_response_id is unknown'],
+  [withSchema({}), 'While executing at line 3:\n...{% if tools[0].type %}\nError: No builtins'],
   [{ user: 'u', store: true }, 'This user cannot reach the store'],
 ])('leaves %j alone after %j', (fields, said) => expect(repairs(fields, said)).toEqual([]));
 

@@ -1,7 +1,7 @@
 // Finds the places in a request that a server's words point at, however they spell them.
 import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import { patternOf } from '../support/fields';
-import { isEssential } from './essential';
+import { holdsUsersData, isEssential, isInUsersData } from './essential';
 import { parsePath, resolvePath } from './paths';
 import { violationsIn } from './violations';
 
@@ -14,6 +14,8 @@ export interface Mention {
   words: string;
   /** Only its name or its value was said, which other places may have too. */
   isLoose?: true;
+  /** The request has it elsewhere than the words say. */
+  isMoved?: true;
   /** The words give its own name, as a name. */
   isNamed?: boolean;
 }
@@ -28,18 +30,13 @@ const MOST_NAMES = 8;
 const MOST_VIOLATIONS = 200;
 const LONGEST_WORDS = 4000;
 
-const PATH = /[A-Za-z_$][\w$-]*(?:(?:\.|\/| -> )[\w$*-]+|\[['"]?[\w$*-]*['"]?\])+/g;
+const PATH = /[A-Za-z_$][\w$-]*(?:(?:\.|\/| -> )[\w$*-]+|\.?\[['"]?[\w$*-]*['"]?\])+/g;
 /** These are words of any sentence, so they name a field only where they are marked as a name. */
 const EVERYDAY =
   /^(user|store|stop|n|text|include|format|options|name|id|status|index|summary|description|cache|context|template|raw|provider|background|detail|mode|value|message|code|error|enabled|prefix|reason)$/;
 /** The values of these fields are what somebody wrote, not a choice from a list. */
 const FREE_TEXT =
-  /^(text|(reasoning_)?content|input|output|name|description|instructions|system|prompt|model|arguments|thinking)$/;
-
-/** These hold the user's own data, whose keys are no fields of the API. */
-const OPAQUE = /^(parameters(JsonSchema)?|input_?schema|(response|json)?_?schema|args|arguments|response|metadata)$/i;
-
-export const isInUsersData = (path: JsonPath): boolean => path.slice(0, -1).some((step) => OPAQUE.test(String(step)));
+  /^(text|(reasoning_)?content|input|output|name|description|instructions|system|prompt|model|arguments|thinking|(media|mime)_?[tT]ype)$/;
 
 export const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
@@ -48,12 +45,10 @@ export function fieldsOf(body: JsonObject): Field[] {
   const fields = new Map<string, Field>();
   const visit = (value: Json | undefined, path: JsonPath): void => {
     if (value === undefined) return;
-    const key = path.at(-1);
-    const kind = value === null || isChoice({ path, value }) ? value : typeof value;
+    const kind = value === null || value === '' || isChoice({ path, value }) ? value : typeof value;
     const identity = `${patternOf(path)} ${kind}`;
     if (path.length > 0 && !fields.has(identity)) fields.set(identity, { path, value });
-    if (typeof key === 'string' && ((OPAQUE.test(key) && key !== 'metadata') || (key === 'input' && path.length > 2)))
-      return;
+    if (holdsUsersData(path)) return;
     if (Array.isArray(value)) for (const [at, element] of value.entries()) visit(element, [...path, at]);
     else if (isObject(value)) for (const [name, member] of Object.entries(value)) visit(member, [...path, name]);
   };
@@ -71,6 +66,8 @@ const isChoice = ({ path, value }: Field): boolean =>
 /** The last step that is a name. */
 export const nameOf = (path: JsonPath): string => String(path.findLast((step) => typeof step === 'string'));
 
+const namesOf = (path: JsonPath): string => path.filter((step) => typeof step === 'string').join();
+
 /** A path as a server gives it may lack its indexes or its start, or go on to a field that is not there. */
 function locate(body: JsonObject, fields: Field[], named: JsonPath, words: string): Mention[] {
   const last = squeezed(nameOf(named));
@@ -80,12 +77,15 @@ function locate(body: JsonObject, fields: Field[], named: JsonPath, words: strin
   const holder = valueAt(body, path);
   if (saysMissing && isObject(holder) && (path.length > 0 || named.length <= 2))
     return [{ path, lacking: nameOf(named), words }];
+  // Without its indexes, a path stands for every element of its lists.
+  const unnumbered = fields.find((field) => isObject(field.value) && namesOf(field.path) === named.slice(0, -1).join());
+  if (saysMissing && unnumbered) return [{ path: unnumbered.path, lacking: nameOf(named), words, isLoose: true }];
   // A gateway may have moved the field before the server saw it.
   const moved = fields
     .filter((field) => squeezed(String(field.path.at(-1))) === last && (path.length === 0 || field.path[0] === path[0]))
     .filter((field) => !EVERYDAY.test(last) || (path.length > 0 && !isEssential(body, field.path)));
   if (moved.length > 0 && !isInUsersData(named))
-    return moved.map((field) => ({ path: field.path, words, isNamed: true }));
+    return moved.map((field) => ({ path: field.path, words, isNamed: true, isMoved: true }));
   return path.length > 0 ? [{ path, words }] : [];
 }
 
@@ -98,7 +98,7 @@ function phrasesIn(words: string): Set<string> {
 function isMarked(name: string, words: string): boolean {
   const kind = '(?:param(?:eter)?|field|argument|option|property|key)';
   return new RegExp(
-    `["'\`[]${name}["'\`\\]]|(?:${kind}(?:s|\\(s\\))?(?: supplied)?:?|(?:supported|this model):) (?:\\w+, )*${name}\\b|\\b${name} ${kind}|(^|[:;] )${name}(:| must| should| is)`,
+    `["'\`[]${name}["'\`\\]]|(?:${kind}(?:s|\\(s\\))?(?: supplied)?:?|(?:supported|this model):) (?:\\w+, )*${name}\\b|\\b${name} ${kind}|(^|[:;] )${name}(:| must| should| is)|invalid ${name}:`,
     'im',
   ).test(words);
 }
@@ -143,6 +143,10 @@ export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWor
   );
   const byValue = fields.filter((field) => {
     const value = String(field.value);
+    // A server that finds something too large tends to repeat its size.
+    const size = Array.isArray(field.value) ? field.value.length : field.value;
+    const isCounted = field.path.length === 1 && /^(tools|max_\w+)$/.test(nameOf(field.path));
+    if (isCounted && typeof size === 'number') return size > 20 && complaint.has(String(size));
     return isChoice(field) && complaint.has(value) && (/[_./\d-]/.test(value) || isMarked(value, words));
   });
   const inCode = new Set(prose.match(/\b[a-z]+[_A-Z]\w+/g)?.map(squeezed));

@@ -16,6 +16,8 @@ export function resolvePath(body: Json | undefined, path: JsonPath): JsonPath {
     const spellings = typeof step === 'string' ? [step, camelCase(step), snakeCase(step)] : [step];
     const found = spellings.find((spelling) => valueAt(body, [...resolved, spelling]) !== undefined);
     if (found !== undefined) resolved.push(found);
+    // A gateway puts all the tools into Gemini's first, so the number that follows is the tool's.
+    else if (/^function_?declarations$/i.test(String(step)) && typeof resolved.at(-1) === 'number') resolved.pop();
   }
   return resolved;
 }

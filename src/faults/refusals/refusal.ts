@@ -52,14 +52,19 @@ function readRefusal({ capture, response }: Decoded): Refusal | null {
   return { status, message, text, ownWords: withoutEchoes(text).slice(0, MAX_WORDS) };
 }
 
-const STOCK_WORDS =
-  /\b(an?|the|is|was|of|in|or|please|check|your|bad|invalid|illegal|incorrect|malformed|rejected|failed|unprocessable|entity|request|body|contains|arguments?|params?|parameters?|input|messages?|api|documentation|provider|upstream|returned|error|status|code|type|none)\b/gi;
+const STOCK_WORDS = new Set(
+  `a an the is was are were not no of in or to from for one more this your please check documentation bad invalid valid
+   illegal incorrect improperly formed malformed rejected failed unprocessable entity request response body payload json
+   parse deserialize validation contains specified argument arguments param params parameter parameters input message
+   messages format api provider upstream returned error status code type id none`.split(/\s+/),
+);
 
-/** Whether the server said no more than that the request is bad. */
-export const givesNoReason = ({ ownWords }: Refusal): boolean =>
-  !/\p{L}/u.test(
-    ownWords
-      .slice(0, 1000)
-      .replace(/\S*\d\S*|_/g, ' ')
-      .replace(STOCK_WORDS, ''),
-  );
+/** Whether the server said no more than that the request is bad. One other word may be a gateway's name. */
+export function givesNoReason({ ownWords }: Refusal): boolean {
+  const words = ownWords
+    .slice(0, 1000)
+    .replace(/\(.*?\)|\[.*?]|\S*(\d|Error|Exception)\S*|请求|参数|错误|非法|有误|无效|请检查文档/g, ' ')
+    .replace(/(?<=[a-z])[A-Z]/g, ' $&')
+    .toLowerCase();
+  return new Set(words.match(/[a-z]+|\p{L}/gu)?.filter((word) => !STOCK_WORDS.has(word))).size <= 1;
+}

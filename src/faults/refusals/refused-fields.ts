@@ -4,8 +4,8 @@ import { featuresOf } from '../../apis/features';
 import type { Api } from '../../model/capture';
 import type { JsonObject, JsonPath } from '../../model/json';
 import { distinctBy } from '../../model/lists';
-import { isEssential } from './essential';
-import { complaintOf, isInUsersData, mentionsIn, nameOf } from './mentions';
+import { isEssential, isInUsersData } from './essential';
+import { complaintOf, mentionsIn, nameOf } from './mentions';
 import { isUnder } from './paths';
 import { withoutEchoes } from './violations';
 
@@ -28,7 +28,9 @@ export function refusedFields(text: string, body: JsonObject): JsonPath[] {
   const distinct = distinctBy(complaints, (clause) => clause.replace(/\d+/g, ''));
   const params = clauses.filter((clause) => clause.startsWith('param: '));
   const mentions = mentionsIn([...distinct, ...params].join('\n'), body);
-  const named = mentions.filter(({ isNamed, path }) => isNamed && !isInUsersData(path));
+  const named = mentions.filter(
+    ({ isNamed, path }) => isNamed && !isInUsersData(path) && !isUnder(path.slice(0, -1), ['metadata']),
+  );
   // A name that the request has at its top means that field, and a field beside its holder means the field.
   const isMeant = (path: JsonPath, isLoose?: true): boolean =>
     !(isLoose && path.length > 1 && nameOf(path) in body) &&

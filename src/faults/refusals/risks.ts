@@ -1,203 +1,182 @@
-import { thinkingMode } from '../../apis/common/requests/thinking-settings';
-import { featuresOf } from '../../apis/features';
-import { isCall, isReasoning } from '../../model/block';
-import type { RuleChoice } from '../../model/finding';
-import { formatPath, type JsonObject, type JsonPath } from '../../model/json';
-import { allParts } from '../../model/prompt';
-import { blame, type Found, type Seen } from '../define';
-import { RESTORE } from '../reasoning/restore-reasoning';
+// What one server takes and another refuses, for a refusal in words that no check knows.
+import type { JsonObject } from '../../model/json';
+import { anyOf, blame, type Seen } from '../define';
 import { findRule } from '../rules';
-import { betaFlags, patternOf } from '../support/fields';
-import { fieldsOf } from './mentions';
-import { refusalOf } from './refusal';
+import { betaFlags } from '../support/fields';
+import {
+  answersWithReasoning,
+  breaks,
+  callWithoutReasoning,
+  hasFields,
+  hasSignedThinking,
+  hollowMembers,
+  isFor,
+  isOpenEnded,
+  lostThinking,
+  misplacedSystem,
+  namelessCall,
+  olderLimit,
+  rarerBlocks,
+  rarerKeywords,
+  rarerOptions,
+  reasoningOutsideLoop,
+  type Sighted,
+  samplingBesideThinking,
+  spokenOptions,
+  templateFailed,
+  warmUpOverHttp,
+} from './oddities';
 
-type Sighted = Found | false | null | undefined;
+/**
+ * How many servers refuse a thing. A `common` one is mentioned even when a server takes it, and `of templates` is likely once
+ * a chat template has failed. A `possible` one is blamed only when nothing likelier is left, and a `remote` one needs a hint.
+ */
+export const ODDS = ['common', 'likely', 'of templates', 'possible', 'remote'] as const;
 
 /** Something that one server takes and another refuses. */
 export interface Risk {
-  refusedBy: string;
-  /** A word that any refusal of it is likely to have. */
-  hint: RegExp;
-  /** Nearly every server takes it, so it is mentioned only after a chat template has failed, or after its hint. */
-  isRare?: true;
+  odds: (typeof ODDS)[number];
+  /** What any refusal of it is about, however it is worded. */
+  topic: RegExp;
+  refusedBy?: string;
   find(seen: Seen): Sighted;
 }
 
-const breaks = (seen: Seen, rule: string, options: JsonObject = {}): Sighted =>
-  blame(seen, [[findRule(rule), options]]);
+const withOptions =
+  (rule: string, options: JsonObject): Risk['find'] =>
+  (seen) =>
+    breaks(seen, rule, options);
 
-const has = (path: JsonPath, what: string, ...fix: RuleChoice[]): Found => ({
-  path,
-  message: `${formatPath(path)} ${what}.`,
-  fix,
-});
-
-function hasFields({ body }: Seen, names: string[], what: string): Sighted {
-  const fields = names.filter((name) => name in body);
-  return fields.length > 0 && has(fields.slice(0, 1), what, { rule: 'drop-request-fields', options: { fields } });
+function risk(odds: Risk['odds'], topic: RegExp, find: string | Risk['find'], refusedBy?: string): Risk {
+  return { odds, topic, refusedBy, find: typeof find === 'string' ? withOptions(find, {}) : find };
 }
 
-/** A template that fails says where in its own source, and not what in the request. */
-export const templateFailed = ({ subject }: Seen): boolean =>
-  /Jinja|TemplateError|While executing|Error rendering prompt|chat.?template/i.test(refusalOf(subject)?.text ?? '');
+const EMPTY =
+  /empty|blank|white.?space|at least (one|1)|length must|(missing|lacks?|without|no)\b.{0,30}(content|text)|为空/i;
+const IMAGE = /image|vision|modal|\btext\W{1,3}(is|only)|only text|content\W+(\d+\W+)?type|图/i;
+const SCHEMA = /schema|grammar|(function|tool).{0,40}parameters|parameters.{0,40}(function|tool)/i;
+const UNKNOWN = /(extra|unknown|unrecogni[sz]ed|additional) (field|param|key|propert|input|argument|name)/i;
+const TOOL_TYPE = /tools?\W+(\d+\W+)?type/i;
+const denied = (subject: string): RegExp =>
+  new RegExp(`\\b(${subject})\\b.{0,30}(not |n't|together)|(not |n't).{0,30}\\b(${subject})\\b`, 'i');
 
-const isFor = ({ prompt }: Seen, model: RegExp): boolean => model.test(prompt.model ?? '');
-/** Chat Completions leaves the order of turns, and the fields beside them, to each server. */
-const isOpenEnded = (seen: Seen): boolean => findRule('rename-max-tokens').apis.includes(seen.api);
-const hasSignedThinking = (seen: Seen): boolean => featuresOf(seen.api).boundThinking === true;
-const answersWithReasoning = ({ subject }: Seen): boolean =>
-  subject.response?.reply.choices[0].blocks.some(isReasoning) ?? false;
-
-function misplacedSystem(seen: Seen): Sighted {
-  const { system, messages } = seen.prompt;
-  const stray = messages.find(({ role }, at) => (at > 0 || system.length > 0) && /^(system|developer)$/.test(role));
-  const rules = ['developer-to-system', 'merge-system-messages', 'system-to-user'].map((id) => findRule(id));
-  const fix = stray && blame(seen, rules)?.fix;
-  return fix && has(stray.path, 'is a system message after the first system prompt or inside the conversation', ...fix);
-}
-
-function olderLimit(seen: Seen): Sighted {
-  if (!isOpenEnded(seen) || !('max_tokens' in seen.body) || !isFor(seen, /(^|\/)(o\d|gpt-[5-9])/)) return null;
-  const fix = { rule: 'rename-max-tokens', options: { to: 'max_completion_tokens' } };
-  return has(['max_tokens'], 'is the older name of the limit, sent to a reasoning model', fix);
-}
-
-function samplingBesideThinking(seen: Seen): Sighted {
-  const thinks = /^(enabled|adaptive)$/.test(thinkingMode(seen.body) ?? '');
-  if (!hasSignedThinking(seen) || !thinks || (seen.body.temperature ?? 1) === 1) return null;
-  const { model } = seen.prompt;
-  const options = { models: [{ ...(model && { model }), drop: ['temperature'] }] };
-  return has(['temperature'], 'is set while thinking is on', { rule: 'adapt-reasoning-controls', options });
-}
-
-function callWithoutReasoning(seen: Seen): Sighted {
-  const mode = thinkingMode(seen.body);
-  const reasons = mode ? mode !== 'disabled' : answersWithReasoning(seen) || isFor(seen, /deepseek|kimi/i);
-  const turns = isOpenEnded(seen) && reasons ? seen.prompt.messages : [];
-  const bare = turns.find(({ parts }) => parts.some(isCall) && !parts.some(isReasoning));
-  const what = 'is a call without its reasoning, sent to a model that reasons';
-  return bare && has(bare.path, what, RESTORE, { rule: 'fill-missing-reasoning' });
-}
-
-function reasoningOutsideLoop(seen: Seen): Sighted {
-  const parts = allParts(seen.prompt);
-  const thought = parts.find(({ sources }) => sources.includes('reasoning_content'));
-  if (!thought || parts.some(isCall) || answersWithReasoning(seen)) return null;
-  const fix = { rule: 'rename-history-reasoning', options: { to: 'reasoning' } };
-  return has(thought.path.slice(0, 2), 'has reasoning_content outside a tool loop', fix);
-}
-
-function lostThinking(seen: Seen): Sighted {
-  const found = breaks(seen, 'disable-lost-thinking');
-  return found && { ...found, fix: [RESTORE, ...(found.fix ?? [])] };
-}
-
-function nullMembers({ body }: Seen): Sighted {
-  const paths = fieldsOf(body).flatMap(({ path, value }) => (value === null && path.length === 3 ? [path] : []));
-  const changes = paths.map((path) => ({ at: patternOf(path), when: null, remove: 'field' }));
-  return paths[0] && has(paths[0], 'is null', { rule: 'adjust-request-fields', options: { changes } });
-}
-
-function ofTemplates(hint: RegExp, rule: string): Risk {
-  return { refusedBy: 'Some chat templates', hint, isRare: true, find: (seen) => breaks(seen, rule) };
-}
-
-/** When a template fails and nothing else is in question, it may have no form for tools at all. */
-export const TOOL_TURNS = ofTemplates(/tool role|role.{0,20}tool/i, 'tool-turns-to-text');
-
+/** Within the same odds, the first is blamed first. */
 export const RISKS: Risk[] = [
-  {
-    refusedBy: 'DeepSeek, older vLLM and Qwen templates',
-    hint: /developer|\brole/i,
-    find: (seen) => breaks(seen, 'developer-to-system'),
-  },
-  {
-    refusedBy: 'Qwen-family templates, and Anthropic-format endpoints other than Anthropic',
-    hint: /system|\brole/i,
-    find: misplacedSystem,
-  },
-  {
-    refusedBy: 'Mistral and strict templates',
-    hint: /\brole|alternat|consecutive/i,
-    find: (seen) => (isOpenEnded(seen) || templateFailed(seen)) && breaks(seen, 'alternate-roles'),
-  },
-  {
-    refusedBy: "OpenAI's Chat Completions",
-    hint: /image|content/i,
-    find: (seen) => isOpenEnded(seen) && breaks(seen, 'move-tool-images'),
-  },
-  {
-    refusedBy: 'Anthropic and Mistral',
-    hint: /(\b|_)ids?\b/i,
+  risk('common', /developer|\brole/i, 'developer-to-system', 'DeepSeek, older vLLM and Qwen templates'),
+  risk('common', /system|\brole/i, misplacedSystem, "Qwen's templates, and Anthropic's API on other servers"),
+  risk(
+    'common',
+    /\brole|alternat|consecutive|\border\b|sequence/i,
+    (seen) => (isOpenEnded(seen) || templateFailed(seen)) && breaks(seen, 'alternate-roles'),
+    'Mistral and strict templates',
+  ),
+  risk('common', IMAGE, (seen) => isOpenEnded(seen) && breaks(seen, 'move-tool-images'), "OpenAI's Chat Completions"),
+  risk(
+    'common',
+    /(?<!request.)(\b|_)ids?\b/i,
     // Kimi issues ids with punctuation, and wants them back.
-    find: (seen) => !isFor(seen, /kimi/i) && breaks(seen, 'hash-tool-ids', { format: 'anthropic' }),
-  },
-  { refusedBy: "OpenAI's reasoning models", hint: /max_tokens/, find: olderLimit },
-  {
-    refusedBy: "Gemini's compatible endpoint and Mistral",
-    hint: /extra|unknown|unrecogni|additional|store|cache_key/i,
-    find: (seen) => isOpenEnded(seen) && hasFields(seen, ['store', 'prompt_cache_key'], "is an option of OpenAI's own"),
-  },
-  {
-    refusedBy: 'Anthropic, Bedrock and Vertex',
-    hint: /extra|unknown|unrecogni|additional|context_management/i,
-    find: (seen) =>
+    (seen) => !isFor(seen, /kimi/i) && breaks(seen, 'hash-tool-ids', { format: 'anthropic' }),
+    'Anthropic and Mistral',
+  ),
+  risk('common', /max_tokens/, olderLimit, "OpenAI's reasoning models"),
+  risk(
+    'common',
+    anyOf(UNKNOWN, /store|cache_key/),
+    (seen) => isOpenEnded(seen) && hasFields(seen, ['store', 'prompt_cache_key'], 'which only OpenAI needs'),
+    "Gemini's compatible endpoint and Mistral",
+  ),
+  risk(
+    'common',
+    anyOf(UNKNOWN, /context_management/),
+    (seen) =>
       hasSignedThinking(seen) &&
       betaFlags(seen.headers).length === 0 &&
-      hasFields(seen, ['context_management'], 'is a beta field, sent with no anthropic-beta header'),
-  },
-  { refusedBy: 'Anthropic', hint: /temperature/i, find: samplingBesideThinking },
-  {
-    refusedBy: 'Groq and Cerebras',
-    hint: /reasoning_content.{0,40}(not (allowed|permitted|supported)|unsupported|unknown)/i,
-    find: reasoningOutsideLoop,
-  },
-  { refusedBy: 'DeepSeek and Kimi in thinking mode', hint: /reasoning|thinking/i, find: callWithoutReasoning },
-  {
-    refusedBy: 'OpenAI. A server that ignores it writes a whole reply that nobody reads.',
-    hint: /generate/,
-    find: ({ body, subject }) =>
-      body.generate === false &&
-      subject.capture.transport !== 'websocket' &&
-      has(['generate'], 'marks a WebSocket warm-up, but the request came over HTTP', { rule: 'refuse-websocket' }),
-  },
-  {
-    refusedBy: 'Gemini 3',
-    hint: /signature/i,
-    find: (seen) => !isFor(seen, /gemini-[12]/) && !isOpenEnded(seen) && breaks(seen, 'fill-missing-signatures'),
-  },
-  {
-    refusedBy: 'Anthropic, also on Vertex and Bedrock',
-    hint: /signature/i,
-    find: (seen) => hasSignedThinking(seen) && breaks(seen, 'drop-unsigned-thinking'),
-  },
-  { refusedBy: 'Anthropic', hint: /thinking/i, find: lostThinking },
-  {
-    refusedBy: 'OpenAI, while store is false',
-    hint: /stor|not found|reasoning/i,
-    find: (seen) =>
+      hasFields(seen, ['context_management'], 'a beta field, and no anthropic-beta header'),
+    'Anthropic, Bedrock and Vertex',
+  ),
+  risk('common', /temperature/i, samplingBesideThinking, 'Anthropic'),
+  risk('common', /reasoning_content.{0,40}(not |un)[aprsk]/i, reasoningOutsideLoop, 'Groq and Cerebras'),
+  risk('common', /reasoning|thinking/i, callWithoutReasoning, 'DeepSeek and Kimi in thinking mode'),
+  risk(
+    'common',
+    /generate/,
+    warmUpOverHttp,
+    'OpenAI. A server that ignores it writes a whole reply that nobody reads.',
+  ),
+  risk(
+    'common',
+    /signature/i,
+    (seen) => !isFor(seen, /gemini-[12]/) && !isOpenEnded(seen) && breaks(seen, 'fill-missing-signatures'),
+    'Gemini 3',
+  ),
+  risk(
+    'common',
+    /signature/i,
+    (seen) => hasSignedThinking(seen) && breaks(seen, 'drop-unsigned-thinking'),
+    'Anthropic, also on Vertex and Bedrock',
+  ),
+  risk('common', /thinking/i, lostThinking, 'Anthropic'),
+  risk(
+    'common',
+    /stor|not found|reasoning/i,
+    (seen) =>
       blame(seen, [findRule('drop-unstored-reasoning')], { alongside: [findRule('include-encrypted-reasoning')] }),
-  },
-  {
-    refusedBy: 'OpenAI',
-    hint: /reasoning/i,
-    find: (seen) => !answersWithReasoning(seen) && breaks(seen, 'drop-foreign-reasoning'),
-  },
-  {
-    refusedBy: 'xAI, and others that cannot say which item it is',
-    hint: /any variant/,
-    isRare: true,
-    find: (seen) => !templateFailed(seen) && nullMembers(seen),
-  },
-  {
-    refusedBy: 'Gemini, beside functions',
-    hint: /tool use with|(built-in|hosted|search|multiple) tools/i,
-    isRare: true,
-    find: (seen) => !templateFailed(seen) && breaks(seen, 'drop-hosted-tools'),
-  },
-  ofTemplates(/(one|single|parallel|multiple) tool.?calls?/i, 'one-call-a-turn'),
-  ofTemplates(/no user|user (message|query)/i, 'add-user-message'),
-  ofTemplates(/last (role|message)|prefill/i, 'end-with-user'),
-  ofTemplates(/concatenate|expected (a )?string/i, 'join-text-parts'),
-  ofTemplates(/NoneType|\bnull\b/, 'fill-null-content'),
+    'OpenAI, while store is false',
+  ),
+  risk(
+    'common',
+    /reasoning/i,
+    (seen) => !answersWithReasoning(seen) && breaks(seen, 'drop-foreign-reasoning'),
+    'OpenAI',
+  ),
+
+  risk('likely', EMPTY, 'drop-empty-content'),
+  risk('likely', /\bnull\b|\bnil\b|None|empty|any variant/, hollowMembers),
+  risk('likely', /name/i, namelessCall),
+  risk('likely', /tool.?calls|empty/i, 'drop-empty-arrays'),
+  risk('likely', /tool.?call|function/i, 'nest-history-calls'),
+  risk('likely', /\btools?\b|tool_choice/i, 'drop-unused-tool-settings'),
+  risk('likely', /duplicat|unique|twice|already|conflict/i, 'unique-tool-names'),
+  risk('likely', /utf|unicode|encod|escape|character/i, 'replace-lone-surrogates'),
+  risk('likely', /concatenate|\b(string|str|array|list)\b/i, 'join-text-parts'),
+  risk('likely', SCHEMA, 'correct-tool-schemas'),
+  risk('likely', SCHEMA, 'object-tool-schemas'),
+  risk('likely', /\buser\b/i, 'add-user-message'),
+  risk('likely', /\b(last|final|ends?|ending)\b|prefi(ll|x)|最后/i, 'end-with-user'),
+
+  risk('of templates', /(one|single|parallel|multiple).{0,12}(tool|function).?calls?/i, 'one-call-a-turn'),
+  risk('of templates', /NoneType|\bnull\b|\bnil\b/, 'fill-null-content'),
+  risk('of templates', /\btype\b/, (seen) => templateFailed(seen) && breaks(seen, 'single-schema-types')),
+
+  risk('possible', /\w/, spokenOptions),
+  risk('possible', IMAGE, 'move-tool-images'),
+  risk('possible', IMAGE, withOptions('drop-images', { keep: 0 })),
+  risk('possible', /\b(block|part|item|file|document|pdf|audio|video|reference)s?\b|content.{0,9}type/i, rarerBlocks),
+  risk('possible', anyOf(TOOL_TYPE, /namespace/), 'flatten-namespace-tools'),
+  risk('possible', anyOf(TOOL_TYPE, /custom tool|freeform/), 'custom-tools-as-functions'),
+  risk('possible', anyOf(TOOL_TYPE, /tool use with|built-?in|hosted|search|multiple tools/), 'drop-hosted-tools'),
+  risk('possible', /\bjson\b.{0,20}(mode|output)/i, 'describe-output-format'),
+  risk('possible', /\btools\b|tool.?config/i, withOptions('tool-turns-to-text', { undeclared: true })),
+  risk('possible', UNKNOWN, (seen) => rarerOptions(seen, true)),
+  risk('possible', UNKNOWN, (seen) => rarerOptions(seen, false)),
+  risk('possible', /reasoning|thinking/i, withOptions('trim-past-reasoning', { which: 'all' })),
+  risk('possible', /\bname/i, withOptions('shorten-tool-names', { plain: true })),
+  risk('possible', anyOf(EMPTY, /result|outputs/), withOptions('drop-empty-content', { besideCalls: true })),
+  risk('possible', /\bboth\b|together/i, 'drop-text-beside-calls'),
+  risk('possible', /\bcontent\b.{0,40}(string|required)/, 'fill-null-content'),
+  risk('possible', /(max|output).{0,20}tokens/i, withOptions('lower-output-limit', { limit: 8192 })),
+  risk('possible', SCHEMA, 'plain-parameter-names'),
+  risk('possible', SCHEMA, 'inline-schema-refs'),
+  risk('possible', SCHEMA, rarerKeywords),
+  risk('possible', SCHEMA, 'single-schema-types'),
+  risk('possible', SCHEMA, 'type-tool-schemas'),
+  risk('possible', /strict|schema/i, 'loosen-strict-tools'),
+  risk('possible', /description/i, 'describe-tools'),
+
+  // When a template fails and nothing else is in question, it may have no form for tools at all.
+  risk('remote', /tool role|role.{0,20}tool(?!.*missing)/i, 'tool-turns-to-text'),
+  risk('remote', /call.?id/i, 'hash-tool-ids'),
+  risk('remote', /\bname\b/i, 'name-tool-results'),
+  risk('remote', denied('stream(ing)?'), withOptions('force-stream-setting', { stream: false })),
+  risk('remote', denied('system|instructions?'), withOptions('system-to-user', { which: 'all' })),
 ];

@@ -1,11 +1,33 @@
+import type { Severity } from '../../model/finding';
 import type { Report } from '../check';
-import { defineCheck } from '../define';
-import { BAD_REQUEST, seenOf } from '../define/request-check';
+import { defineCheck, type Found, type Seen } from '../define';
+import { seenOf } from '../define/request-check';
 import { completion, refusing } from '../examples/replies';
 import { ASK, assistant, calling, developer, GEMINI_ASK, NEXT, runCall, toolMessage } from '../examples/requests';
 import { identifyServer } from '../identify-server';
-import { givesNoReason, refusalOf } from './refusal';
-import { RISKS, type Risk, TOOL_TURNS, templateFailed } from './risks';
+import { guessesOf, isLikely } from './guesses';
+import { refusalOf } from './refusal';
+import { RISKS, type Risk } from './risks';
+
+const MOST_IN_RESERVE = 3;
+
+function report({ message, path, fix, risk }: Found & { risk: Risk }, severity: Severity, verdict: string): Report {
+  const place = path && { leg: 'request' as const, path };
+  return { severity, message: `${message} ${verdict}.`, affects: risk.refusedBy, place, fix };
+}
+
+/** `fix` applies every fix at once, so an unlikely guess has none while a likelier one is left. */
+function suspected(seen: Seen): Report[] {
+  const guesses = guessesOf(seen);
+  const foremost = guesses.filter((guess, at) => at === 0 || isLikely(guess));
+  const reserve = guesses.slice(foremost.length).filter(({ risk }) => risk.odds === 'possible');
+  return [
+    ...foremost.map((guess) => report(guess, 'warning', 'That may be what this server refused')),
+    ...reserve
+      .slice(0, MOST_IN_RESERVE)
+      .map((guess) => report({ ...guess, fix: undefined }, 'warning', 'That is a less likely cause')),
+  ];
+}
 
 const request = { messages: [developer('Use tabs.'), ASK] };
 const TWO_CALLS = calling('a', { tool_calls: [runCall('a'), runCall('b')] });
@@ -15,29 +37,20 @@ export const stricterServersRefuse = defineCheck({
   id: 'stricter-servers-refuse',
   title: 'The request has something that stricter servers refuse',
   description:
-    'A likely cause, when the server refuses in words that no other check knows, or gives no reason. When an unknown server accepts, ' +
-    'it is mentioned once a conversation. It gives way to a finding that names the cause.',
-  affects: 'The servers that the finding names',
+    'A likely cause, when the server refuses in words that no other check knows, or gives no reason. What its words are about or ' +
+    'point at comes first, and what it took in the turn before is left out. When an unknown server accepts, the commonest ' +
+    'causes are mentioned once a conversation. It gives way to a finding that names the cause.',
+  affects: 'Stricter servers',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   run(subject) {
-    const refusal = refusalOf(subject);
     const { capture, previous } = subject;
-    const isNews = capture.response && !capture.forwarded && !previous && !identifyServer(subject);
-    const seen = (refusal ? BAD_REQUEST.includes(refusal.status) : isNews) && seenOf(subject, '');
-    if (!seen) return [];
-    const isSilent = refusal?.status !== 500 && refusal && givesNoReason(refusal);
-    const isOfTemplate = templateFailed(seen);
-    const report = ({ refusedBy, hint, isRare, find }: Risk): Report[] => {
-      const isHinted = refusal !== null && hint.test(refusal.ownWords);
-      const found = (isHinted || isOfTemplate || (!isRare && (!refusal || isSilent))) && find(seen);
-      if (!found) return [];
-      const verdict = refusal ? 'That may be what this server refused' : 'This server took it, but others do not';
-      const severity = refusal ? 'warning' : 'info';
-      const place = found.path && { leg: 'request' as const, path: found.path };
-      return [{ severity, message: `${found.message} ${verdict}.`, affects: refusedBy, place, fix: found.fix }];
-    };
-    const reports = RISKS.flatMap(report);
-    return reports.length > 0 ? reports : report(TOOL_TURNS);
+    const seen = seenOf(subject, '');
+    if (seen && refusalOf(subject)) return suspected(seen);
+    const isNews = seen && capture.response && !capture.forwarded && !previous && !identifyServer(subject);
+    return (isNews ? RISKS : []).flatMap((risk) => {
+      const found = seen && risk.odds === 'common' && risk.find(seen);
+      return found ? report({ ...found, risk }, 'info', 'This server took it, but others do not') : [];
+    });
   },
   examples: {
     'A refusal in unknown words': {

@@ -4,7 +4,7 @@ import { type Json, parseJson } from '../../model/json';
 export type JsonType = 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
 
 const LISTS =
-  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels)(?: (?:are|is))?|(?<!not (?:an? )?)(?:supported|valid|allowed) \w+(?=:)|(?:should|must|can only) be(?: set to| either)?|expected|only(?: supports?| accepts?| allows?)?)\b:?(.{1,300})/gi;
+  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels|\w+s(?= are))(?: (?:are|is))?|(?<!not (?:an? )?)(?:supported|valid|allowed) \w+(?=:)|(?:should|must|can only) be(?! satisfied)(?: set to| either)?|expected|only(?: supports?| accepts?| allows?)?)\b:?(.{1,300})/gi;
 /** Where the list ends, and the refused value is repeated. */
 const AFTER_LIST = /\b(but|got|received|found|instead|not|when|for|if|at line)\b.*|\. .*/i;
 const NO_VALUE =
@@ -31,7 +31,7 @@ export function valuesWished(words: string, like: Json | undefined): Json[] {
 }
 
 const SETS_BOUND =
-  /[<>≤≥]|\[ ?-?\d|\d(\.\.|~| ?- ?)\d|too (large|long|big|many|high|small|short|low|few)|exceed|(greater|less|more|fewer|longer|larger|smaller) than|at (most|least)|up to|between|range|above|below|max(imum)?\b|min(imum)?\b|limit|范围|超过/i;
+  /[<>≤≥]|\[ ?-?\d|\d(\.\.|~| ?- ?)\d|too (large|long|big|many|high|small|short|low|few)|exceed|(greater|less|more|fewer|longer|larger|smaller) than|at (most|least)|up to|between|range|above|below|max(imum)?\b|min(imum)?\b|limit|范围|超过|[大小]于/i;
 
 /** The bound that `size` is past: of the numbers in the words, the nearest to it. A strict one comes first, moved by `step`. */
 export function boundsWished(words: string, size: number, step: number): ({ min: number } | { max: number })[] {

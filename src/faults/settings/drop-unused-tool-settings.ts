@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { remove } from '../../wire/edit';
-import { listOf } from '../../wire/entries';
+import { type Entry, listOf } from '../../wire/entries';
 import { anyOf, defineRequestRule } from '../define';
 
-const FIELDS = ['tool_choice', 'parallel_tool_calls', 'tools'];
+const FIELDS = ['tool_choice', 'parallel_tool_calls', 'tools', 'toolConfig'];
+
+/** Gemini lists its functions inside one tool. */
+const isHollow = ({ value }: Entry): boolean => isDeepStrictEqual(Object.values(value), [[]]);
 
 const messages = [{ role: 'user', content: 'Sum up the conversation' }];
 
@@ -11,11 +15,12 @@ export const dropUnusedToolSettings = defineRequestRule({
   title: 'Omit tool settings when there are no tools',
   description: 'In a request that declares no tools, omits the empty list, `tool_choice` and `parallel_tool_calls`.',
   group: 'Request fields',
-  apis: ['chat', 'responses', 'anthropic'],
+  apis: ['chat', 'responses', 'anthropic', 'gemini'],
   request({ body }) {
     // Kimi and Codex also declare tools inside the history.
     const holders = [body, ...['messages', 'input'].flatMap((field) => listOf(body, field).map(({ value }) => value))];
-    if (holders.some((holder) => listOf(holder, 'tools').length > 0) || body.prompt || body.mcp_servers) return [];
+    if (holders.some((holder) => !listOf(holder, 'tools').every(isHollow)) || body.prompt || body.mcp_servers)
+      return [];
     return FIELDS.filter((field) => field in body).map((field) => remove([field]));
   },
   what: 'is set in a request with no tools',

@@ -5,6 +5,7 @@ import { dropRequestFields } from '../refusals/drop-request-fields';
 import { dropRequestHeaders } from '../refusals/drop-request-headers';
 import { addApiHeaders } from './add-api-headers';
 import { decompressRequests } from './decompress-requests';
+import { describeOutputFormat } from './describe-output-format';
 import { dropUnusedToolSettings } from './drop-unused-tool-settings';
 import { forceStreamSetting } from './force-stream-setting';
 import { limitCacheMarkers } from './limit-cache-markers';
@@ -16,6 +17,7 @@ export const settingFaults: Fault[] = [
   decompressRequests,
   renameMaxTokens,
   lowerOutputLimit,
+  describeOutputFormat,
   dropUnusedToolSettings,
   limitCacheMarkers,
   replaceLoneSurrogates,

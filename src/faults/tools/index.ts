@@ -1,11 +1,12 @@
 import { responsesToolFaults } from '../../apis/responses/faults';
-import type { Fault } from '../fault';
+import { checkOnly, type Fault } from '../fault';
 import { describeTools } from './describe-tools';
 import { dropHostedTools } from './drop-hosted-tools';
 import { dropTools } from './drop-tools';
 import { loosenStrictTools } from './loosen-strict-tools';
 import { shortenToolNames } from './shorten-tool-names';
 import { stableToolOrder } from './stable-tool-order';
+import { toolsNotEnabled } from './tools-not-enabled';
 import { uniqueToolNames } from './unique-tool-names';
 
 /** Finds the tools as the client sent them, so it runs before they are changed. */
@@ -19,4 +20,5 @@ export const toolFaults: Fault[] = [
   shortenToolNames,
   describeTools,
   loosenStrictTools,
+  checkOnly(toolsNotEnabled),
 ];

@@ -15,10 +15,14 @@ const options = z.object({
     .boolean()
     .default(false)
     .describe('Also rename a tool that begins with a digit, or has a dot, a space or the like.'),
+  reserved: z.array(z.string()).default([]).describe('Also rename these, which the server keeps for its own tools.'),
 });
 type Options = z.infer<typeof options>;
 
-const fitted = (name: string, { limit, plain }: Options): string => (plain ? plainName : shortName)(name, limit);
+function fitted(name: string, { limit, plain, reserved }: Options): string {
+  if (reserved.includes(name)) return plainName(`${name} tool`, limit);
+  return (plain ? plainName : shortName)(name, limit);
+}
 
 const toolsAndCalls = (prompt: Prompt): { name: string; path: JsonPath }[] => [
   ...prompt.tools,
@@ -74,10 +78,9 @@ export const shortenToolNames = defineConstraint({
   options,
   find: (prompt, context) =>
     [...misfits(prompt, context.options)].map(([name, path]) => {
-      const fault =
-        name.length > context.options.limit
-          ? `of ${name.length} characters`
-          : 'that is not plain letters, digits, _ and -';
+      const { limit, reserved } = context.options;
+      const flaw = reserved.includes(name) ? 'which this server refuses' : 'that is not plain letters, digits, _ and -';
+      const fault = name.length > limit ? `of ${name.length} characters` : flaw;
       return { path, what: `has the tool name ${quoted(name, 200)}, ${fault}` };
     }),
   repair(prompt, _, context) {

@@ -12,7 +12,7 @@ import { missesEndpoint, pathCorrections } from '../refusals/wrong-path';
 
 /** A server that has the API, but not for this model. Servers word this in many ways, and with any status. */
 const WANTS_OTHER_API =
-  /(not|n't) (supported|available|accessible|a chat model).{0,60}(endpoint|\bAPI\b|v1\/)|only (supported|available) (in|on|through|via).{0,20}(v1\/|responses|chat)|(only supports?|supports only|\buse) (the )?\S*(chat.?completions?|responses|messages)\W? (API|endpoint)|not support.{0,30}(chat.?completions?|responses|messages) (API|endpoint)|unsupported_api_for_model/i;
+  /(?<!location is )(not|n't) (supported|available|accessible|a chat model).{0,60}(endpoint|\bAPI\b|v1\/)|only (supported|available) (in|on|through|via).{0,20}(v1\/|responses|chat)|(only supports?|supports only|\buse) (the )?\S*(chat.?completions?|responses|messages)\W? (API|endpoint)|not support.{0,30}(chat.?completions?|responses|messages) (API|endpoint)|unsupported_api_for_model/i;
 
 export function wantsOtherApi(decoded: Decoded): boolean {
   const words = refusalOf(decoded)?.ownWords ?? '';

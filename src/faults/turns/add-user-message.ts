@@ -20,7 +20,7 @@ export const addUserMessage = defineConstraint({
   find({ messages, system, held }, { body }) {
     const first = messages[0] ?? system[0];
     const asks = messages.some((message) => speakerOf(message, body) === 'user' && isQuery(message));
-    return !first || held || asks ? [] : [{ path: first.path, what: 'opens a history in which the user never speaks' }];
+    return !first || held || asks ? [] : [{ path: first.path, what: 'opens a history that has no user message' }];
   },
   repair(prompt, _, { body }) {
     const opening = takeUntil(prompt.messages, (message) => !isSystem(message, body));

@@ -1,5 +1,6 @@
 import type { Prompt } from '../../model/prompt';
 import { type Breach, defineConstraint, replacing } from '../define';
+import { calling, toolMessage } from '../examples/requests';
 import { type Call, isPlainCall, isPlainResult } from './support/pairing';
 
 /** A result without a name answers the waiting call with its id, or else the first that no other result names. */
@@ -34,9 +35,9 @@ export const nameToolResults = defineConstraint({
   id: 'name-tool-results',
   title: 'Give each result the name of its call',
   description:
-    'Gemini pairs a result with its call by name. A result without one gets the name of the call it answers.',
+    'Gemini pairs a result with its call by name, also behind Chat Completions. A result without one gets the name of the call it answers.',
   group: 'History',
-  apis: ['gemini'],
+  apis: ['gemini', 'chat'],
   find: nameless,
   finding: {
     id: 'tool-result-nameless',
@@ -46,6 +47,11 @@ export const nameToolResults = defineConstraint({
     wording: /function_?response\.name/i,
   },
   examples: {
+    'A result in Chat Completions': {
+      api: 'chat',
+      request: { messages: [calling('a'), toolMessage('a')] },
+      becomes: { messages: [calling('a'), { ...toolMessage('a'), name: 'run' }] },
+    },
     'One of two results has no name': {
       request: answered('build', ''),
       refusal: 'GenerateContentRequest.contents[2].parts[1].function_response.name: Name cannot be empty.',

@@ -9,7 +9,8 @@ export const storedResponseUnknown = defineRequestCheck({
     'The client sends only the new items and `previous_response_id`, but the server keeps no responses. Set the client to send the whole history, usually with `store: false`.',
   affects: 'llama.cpp and vLLM, which refuse, and Ollama, which answers without the history',
   apis: ['responses'],
-  wording: /previous.response|Response with id .{1,200} not found/i,
+  // A server that refuses it beside another field does hold responses.
+  wording: /^(?!.*(together|both|combin)).*previous.response|Response with id .{1,200} not found/im,
   unprompted: true,
   find({ prompt, said, subject }) {
     if (!prompt.previousResponseId) return null;

@@ -1,4 +1,6 @@
+import { seenOf } from '../../faults/define/request-check';
 import { diagnose } from '../../faults/diagnose';
+import { guessesOf, isLikely } from '../../faults/refusals/guesses';
 import { leadsOf } from '../../faults/refusals/leads';
 import { namedPartRefused } from '../../faults/refusals/named-part-refused';
 import { pathCorrections } from '../../faults/refusals/wrong-path';
@@ -44,19 +46,26 @@ function otherPlaces(verdict: Verdict): Proposal[] {
   return [...likely.map(moving), ...apis, ...both, ...possible.map(moving)];
 }
 
-/** What the findings name, then what the words point at, then other paths and APIs. */
+/** What the findings name, then what the words point at, then other paths and APIs, then what the words are about. */
 export function proposalsFor(verdict: Verdict): Proposal[] {
   const { subject, refusal, missesEndpoint } = verdict;
   if (!refusal) return [];
-  const named = causesOf(subject).flatMap(({ message, fix }) =>
+  const causes = causesOf(subject);
+  const proposing = (why: string, fix: Fix[]): Proposal[] =>
     // The part that loses nothing may be enough.
-    fix ? [fix.filter(({ lossy }) => !lossy), fix].map((part) => ({ steps: asSteps(part), why: message })) : [],
-  );
+    [fix.filter(({ lossy }) => !lossy), fix].map((part) => ({ steps: asSteps(part), why }));
+  const named = causes.flatMap(({ message, fix }) => (fix ? proposing(message, fix) : []));
+  const all = causes.flatMap(({ fix }) => fix ?? []);
+  const together = causes.length > 1 ? proposing(causes.map(({ message }) => message).join(' '), all) : [];
+  const seen = seenOf(subject, '');
+  const hinted = (seen ? guessesOf(seen) : [])
+    .filter((guess) => guess.isHinted && isLikely(guess))
+    .map(({ message, fix = [] }) => ({ steps: fix, why: message }));
   const pointed = leadsOf(subject).map(({ step, fault }) => ({
     steps: [step],
     why: `${fault}.`,
     isLastResort: step.rule === dropTools.rule.id,
   }));
   const elsewhere = missesEndpoint ? otherPlaces(verdict) : wantsOtherApi(subject) ? otherApis(verdict) : [];
-  return [...named, ...pointed, ...elsewhere];
+  return [...named, ...together, ...pointed, ...elsewhere, ...hinted];
 }

@@ -1,5 +1,5 @@
 import { BAD_REQUEST, seenOf } from '../../faults/define/request-check';
-import { isFinal } from '../../faults/refusals/final';
+import { isBesideForm, isFinal } from '../../faults/refusals/final';
 import { isModelsDoing } from '../../faults/streams/model-failed';
 import { BlindSearch } from './blind-search';
 import { type Proposal, proposalsFor } from './proposals';
@@ -55,10 +55,11 @@ class Search<Made extends Draft> {
   }
 
   /** A local server answers 500 when its template fails. From any other, that is its own trouble. */
-  private isOfForm({ refusal, missesEndpoint }: Verdict): boolean {
+  private isOfForm({ refusal, missesEndpoint, subject }: Verdict): boolean {
     const status = refusal?.status ?? 0;
     return (
       !missesEndpoint &&
+      !isBesideForm(subject) &&
       (status < 300 || status === 500 ? this.trials.policy.isFree : BAD_REQUEST.includes(status) || status === 415)
     );
   }

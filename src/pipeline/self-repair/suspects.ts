@@ -3,20 +3,19 @@
 import { choiceOf, needed, type Repair, type Rule, type Seen } from '../../faults/define';
 import { dropRequestFields } from '../../faults/refusals/drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from '../../faults/refusals/drop-request-headers';
-import { isEssential } from '../../faults/refusals/essential';
 import { unusualTypes } from '../../faults/refusals/leads';
-import { fieldsOf, nameOf } from '../../faults/refusals/mentions';
+import { hollowMembers, namelessCall } from '../../faults/refusals/oddities';
+import { optionalFields } from '../../faults/refusals/options';
 import { builtInRules } from '../../faults/rules';
 import { dropSchemaKeywords } from '../../faults/schemas/drop-schema-keywords';
 import { isOptional, keywordsOf } from '../../faults/schemas/support/schemas';
-import { betaFlags, patternOf } from '../../faults/support/fields';
+import { betaFlags } from '../../faults/support/fields';
 import { dropHostedTools } from '../../faults/tools/drop-hosted-tools';
 import { dropTools } from '../../faults/tools/drop-tools';
 import { unknownPartsToText } from '../../faults/turns/unknown-parts-to-text';
 import { orElse } from '../../model/errors';
 import type { RuleChoice } from '../../model/finding';
 import { headerValue } from '../../model/headers';
-import type { JsonObject, JsonPath } from '../../model/json';
 import { allParts } from '../../model/prompt';
 
 export interface Suspects {
@@ -32,37 +31,24 @@ export interface Suspects {
 const NAMING =
   /^(drop-(request-(fields|headers)|schema-keywords|tools|hosted-tools)|adjust-request-fields|unknown-parts-to-text)$/;
 /** They add or rename something, or rewrite the whole history, and so do not make a request plainer. */
-const PARTICULAR = /^(rename-|include-|fill-missing-|gemini-|stable-|lower-output-limit|tool-turns-to-text)/;
-/** Nested fields that the model reads, or that a server checks. They have rules of their own. */
-const HAS_ITS_OWN_RULES =
-  /description|signature|thinking|reasoning|summary|encrypted|^is_error$|^id$|_id$|image|media|mime|file|format|namespace|action/i;
-const HOLDS_OPTIONS = /config$|^(options|request)$/i;
-
-function isOption(body: JsonObject, path: JsonPath): boolean {
-  if (isEssential(body, path)) return false;
-  const outer = path.slice(0, -1);
-  if (outer.every((step) => HOLDS_OPTIONS.test(String(step))))
-    return path.length > 1 || !HOLDS_OPTIONS.test(nameOf(path));
-  // Inside an option there is no need to look, since it goes whole.
-  const isInOption = outer.some((step, at) => typeof step === 'string' && !isEssential(body, path.slice(0, at + 1)));
-  return !isInOption && !HAS_ITS_OWN_RULES.test(nameOf(path));
-}
+const PARTICULAR =
+  /^(rename-|include-|fill-missing-|gemini-|stable-|lower-output-limit|name-tool-results|tool-turns-to-text)/;
 
 function optionsOf(seen: Seen): RuleChoice[] {
   const { body, headers, prompt } = seen;
-  const fields = new Set(fieldsOf(body).flatMap(({ path }) => (isOption(body, path) ? patternOf(path) : [])));
   const names = optionalHeaders(headers).filter((name) => name !== 'anthropic-beta');
   // One flag announces a sign-in, and is no feature.
   const flags = betaFlags(headers).filter((flag) => !flag.startsWith('oauth'));
   const keywords = keywordsOf(prompt.tools).filter(isOptional);
   const hosted = new Set(prompt.tools.map(({ type }) => type));
   const named: Repair[] = [
-    ...[...fields].map((field): Repair => [dropRequestFields.rule, { fields: [field] }]),
+    ...optionalFields(body).map((field): Repair => [dropRequestFields.rule, { fields: [field] }]),
     ...keywords.map((keyword): Repair => [dropSchemaKeywords.rule, { keywords: [keyword] }]),
     ...unusualTypes(allParts(prompt)).map((type): Repair => [unknownPartsToText.rule, { types: [type] }]),
     ...[...hosted].map((type): Repair => [dropHostedTools.rule, { only: [type] }]),
   ];
   return [
+    ...[hollowMembers, namelessCall].flatMap((find) => find(seen)?.fix ?? []),
     ...needed(seen, ...named),
     ...flags.map((flag) => choiceOf([dropRequestFields.rule, { betas: [flag] }])),
     ...names.map((name) => choiceOf([dropRequestHeaders.rule, { headers: [name] }])),

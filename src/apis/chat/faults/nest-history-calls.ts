@@ -3,14 +3,17 @@ import { isObject, type JsonObject } from '../../../model/json';
 import { copy, type Edit, remove, set } from '../../../wire/edit';
 import { childrenOf, type Entry, listOf } from '../../../wire/entries';
 
+const MEMBERS = ['name', 'arguments', 'description', 'parameters', 'input_schema', 'strict'];
+
 function editsFor({ path, value }: Entry): Edit[] {
   if ((value.type ?? 'function') !== 'function') return [];
   const typed = value.type ? [] : [set([...path, 'type'], 'function')];
   if (isObject(value.function)) return typed;
   if (typeof value.name !== 'string') return [];
-  const members = ['name', 'arguments'].filter((key) => key in value);
+  const members = MEMBERS.filter((key) => key in value);
+  const renamed = (key: string): string => (key === 'input_schema' ? 'parameters' : key);
   return [
-    set([...path, 'function'], Object.fromEntries(members.map((key) => [key, copy([...path, key])]))),
+    set([...path, 'function'], Object.fromEntries(members.map((key) => [renamed(key), copy([...path, key])]))),
     ...members.map((key) => remove([...path, key])),
     ...typed,
   ];
@@ -22,26 +25,32 @@ const calling = (...calls: JsonObject[]): JsonObject => ({ messages: [{ role: 'a
 
 export const nestHistoryCalls = defineRequestRule({
   id: 'nest-history-calls',
-  title: 'Give past calls their type and their function',
+  title: 'Give past calls and tools their type and their function',
   description:
-    'A call in the history that has no `type` gets one, and a `name` and `arguments` beside its id move into `function`.',
+    'A past call or a tool that has no `type` gets one. Where it is written flat, as in other APIs, its members move into `function`.',
   group: 'History',
   apis: ['chat'],
   request: ({ body }) =>
-    listOf(body, 'messages')
-      .flatMap((message) => childrenOf(message, 'tool_calls'))
-      .flatMap(editsFor),
-  what: 'is not a complete call',
+    [
+      ...listOf(body, 'messages').flatMap((message) => childrenOf(message, 'tool_calls')),
+      ...listOf(body, 'tools'),
+    ].flatMap(editsFor),
+  what: 'is not written as Chat Completions has it',
   finding: {
     id: 'history-call-incomplete',
-    title: 'A past call lacks its type or its function',
-    description: 'The client rebuilt the call from its own records, and not in the form in which it came.',
+    title: 'A past call or a tool lacks its type or its function',
+    description: 'The client rebuilt a call from its own records, or wrote a tool as another API has it.',
     affects: 'Servers that validate the history, on every later turn',
     wording:
-      /missing field `(type|function)`|tool_calls\W+\d+\W+(type|function)\W*(is )?(\W|$|missing|required|Field required)|Missing tool call (type|function)/i,
+      /missing field `(type|function)`|(tool_calls|tools)\W+\d+\W+(type|function)\W*(is )?(\W|$|missing|required|Field required)|Missing tool call (type|function)/i,
     because: 'and this server wants a type and a function in each',
   },
   examples: {
+    "A tool in Anthropic's form": {
+      request: { tools: [{ name: 'run', input_schema: { type: 'object' } }] },
+      refusal: 'tools[0]: missing field `function`',
+      becomes: { tools: [{ function: { name: 'run', parameters: { type: 'object' } }, type: 'function' }] },
+    },
     'A flat call, one with no type, and a freeform one': {
       request: calling({ id: 'a', ...RUN }, { id: 'b', function: RUN }, CUSTOM),
       refusal: "Missing required parameter: 'messages[0].tool_calls[0].type'.",
