@@ -33,7 +33,8 @@ function inWords(prompt: Prompt, output: Generation['output']): Prompt {
 
 /** The steps that the words allow, the mildest first. Each spells out `keep`, so that it overrides an earlier one. */
 function stepsFor({ said, prompt }: Seen, rule: Rule): Repair[] {
-  if (prompt.tools.length > 0 && /\btools?\b|function.call/i.test(said)) return [[rule, { keep: 'nothing', besideTools: true }]];
+  if (prompt.tools.length > 0 && /\btools?\b|function.call/i.test(said))
+    return [[rule, { keep: 'nothing', besideTools: true }]];
   const strict: Repair[] = /schema for|strict|additionalProperties/i.test(said) ? [[rule, { keep: 'schema' }]] : [];
   const all: Repair = [rule, { keep: 'nothing', besideTools: false }];
   const mode: Repair = [rule, { keep: 'mode' }];
