@@ -17,7 +17,8 @@ const STRAY_START = /^(\s|```\w*|<[^<>]*>|\w+:(?=\s*\{))*/;
 const STRAY_ENDING = /^(<[^<>]*>|[^"{:=<])*$/;
 /** A server's parser may swallow what comes before the first key. */
 const FIRST_KEY = /^"?(?=[\w-]+"\s*:)/;
-const MARKED_STRING = /^"<\|\\"\|>(.*)<\|\\"\|>"$/s;
+/** A key or a value that has kept the marks round it, or one of its two tags. */
+const MARKED_STRING = /^"(?:<\|\\"\|>(.*)<\|\\"\|>|<arg_\w+>([^<]+)|([^<]*[^<\s])<\/arg_\w+>)"$/s;
 
 /** Whether a value is an earlier state of another, as it is when a server sends the arguments so far again. */
 function grewInto(earlier: Json | undefined, later: Json | undefined): boolean {
@@ -32,7 +33,9 @@ export function asJsonObject(text: string): string {
   if (typeof json === 'string' && isObject(parseJson(json))) return json;
   if (/^\s*(null|\[\])\s*$/.test(text)) return '{}';
   if (json !== undefined)
-    return text.includes('<|') ? mapStretches(text, (stretch) => stretch.replace(MARKED_STRING, '"$1"')) : text;
+    return /<(\||\/?arg_)/.test(text)
+      ? mapStretches(text, (stretch) => stretch.replace(MARKED_STRING, '"$1$2$3"'))
+      : text;
   let found = readLoosely(text.replace(STRAY_START, '').replace(FIRST_KEY, '{"'));
   while (found && !STRAY_ENDING.test(found.rest)) {
     const next = readLoosely(found.rest.trimStart());
@@ -58,7 +61,7 @@ export const repairArgumentJson = defineReplyRule({
 });
 
 function faultIn(text: string): string {
-  if (!isHalfWritten(text)) return 'have the special token `<|"|>` round a value';
+  if (!isHalfWritten(text)) return `have a special token or a tag of the model's markup in them: ${quoted(text)}`;
   if (readLoosely(text)?.rest.trimStart().startsWith('{'))
     return 'are several objects in a row: the server repeated them, or merged two calls';
   if (asJsonObject(text) === text) return `are not complete JSON. They end with ${quoted(text.slice(-40))}`;

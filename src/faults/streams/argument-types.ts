@@ -21,6 +21,7 @@ import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../def
 import { callChunk, chatTool, MESSAGE } from '../examples/replies';
 import type { ExampleReply } from '../rule';
 import { atBlock, quoted } from '../support/answer';
+import { asJsonObject } from './argument-json';
 import { MODELS_DOING } from './model-failed';
 import { finishedCalls } from './support/argument-text';
 import { declaredTools } from './support/declared-tools';
@@ -153,7 +154,8 @@ const check = defineReplyCheck({
       const [declared, value] = [schemaOf(subject.request.prompt?.tools ?? [], call.name), parseJson(call.arguments)];
       if (!isObject(declared) || !isObject(value)) return [];
       const [first] = violations(declared, value);
-      if (!first) return [];
+      // Markup in the arguments has a finding of its own.
+      if (!first || asJsonObject(call.arguments) !== call.arguments) return [];
       const [path, canFit] = [pathOf(first, value), mended(declared, value) !== value];
       const where = `${path.length > 0 ? `\`${formatPath(path)}\` in the` : 'The'} call of ${quoted(call.name)}`;
       const what = first.error.replace(/^Instance type/, 'the type').replace(/^Instance/, 'it');

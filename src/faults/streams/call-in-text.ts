@@ -1,11 +1,9 @@
 import { apisWith } from '../../apis/dialects';
-import { asObject } from '../../model/json';
-import type { ToolSpec } from '../../model/prompt';
 import { defineReplyCheck, defineReplyRule, faultOf, whole } from '../define/reply-check';
 import { chatCall, chatTool, completion, messageItem } from '../examples/replies';
 import type { ExampleReply } from '../rule';
 import { answerOf, atBlock, quoted } from '../support/answer';
-import { callsIn, markupStart, type Schemas, withPlainTags } from './support/call-markup';
+import { callsIn, markupStart, type Schemas, schemasOf, withPlainTags } from './support/call-markup';
 import { declaredTools, promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
 import { LeakSplitter } from './support/leak-splitter';
@@ -17,8 +15,6 @@ const parsed = chatCall(idMaker({ body: request })('call', 0, 0), 'head', '{"lin
 const said = (content: string): ExampleReply => whole(completion({ content }));
 const called = whole(completion({ content: 'Looking. ', tool_calls: [parsed] }, 'tool_calls'));
 const fenced = said(`The format is:\n\`\`\`\n${markup}`);
-
-const schemasOf = (tools: ToolSpec[]): Schemas => new Map(tools.map(({ name, schema }) => [name, asObject(schema)]));
 
 const rule = defineReplyRule({
   id: 'parse-leaked-tool-calls',
@@ -40,7 +36,9 @@ const rule = defineReplyRule({
 });
 
 /** How a call goes on after its first tag, and a sentence that mentions the tag does not. */
-const CALL_BODY = /^(<[^<>]*>|\[\w+\])(\s*([\w.:-]+\n?| ?\w+ to=\S+ ?)?(<(?!\/)|[[{(])|\w* to=)/;
+const CALL_BODY = /^(<[^<>]*>|\[\w+\])(\s*([\w.:-]+\n?| ?\w+ to=\S+ ?)?(<(?!\/)|[[{(])|\w* to=|\w+<\/arg)/;
+/** What is left of a call when the server strips its special tokens. */
+const STRIPPED = /^\s*call:[\w.-]+\{/;
 const IN_FENCE = /^\s*```\w*\s*(\{.*\})\s*```\s*$/s;
 
 /** The call in a text: one that can be read, or else markup that begins a line or ends the text as a call would. */
@@ -48,6 +46,7 @@ function writtenCall(text: string, schemas: Schemas): string | undefined {
   const bare = IN_FENCE.exec(text)?.[1] ?? text;
   const read = callsIn(bare, schemas);
   if (read) return bare.slice(read.start, read.start + 200);
+  if (STRIPPED.test(text)) return text.slice(0, 200);
   const start = markupStart(text);
   const marked = start < 0 ? '' : withPlainTags(text.slice(start, start + 200));
   const isInSentence = /[^\s.:] $/.test(text.slice(0, start).slice(-2)) && /[\p{L}.!?]\s*$/u.test(text.slice(-20));
@@ -92,6 +91,8 @@ const check = defineReplyCheck({
       { api: 'responses', request },
     ],
     ['Bare JSON that names a declared tool', 'warning', said('{"name":"head","arguments":{"lines":5}}'), { request }],
+    ['Markup that is too mangled to read', 'warning', said('<tool_call>headlines</arg_key>5</tool_call>'), { request }],
+    ['A call without its special tokens', 'warning', said('call:head{path:a b}'), { request }],
     ['Other JSON', null, said('{"name":"Ada","arguments":[]}'), { request }],
     ['Markup in a code fence', null, fenced, { request, becomes: null }],
   ],

@@ -87,7 +87,9 @@ describe('parse-leaked-tool-calls', () => {
     `<|START_ACTION|>[{"tool_call_id":"0","tool_name":"head","parameters":${json}}]<|END_ACTION|>`,
     `<|tools_prefix|>[{"head":${json}}]<|tools_suffix|>`,
     '<tool_call><function=head><parameter=path>7</parameter><parameter=lines>5</parameter></function>',
+    `<tool_call>head(${json})</tool_call>`,
     // No family has these.
+    '<call_log tool="head"><param name="path">7</param><param name="lines">5</param></call_log>',
     '<acme:function_calls><acme:invoke name="head"><path>7</path><lines>5</lines></acme:invoke></acme:function_calls>',
     `<|acme_tool_use_begin|>head<|acme_sep|>${json}<|acme_tool_use_end|>`,
   ])('reads %s', (markup) => {
@@ -237,6 +239,7 @@ describe('repair-argument-json', () => {
     ['{"a":"<|\\"|>x<|\\"|>"}', '{"a":"x"}'],
     ['```json\n{"a":1}\n```', '{"a":1}'],
     ['{"a":1} That is all.', '{"a":1}'],
+    ['{"a</arg_key>":1}', '{"a":1}'],
     ['a":1}', '{"a":1}'],
     ['{"a":"x"}{"a":"xy","b":1}', '{"a":"xy","b":1}'],
   ])('reads %s', (text, expected) => expect(mended(text)).toBe(expected));

@@ -3,10 +3,10 @@ import { anthropicUsage } from '../../apis/anthropic/faults/usage';
 import { answerInReasoning } from '../../apis/chat/faults/answer-in-reasoning';
 import { callDeltas } from '../../apis/chat/faults/call-deltas';
 import { choiceUsage } from '../../apis/chat/faults/choice-usage';
+import { chunkIdentity } from '../../apis/chat/faults/chunk-identity';
 import { contentParts } from '../../apis/chat/faults/content-parts';
 import { deltaRole } from '../../apis/chat/faults/delta-role';
 import { earlyFinish } from '../../apis/chat/faults/early-finish';
-import { mergeChoices } from '../../apis/chat/faults/merge-choices';
 import { reasoningName } from '../../apis/chat/faults/reasoning-name';
 import { thoughtIndex } from '../../apis/chat/faults/thought-index';
 import { usageChunk } from '../../apis/chat/faults/usage-chunk';
@@ -52,7 +52,7 @@ export const streamFaults: Fault[] = [
   modelFailed,
   shortReply,
   brokenCharacters,
-  ofForm({ checks: [], rules: [mergeChoices] }),
+  ofForm(chunkIdentity),
   ofForm(responsesItemEvents),
   ofForm(anthropicEventOrder),
   ofForm(anthropicUsage),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { apiOfUrl } from '../../apis';
-import { mergeChoices } from '../../apis/chat/faults/merge-choices';
+import { keepChunksTogether } from '../../apis/chat/faults/chunk-identity';
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { apiOfEvent } from '../../apis/detect';
 import { DIALECTS } from '../../apis/dialects';
@@ -111,7 +111,7 @@ const check = defineReplyCheck({
     if (messages && (n ?? 1) === 1 && length > 1) {
       const message = `The request asks for one choice, but the reply is spread over ${length}.`;
       const affects = 'Most clients read only the first, and miss the rest.';
-      return [{ severity: 'warning', message, affects, place, fix: tried(subject, mergeChoices).fix }];
+      return [{ severity: 'warning', message, affects, place, fix: tried(subject, keepChunksTogether).fix }];
     }
     const stream = asksForStream(requestOf(subject), () => subject.request.prompt);
     if (stream !== !isStream(answer) || capture.transport === 'websocket') return [];

@@ -8,7 +8,8 @@ import type { ExampleReply } from '../rule';
 import { atBlock, quoted } from '../support/answer';
 import { MODELS_DOING } from './model-failed';
 import { finishedCalls, isClients } from './support/argument-text';
-import { declaredNames } from './support/declared-tools';
+import { callsIn, schemasOf } from './support/call-markup';
+import { declaredNames, declaredTools } from './support/declared-tools';
 import { mendBlocks } from './support/mend-blocks';
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
@@ -40,7 +41,17 @@ export const cleanToolNames = defineReplyRule({
       see({ spots }) {
         for (const spot of spots) {
           const name = spot.role === 'name' && isClients(spot.block) && filled(spot.value);
-          if (name) spot.becomes = meantBy(name, declaredNames(reply));
+          if (!name) continue;
+          spot.becomes = meantBy(name, declaredNames(reply));
+          // The arguments may have run into the name too.
+          const empty = spots.find(
+            ({ role, holder, value }) => role !== 'name' && holder === spot.holder && value === '{}',
+          );
+          if (empty && spot.becomes !== name)
+            empty.becomes = callsIn(
+              `<tool_call>${name}</tool_call>`,
+              schemasOf(declaredTools(reply)),
+            )?.calls[0]?.arguments;
         }
       },
     }),
@@ -77,6 +88,12 @@ const unknown = defineReplyCheck({
       { ...flat, says: 'must mean "read_file"', becomes: responding('read_file') },
     ],
     ['A name that a gateway joined to itself', 'warning', calling('read_fileread_file'), { request }],
+    [
+      'Arguments in the name',
+      'warning',
+      calling('read_file(path="a")'),
+      { request, becomes: [callChunk(0, 'a', 'read_file', '{"path":"a"}')] },
+    ],
     ['A made-up tool', 'warning', calling('browse'), { request, says: "the model's doing", unrepairable: true }],
     ['A declared tool', null, calling('read_file'), { request }],
   ],

@@ -86,6 +86,12 @@ const order = defineReplyCheck({
       stream(message, (event, at) => (at ? event : [event, blockStop(0)])),
       { says: 'another API' },
     ],
+    [
+      'A text that closes empty',
+      'warning',
+      stream(message, (event) => (event.text ? { ...event, text: '' } : event)),
+      { becomes: stream(message) },
+    ],
     ['The terminal event twice', null, [...stream(message), completed(message)], { becomes: null }],
     ['A sound stream', null, stream(message)],
   ],

@@ -154,6 +154,10 @@ export class ResponsesRepair {
       this.report(ORDER.textNotStreamed);
       this.before.push({ type: `${kind.textEvent}.delta`, ...address, delta: text });
     }
+    if (event[kind.field] === '' && part.text && this.type.endsWith('.done')) {
+      this.report(ORDER.textNotKept);
+      return { ...event, ...address, [kind.field]: part.text };
+    }
     return having(event, isMislabelled ? { ...address, part: partOf(kind, text) } : address);
   }
 

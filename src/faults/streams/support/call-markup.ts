@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject, parseJson } from '../../../model/json';
+import type { ToolSpec } from '../../../model/prompt';
 import { parseExactly, printExactly } from '../../../wire/exact-integers';
 import { readLoosely } from './loose-json';
 import { CODE } from './markers';
@@ -13,12 +14,16 @@ export interface WrittenCall {
 
 export type Schemas = ReadonlyMap<string, JsonObject>;
 
+export const schemasOf = (tools: ToolSpec[]): Schemas =>
+  new Map(tools.map(({ name, schema }) => [name, asObject(schema)]));
+
 const oneOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => source).join('|');
 
 /** How the markup of a call begins. */
 export const CALL_MARKER = new RegExp(
   oneOf(
     /(?:\]<\]\w+\[>\[)?<[^\s<>/]{0,24}?(?:tools?[_▁]?(?:call|use|prefix)|function(?:=|_call)|invoke\b|arg_key)/,
+    /<[\w:]*(?:call\w*|function|tool) (?:name|tool)=/,
     /<TOOL_?CALL|\[TOOL_(?:CALLS?|REQUEST)\]|<\|(?:python_tag|START_ACTION|action_start)\|>|<\|open\|>(?:tools|call)/,
     /(?:<\|start\|>assistant(?:<\|channel\|>\w+)?|<\|channel\|>\w+) to=/,
   ),
@@ -33,7 +38,7 @@ const HAS_ARGUMENTS = /["'](arguments|parameters|args)["']\s*:|^\[\w|^[\w:.-]+[{
 /** What may stand round a name and its arguments, and says nothing of them. */
 const FILLER = new RegExp(
   `^(?:${oneOf(
-    /[\s,]+|```|\[CALL_ID\]\w+|\[\/?[A-Z_]+\]|[[\]]|(?:function|json|assistant|commentary|analysis)\b/,
+    /[\s,]+|```|\[CALL_ID\]\w+|\[\/?[A-Z_]+\]|[[\]()]|(?:function|json|assistant|commentary|analysis)\b/,
     /<[|｜][^\s<>]*[|｜]>|<[^\s<>=]*(?:tool|TOOL|call|function|invoke|message)[^\s<>=]*>/,
   )})`,
 );
@@ -121,7 +126,7 @@ class MarkupReader {
       if (key) members.push(`${JSON.stringify(key)}:${typed(value, asObject(properties[key]))}`);
       else if (/^\s*<\//.test(this.rest)) return `{${members.join(',')}}`;
       else if (members.length > 0) return undefined;
-      else if (/^[{(]/.test(this.rest)) return this.literal();
+      else if (/^(\{|\((?!\{))/.test(this.rest)) return this.literal();
       else if (this.take(FILLER)) fillers++;
       else break;
     }

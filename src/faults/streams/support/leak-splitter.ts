@@ -3,7 +3,7 @@ import { CALL_MARKER, callsIn, mayBeBareCall, type Schemas } from './call-markup
 import type { Ending, Splitter } from './markers';
 
 /** An end of the text that may grow into a marker. */
-const MARKER_START = /[<[\]]\S{0,60}(?:(?<=\|>\w+) t?o?)?$|$/;
+const MARKER_START = /[<[\]]\S{0,60}(?:(?<=\w) [a-z]{0,4})?$|$/;
 
 /** Holds the text from the first marker on. Only a reply that stops by itself, with no other call, has its calls read. */
 export class LeakSplitter implements Splitter {
