@@ -167,3 +167,17 @@ it('gives an upstream its key and password, which no SDK takes in a base URL', a
     { url: '/api/v4/models?key=hush', headers: { authorization: `Basic ${btoa('ann:hush')}` } },
   ]);
 });
+
+it('says when the command has not gone to --upstream', async () => {
+  const [meant, own] = [await modelServer(() => chatStream({})), await modelServer(() => chatStream({}))];
+  const flags = ['--upstream', meant.url];
+  const astray = await run(commandsIn(), call(own.url), { flags });
+  expect(astray.stderr).toContain(
+    `no model call went to ${new URL(meant.url).host}: the command kept to ${new URL(own.url).host}.`,
+  );
+  const arrived = await run(commandsIn(), call(meant.url.replace('127.0.0.1', 'localhost')), { flags });
+  expect(arrived.stderr).toContain('captured 1 model call');
+  expect(arrived.stderr).not.toContain('no model call went');
+  meant.close();
+  own.close();
+});

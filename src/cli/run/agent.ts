@@ -56,7 +56,7 @@ async function capture(host: Host, folder: RunFolder, launch: Launch, flags: Run
     },
   );
   const { code, started } = await runCommand(command, argumentsFor(launch.argv, env, Object.keys(launch.env)), env);
-  const ran = started ? { command, env: process.env, ca, isGo } : null;
+  const ran = started ? { command, env: process.env, ca, isGo, upstream: flags.upstream } : null;
   await closeAndReport(service, session.id, ran, host.stop ? null : host.ui);
   return code;
 }

@@ -1,6 +1,8 @@
 import { messageOf } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
 import type { Finding } from '../../model/finding';
+import { sameServer } from '../../model/server';
+import { upstreamOf } from '../../model/settings';
 import { type Evidence, explainSilence } from '../../run/explain';
 import type { ExchangeSummary } from '../../service/captures';
 import type { Service } from '../../service/service';
@@ -71,6 +73,17 @@ async function summarize(service: Service, calls: ExchangeSummary[], session: nu
   if (more > 0) say(`and ${plural(more, 'more kind')} of fault`);
 }
 
+/** Only the SDKs' variables lead to `--upstream`, and most agents do not read them. */
+function sayIfBypassed(calls: ExchangeSummary[], upstream: string): void {
+  const meant = upstreamOf(upstream);
+  const reached = [...new Set(calls.map(({ url }) => upstreamOf(url)))];
+  if (reached.some((host) => sameServer(host, meant))) return;
+  say(
+    `no model call went to ${meant}: the command kept to ${reached.join(', ')}. ` +
+      '--local points a known agent at --upstream; any other command must read OPENAI_BASE_URL or ANTHROPIC_BASE_URL.',
+  );
+}
+
 /**
  * Closes a run's session, and says what it captured or why it captured nothing. `ran` is null if it never started, and
  * `page` if the engine ends with the run.
@@ -78,7 +91,7 @@ async function summarize(service: Service, calls: ExchangeSummary[], session: nu
 export async function closeAndReport(
   service: Service,
   session: number,
-  ran: Omit<Evidence, 'connections' | 'plainExchanges'> | null,
+  ran: (Omit<Evidence, 'connections' | 'plainExchanges'> & { upstream?: string }) | null,
   page: string | null,
 ): Promise<void> {
   try {
@@ -88,6 +101,7 @@ export async function closeAndReport(
     const calls = exchanges.filter(({ api }) => api !== 'http');
     if (calls.length) {
       await summarize(service, calls, session);
+      if (ran?.upstream) sayIfBypassed(calls, ran.upstream);
       say(`look at it ${page ? `at ${page}` : 'with `midstream`'}, or with \`midstream list --session ${session}\``);
     } else if (ran) {
       say('no model call was captured');
