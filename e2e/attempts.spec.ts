@@ -55,6 +55,17 @@ test('a repair that loses something is made only when that is allowed, and an ex
   await expect(page.locator('.diff-removed').filter({ hasText: 'logit_bias' })).toBeVisible();
 });
 
+test('in a small window, the attempt that worked is in view', async ({ page, app }) => {
+  await page.setViewportSize({ width: 760, height: 620 });
+  app.answer = refusing('logit_bias', 'No.');
+  await app.chat('Hi', { logit_bias: { 7: 1 } });
+  await visit(page, app.ui, 1);
+  await button(page, 'Allow loss').click();
+  await expect(steps(page).last()).toContainText('the client got this');
+  await expect(steps(page).last()).toBeInViewport();
+  await expect(steps(page).first()).not.toBeInViewport();
+});
+
 test('no repair is offered for a rate limit', async ({ page, app }) => {
   app.answer = () => ({ status: 429, json: { error: { message: 'Slow down' } } });
   await app.chat('Hi');

@@ -57,7 +57,9 @@ export function ServerRules({ view, catalogue }: Props): ReactNode {
         {on === 0 && <p className="faint">A finding’s Fix button switches on what this server needs.</p>}
         {(hidden > 0 || showsQuiet) && (
           <button type="button" className="link" onClick={() => setShowsQuiet(!showsQuiet)}>
-            {showsQuiet ? 'Hide the profile’s rules without hits' : `Show ${hidden} more from the profile`}
+            {showsQuiet
+              ? 'Hide the profile’s rules without hits'
+              : `Show the profile’s ${plural(hidden, 'rule')} without hits`}
           </button>
         )}
         <Button onClick={() => openRules({ browsing: true })}>Browse all {catalogue.rules.length} rules</Button>
