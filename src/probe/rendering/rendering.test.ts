@@ -83,6 +83,7 @@ test.each([
   ['{{ range .Messages }}{{ end }}', "Go's syntax"],
   ['{"bos_token": "<s>"}', 'no chat_template'],
   ['{{ messages.append(1) }}', 'Midstream cannot render'],
+  ['{{ {0: messages}[0] }}', 'Midstream cannot render'],
   ['Hello', 'not a Jinja chat template'],
   ['{% for m in messages %}', 'not valid Jinja'],
   ["{{ raise_exception('No ' ~ messages[0].role) }}", 'fails on this request: No system'],

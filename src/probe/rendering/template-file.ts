@@ -5,8 +5,12 @@ import { unfenced, withoutComments } from '../../wire/hand-edited';
 import type { Renderer } from './renderers';
 
 const LONGEST_TEMPLATE = 2 ** 20;
-/** How the renderer says that it lacks one of Python's methods or filters. */
-const NOT_IMPLEMENTED = /^(Cannot call something|cannot assign attribute|Unknown \w* ?(filter|test))/;
+const ASK_A_SERVER = "Midstream's Jinja lacks parts of Python's, so ask a server that runs the template.";
+
+/** Takes the place of `raise_exception`, whose errors could not be told from the renderer's own. */
+function refuseRequest(words: unknown): never {
+  throw new UserError(`The template fails on this request: ${words}`);
+}
 
 /** A configuration may hold several templates by name. */
 function templateIn(config: JsonObject, hasTools: boolean): string {
@@ -25,9 +29,9 @@ function compile(source: string): Template {
     throw new UserError('The file is not a Jinja chat template: it does not use `messages`.');
   try {
     // Jinja reads every kind of line ending as a line feed.
-    return new Template(source.replace(/\r\n?/g, '\n'));
+    return new Template(source.replace(/\r\n?/g, '\n').replace(/\braise_exception(?=\s*\()/g, 'refuseRequest'));
   } catch (error) {
-    throw new UserError(`The template is not valid Jinja: ${messageOf(error)}`);
+    throw new UserError(`The template is not valid Jinja to Midstream (${messageOf(error)}). ${ASK_A_SERVER}`);
   }
 }
 
@@ -72,15 +76,13 @@ export function templateRenderer(text: string, hasTools: boolean): Renderer {
           // Some templates show reasoning only with this on, as it must have been for the model to reason.
           ...(given.some(({ reasoning }) => reasoning) && { enable_thinking: true }),
           ...asObject(chat_template_kwargs),
+          refuseRequest,
           messages: given,
           ...(asArray(tools).length > 0 && { tools }),
         });
       } catch (error) {
-        const cause = messageOf(error);
-        if (!NOT_IMPLEMENTED.test(cause)) throw new UserError(`The template fails on this request: ${cause}`);
-        throw new UserError(
-          `The template uses Jinja that Midstream cannot render (${cause}). Ask a server that runs it.`,
-        );
+        if (error instanceof UserError) throw error;
+        throw new UserError(`Midstream cannot render the template (${messageOf(error)}). ${ASK_A_SERVER}`);
       }
     },
   };
