@@ -170,6 +170,21 @@ test('a local server that says what it is gets what it needs at the first try, a
     .toMatchObject([{ refusal: { status: null, words: expect.stringContaining('llama.cpp') } }]);
 });
 
+test('a complaint that a template may never make does not turn calls into text', async () => {
+  const about = {
+    '/v1/models': { object: 'list', data: [{ id: 'm', owned_by: 'llamacpp' }] },
+    '/props': { chat_template: "{{ raise_exception('Only user and assistant roles are supported!') }}" },
+  };
+  const { ask, seen } = await setUp(['--auto-lossy'], (_, url) => url in about && [200, JSON.stringify(about[url])]);
+  const loop = [
+    { role: 'assistant', tool_calls: [{ id: 'a', type: 'function', function: { name: 'run', arguments: '{}' } }] },
+    { role: 'tool', tool_call_id: 'a', content: 'passed' },
+  ];
+  await ask({ messages: [...ASKING.messages, { role: 'system', content: 'Be brief.' }, ...loop] });
+  expect(seen.map(({ url }) => url)).toEqual(['/v1/models', '/props', CHAT]);
+  expect(seen[2].json.messages.slice(-2)).toEqual(loop);
+});
+
 test('a server that can only stream still gives a document to a client that wants one', async () => {
   const { ask } = await setUp(['--auto-lossy'], ({ stream }) => !stream && 'Stream must be set to true');
   expect(JSON.parse((await ask({ stream: undefined })).text).choices[0].message.content).toBe('Done');

@@ -22,8 +22,14 @@ const WORDINGS = anyOf(
   /(invalid|malformed|parse|parsing)\b.{0,30}\b(model output|generated (text|output|tool call)|(from|by) the model)/,
 );
 
+/** With a 400, llama.cpp says this before the model runs, of how its template opens the answer behind a tool's result. */
+export const UNREADABLE_OPENING = /Failed to parse input at pos 0:\s*<\/?think>/;
+
 /** Whether a server's error is about what the model wrote. No change to the request's form can cure that. */
-export const isModelsDoing = (decoded: Decoded): boolean => WORDINGS.test(refusalOf(decoded)?.text ?? '');
+export function isModelsDoing(decoded: Decoded): boolean {
+  const { status, text = '' } = refusalOf(decoded) ?? {};
+  return WORDINGS.test(text) && !(status === 400 && UNREADABLE_OPENING.test(text));
+}
 
 const groq = { message: 'Failed to call a function.', code: 'tool_use_failed', failed_generation: '<function=read' };
 
@@ -43,6 +49,7 @@ const invalid = defineReplyCheck({
     ['Groq', 'error', { status: 400, body: { error: groq } }, { says: "the model's doing" }],
     ['Ollama', 'error', refusing('error parsing tool call: raw=\'{"a":\', err=unexpected end of JSON input', 500)],
     ['llama.cpp', 'error', refusing('The model produced output that does not match the expected peg format', 500)],
+    ['llama.cpp, on what the model began with', 'error', refusing('Failed to parse input at pos 0: <think>', 500)],
     ['Broken arguments in the history', null, refusing('Failed to parse tool call arguments as JSON', 500)],
   ],
 });

@@ -4,6 +4,7 @@ import { ASK, assistant, call, NEXT, result, tool } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { dropEmptyContent } from './drop-empty-content';
 import { endWithUser } from './end-with-user';
+import { hashToolIds } from './hash-tool-ids';
 import { orphanResultsToText } from './orphan-results-to-text';
 import { pairToolResults } from './pair-tool-results';
 import { systemToUser } from './system-to-user';
@@ -61,7 +62,13 @@ export const roleOrder = defineRequestCheck({
     }
     const repairs = suspects(seen);
     const ahead = repairs.slice(0, 1).map(choiceOf);
-    return blame(seen, repairs, { ahead, because: 'and this server wants the user and the assistant to alternate' });
+    // These are the words of Mistral's templates, which check the ids of calls next.
+    const alongside = /After the optional system message/.test(seen.said) ? [hashToolIds.rule] : [];
+    return blame(seen, repairs, {
+      ahead,
+      alongside,
+      because: 'and this server wants the user and the assistant to alternate',
+    });
   },
   examples: {
     'A user message after a tool result': {

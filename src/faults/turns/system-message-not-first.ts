@@ -3,15 +3,16 @@ import { anyOf, blame, choiceOf, defineRequestCheck, needed, type Repair, type S
 import { ASK, developer, system, text } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { developerToSystem } from './developer-to-system';
+import { hashToolIds } from './hash-tool-ids';
 import { mergeSystemMessages } from './merge-system-messages';
 import { isSystem } from './support/messages';
 import { systemToUser } from './system-to-user';
 import { toolTurnsToText } from './tool-turns-to-text';
 
 const NO_SYSTEM_ROLE =
-  /system (message|prompt|role)s? (is |are )?not (supported|allowed)|not support (the )?\W?system\b|Developer instruction is not enabled|Instructions are required|Only user and assistant roles are supported/i;
+  /system (message|prompt|role)s? (is |are )?not (supported|allowed)|not support (the )?\W?system\b|Developer instruction is not enabled|Instructions are required|Only user and assistant roles are supported(?!, with)/i;
 
-const OF_TEMPLATE = /System role not supported|Only user and assistant roles/;
+const OF_TEMPLATE = /System role not supported|Only user and assistant roles are supported(?!, with)/;
 const OF_ANY_ROLE = /(Unexpected|Invalid) (message )?role(?! \Wsystem)/;
 
 /** What the server allows, and the repairs that leave no more than that. */
@@ -35,7 +36,7 @@ export const systemMessageNotFirst = defineRequestCheck({
     'The server allows one system prompt, at the start. Codex sends instructions and developer messages, and Claude Code puts system messages inside the conversation.',
   affects: 'Qwen-family templates, and Anthropic-format endpoints other than Anthropic',
   wording: anyOf(
-    /system (message|prompt|role)s?.{0,40}(beginning|first|start)|(only|more than) one system|multiple system/,
+    /system (message|prompt|role)s?.{0,40}(beginning|first|start)|(only|more than) one system|multiple system|initial optional system/,
     /(variant|role|value|tag|got)\W{1,4}system|Input should be 'user' or 'assistant'|(Unexpected|Invalid) (message )?role/,
     /roles must alternate|messages\W+\d\S{0,200}\.role\b|role.{0,60}\buser\b.{0,10}\bassistant\b/,
     NO_SYSTEM_ROLE,
@@ -47,7 +48,9 @@ export const systemMessageNotFirst = defineRequestCheck({
     // A server that refuses the developer role says "role" too.
     if (featuresOf(seen.api).laterSystem && !noRole && /\bdeveloper\b|\.role\b/.test(said)) return null;
     const ahead = noRole ? [] : needed(seen, developerToSystem.rule);
-    const found = blame(seen, repairs, { ahead, because: `and this server takes ${allowed}` });
+    // Mistral's templates say this, and go on to check the order of turns and the ids of calls.
+    const alongside = /initial optional system/.test(said) ? [alternateRoles.rule, hashToolIds.rule] : [];
+    const found = blame(seen, repairs, { ahead, alongside, because: `and this server takes ${allowed}` });
     if (!found || (OF_ANY_ROLE.test(said) && found.message.includes('is a developer message'))) return null;
     // A template with no system role has no tool role either, and counts turns.
     const plain = OF_TEMPLATE.test(said) ? [choiceOf(alternateRoles.rule), ...needed(seen, toolTurnsToText.rule)] : [];
@@ -69,6 +72,11 @@ export const systemMessageNotFirst = defineRequestCheck({
       api: 'gemini',
       prompt: { system: [text('You write code.')], messages: [ASK] },
       refusal: 'Developer instruction is not enabled for models/gemma-3-27b-it',
+    },
+    "Mistral's template, which has tools": {
+      apis: ['chat'],
+      prompt: [ASK, system('The sandbox is off.')],
+      refusal: 'Only user and assistant roles are supported, with the exception of an initial optional system message!',
     },
     'A server that allows it': { prompt: [ASK, system('The sandbox is off.')] },
   },

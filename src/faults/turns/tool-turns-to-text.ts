@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { allParts, type Message, type Part } from '../../model/prompt';
-import { anyOf, defineConstraint } from '../define';
-import { ASK, assistant, call, functionTool, result, text, tool, user } from '../support/sketch';
+import { anyOf, defineConstraint, needed } from '../define';
+import { isModelsDoing, UNREADABLE_OPENING } from '../streams/model-failed';
+import { ASK, assistant, call, functionTool, result, system, text, tool, user } from '../support/sketch';
 import { alternateRoles } from './alternate-roles';
 import { inWords } from './orphan-results-to-text';
 import { runsOf } from './support/messages';
 import { isPlainCall, isPlainResult, pairingOf } from './support/pairing';
+import { systemToUser } from './system-to-user';
 
 const NO_TOOLS = /toolConfig field must be defined|without `?tools=?`? param/i;
 
@@ -51,9 +53,15 @@ export const toolTurnsToText = defineConstraint({
       /Only (user|system|assistant|,| |and)+ roles are supported|(unknown|unsupported|invalid) role\W{1,4}tool\b/,
       /(variant|value|tag|got)\W{1,4}tool\W{1,4}(expected|Supported|$)|role\W{1,3}tool\W{1,3}is not (supported|allowed)/,
       NO_TOOLS,
+      UNREADABLE_OPENING,
     ),
     because: 'which this server does not take here',
-    options: ({ said }) => (NO_TOOLS.test(said) ? { undeclared: true } : {}),
+    options(seen) {
+      // Templates that do have tools say this of a later system message.
+      const isOfSystem = /initial optional system/.test(seen.said) && needed(seen, systemToUser.rule).length > 0;
+      if (isOfSystem || isModelsDoing(seen.subject)) return null;
+      return NO_TOOLS.test(seen.said) ? { undeclared: true } : {};
+    },
     alongside: [alternateRoles.rule],
   },
   examples: {
@@ -61,6 +69,12 @@ export const toolTurnsToText = defineConstraint({
       apis: ['chat', 'responses', 'anthropic', 'ollama', 'bedrock'],
       prompt: LOOP,
       refusal: 'Jinja Exception: Only user and assistant roles are supported!',
+      becomes: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\npassed')],
+    },
+    'A template whose answer behind a result llama.cpp cannot read': {
+      apis: ['chat'],
+      prompt: LOOP,
+      refusal: 'Failed to parse input at pos 0: \n\n<think>',
       becomes: [ASK, assistant('Running.', '[called run with {}]'), user('[output of run]\npassed')],
     },
     "Gemini's results are objects": {
@@ -73,6 +87,12 @@ export const toolTurnsToText = defineConstraint({
       options: { undeclared: true },
       prompt: { tools: [functionTool('run')], messages: LOOP },
       refusal: 'Jinja Exception: Only user, assistant and tool roles are supported, got system.',
+    },
+    'The words of a template with tools, about a system message': {
+      apis: ['chat'],
+      options: { undeclared: true },
+      prompt: { tools: [functionTool('run')], messages: [...LOOP, system('Be quick.')] },
+      refusal: 'Only user and assistant roles are supported, with the exception of an initial optional system message!',
     },
     'Tools are declared, so Bedrock takes their calls': {
       options: { undeclared: true },

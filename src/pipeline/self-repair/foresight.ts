@@ -52,7 +52,8 @@ function raising(words: string): CapturedResponse {
 /** What this kind of server needs, and the fix of each complaint of its template that this request would earn. */
 export function foreseenSteps({ profile, version, complaints }: Acquaintance, draft: Draft): RuleChoice[] {
   const causes = complaints.flatMap((words) => causesOf(judge(draft, raising(words)).subject));
-  const earned = asSteps(causes.flatMap(({ fix }) => fix ?? []));
+  // Templates with and without tools complain in the same words, so only a real refusal may cost the calls their form.
+  const earned = asSteps(causes.flatMap(({ fix }) => fix ?? [])).filter(({ rule }) => rule !== 'tool-turns-to-text');
   const isOldOllama =
     profile === 'ollama' && (version ?? '').localeCompare(LAST_OLLAMA_WITHOUT_SEARCH, 'en', { numeric: true }) <= 0;
   return [...needsOf(profile), ...(isOldOllama ? [WITHOUT_SEARCH] : []), ...earned];

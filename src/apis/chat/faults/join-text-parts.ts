@@ -7,6 +7,7 @@ import { listOf } from '../../../wire/entries';
 export const TEMPLATE_WANTS_STRING = anyOf(
   /concatenate (str \(not \W+list|list \(not \W+str)|'list object' has no attribute|Invalid (user|system) message\b/,
   /hint: '(startswith|endswith|split|[lr]?strip|replace)'|between (String and Array|Array and String)|filter '?trim'? for type Array/,
+  /type must be string, but is array/,
 );
 
 export const WANTS_STRING = anyOf(

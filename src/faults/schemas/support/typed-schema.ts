@@ -4,11 +4,12 @@ import { withNote } from './schemas';
 
 /** The keywords that only one type may have. */
 const OWNERS = { properties: 'object', required: 'object', items: 'array' };
+const TYPED_ELSEWHERE = ['$ref', 'anyOf', 'any_of', 'oneOf', 'allOf'];
 const STRING_FORMATS = ['enum', 'date-time'];
 
 const typeOf = (schema: JsonObject): string | undefined => asString(schema.type)?.toLowerCase();
 
-function impliedType(schema: JsonObject): string {
+export function impliedType(schema: JsonObject): string {
   const owned = Object.entries(OWNERS).find(([keyword]) => schema[keyword] !== undefined);
   const sample = typeof (schema.const ?? asArray(schema.enum)[0] ?? schema.default);
   return owned?.[1] ?? (sample === 'number' || sample === 'boolean' ? sample : 'string');
@@ -28,7 +29,7 @@ function intoBranches(schema: JsonObject): JsonObject {
 }
 
 function withType(schema: JsonObject): JsonObject {
-  if (schema.$ref || schema.anyOf || schema.oneOf || schema.allOf || Array.isArray(schema.type)) return schema;
+  if (TYPED_ELSEWHERE.some((keyword) => schema[keyword]) || Array.isArray(schema.type)) return schema;
   const result: JsonObject = { ...schema, type: schema.type ?? impliedType(schema) };
   const type = typeOf(result);
   for (const [keyword, owner] of Object.entries(OWNERS)) if (type !== owner) delete result[keyword];
