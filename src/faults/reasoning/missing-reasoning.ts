@@ -7,7 +7,7 @@ import type { Api } from '../../model/capture';
 import { valueAt } from '../../model/json';
 import type { Message } from '../../model/prompt';
 import { defineConstraint, replacing } from '../define';
-import { ASK, assistant, call, result, thought, tool } from '../support/sketch';
+import { ASK, assistant, call, functionTool, result, thought, tool } from '../support/sketch';
 import { RESTORE } from './restore-reasoning';
 
 /** Some servers refuse an empty string too. */
@@ -29,21 +29,25 @@ export const fillMissingReasoning = defineConstraint({
   id: 'fill-missing-reasoning',
   title: 'Send a placeholder for lost reasoning',
   description:
-    'DeepSeek and Kimi refuse an assistant turn without its reasoning. Where the real text cannot be restored, this sends a full stop in its place.',
+    'DeepSeek and Kimi refuse an assistant turn without its reasoning, in a conversation with tools. Where the real text cannot be restored, this sends a full stop in its place.',
   group: 'Reasoning',
   apis: ['chat', 'anthropic', 'responses'],
   loses: 'the reasoning of this turn',
   options: z.object({
     keepEmpty: z.boolean().default(false).describe('Leave an empty `reasoning_content`, which DeepSeek takes.'),
+    callsOnly: z.boolean().default(false).describe('Leave a turn that makes no call, which Kimi takes.'),
   }),
-  find({ messages, generation }, { api, body, options: { keepEmpty } }) {
+  find({ messages, tools, generation }, { api, body, options: { keepEmpty, callsOnly } }) {
+    // A conversation without tools needs no reasoning back.
+    if (tools.length === 0 && !messages.some(({ parts }) => parts.some(isCall))) return [];
     if (generation.reasons === false || generation.effort === 'none' || thinkingMode(body) === 'disabled') return [];
     const { isPlain } = passingBackIn(api);
     // Text at the very end is the start of the answer, for the model to go on with.
-    const isPrefill = (message: Message): boolean => message === messages.at(-1) && !message.parts.some(isCall);
+    const isExempt = (message: Message): boolean =>
+      (callsOnly || message === messages.at(-1)) && !message.parts.some(isCall);
     return messages
       .filter(({ role, parts }) => role === 'assistant' && !parts.some((part) => isReasoning(part) && isPlain(part)))
-      .filter((message) => !isPrefill(message) && message.parts.some(({ kind }) => kind !== 'other'))
+      .filter((message) => !isExempt(message) && message.parts.some(({ kind }) => kind !== 'other'))
       .filter(({ path }) => !keepEmpty || valueAt(body, [...path, 'reasoning_content']) !== '')
       .map((message) => replacing('came back without its reasoning', message, filled(message, api)));
   },
@@ -64,6 +68,6 @@ export const fillMissingReasoning = defineConstraint({
       refusal: 'The `reasoning_content` in the thinking mode must be passed back to the API.',
     },
     'A request that asks for no reasoning': { prompt: { messages: BARE, generation: { reasons: false } } },
-    'The start of an answer': { prompt: [ASK, assistant('The tests')] },
+    'The start of an answer': { prompt: { tools: [functionTool('run')], messages: [ASK, assistant('The tests')] } },
   },
 });

@@ -1,12 +1,14 @@
+import { z } from 'zod';
 import { hasFragments } from '../../apis/chat/faults/reasoning-details';
 import { STAND_IN_SIGNATURE } from '../../apis/gemini/write-request';
 import { isClientCall } from '../../conversation/content';
 import { isReasoning } from '../../model/block';
 import { formatPath } from '../../model/json';
-import { allParts, type Part, type Prompt } from '../../model/prompt';
+import { allParts, type Message, type Part, type Prompt } from '../../model/prompt';
 import { andMore, choiceOf, defineConstraint, defineRequestCheck, replacing } from '../define';
 import { slipsOf } from '../round-trips/slips';
 import { ASK, assistant, call, result, tool } from '../support/sketch';
+import { runsOf } from '../turns/support/messages';
 import { RESTORE } from './restore-reasoning';
 import { foreignTest, refusedOption, sealOf, sealsRefused } from './seals';
 import { dropUnsignedThinking, verifiedThoughts } from './unsigned-thinking';
@@ -16,6 +18,14 @@ const signedParts = (prompt: Prompt): Part[] =>
   allParts(prompt).filter(
     (part) => part.signature && part.signature !== STAND_IN_SIGNATURE && !(isReasoning(part) && part.wire),
   );
+
+/** Google checks only the steps since the user last spoke, and none for a model before Gemini 3. */
+function checkedSteps({ model, messages }: Prompt): Message[] {
+  if (/gemini-[12]\./.test(model ?? '')) return [];
+  const asks = ({ role, parts }: Message): boolean =>
+    role === 'user' && parts.every(({ kind }) => kind !== 'tool_result');
+  return messages.slice(messages.findLastIndex(asks) + 1);
+}
 
 const RESULTS = [tool(result('a')), tool(result('b'))];
 
@@ -28,10 +38,17 @@ export const fillMissingSignatures = defineConstraint({
   apis: ['gemini', 'chat'],
   loses: "this step's thinking",
   recalls: true,
-  options: refusedOption,
+  options: refusedOption.extend({
+    checked: z
+      .boolean()
+      .default(false)
+      .describe('Only where Google checks: since the user last spoke, from Gemini 3 on.'),
+  }),
   find(prompt, context) {
+    const steps = context.options.checked ? checkedSteps(prompt) : prompt.messages;
     // Of parallel calls, only the first is ever signed.
-    const firstCalls = prompt.messages.flatMap(({ parts }) => parts.find(isClientCall) ?? []);
+    const turns = runsOf(steps, (earlier, later) => earlier.role === later.role);
+    const firstCalls = turns.flatMap((turn) => turn.flatMap(({ parts }) => parts).find(isClientCall) ?? []);
     const unsigned = firstCalls.filter(({ signature }) => !signature);
     return [...unsigned, ...signedParts(prompt).filter(foreignTest(context))].map((part) => {
       const what = part.signature

@@ -6,7 +6,7 @@ import type { Message, Part } from '../../model/prompt';
 import { anyOf, type Context, defineConstraint, replacing } from '../define';
 import { ASK, assistant, call, NEXT, result, text, thought, tool, user } from '../support/sketch';
 import { withContent } from './support/media';
-import { absorb, isSystem, otherFields, sentAt, speakerOf } from './support/messages';
+import { absorb, isResumed, isSystem, otherFields, sentAt, speakerOf } from './support/messages';
 
 const options = z.object({
   besideCalls: z
@@ -46,7 +46,7 @@ function hidesBlank(message: Message, body: JsonObject, besideCalls: boolean): b
 /** What takes a message's place. */
 function clean(message: Message, [before, after]: (Message | undefined)[], context: Context<Options>): Message[] {
   const { body } = context;
-  if (speakerOf(message, body) === null) return [message];
+  if (speakerOf(message, body) === null || (!after && isResumed(body))) return [message];
   // Beside Ollama's list of images, the content is a string even when there is none.
   if (sentAt(body, message).images && message.parts.some(({ kind }) => kind === 'other')) return [message];
   const parts = message.parts.flatMap((part) => cleanPart(part, context));

@@ -1,18 +1,20 @@
 import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
+import { asObject } from '../../model/json';
 import { NEW, type Part, type Prompt } from '../../model/prompt';
-import { anyOf, type Context, defineConstraint, replacing, type Seen } from '../define';
+import { anyOf, type Context, defineConstraint, type RuleRequest, replacing, type Seen } from '../define';
 import { requestOf } from '../examples/constraints';
 import { ASK, assistant, call, IMAGE, NEXT, result, text, tool, user } from '../support/sketch';
 import { sayBehindResults } from './support/media';
-import { isPlainResult, NO_CALL, pairingOf, type Result } from './support/pairing';
+import { sentAt } from './support/messages';
+import { isPlainResult, NO_CALL, type PairedCall, pairingOf, type Result } from './support/pairing';
 
 const options = z.object({
   drop: z.boolean().default(false).describe('Remove the result instead of keeping its text.'),
   further: z
     .boolean()
     .default(false)
-    .describe('In Responses, also take the further results with which a running call reports its progress.'),
+    .describe('Also take the further results with which a running call reports its progress.'),
   standalone: z
     .boolean()
     .default(false)
@@ -27,10 +29,22 @@ export function inWords({ text: output, content = [] }: Result, label: string): 
   return [text([`[${label}]`, ...words].join('\n')), ...media.map((each) => ({ ...each, path: NEW }))];
 }
 
-function strays(prompt: Prompt, { api, options: { further, standalone } }: Context<Options>): Result[] {
+/** Whether a call may be answered again: the API allows that of every call, or its first result says so. */
+function runsOn({ answer }: PairedCall, { api, body }: RuleRequest): boolean {
+  const { status, functionResponse } = answer ? sentAt(body, answer.result) : {};
+  return Boolean(featuresOf(api).runningCalls || status === 'running' || asObject(functionResponse).willContinue);
+}
+
+function strays(prompt: Prompt, context: Context<Options>): Result[] {
+  const {
+    api,
+    options: { further, standalone },
+  } = context;
   const { links, orphans } = pairingOf(prompt, api);
   const { runningCalls } = featuresOf(api);
-  const repeated = further || !runningCalls ? links.flatMap((link) => link.further).filter(isPlainResult) : [];
+  const repeated = links
+    .flatMap((link) => (further || !runsOn(link, context) ? link.further : []))
+    .filter(isPlainResult);
   // Where calls may run on, a result with no id is a report that answers none.
   const takesAll = standalone || !runningCalls;
   const uncalled = prompt.held ? [] : orphans.filter(({ callId }) => takesAll || callId !== undefined);
@@ -42,12 +56,13 @@ const WANTS_CALL_ID = anyOf(
   /Missing required parameter: '\S+call_id'|Cannot determine type of 'item'/,
 );
 
-function optionsFor({ said, api, prompt }: Seen): Partial<Options> | null {
+function optionsFor(seen: Seen): Partial<Options> | null {
+  const { said, api, prompt } = seen;
   if (!said) return {};
   const { links, orphans } = pairingOf(prompt, api);
   const { runningCalls } = featuresOf(api);
   if (!WANTS_CALL_ID.test(said))
-    return runningCalls && links.some(({ further }) => further.length > 0) ? { further: true } : {};
+    return links.some((link) => link.further.length > 0 && runsOn(link, seen)) ? { further: true } : {};
   if (orphans.every(({ callId }) => callId)) return null;
   return runningCalls && orphans.some(({ callId }) => callId === undefined) ? { standalone: true } : {};
 }

@@ -21,10 +21,13 @@ const standIn = ({ callId, name, style }: PairedCall['call']): Part => ({
 
 /** For each message, the last one in which the results of its calls may stand. */
 function reaches(messages: Message[], { api, body }: Context<Options>): number[] {
-  const { resultsInUserTurn, runningCalls } = featuresOf(api);
-  const between: unknown[] = runningCalls ? ['tool', 'assistant', null] : ['tool'];
+  const { resultsInUserTurn, resultsByName, runningCalls } = featuresOf(api);
+  // Gemini's clients keep each chunk of a streamed turn as a message.
+  const ofOneTurn = resultsByName ? ['assistant'] : [];
+  const ofResults = runningCalls ? ['tool', 'assistant', null] : ['tool'];
+  const between: unknown[] = resultsInUserTurn ? ofOneTurn : ofResults;
   const last = messages.map((_, at) => (resultsInUserTurn ? at + 1 : at));
-  for (let at = messages.length - 2; at >= 0 && !resultsInUserTurn; at--) {
+  for (let at = messages.length - 2; at >= 0; at--) {
     if (between.includes(speakerOf(messages[at + 1] as Message, body))) last[at] = last[at + 1] as number;
   }
   return last;

@@ -1,5 +1,6 @@
 import { defineConstraint, replacing } from '../define';
 import { ASK, assistant } from '../support/sketch';
+import { isResumed } from './support/messages';
 
 export const trimPrefill = defineConstraint({
   id: 'trim-prefill',
@@ -7,9 +8,9 @@ export const trimPrefill = defineConstraint({
   description:
     'Claude goes on from a last message of its own, unless that ends in white space. This removes the white space.',
   group: 'History',
-  find({ messages }) {
+  find({ messages }, { body }) {
     const last = messages.at(-1);
-    const part = last?.role === 'assistant' ? last.parts.at(-1) : undefined;
+    const part = last?.role === 'assistant' && !isResumed(body) ? last.parts.at(-1) : undefined;
     if (part?.kind !== 'text' || part.text === part.text.trimEnd()) return [];
     const trimmed = part.text.trim() ? [{ ...part, text: part.text.trimEnd() }] : [];
     return [replacing("ends the assistant's last message with white space", part, ...trimmed)];

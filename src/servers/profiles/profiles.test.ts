@@ -34,6 +34,25 @@ const output = (text) => ({ type: 'function_call_output', call_id: 'a', output: 
 const sealed = { type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: 'gAAAAB' };
 const used = { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'run', input: {} }] };
 const answered = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content: 'passed' }] };
+const running = { role: 'user', content: [{ ...answered.content[0], status: 'running' }] };
+const said = { role: 'assistant', content: 'Done' };
+const step = [called({ id: 'fc_a' }), output('passed')];
+const image = { type: 'input_image', image_url: 'data:,' };
+const unsigned = [
+  ask,
+  { role: 'assistant', tool_calls: [{ id: 'a', type: 'function', function: { name: 'run', arguments: '{}' } }] },
+  { role: 'tool', tool_call_id: 'a', content: 'passed' },
+];
+const declared = (to, more?) => ({
+  tools: [{ functionDeclarations: [{ name: 'run', parameters: { type: 'object', properties: { to }, ...more } }] }],
+});
+const written = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'Done' }] };
+const calls = (id, more?) => ({ role: 'model', parts: [{ functionCall: { id, name: 'run', args: {} }, ...more }] });
+const signedCall = calls('a', { thoughtSignature: 'c2ln' });
+const answers = (...all) => ({
+  role: 'user',
+  parts: all.map((more) => ({ functionResponse: { id: 'a', name: 'run', response: {}, ...more } })),
+});
 const hosted = (...types) => ({ input: 'Hi', tools: types.map((type) => ({ type })) });
 
 it.each([
@@ -144,8 +163,61 @@ it.each([
     'anthropic',
     { messages: [ask, { role: 'system', content: 'Be quick.' }] },
   ],
+  ['deepseek', 'a conversation without tools', 'chat', { messages: [ask, said, ask] }],
+  ['anthropic', 'a later result of a running call', 'anthropic', { messages: [ask, used, running, said, answered] }],
+  [
+    'anthropic',
+    'a paused turn',
+    'anthropic',
+    {
+      resumption: { type: 'enabled', token: 't' },
+      messages: [ask, { role: 'assistant', content: ['So far ', '\n'].map((text) => ({ type: 'text', text })) }],
+    },
+  ],
+  ['gemini', 'an unsigned call of an earlier turn', 'chat', { messages: [...unsigned, said, ask] }],
+  ['gemini', 'an unsigned call to Gemini 2.5', 'chat', { model: 'gemini-2.5-pro', messages: unsigned }],
+  ['gemini', 'a schema in snake case', 'gemini', declared({ any_of: [{ type: 'string', max_length: 3 }] })],
+  ['openai', 'a request that stores nothing', 'responses', { model: 'gpt-5', store: false, input: 'Hi' }],
+  ['openai', 'the call of a model that never reasons', 'responses', { model: 'gpt-4.1', input: [ask, ...step] }],
+  ['openai', 'a call made with no effort', 'responses', { reasoning: { effort: 'none' }, input: [ask, ...step] }],
+  [
+    'openai',
+    'a step without reasoning, behind one with it',
+    'responses',
+    { input: [ask, sealed, { ...said, id: 'msg_a' }, ask, ...step] },
+  ],
+  ['vllm', 'a plain message and a text setting', 'responses', { input: [ask, said, ask], text: { verbosity: 'low' } }],
+  ['llama.cpp', 'an image with no detail', 'responses', { input: [{ role: 'user', content: [image] }] }],
+  ['lm-studio', 'a plain message', 'responses', { input: [ask, said, { role: 'user', content: [image] }] }],
+  ['lm-studio', 'no schema', 'chat', { messages: [ask], tools: [{ type: 'function', function: { name: 'now' } }] }],
+  [
+    'kimi',
+    'a turn without a call',
+    'chat',
+    { tools: [{ type: 'function', function: { name: 'run' } }], messages: [ask, said, ask] },
+  ],
+  ['vllm', 'its own nulls', 'responses', { input: [ask, called({ status: null }), { ...output('passed'), id: null }] }],
+  ['ollama', 'a message with no id', 'responses', { input: [ask, written, ask] }],
+  ['llama.cpp', 'a message with no id', 'responses', { input: [ask, written, ask] }],
+  ['gemini', 'a turn in several chunks', 'gemini', { contents: [signedCall, calls('b'), answers({}, { id: 'b' })] }],
+  ['gemini', 'a call that goes on', 'gemini', { contents: [signedCall, answers({ willContinue: true }), answers({})] }],
 ])('%s keeps %s', (id, _, api, request) => {
   expect(JSON.parse(textOf(serverSaw(under(id, api, request))))).toEqual(request);
+});
+
+it('gemini gets a stand-in for a signature where it checks one', () => {
+  const { changes } = under('gemini', 'chat', { model: 'gemini-3-pro', messages: [...unsigned, ...unsigned] });
+  expect(changes).toMatchObject([
+    { rule: 'fill-missing-signatures', places: [expect.stringContaining('messages[4]')] },
+  ]);
+});
+
+it('a schema in snake case keeps its meaning when gemini gets it as JSON Schema', () => {
+  const request = declared({ any_of: [{ type: 'STRING', max_length: '3' }] }, { additionalProperties: false });
+  const [{ functionDeclarations }] = JSON.parse(textOf(serverSaw(under('gemini', 'gemini', request)))).tools;
+  expect(functionDeclarations[0].parametersJsonSchema.properties.to).toEqual({
+    anyOf: [{ type: 'string', maxLength: 3 }],
+  });
 });
 
 it.each(['sglang', 'deepseek'])('%s gets the developer as the system in Chat Completions', (id) => {

@@ -3,7 +3,7 @@ import { asString, isObject, type Json, type JsonObject } from '../../../model/j
 type Mapper = (schema: JsonObject) => JsonObject;
 
 const ONE = ['items', 'additionalProperties', 'not', 'if', 'then', 'else', 'contains', 'propertyNames'];
-const LIST = ['anyOf', 'oneOf', 'allOf', 'prefixItems', 'items'];
+const LIST = ['anyOf', 'any_of', 'oneOf', 'allOf', 'prefixItems', 'items'];
 const BY_NAME = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
 
 /**
@@ -25,9 +25,14 @@ export function mapChildren(schema: JsonObject, map: Mapper): JsonObject {
   return changed ? Object.fromEntries(members) : schema;
 }
 
-/** Gemini's own schemas spell a type in capitals, quote their counts, and allow null by a flag. */
+const camelCased = (key: string): string =>
+  key.replace(/^(any|min|max|property)_(\w)/, (_all, word, letter) => word + letter.toUpperCase());
+
+/** Gemini's own schemas spell a type in capitals, quote their counts, allow null by a flag, and may say `any_of`. */
 export function asJsonSchema(schema: JsonObject): JsonObject {
-  const { nullable, ...rest } = schema;
+  const { nullable, ...rest } = Object.fromEntries(
+    Object.entries(schema).map(([key, value]) => [camelCased(key), value]),
+  );
   const type = asString(schema.type)?.toLowerCase();
   if (type) rest.type = nullable === true ? [type, 'null'] : type;
   for (const [key, value] of Object.entries(rest)) {

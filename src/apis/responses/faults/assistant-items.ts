@@ -12,6 +12,7 @@ const options = z.object({
     .boolean()
     .default(true)
     .describe('Give an id to a message that has none. Off toward OpenAI, which looks ids up.'),
+  all: z.boolean().default(true).describe('Off, only a message with a part of the type `text` is completed.'),
 });
 
 /** An id that is the same on every turn, and differs between equal items. */
@@ -42,9 +43,10 @@ export const responsesAssistantItems = defineRequestRule({
   group: 'History',
   apis: ['responses'],
   options,
-  request: ({ body }, { ids }) =>
+  request: ({ body }, { ids, all }) =>
     messagesOf(body, 'assistant')
       .filter((item) => Array.isArray(item.value.content))
+      .filter((item) => all || childrenOf(item, 'content').some(({ value }) => value.type === 'text'))
       .flatMap((item) => completeItem(item, ids)),
   examples: {
     'An assistant message with only a role and parts': {

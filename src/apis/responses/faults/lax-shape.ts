@@ -1,4 +1,13 @@
-import { anyOf, breachesOf, choiceOf, defineRequestCheck, needed, type Rule, type Seen } from '../../../faults/define';
+import {
+  anyOf,
+  breachesOf,
+  choiceOf,
+  defineRequestCheck,
+  needed,
+  type Repair,
+  type Rule,
+  type Seen,
+} from '../../../faults/define';
 import { ASK, assistant, NEXT, text, user } from '../../../faults/examples/requests';
 import { identifyServer } from '../../../faults/identify-server';
 import { wasAccepted } from '../../../faults/refusals';
@@ -8,7 +17,7 @@ import { childrenOf, type Entry } from '../../../wire/entries';
 import { responsesAssistantItems } from './assistant-items';
 import { responsesFlatTools } from './flat-tools';
 import { inputOf } from './input';
-import { responsesRequiredFields } from './required-fields';
+import { OPTIONAL_FIELDS, responsesRequiredFields } from './required-fields';
 import { responsesTextParts } from './text-parts';
 
 interface Shape {
@@ -69,11 +78,13 @@ function repairs(seen: Seen): RuleChoice[] {
   if (!seen.said) return needed(seen, ...plain, ...(wasAccepted(seen.subject) ? [responsesAssistantItems.rule] : []));
   const toOpenAi = /Invalid value: '/.test(seen.said) || identifyServer(seen.subject)?.profile === 'openai';
   if (toOpenAi) return needed(seen, ...plain, [responsesAssistantItems.rule, { ids: false }]);
+  // The options are spelled out, so that they count over a profile's narrower ones.
+  const required: Repair = [responsesRequiredFields.rule, { fields: [...OPTIONAL_FIELDS] }];
   // The next turn will hold an assistant message, if this one does not.
-  const now = needed(seen, ...plain, responsesRequiredFields.rule);
+  const now = needed(seen, ...plain, required);
   // A flattened tool may have a null description, which llama.cpp refuses in turn.
-  if (/Failed to parse tools|key 'name'/.test(seen.said)) now.push(choiceOf(responsesRequiredFields.rule));
-  return [...now, choiceOf(responsesAssistantItems.rule)];
+  if (/Failed to parse tools|key 'name'/.test(seen.said)) now.push(choiceOf(required));
+  return [...now, choiceOf([responsesAssistantItems.rule, { all: true }])];
 }
 
 const DONE = assistant([{ type: 'output_text', text: 'Done' }]);

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { defineRequestRule } from '../../../faults/define';
 import { assistant, callItem, outputItem, text, user } from '../../../faults/examples/requests';
 import { asObject, isObject } from '../../../model/json';
@@ -6,29 +7,41 @@ import { childrenOf, type Entry, listOf } from '../../../wire/entries';
 import { itemId } from './assistant-items';
 import { inputOf } from './input';
 
-function completeItem(item: Entry): Edit[] {
+/** The API lets a client leave these out, and each server insists on others of them. */
+export const OPTIONAL_FIELDS = ['detail', 'format', 'type', 'null'] as const;
+type Fields = (typeof OPTIONAL_FIELDS)[number][];
+
+const options = z.object({
+  fields: z
+    .array(z.enum(OPTIONAL_FIELDS))
+    .default([...OPTIONAL_FIELDS])
+    .describe("Which of `detail`, `format`, a message's `type` and `null` values to mend."),
+});
+
+function completeItem(item: Entry, fields: Fields): Edit[] {
   const { path, value } = item;
   const reasoning = value.type === 'reasoning';
   const nulls = (reasoning ? ['status'] : ['id', 'status']).filter((field) => value[field] === null);
-  const edits = nulls.map((field) => remove([...path, field]));
+  const edits = fields.includes('null') ? nulls.map((field) => remove([...path, field])) : [];
   if (reasoning && !value.id) edits.push(set([...path, 'id'], itemId('rs', item)));
   if (reasoning && !value.summary) edits.push(set([...path, 'summary'], []));
-  if (value.role === 'assistant' && !value.type) edits.push(set([...path, 'type'], 'message'));
+  if (value.role === 'assistant' && !value.type && fields.includes('type'))
+    edits.push(set([...path, 'type'], 'message'));
   const output = childrenOf(item, 'output');
   const chatText = output.filter((part) => part.value.type === 'text');
   return [
     ...edits,
     ...chatText.map((part) => set([...part.path, 'type'], 'input_text')),
-    ...[...childrenOf(item, 'content'), ...output].flatMap(completeImage),
+    ...[...childrenOf(item, 'content'), ...output].flatMap((part) => completeImage(part, fields)),
   ];
 }
 
-function completeImage({ path, value }: Entry): Edit[] {
+function completeImage({ path, value }: Entry, fields: Fields): Edit[] {
   if (value.type !== 'input_image' && value.type !== 'image_url') return [];
   const { url, detail } = asObject(value.image_url);
   const edits = value.type === 'image_url' ? [set([...path, 'type'], 'input_image')] : [];
   if (url) edits.push(set([...path, 'image_url'], url));
-  if (!value.detail) edits.push(set([...path, 'detail'], detail ?? 'auto'));
+  if (!value.detail && (detail || fields.includes('detail'))) edits.push(set([...path, 'detail'], detail ?? 'auto'));
   return edits;
 }
 
@@ -39,12 +52,15 @@ export const responsesRequiredFields = defineRequestRule({
     'Gives images a `detail`, the `text` setting a `format`, assistant messages a `type`, and reasoning items an id and a summary. Leaves out a null id, status or tool description. Not for OpenAI, which looks ids up.',
   group: 'History',
   apis: ['responses'],
-  request(request) {
-    const setting = request.body.text;
-    const format = isObject(setting) && !setting.format ? [set(['text', 'format'], { type: 'text' })] : [];
-    const undescribed = listOf(request.body, 'tools').filter(({ value }) => value.description === null);
-    const descriptions = undescribed.map(({ path }) => remove([...path, 'description']));
-    return [...inputOf(request.body).flatMap(completeItem), ...descriptions, ...format];
+  options,
+  request({ body }, { fields }) {
+    const lacksFormat = fields.includes('format') && isObject(body.text) && !body.text.format;
+    const tools = fields.includes('null') ? listOf(body, 'tools') : [];
+    return [
+      ...inputOf(body).flatMap((item) => completeItem(item, fields)),
+      ...tools.filter(({ value }) => value.description === null).map(({ path }) => remove([...path, 'description'])),
+      ...(lacksFormat ? [set(['text', 'format'], { type: 'text' })] : []),
+    ];
   },
   examples: {
     'A null description, which llama.cpp cannot read': {

@@ -14,14 +14,15 @@ import { ASK, assistant, callItem, NEXT, outputItem, reasoningItem } from '../..
 import { restoreIfOwn } from '../../../faults/reasoning/restore-reasoning';
 import { isThought } from '../../../faults/reasoning/thoughts';
 import { formatPath } from '../../../model/json';
-import type { Message, Part } from '../../../model/prompt';
+import type { Message, Part, Prompt } from '../../../model/prompt';
+import { NEVER_REASONS } from './unstored-reasoning';
 
 const options = z.object({
   strict: z
     .boolean()
     .default(false)
     .describe(
-      'Also drop reasoning whose next item has lost its id, and the id of a message that has lost its reasoning.',
+      'Also drop reasoning whose next item has lost its id, and the id of every call or message that has no reasoning.',
     ),
 });
 
@@ -52,6 +53,17 @@ function unpairedIn({ parts }: Message, [before, after]: (Message | undefined)[]
   });
 }
 
+/** A model need not reason before each call. So a call is suspect only until the client shows that it keeps reasoning. */
+function unpaired({ messages, model, generation }: Prompt, strict: boolean): Unpaired[] {
+  let isTrusted = generation.reasons === false || NEVER_REASONS.test(model ?? '');
+  return messages.flatMap((message, at) => {
+    if (message.role !== 'assistant') return [];
+    const found = unpairedIn(message, [messages[at - 1], messages[at + 1]], strict);
+    isTrusted ||= found.length === 0 && message.parts.some((part) => isThought(part) && part.itemId);
+    return isTrusted && !strict ? found.filter(({ part }) => isThought(part)) : found;
+  });
+}
+
 function findUnpaired(seen: Seen, rule: Rule): Found | null {
   const strict: Repair = [rule, { strict: true }];
   const plain = breachesOf(seen, rule) as Unpaired[];
@@ -72,15 +84,12 @@ export const dropUnpairedReasoning = defineConstraint({
   id: 'drop-unpaired-reasoning',
   title: 'Drop half of a reasoning pair',
   description:
-    'OpenAI wants a reasoning item and the item it led to together. This drops a reasoning item that is alone, and the item id of a call that is, which keeps its `call_id`.',
+    'OpenAI wants a reasoning item and the item it led to together. This drops a reasoning item that is alone, and the item id of a call that may have lost its reasoning, which keeps its `call_id`.',
   group: 'Reasoning',
   apis: ['responses'],
   safety: 'lossy',
   options,
-  find: ({ messages }, { options: { strict } }) =>
-    messages.flatMap((message, at) =>
-      message.role === 'assistant' ? unpairedIn(message, [messages[at - 1], messages[at + 1]], strict) : [],
-    ),
+  find: (prompt, { options: { strict } }) => unpaired(prompt, strict),
   finding: {
     id: 'reasoning-item-unpaired',
     title: 'A reasoning item and the item it led to were parted',

@@ -17,6 +17,8 @@ import { set } from '../../../wire/edit';
 
 const ENCRYPTED = 'reasoning.encrypted_content';
 
+export const NEVER_REASONS = /^(gpt-[34]|chatgpt-)/;
+
 const options = z.object({
   always: z
     .boolean()
@@ -35,7 +37,7 @@ export const includeEncryptedReasoning = defineRequestRule({
   request({ body }, { always }) {
     const included = asArray(body.include);
     // These models refuse to be asked.
-    const neverReasons = /^(gpt-[34]|chatgpt-)/.test(String(body.model));
+    const neverReasons = NEVER_REASONS.test(String(body.model));
     if ((body.store !== false && !always) || neverReasons || included.includes(ENCRYPTED)) return [];
     return [set(['include'], [...included, ENCRYPTED])];
   },

@@ -9,6 +9,9 @@ export const UNWRITTEN_TURN = 'The model reads a turn that nobody wrote';
 export const sentAt = (body: JsonObject, { path }: { path: JsonPath }): JsonObject =>
   asObject(path.length ? valueAt(body, path) : undefined);
 
+/** The request goes on with a turn that the server paused, which must come back as it was. */
+export const isResumed = (body: JsonObject): boolean => Boolean(valueAt(body, ['resumption', 'token']));
+
 const ROLES: unknown[] = [undefined, 'system', 'developer', 'user', 'assistant', 'model', 'tool', 'function'];
 
 /** Who speaks. Null for an item or a role that we do not know, which no repair may take for a turn. */
