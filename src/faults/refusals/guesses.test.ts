@@ -29,6 +29,16 @@ it.each([
   ['Could not build a grammar', withSchema({ a: { type: 'string', maxLength: 9e5 } }), 'drop-schema-keywords'],
   ['The schema is not well formed', withSchema({ a: { type: 'int' } }), 'correct-tool-schemas'],
   ['messages[1]: fits none of the forms', { messages: [ASK, picture('AAAA')], seed: 1 }, 'drop-images'],
+  [
+    'body -> messages -> 0 -> content -> list[union[Text,Image]] -> 0 -> Text -> type: no',
+    { messages: [user([{ type: 'chart', bars: 3 }])] },
+    'unknown-parts-to-text',
+  ],
+  [
+    'Unsupported MIME type: png',
+    { messages: [user([{ type: 'image_url', image_url: { url: 'data:png;base64,iVBORw0KGg' } }])] },
+    'correct-image-types',
+  ],
   ['Every call has a name', { messages: [ASK, calling('a'), toolMessage('a')] }, 'name-tool-results'],
   ['Improperly formed request.', { messages: [ASK, calling('a'), toolMessage('a')] }, 'tool-turns-to-text'],
   ['One or more parameters are not valid (id 7)', { stop: [], seed: null }, 'adjust-request-fields'],
@@ -85,6 +95,11 @@ it.each([
 ])('offers no fix and no search after %i %j', (status, words) => {
   expect(fixed(RISKY, words, { status }).rules).toEqual([]);
   expect(isBesideForm(subjectOf({ api: 'chat', request: RISKY, reply: refusing(words, status) }))).toBe(true);
+});
+
+it.each([404, 405])('does not take %i for a missing API when the model lacks tools', (status) => {
+  const { findings } = fixed(withSchema({}), 'Tool calling is not supported for model: m', { status });
+  expect(findings.map(({ id }) => id)).toEqual(['tools-not-enabled']);
 });
 
 it('does not guess when the words name another cause', () => {

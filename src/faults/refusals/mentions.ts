@@ -2,7 +2,7 @@
 import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import { patternOf } from '../support/fields';
 import { holdsUsersData, isEssential, isInUsersData } from './essential';
-import { parsePath, resolvePath } from './paths';
+import { parsePath, resolvePath, withPlainPaths } from './paths';
 import { violationsIn } from './violations';
 
 export interface Mention {
@@ -30,7 +30,7 @@ const MOST_NAMES = 8;
 const MOST_VIOLATIONS = 200;
 const LONGEST_WORDS = 4000;
 
-const PATH = /[A-Za-z_$][\w$-]*(?:(?:\.|\/| -> )[\w$*-]+|\.?\[['"]?[\w$*-]*['"]?\])+/g;
+const PATH = /[A-Za-z_$][\w$-]*(?:[./][\w$*-]+|\.?\[['"]?[\w$*-]*['"]?\])+/g;
 /** These are words of any sentence, so they name a field only where they are marked as a name. */
 const EVERYDAY =
   /^(user|store|stop|n|text|include|format|options|name|id|status|index|summary|description|cache|context|template|raw|provider|background|detail|mode|value|message|code|error|enabled|prefix|reason)$/;
@@ -119,13 +119,12 @@ export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWor
     return violations.flatMap(({ path, message }) => locate(body, fields, path, message)).sort(deepestFirst);
 
   // Google and Groq give a field apart from its holder.
-  const words = ownWords
-    .slice(0, LONGEST_WORDS)
+  const words = withPlainPaths(ownWords.slice(0, LONGEST_WORDS))
     .replace(/"([\w$]+)" at '([^']+)'/g, '$2.$1')
     .replace(/'([^'\s]+\d)' ?: property '(\w+)'/g, '$1.$2');
   const written = [...(words.match(PATH) ?? []), ...(/^param: (\w+)$/m.exec(words)?.slice(1) ?? [])];
   const byPath = written
-    .map((text) => parsePath(text.replace(/\/| -> /g, '.').replace(/['"*]/g, '')))
+    .map((text) => parsePath(text.replaceAll('/', '.').replace(/['"*]/g, '')))
     .filter((named) => named.length === 1 || resolvePath(body, named).length > 0 || /_|[A-Z]/.test(named.join()))
     .flatMap((named) => locate(body, fields, named, words));
 

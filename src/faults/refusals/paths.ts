@@ -27,11 +27,15 @@ const snakeCase = (name: string): string => name.replace(/(?<=[a-z])[A-Z]/g, (le
 export const isUnder = (path: JsonPath, root: JsonPath): boolean =>
   root.length > 0 && root.every((step, at) => path[at] === step);
 
+/** FastAPI puts arrows between a path's steps, and Pydantic the names of unions among them. */
+export const withPlainPaths = (text: string): string =>
+  text.replace(/ -> \S{1,40}\[\S{0,2000}\](?= ->)/g, '').replace(/(?<=\w) -> (?=\w)/g, '.');
+
 const HISTORY_PATH = /\b(?:messages|input|contents|tools|system)(?:\.\d+|\[\d+\])(?:\.\w+|\[\d+\])*/;
 
 /** The place in the request that an error points at, if it names one that exists. */
 export function placeNamedIn(text: string, body: Json | undefined): JsonPath | undefined {
-  const path = resolvePath(body, parsePath(HISTORY_PATH.exec(text)?.[0] ?? ''));
+  const path = resolvePath(body, parsePath(HISTORY_PATH.exec(withPlainPaths(text))?.[0] ?? ''));
   return path.length ? path : undefined;
 }
 

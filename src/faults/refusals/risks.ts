@@ -137,6 +137,7 @@ export const RISKS: Risk[] = [
   risk('likely', /tool.?call|function/i, 'nest-history-calls'),
   risk('likely', /\btools?\b|tool_choice/i, 'drop-unused-tool-settings'),
   risk('likely', /duplicat|unique|twice|already|conflict/i, 'unique-tool-names'),
+  risk('likely', /mime|media.?type/i, 'correct-image-types'),
   risk('likely', /utf|unicode|encod|escape|character/i, 'replace-lone-surrogates'),
   risk('likely', /concatenate|\b(string|str|array|list)\b/i, 'join-text-parts'),
   risk('likely', SCHEMA, 'correct-tool-schemas'),

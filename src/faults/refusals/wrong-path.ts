@@ -7,6 +7,7 @@ import { correctPathFix } from '../../model/server-fix';
 import { defineCheck } from '../define';
 import { refusing } from '../examples/replies';
 import { ASK } from '../examples/requests';
+import { NO_TOOLS } from '../tools/tools-not-enabled';
 import { isFinal } from './final';
 import { refusalOf } from './refusal';
 
@@ -29,8 +30,9 @@ export function missesEndpoint(decoded: Decoded): boolean {
       /html/i.test(headerValue(response.headers, 'content-type') ?? '') &&
       /^\s*</.test(decoded.response?.frames[0]?.data ?? '')
     );
-  if (isFinal(decoded) || NO_SUCH_THING.test(refusal.ownWords.slice(0, 500))) return false;
-  return [404, 405, 501].includes(refusal.status) || NO_SUCH_PATH.test(refusal.ownWords.slice(0, 500));
+  const words = refusal.ownWords.slice(0, 500);
+  if (isFinal(decoded) || NO_SUCH_THING.test(words) || NO_TOOLS.test(words)) return false;
+  return [404, 405, 501].includes(refusal.status) || NO_SUCH_PATH.test(words);
 }
 
 /** Other prefixes for a request's path. With a `likely` one, the path itself shows the slip. */

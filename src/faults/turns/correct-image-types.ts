@@ -7,9 +7,11 @@ import { findContent, isImage, type Misfit } from './support/media';
 const OPENINGS = { iVBORw0K: 'image/png', '/9j/': 'image/jpeg', R0lGOD: 'image/gif', UklGR: 'image/webp' };
 
 function retyped(content: Content): Misfit | undefined {
-  if (content.kind !== 'other' || !isImage(content) || !content.media?.type) return undefined;
+  if (content.kind !== 'other' || !content.media?.type) return undefined;
   const { media } = content;
   const type = Object.entries(OPENINGS).find(([opening]) => media.data?.startsWith(opening))?.[1];
+  // Sound and video may begin as WebP does.
+  if (type === 'image/webp' && !isImage(content)) return undefined;
   if (!type || type === media.type) return undefined;
   const becomes = { ...content, wire: undefined, media: { ...media, type } };
   return { what: `an ${type} that is declared as another type`, becomes };
