@@ -40,6 +40,7 @@ it.each([
     'correct-image-types',
   ],
   ['Every call has a name', { messages: [ASK, calling('a'), toolMessage('a')] }, 'name-tool-results'],
+  ['text is missing', { messages: [ASK, { ...calling('a'), content: null }, toolMessage('a')] }, 'fill-null-content'],
   ['Improperly formed request.', { messages: [ASK, calling('a'), toolMessage('a')] }, 'tool-turns-to-text'],
   ['One or more parameters are not valid (id 7)', { stop: [], seed: null }, 'adjust-request-fields'],
 ])('after %j, blames what the words are about', (words, fields, rule) => {

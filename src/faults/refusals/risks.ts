@@ -164,7 +164,7 @@ export const RISKS: Risk[] = [
   risk('possible', /\bname/i, withOptions('shorten-tool-names', { plain: true })),
   risk('possible', anyOf(EMPTY, /result|outputs/), withOptions('drop-empty-content', { besideCalls: true })),
   risk('possible', /\bboth\b|together/i, 'drop-text-beside-calls'),
-  risk('possible', /\bcontent\b.{0,40}(string|required)/, 'fill-null-content'),
+  risk('possible', /\b(content|text)\b.{0,40}(string|required|present|missing)/, 'fill-null-content'),
   risk('possible', /(max|output).{0,20}tokens/i, withOptions('lower-output-limit', { limit: 8192 })),
   risk('possible', SCHEMA, 'plain-parameter-names'),
   risk('possible', SCHEMA, 'inline-schema-refs'),
