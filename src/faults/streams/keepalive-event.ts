@@ -34,7 +34,7 @@ const STRICT_CLIENTS = /ai-sdk|opencode|zed/i;
 
 /** A gateway's own news, such as progress or cost, in a stream whose events have no types to tell it by. */
 function asideIn({ json, name, data }: StreamEvent, { request, note }: RuleReply): string | undefined {
-  if (dialectOf(request.api).streamsAs !== 'events' || !isObject(json) || json.usage) return undefined;
+  if (dialectOf(request.api).streamsAs !== 'events' || !isObject(json) || json.usage || data === '{}') return undefined;
   if (apiOfEvent(json, name) || carriedError(json, name)) return undefined;
   note?.(ASIDE.aside, quoted(data ?? ''));
   return `: ${data?.replaceAll('\n', ' ')}`;
@@ -53,7 +53,8 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
     if (comment) note?.(stallsOnComments ? HARMFUL.stalling : LEGAL.comment, quoted(comment));
     return comment;
   }
-  if (!hasTypedEvents && (json === null || asObject(json).type === 'ping') && /^data:/m.test(event.raw)) {
+  const isPing = json === null || data === '{}' || asObject(json).type === 'ping';
+  if (!hasTypedEvents && isPing && /^data:/m.test(event.raw)) {
     note?.(HARMFUL.foreign, quoted(data));
     return ': ping';
   }
@@ -113,6 +114,12 @@ const check = defineReplyCheck({
       { headers: [['user-agent', 'opencode/1.0']] },
     ],
     ['Progress, sent to another client', 'info', [{ tool: 'search' }, ...rest], { becomes: null }],
+    [
+      'An empty object',
+      'warning',
+      ['event: keepalive\ndata: {}\n\n', parts],
+      { api: 'gemini', becomes: ['\n', parts] },
+    ],
     ['A comment', 'info', [': waiting\r\n\r\n', ...rest], { becomes: quiet }],
     ['A comment with no blank line', null, quiet],
     ['A comment on Gemini', 'warning', [': waiting\n\n', parts], { api: 'gemini', becomes: ['\n', parts] }],

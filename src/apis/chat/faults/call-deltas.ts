@@ -46,7 +46,7 @@ const NAME = {
   repeated: ['warning', (tool) => `A later delta has the name ${tool} again.`],
   echo: ['warning', (tool) => `The arguments of ${tool} are sent again after they were finished.`],
   placeholder: [
-    'info',
+    'warning',
     () => 'A delta has a call with no id, name or arguments, which some clients take for a real one.',
   ],
   blank: ['info', (tool) => `A later delta of ${tool} has an empty name, which some clients take as the name.`],
@@ -223,7 +223,7 @@ const name = defineReplyCheck({
   rule,
   run: (subject) => reportsOf(subject, NAME),
   examples: [
-    ['A placeholder', 'info', [argumentsChunk(0, '')]],
+    ['A placeholder', 'warning', [argumentsChunk(0, '')]],
     ['The arguments twice', 'warning', [read(0, 'a', X), argumentsChunk(0, X)]],
     ['Repeated', 'warning', [read(0, 'a', '{'), read(0, 'a', '}')], { says: '"read" again', becomes: inTwo }],
     ['Late', 'warning', [callChunk(0, 'a', '', '{'), read(0, '', '}')], { says: 'only after' }],

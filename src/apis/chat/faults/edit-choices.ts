@@ -37,29 +37,32 @@ export function editChoices(
   let hasDeltas = false;
 
   function keep(step: Step, edit: DeltaEdit): void {
-    if (edit.deltas) edits.set(step, [...(edits.get(step) ?? []), edit]);
+    edits.set(step, [...(edits.get(step) ?? []), edit]);
   }
 
   function seeChoice(step: Step, choice: JsonObject, at: number): void {
     const index = numeric(choice.index) ?? at;
-    const editor = editors.get(index) ?? create(streamed, index);
-    editors.set(index, editor);
+    if (!editors.has(index)) editors.set(index, create(streamed, index));
+    const editor = editors.get(index) as ChoiceEditor;
     hasDeltas ||= isObject(choice.delta);
     const member = choice.message && !hasDeltas ? 'message' : 'delta';
-    keep(step, { at, index, member, deltas: editor.see(asObject(choice[member]), finishReasonOf(choice)) });
+    const deltas = editor.see(asObject(choice[member]), finishReasonOf(choice));
+    if (deltas) keep(step, { at, index, member, deltas });
     if (editor.waits?.()) waiting.add(editor);
-    else waiting.delete(editor);
-    if (hasDeltas && isObject(choice.message))
-      keep(step, { at, index, member: 'message', deltas: create(false, index).see(choice.message) });
+    else if (waiting.size > 0) waiting.delete(editor);
+    const repeat = hasDeltas && isObject(choice.message) && create(false, index).see(choice.message);
+    if (repeat) keep(step, { at, index, member: 'message', deltas: repeat });
   }
 
   const rewriter = mendEvents({
     see(step) {
-      for (const [at, choice] of asArray(step.event.choices).entries()) seeChoice(step, asObject(choice), at);
+      const choices = asArray(step.event.choices);
+      for (let at = 0; at < choices.length; at++) seeChoice(step, asObject(choices[at]), at);
     },
     waits: () => waiting.size > 0,
     end: () => waiting.clear(),
     send(step) {
+      if (edits.size === 0) return;
       for (const { at, index, member, deltas } of edits.get(step) ?? []) {
         const made = (typeof deltas === 'function' ? deltas() : deltas) ?? [];
         const last = made.pop();
