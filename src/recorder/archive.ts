@@ -26,7 +26,7 @@ import { timelineOf } from './timeline';
 import { contentOf } from './views';
 
 /** Raise this when a release decodes or diagnoses differently. Old captures are then worked out again. */
-export const DERIVATION = 2;
+export const DERIVATION = 3;
 const UNDERIVED = 0;
 /** Decoding this many again takes about a tenth of a second. */
 const LONG_REPLY_EVENTS = 10_000;
