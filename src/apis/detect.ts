@@ -38,3 +38,8 @@ export function apiOfEvent(event: JsonObject, name: string | null): Exclude<Api,
   const type = asString(event.type) ?? name ?? '';
   return DECODED.find((api) => DIALECTS[api].speaks(event, type)) ?? null;
 }
+
+/** The member under which a gateway has put a whole reply, as in `{"data": …, "success": true}`. */
+export function envelopeOf(body: JsonObject): string | undefined {
+  return apiOfEvent(body, null) ? undefined : Object.keys(body).find((key) => apiOfEvent(asObject(body[key]), null));
+}

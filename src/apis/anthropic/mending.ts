@@ -54,12 +54,6 @@ export const anthropicMending: Mending = {
   }),
   recast: () => recastBlocks(CONTENT_BLOCKS),
   callsReason: 'tool_use',
-  foreignReasons: [
-    [/^(stop|end_turn)$/i, 'end_turn'],
-    [/^(tool_calls?|function_call)$/i, 'tool_use'],
-    [/^(length|max_tokens)$/i, 'max_tokens'],
-    [/^content_filter$/i, 'refusal'],
-  ],
   isErrorEvent: ({ type, error }, name) =>
     typeof asObject(error).message === 'string' && type === 'error' && name === 'error',
   errorBody({ fields }) {

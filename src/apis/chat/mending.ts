@@ -63,12 +63,6 @@ export const chatMending: Mending = {
       another,
     ),
   callsReason: 'tool_calls',
-  foreignReasons: [
-    [/^(null)?$/, null],
-    [/^(stop|end_turn|stop_sequence|eos(_token)?|completed?)$/i, 'stop'],
-    [/^tool[_-](use|calls?)$/i, 'tool_calls'],
-    [/^(length|max_(output_)?tokens)$/i, 'length'],
-  ],
   argumentsAreText: true,
   moreArguments(chunk, path, text) {
     const more = { arguments: text };

@@ -6,7 +6,7 @@ import { choiceUsage } from '../../apis/chat/faults/choice-usage';
 import { chunkIdentity } from '../../apis/chat/faults/chunk-identity';
 import { contentParts } from '../../apis/chat/faults/content-parts';
 import { deltaRole } from '../../apis/chat/faults/delta-role';
-import { earlyFinish } from '../../apis/chat/faults/early-finish';
+import { finishReasons } from '../../apis/chat/faults/finish-reasons';
 import { reasoningName } from '../../apis/chat/faults/reasoning-name';
 import { thoughtIndex } from '../../apis/chat/faults/thought-index';
 import { usageChunk } from '../../apis/chat/faults/usage-chunk';
@@ -25,7 +25,6 @@ import { clientGaveUp } from './client-gave-up';
 import { contextOverflow } from './context-overflow';
 import { cumulativeDeltas } from './cumulative-deltas';
 import { errorInside200 } from './errors';
-import { finishReasonWord } from './finish-reason-word';
 import { framing } from './framing';
 import { harmony } from './harmony';
 import { keepaliveEvent } from './keepalive-event';
@@ -38,7 +37,6 @@ import { strayTokens } from './stray-tokens';
 import { thinkTags } from './think-tags';
 import { toolName } from './tool-name';
 import { streamUnterminated } from './unterminated';
-import { wrongWrapping } from './wrong-wrapping';
 
 const ofForm = (fault: Fault): Fault => inTranslation('mended', fault);
 const ofClient = (fault: Fault): Fault => inTranslation('client', fault);
@@ -58,7 +56,6 @@ export const streamFaults: Fault[] = [
   ofForm(anthropicUsage),
   ofForm(deltaRole),
   ofForm(contentParts),
-  ofForm(finishReasonWord),
   cumulativeDeltas,
   ofForm(callDeltas),
   { checks: [], rules: [answerInReasoning] },
@@ -83,7 +80,6 @@ export const streamFaults: Fault[] = [
   ofForm(keepaliveEvent),
   ofClient(clientGaveUp),
   // It holds the finish reason back, so the rule that closes a finished stream must see that first.
-  ofForm(earlyFinish),
+  ofForm(finishReasons),
   ofForm(otherForm),
-  ofForm(wrongWrapping),
 ];

@@ -2,21 +2,33 @@ import { z } from 'zod';
 import { apiOfUrl } from '../../apis';
 import { keepChunksTogether } from '../../apis/chat/faults/chunk-identity';
 import { BlockEventReader } from '../../apis/common/replies/block-events';
-import { apiOfEvent } from '../../apis/detect';
-import { DIALECTS } from '../../apis/dialects';
+import { apiOfEvent, envelopeOf } from '../../apis/detect';
+import { DIALECTS, dialectOf } from '../../apis/dialects';
 import { API_TITLES } from '../../model/apis';
 import { answerIn, type BlockEvent } from '../../model/block-event';
-import { clientSaw } from '../../model/capture';
-import { headerValue, withoutHeaders } from '../../model/headers';
-import { asObject } from '../../model/json';
+import { type Api, clientSaw } from '../../model/capture';
+import type { DecodedResponse, Subject } from '../../model/decoded';
+import { type HeaderList, headerValue, withoutHeaders } from '../../model/headers';
+import { asObject, type JsonObject } from '../../model/json';
+import type { Prompt } from '../../model/prompt';
 import { isServerApi } from '../../model/server';
 import { framingOf } from '../../wire/framers';
+import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
 import { chunk, completion, DONE } from '../examples/replies';
 import type { ReplyRewriter, RuleReply } from '../rule';
-import { atFrame, endedAnswerOf, isSecondHand, isStream, requestOf } from '../support/answer';
-import { asksForStream, promptAnswered } from './support/declared-tools';
+import { atFrame, endedAnswerOf, isSecondHand, isStream, quoted, requestOf } from '../support/answer';
+import { promptAnswered } from './support/declared-tools';
 import { idMaker } from './support/ids';
+
+const hasLines = (api: Api): boolean => dialectOf(api).streamsAs === 'lines';
+
+/** Its API's default counts only for a whole request, and not for an excerpt. */
+function asksForStream({ stream, model }: JsonObject, prompt: () => Prompt | null): boolean | undefined {
+  if (typeof stream === 'boolean') return stream;
+  const read = model === undefined ? null : prompt();
+  return read?.messages.length ? read.stream : undefined;
+}
 
 /** Reads all of a reply, in any form and API, and writes it again as the client asked for it. */
 function converting({ request, status, headers }: RuleReply, asStream: boolean): ReplyRewriter['convert'] {
@@ -52,7 +64,7 @@ function converting({ request, status, headers }: RuleReply, asStream: boolean):
   };
 }
 
-const document = whole(completion({ content: 'Hi' }));
+const document = completion({ content: 'Hi' });
 const stream = [chunk({ role: 'assistant', content: 'Hi' }, 'stop'), DONE];
 const choices = ['A', 'B'].map((content) => ({ message: { content }, finish_reason: 'stop' }));
 
@@ -61,27 +73,61 @@ const rule = defineReplyRule({
   title: 'Stream a reply, or not, as the client asked',
   description:
     "For a server that ignores the request's stream field. The reply is held until it is whole, and written again " +
-    "in the other form. Lossy: it keeps text, reasoning, calls and usage, but not the server's other fields.",
+    "in the other form. Lossy: it keeps text, reasoning, calls and usage, but not the server's other fields. " +
+    'A stream that only has the wrong content type gets the right one, and is not held.',
   apis: ['chat', 'responses', 'anthropic', 'ollama'],
   safety: 'lossy',
   options: z.object({
     always: z
       .boolean()
       .default(false)
-      .describe(
-        'Do so for every reply: for a server whose content type hides the form, or that answers in another API.',
-      ),
+      .describe('Do so for every reply: for a server that wraps it wrongly, or answers in another API.'),
   }),
   reply(reply, { always }) {
-    const { body } = reply.request;
+    const { api, body } = reply.request;
     const wantsStream = asksForStream(body, () => promptAnswered(reply));
-    const isCall = reply.status === 200 && body.model !== undefined && !body.type && wantsStream !== undefined;
-    return isCall && (always || wantsStream !== reply.streamed) ? { convert: converting(reply, wantsStream) } : null;
+    if (reply.status !== 200 || body.model === undefined || body.type || wantsStream === undefined) return null;
+    if (always || wantsStream !== reply.streamed) return { convert: converting(reply, wantsStream) };
+    const isMislabelled =
+      wantsStream && !hasLines(api) && framingOf(headerValue(reply.headers, 'content-type')) === 'whole';
+    return isMislabelled ? { headers: { 'content-type': 'text/event-stream' } } : null;
   },
 });
 
 const ALWAYS = [{ rule: rule.id, options: { always: true } }];
 
+/** What is wrong with the way in which a reply is packed. */
+function misfitOf(api: Api, answer: DecodedResponse, wantsStream: boolean, type: string): string | undefined {
+  const { framing, frames } = answer;
+  if (wantsStream && hasLines(api))
+    return framing === 'sse' ? 'The stream has `data:` events, where this API has plain JSON lines' : undefined;
+  if (wantsStream !== isStream(answer))
+    return `The request asks for ${wantsStream ? 'a stream, but the reply is one document' : 'no stream, but the reply is one'}`;
+  if (framing === 'ndjson') return 'The stream is plain JSON lines, with no `data:` prefix to make them events';
+  const envelope = !wantsStream && envelopeOf(asObject(frames[0]?.json));
+  if (envelope) return `The reply is wrapped in an envelope, under \`${envelope}\``;
+  if (!wantsStream && frames[0]?.data?.trimEnd().endsWith('[DONE]'))
+    return 'The JSON of the reply has `[DONE]` after it';
+  const isLabelled = (framingOf(type) === 'sse') === wantsStream;
+  return isLabelled
+    ? undefined
+    : `The reply is ${wantsStream ? 'a' : 'no'} stream, but its Content-Type is ${quoted(type)}`;
+}
+
+function inPacking(subject: Subject, answer: DecodedResponse): Report[] {
+  const { api, capture, request } = subject;
+  const type = headerValue(clientSaw(capture)?.headers ?? [], 'content-type') ?? '';
+  const wantsStream = asksForStream(requestOf(subject), () => request.prompt);
+  const misfit =
+    wantsStream !== undefined && capture.transport !== 'websocket' && misfitOf(api, answer, wantsStream, type);
+  if (!misfit) return [];
+  // The rule acts by itself only on what the head and the first bytes show.
+  const seemsStreamed = framingOf(type) !== 'whole' || isStream(answer);
+  const shows = seemsStreamed !== wantsStream || (answer.framing === 'sse' && !hasLines(api));
+  return [{ severity: 'warning', message: `${misfit}.`, place: atFrame(0), fix: shows ? [{ rule: rule.id }] : ALWAYS }];
+}
+
+const asJson: HeaderList = [['content-type', 'application/json']];
 const asking = (streams: boolean): { request: { model: string; stream: boolean } } => ({
   request: { model: 'm', stream: streams },
 });
@@ -90,9 +136,9 @@ const check = defineReplyCheck({
   id: 'reply-in-other-form',
   title: 'A reply in another form than was asked for',
   description:
-    "A gateway passed on its upstream's own API, ignored the request's stream field, or made a choice of each block.",
+    "A gateway passed on its upstream's own API, ignored the request's stream field, wrapped the reply wrongly, or made a choice of each block.",
   affects: 'Midstream shows the blocks, but the client finds none: it reports an empty reply or a parse error.',
-  apis: ['chat', 'responses', 'anthropic', 'gemini'],
+  apis: ['chat', 'responses', 'anthropic', 'gemini', 'ollama'],
   rule,
   run(subject) {
     const { api, capture } = subject;
@@ -100,7 +146,8 @@ const check = defineReplyCheck({
     const first = answer?.frames.find(({ json }) => json);
     const spoken = first && apiOfEvent(asObject(first.json), first.name);
     // An API that was told from the request's shape is only a guess.
-    if (!answer || !spoken || apiOfUrl(capture.request.url) !== api) return [];
+    if (!answer || apiOfUrl(capture.request.url) !== api) return [];
+    if (!spoken) return answer.reply.choices[0].blocks.length > 0 ? inPacking(subject, answer) : [];
     const place = atFrame(first.index);
     const { model, n, messages } = requestOf(subject);
     if (spoken !== api) {
@@ -113,23 +160,15 @@ const check = defineReplyCheck({
       const affects = 'Most clients read only the first, and miss the rest.';
       return [{ severity: 'warning', message, affects, place, fix: tried(subject, keepChunksTogether).fix }];
     }
-    const stream = asksForStream(requestOf(subject), () => subject.request.prompt);
-    if (stream !== !isStream(answer) || capture.transport === 'websocket') return [];
-    const message = `The request asks for ${stream ? 'a' : 'no'} stream, but the reply is ${stream ? 'one document' : 'a stream'}.`;
-    // The rule acts on the form that the reply's head declares.
-    const isDeclared =
-      (framingOf(headerValue(clientSaw(capture)?.headers ?? [], 'content-type')) === 'whole') === stream;
-    return [{ severity: 'warning', message, place, fix: isDeclared || !stream ? [{ rule: rule.id }] : ALWAYS }];
+    return inPacking(subject, answer);
   },
   examples: [
     ['Chunks on Messages', 'error', stream, { api: 'anthropic', ...asking(true) }],
-    ['No stream', 'warning', document, asking(true)],
-    [
-      'A document that is labelled as a stream',
-      'warning',
-      [JSON.stringify(completion({ content: 'Hi' }))],
-      asking(true),
-    ],
+    ['No stream', 'warning', whole(document), asking(true)],
+    ['A document labelled as a stream', 'warning', [JSON.stringify(document)], asking(true)],
+    ['A stream labelled as JSON', 'warning', { events: stream, headers: asJson }, asking(true)],
+    ['An envelope', 'warning', whole({ data: document, success: true }), asking(false)],
+    ['[DONE] after a document', 'warning', [JSON.stringify(document), DONE], asking(false)],
     ['A stream that was not asked for', 'warning', stream, asking(false)],
     ['A choice for each block', 'warning', whole({ choices }), { request: { messages: [] }, unrepairable: true }],
     [

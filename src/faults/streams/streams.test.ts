@@ -33,7 +33,7 @@ it.each([
   ],
 ])('a sound %s stream passes the safe rules unchanged, each event before the next', (api, events) => {
   // These have to see a text begin, or a call's arguments or the stream end, before they let it pass.
-  const holding = ['fit-argument-types', 'send-finish-last', ...(api === 'chat' ? [] : ['split-think-tags'])];
+  const holding = ['fit-argument-types', 'repair-finish-reasons', ...(api === 'chat' ? [] : ['split-think-tags'])];
   const safe = streamFaults
     .flatMap(({ rules }) => rules)
     .filter((rule) => safetyOf(rule) === 'safe')

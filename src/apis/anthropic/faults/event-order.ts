@@ -19,6 +19,7 @@ const SIGNS = {
   stray: ['warning', (type) => `\`${type}\` repeats an earlier event, or is for no open block.`],
   stoppedEarly: ['error', () => "A tool's input goes on after its `content_block_stop`."],
   notStopped: ['warning', (type) => `\`${type}\` comes while a block has had no \`content_block_stop\`.`],
+  foreignReason: ['warning', () => "The stop reason is one of Chat Completions' words."],
   unnamed: ['error', (type) => `\`${type}\` has no \`event:\` line of that name, so the Anthropic SDKs skip it.`],
 } satisfies Signs;
 
@@ -27,6 +28,10 @@ const BEYOND_REPAIR = {
   afterStop: ['error', () => 'A block starts after `message_stop`, which ended the reply.'],
   lateSignature: ['warning', () => 'A signature comes after its thinking block has stopped.'],
 } satisfies Signs;
+
+const OWN_REASONS = new Map<unknown, string>(
+  Object.entries({ stop: 'end_turn', tool_calls: 'tool_use', length: 'max_tokens' }),
+);
 
 /** A block as the client knows it. `given` is the server's index for it. */
 interface SentBlock {
@@ -108,7 +113,9 @@ class MessagesRepair {
     this.owesStop ||= Boolean(event.stop_reason ?? asObject(event.delta).stop_reason);
     if (this.owesStop || event.type === 'message_stop')
       for (const sent of this.sent.values()) this.stop(sent, SIGNS.notStopped);
-    return event;
+    const stop_reason = OWN_REASONS.get(asObject(event.delta).stop_reason);
+    if (stop_reason) this.note(SIGNS.foreignReason);
+    return stop_reason ? mapMember(event, 'delta', (delta) => ({ ...delta, stop_reason })) : event;
   }
 
   private start(event: JsonObject): JsonObject {
@@ -192,7 +199,7 @@ export const repairAnthropicStream = defineReplyRule({
   description:
     'Opens a block of the right type for each delta, stops blocks that are left open, and numbers blocks without ' +
     'gaps. It drops a second message_start, and supplies a missing one, missing event: lines, and the message_stop ' +
-    'after a stop reason.',
+    "after a stop reason. A stop reason of Chat's becomes this API's.",
   apis: ['anthropic'],
   reply: (reply) => new MessagesRepair(reply),
 });
@@ -201,6 +208,11 @@ const unnamed = `data: ${JSON.stringify(text)}\n\n`;
 const signature = { ...text, delta: { type: 'signature_delta', signature: 's' } };
 const input = { ...text, delta: { type: 'input_json_delta', partial_json: '{}' } };
 const use = { ...blockStart(0, 'text'), content_block: { type: 'tool_use', id: 'a', name: 'read', input: {} } };
+const stopped = (stop_reason: string): Events => [
+  MESSAGE_START,
+  { ...MESSAGE_END[0], delta: { stop_reason } },
+  ...MESSAGE_END.slice(1),
+];
 const resumed = { ...MESSAGE_START, message: { ...MESSAGE_START.message, content: [{ type: 'text', text: 'So.' }] } };
 
 const check = defineReplyCheck({
@@ -221,6 +233,7 @@ const check = defineReplyCheck({
     ['Input after its stop', 'error', stream(use, blockStop(0), input), { becomes: stream(use, input, blockStop(0)) }],
     ['A call that takes no input', null, stream(use, blockStop(0)), { becomes: null }],
     ['A block after the end', 'error', [...stream(), ...block(0, 'text')], { unrepairable: true }],
+    ["Chat's stop reason", 'warning', stopped('stop'), { becomes: stopped('end_turn') }],
     ['No event line', 'error', stream(blockStart(0, 'text'), unnamed), { says: '`event:`' }],
     ['A start that already holds a block', null, [resumed, ...block(1, 'text'), ...MESSAGE_END]],
     ['Overlapping blocks', null, stream(blockStart(0, 'text'), text, ...block(1, 'thinking'), blockStop(0))],

@@ -3,13 +3,12 @@ import type { Api, ResponseHead } from '../../../model/capture';
 import type { Framing, TimedFrame } from '../../../model/frame';
 import { asObject, isObject, type JsonObject } from '../../../model/json';
 import { jsonFault } from '../../../wire/parse';
-import { apiOfEvent } from '../../detect';
+import { apiOfEvent, envelopeOf } from '../../detect';
 import type { EventReader } from '../../dialect';
 import { DIALECTS } from '../../dialects';
 import { numeric } from '../content';
 import { Assembler } from './assembler';
 import { readCutBody } from './cut-body';
-import { envelopeOf } from './document';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
 import { eventsOf, isDone, isKeepaliveData, isPlainEvent } from './events';
 

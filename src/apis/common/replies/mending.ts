@@ -63,8 +63,6 @@ export interface Mending {
 
   /** The finish reason of a reply with calls, where that has one of its own. */
   callsReason?: string;
-  /** Words that servers send as a finish reason, and what this API has in their place. */
-  foreignReasons?: [words: RegExp, own: string | null][];
   /** Whole arguments are a string of JSON, and not an object. */
   argumentsAreText?: boolean;
   /** Where no event closes a call: a further event that adds this text to the arguments in the object at `path`. */

@@ -14,10 +14,3 @@ export function promptAnswered({ prompt, request: { api, body, url } }: RuleRepl
 export const declaredTools = (reply: RuleReply): ToolSpec[] => promptAnswered(reply)?.tools ?? [];
 
 export const declaredNames = (reply: RuleReply): string[] => declaredTools(reply).map(({ name }) => name);
-
-/** Whether a request asks for a stream. Its API's default counts only for a whole request, and not for an excerpt. */
-export function asksForStream({ stream, model }: JsonObject, prompt: () => Prompt | null): boolean | undefined {
-  if (typeof stream === 'boolean') return stream;
-  const read = model === undefined ? null : prompt();
-  return read?.messages.length ? read.stream : undefined;
-}
