@@ -21,8 +21,8 @@ const rule = defineReplyRule({
   title: 'Turn tool-call markup into calls',
   description:
     'For a server whose tool parser misses calls. Markup becomes a call only if it is closed, ends the message, ' +
-    'stands outside code and names a declared tool. So does an answer that is nothing but such a call. This turns text into an action: a file that the model quotes ' +
-    'could trigger it, so no profile or fix switches it on.',
+    'stands outside code and names a declared tool. So does an answer that is nothing but such a call. This turns ' +
+    'text into an action: a file that the model quotes could trigger it, so no profile or fix switches it on.',
   group: 'Tools',
   apis: apisWith('recast'),
   safety: 'lossy',

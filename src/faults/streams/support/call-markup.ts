@@ -23,7 +23,7 @@ const oneOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => so
 export const CALL_MARKER = new RegExp(
   oneOf(
     /(?:\]<\]\w+\[>\[)?<[^\s<>/]{0,24}?(?:tools?[_▁]?(?:call|use|prefix)|function(?:=|_call)|invoke\b|arg_key)/,
-    /<[\w:]*(?:call\w*|function|tool) (?:name|tool)=/,
+    /<[\w:]{0,24}(?:call\w{0,24}|function|tool) (?:name|tool)=/,
     /<TOOL_?CALL|\[TOOL_(?:CALLS?|REQUEST)\]|<\|(?:python_tag|START_ACTION|action_start)\|>|<\|open\|>(?:tools|call)/,
     /(?:<\|start\|>assistant(?:<\|channel\|>\w+)?|<\|channel\|>\w+) to=/,
   ),

@@ -14,9 +14,13 @@ export interface Splitter {
   readonly isOver: boolean;
 }
 
+/** A model that loops on white space is not waited for, since each fragment would have all of it read again. */
+const MOST_LEADING_SPACE = 1000;
+
 /** Whether text begins with one of the markers, after white space. Undefined while it still may. */
 export function beginsWith(text: string, markers: string[]): boolean | undefined {
   const start = text.trimStart();
+  if (text.length - start.length > MOST_LEADING_SPACE) return false;
   if (markers.some((marker) => start.startsWith(marker))) return true;
   return markers.some((marker) => marker.startsWith(start)) ? undefined : false;
 }
