@@ -35,9 +35,6 @@ export function parseBaseUrl(text: string, what: string): URL {
 /** People paste the URL of a call, from a server's docs, where its base is meant. */
 const ENDPOINT = /\/chat\/completions$|(?<=\/v1)\/(responses|messages|completions)$|\/api\/(chat|generate)$/;
 
-/** Such a base URL is followed by an endpoint's bare name, though most agents are set up to send `/v1` first. */
-const HAS_VERSION = /\/v\d\w*(\/openai)?$|.\/chat\/completions$/;
-
 /**
  * A request's path and query appended to a base URL's. Segments that end the one and begin the other appear once, so
  * `/v1` may be given to the agent, to Midstream or to both. The base's query parameters fill in for missing ones.
@@ -49,7 +46,8 @@ export function joinPath(base: URL, target: string): string {
   let overlap = 0;
   while (overlap >= 0 && !`${path}/`.startsWith(`${prefix.slice(overlap)}/`))
     overlap = prefix.indexOf('/', overlap + 1);
-  const rest = overlap < 0 && HAS_VERSION.test(whole) ? path.replace(/^\/v1(?=\/)/, '') : path;
+  // What stands before a pasted endpoint is exact, so the client's `/v1` has no place after it.
+  const rest = overlap < 0 && prefix !== whole ? path.replace(/^\/v1(?=\/)/, '') : path;
   const joined = (overlap < 0 ? prefix : prefix.slice(0, overlap)) + rest || '/';
 
   if (!base.search) return query === undefined ? joined : `${joined}?${query}`;

@@ -17,6 +17,7 @@ const NO_SUCH_PATH =
 const NO_SUCH_THING =
   /\b(item|response|conversation|container|prompt|vector.store|cached.?content|thread|file)s?\b.{0,20}(\bid\b|['"`]\w+[-_]\w)|(item|response|file)_not_found|no such (item|file object)/i;
 const VERSION = /\/v\d+(alpha|beta)?\d?(?=\/|$)/;
+const SECOND_VERSION = /(?<=\/v\d\w*(\/openai)?)\/v1$/;
 /** Where servers that people use keep an API, besides the place that its own vendor gives it. */
 const OTHER_PREFIXES = ['', '/api/v1', '/openai/v1', '/anthropic/v1', '/v1beta/openai', '/api'];
 
@@ -51,6 +52,7 @@ export function pathCorrections(decoded: Decoded): { likely: PathCorrection[]; p
   const likely = [
     ...advised.map(([, to = '']) => to),
     twice,
+    from.replace(SECOND_VERSION, ''),
     ...(VERSION.test(from) || from.endsWith(usual) ? [] : [from + usual]),
   ];
   const root = from.replace(VERSION, '');
@@ -67,7 +69,7 @@ export const wrongPath = defineCheck({
   id: 'wrong-path',
   title: 'The base URL has the wrong path',
   description:
-    'The server has nothing at this path, which lacks `/v1` or has a part of itself twice. The fix corrects the path on its way.',
+    'The server has nothing at this path, which lacks `/v1`, or has a version or another part twice. The fix corrects the path on its way.',
   affects: 'Every request of this client',
   apis: SERVER_APIS,
   run(subject) {
@@ -93,6 +95,13 @@ export const wrongPath = defineCheck({
       reply: NOT_FOUND,
       finds: 'error',
       says: 'should be /v1/messages.',
+    },
+    'A base URL with another version, for a client that adds /v1': {
+      url: '/v1beta/openai/v1/chat/completions',
+      request,
+      reply: NOT_FOUND,
+      finds: 'error',
+      says: 'should be /v1beta/openai/chat/completions.',
     },
     'A whole address given as the base URL': {
       url: '/v1/chat/completions/chat/completions',
