@@ -27,6 +27,8 @@ export interface Pipe {
   readonly untouched: boolean;
   /** Whether it tells the client of a cut in the reply itself, so that the connection need not be cut. */
   readonly endsItself?: boolean;
+  /** The last piece, if the client can make sense of it only when it arrives apart from those before it. */
+  readonly apart?: Uint8Array;
   push(chunk: Uint8Array): Uint8Array[];
   /** `clean` is false when the connection was cut. */
   end(clean: boolean): Uint8Array[];

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { setTimeout as pause } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
 import { type HeaderList, headerValue, withHeader, withoutHeaders } from '../model/headers';
 import { LIMITS } from '../model/limits';
@@ -7,7 +8,7 @@ import { type ContentDecoder, createContentDecoder } from '../wire/encoding';
 import type { Downstream } from './downstream';
 import type { ExchangeCopy, Head } from './exchange-copy';
 
-/** Where the body of a server's reply goes. A leg that works in another thread promises when it has ended. */
+/** Where the body of a server's reply goes. A leg that cannot end at once promises when it has ended. */
 export interface ReplyLeg {
   write(bytes: Uint8Array): boolean;
   end(trailers?: HeaderList): unknown;
@@ -16,6 +17,9 @@ export interface ReplyLeg {
 
 export type ReplyClient = Pick<Downstream, 'head' | 'write' | 'end' | 'cut'> & Partial<Pick<Downstream, 'onDrain'>>;
 type ReplyCopy = Pick<ExchangeCopy, 'head' | 'chunk' | 'note' | 'now'> & { ended: Promise<unknown> };
+
+/** Long enough for a client to have read all that came before a piece that is to arrive apart. */
+const APART_MS = 100;
 
 /** Runs `next` once a leg has ended: at once, unless that is promised. */
 export function afterEnd(ending: unknown, next: () => void): void {
@@ -66,6 +70,7 @@ class RewrittenReply implements ReplyLeg {
   /** The server's own bytes, until the client has been sent a head. */
   private readonly held: Uint8Array[] = [];
   private state: 'holding' | 'passing' | 'closed' | DeliveredSide = 'holding';
+  private delayed: Promise<unknown> | undefined;
   private readonly clock: NodeJS.Timeout | undefined;
 
   constructor(
@@ -93,17 +98,21 @@ class RewrittenReply implements ReplyLeg {
     );
   }
 
-  end(trailers?: HeaderList): void {
+  end(trailers?: HeaderList): unknown {
     this.finish(true);
+    if (this.state === 'closed') return undefined;
     // A trailer may be a digest of the server's own bytes.
-    if (this.state !== 'closed') this.client.end(this.state === 'passing' ? trailers : undefined);
+    return this.endClient(this.state === 'passing' ? trailers : undefined);
   }
 
-  cut(): void {
+  cut(): unknown {
     this.finish(false);
-    if (this.state === 'closed') return;
-    if (this.pipe.endsItself && this.state !== 'passing') this.client.end();
-    else this.client.cut();
+    if (this.state === 'closed') return undefined;
+    return this.pipe.endsItself && this.state !== 'passing' ? this.endClient() : this.client.cut();
+  }
+
+  private endClient(trailers?: HeaderList): unknown {
+    return this.delayed ? this.delayed.then(() => this.client.end()) : this.client.end(trailers);
   }
 
   private tick(): void {
@@ -147,7 +156,10 @@ class RewrittenReply implements ReplyLeg {
     }
     if (typeof this.state === 'string') return true;
     let ready = true;
-    for (const piece of pieces) ready = this.client.write(piece);
+    for (const piece of pieces) {
+      if (piece === this.pipe.apart) this.delayed = pause(APART_MS).then(() => this.client.write(piece));
+      else ready = this.client.write(piece);
+    }
     this.state.add(pieces);
     return ready;
   }

@@ -27,14 +27,8 @@ function writeBlock(part: Content): JsonObject | undefined {
       return { type: 'thinking', thinking: part.text, signature: part.signature ?? '' };
     case 'tool_call': {
       const type = part.style === 'server' ? part.sources[0] : 'tool_use';
-      const serverName = part.style === 'server' ? part.namespace : undefined;
-      return defined({
-        type,
-        id: part.callId,
-        name: part.name,
-        server_name: serverName,
-        input: argumentsObject(part.arguments),
-      });
+      const server_name = part.style === 'server' ? part.namespace : undefined;
+      return defined({ type, id: part.callId, name: part.name, server_name, input: argumentsObject(part.arguments) });
     }
     case 'tool_result': {
       if (part.wire) return { ...asObject(part.wire), tool_use_id: part.callId };
@@ -98,15 +92,11 @@ function enter(prompt: Prompt): Prompt {
     if (part.kind === 'reasoning') return /claude/i.test(model) && !part.signature && !part.encrypted ? [] : part;
     return 'callId' in part && part.callId ? { ...part, callId: part.callId.replace(/[^\w-]/g, '_') } : part;
   });
-  return withAllowedTools({
-    ...fitted,
-    tools: prompt.tools.map((tool) => ({
-      ...tool,
-      strict: undefined,
-      schema: { type: 'object', ...asObject(tool.schema) },
-    })),
-    generation: fitGeneration(prompt.generation, model),
-  });
+  const tools = prompt.tools.map(({ strict, ...tool }) => ({
+    ...tool,
+    schema: { type: 'object', ...asObject(tool.schema) },
+  }));
+  return withAllowedTools({ ...fitted, tools, generation: fitGeneration(prompt.generation, model) });
 }
 
 const asBlocks = (content: Json | undefined): Json[] =>

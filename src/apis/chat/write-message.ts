@@ -45,7 +45,7 @@ function writeCall(part: Part, sent: JsonObject): JsonObject | undefined {
   if (part.kind !== 'tool_call') return writePart(part);
   const { callId: id, name, signature } = part;
   const call = { name, arguments: part.arguments };
-  if (sent.name && !sent.function) return defined({ id, ...call });
+  if (memberOf(part) === 'function_call' || (sent.name && !sent.function)) return defined({ id, ...call });
   const typed =
     part.style === 'freeform'
       ? { type: 'custom', custom: { name, input: part.arguments } }

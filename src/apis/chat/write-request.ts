@@ -26,9 +26,7 @@ function withOneText(parts: Part[]): Part[] {
   const texts = parts.filter(({ kind }) => kind === 'text');
   if (texts.length < 2 || parts.some(({ kind }) => kind === 'other')) return parts;
   const joined: Part = { ...text(joinTexts(texts), 'content'), path: NEW };
-  return parts
-    .map((part) => (part === texts[0] ? joined : part))
-    .filter((part) => part === joined || part.kind !== 'text');
+  return parts.flatMap((part) => (part === texts[0] ? joined : part.kind === 'text' ? [] : part));
 }
 
 export const chatWriter: RequestWriter = {

@@ -73,9 +73,9 @@ function stream(context: ReplyContext): StreamWriter {
     },
     end: (ending) => frame(responseOf([], started, context, ending)) + (isArray ? ']' : ''),
     fail(failure) {
-      // Google's SDK takes an error under `data:` for an empty response, and throws on a bare one.
+      // Newer SDKs of Google's throw on an error under `data:`. Older ones need it bare, and in a read of its own.
       const error = JSON.stringify(writeGeminiError(failure).body);
-      return isArray ? `${frame(error)}]` : error;
+      return frame(error) + (isArray ? ']' : error);
     },
     keepAlive: () => '\n',
   });

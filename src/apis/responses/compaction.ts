@@ -63,11 +63,7 @@ export function compactionReplies(usual: ReplyForm, input: Json[]): ReplyForm {
         if (event.type === 'start' || event.type === 'fail') return [event];
         return event.type === 'end' ? [...eventsOfBlock(compactionOf({ ...event, blocks }, context)), event] : [];
       };
-      return {
-        contentType: writer.contentType,
-        write: (event) => eventsFor(event).reduce((text, each) => text + writer.write(each), ''),
-        keepAlive: () => writer.keepAlive(),
-      };
+      return { ...writer, write: (event) => eventsFor(event).map(writer.write).join('') };
     },
     whole(answer, context) {
       const compaction = compactionOf(answer, context);

@@ -45,17 +45,12 @@ function writeTool(tool: ToolSpec, sent: JsonObject): JsonObject {
 
 /** The tools of `additional_tools` are among the prompt's own, and what one agent writes to another is text. */
 function leave(prompt: Prompt): Prompt {
-  const plain = (part: Part): Part[] => {
-    if (part.kind !== 'other') return [part];
-    if (part.type === 'additional_tools') return [];
-    if (part.type !== 'agent_message') return [part];
+  return mapParts(prompt, (part) => {
+    if (part.kind !== 'other') return part;
+    if (part.type !== 'agent_message') return part.type === 'additional_tools' ? [] : part;
     const said = [asObject(part.wire).content].flat().map((each) => asObject(each).encrypted_content ?? each ?? '');
-    return [{ ...text(resultText(said), part.type), path: part.path }];
-  };
-  return {
-    ...prompt,
-    messages: prompt.messages.map((message) => ({ ...message, parts: message.parts.flatMap(plain) })),
-  };
+    return { ...text(resultText(said), part.type), path: part.path };
+  });
 }
 
 /** These reason whether they are asked to or not. */

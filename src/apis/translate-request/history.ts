@@ -6,6 +6,8 @@ import { joinTexts } from '../common/requests/spelling';
 import { detachedFile, isFile } from './files';
 import type { Losses } from './losses';
 
+export const isCited = (part: Part): boolean => part.kind === 'text' && Boolean(part.citations?.length);
+
 /** A piece of a tool's result that is neither text nor a file is still something that the model can read. */
 function detachedPiece(piece: Content, path: JsonPath, losses: Losses): Content {
   if (piece.kind === 'text') return text(piece.text, 'text');
@@ -23,23 +25,18 @@ export function detach(prompt: Prompt, losses: Losses): Prompt {
     const common = { sources: [], path, signature };
     switch (part.kind) {
       case 'text':
-        if (part.citations?.length) losses.add(path, 'Citations cannot be passed on.', false);
+        if (isCited(part)) losses.add(path, 'Citations cannot be passed on.', false);
         return { kind: 'text', text: part.text, ...common };
       case 'reasoning':
         return { kind: 'reasoning', form: 'text', text: part.text, encrypted: part.encrypted, ...common };
-      case 'tool_call':
-        if (part.style !== 'server') {
-          return {
-            kind: 'tool_call',
-            name: part.name,
-            arguments: part.arguments || '{}',
-            callId: part.callId,
-            ...common,
-          };
-        }
-        hostedCalls.add(part.callId);
-        losses.add(path, `The call of the built-in tool ${part.name} and its result cannot be passed on.`, true);
+      case 'tool_call': {
+        const { name, callId, style } = part;
+        if (style !== 'server')
+          return { kind: 'tool_call', name, arguments: part.arguments || '{}', callId, ...common };
+        hostedCalls.add(callId);
+        losses.add(path, `The call of the built-in tool ${name} and its result cannot be passed on.`, true);
         return [];
+      }
       case 'tool_result': {
         if (part.wire || (part.callId && hostedCalls.has(part.callId))) return [];
         const { callId, name, isError } = part;
@@ -66,9 +63,8 @@ export function dropForeign(prompt: Prompt, foreign: Set<Part>, losses: Losses):
     const isSealed = part.signature || (part.kind === 'reasoning' && part.encrypted);
     if (isSealed) losses.add(part.path, "Another vendor's signature or sealed reasoning cannot be passed on.", false);
     if ((part.kind === 'text' || part.kind === 'reasoning') && !part.text) return [];
-    return isSealed
-      ? { ...part, signature: undefined, ...(part.kind === 'reasoning' && { encrypted: undefined }) }
-      : part;
+    const unsealed = { signature: undefined, encrypted: undefined };
+    return isSealed ? { ...part, ...unsealed } : part;
   });
 }
 
@@ -79,38 +75,42 @@ export function dropForeign(prompt: Prompt, foreign: Set<Part>, losses: Losses):
  */
 export function pairCalls(prompt: Prompt): Prompt {
   let count = 0;
-  let isAnswering = false;
   const ids = new Set<string | undefined>([undefined]);
   // The calls of this turn that still wait, and those of earlier turns, with the ids that the client knows them by.
-  let open: { given: string | undefined; call: ContentOf<'tool_call'> }[] = [];
+  const open: { given: string | undefined; call: ContentOf<'tool_call'> }[] = [];
   const earlier = new Map<string | undefined, ContentOf<'tool_call'>>();
 
   function answered({ callId, name }: ContentOf<'tool_result'>): ContentOf<'tool_call'> | undefined {
-    const isKnown = callId !== undefined && (ids.has(callId) || !name);
-    const at = open.findIndex(({ given, call }) => (isKnown ? given === callId : !name || name === call.name));
+    const isKnown = callId !== undefined && ids.has(callId);
+    const at = open.findIndex(({ given, call }) => {
+      if (isKnown) return given === callId;
+      return name ? name === call.name : !(callId && given);
+    });
     if (at >= 0) return open.splice(at, 1)[0]?.call;
     const late = earlier.get(callId);
     earlier.delete(callId);
     return late;
   }
 
-  return mapParts(prompt, (part) => {
+  function paired(part: Part): Part {
     if (part.kind === 'tool_result') {
-      isAnswering = true;
       const call = answered(part);
       return { ...part, callId: call?.callId, name: call?.name ?? part.name };
     }
     if (part.kind !== 'tool_call') return part;
-    if (isAnswering) {
-      for (const { given, call } of open) if (given) earlier.set(given, call);
-      open = [];
-    }
-    isAnswering = false;
     let { callId } = part;
     while (ids.has(callId)) callId = `call_${String(++count).padStart(4, '0')}`;
     ids.add(callId);
     const call = callId === part.callId ? part : { ...part, callId };
     open.push({ given: part.callId, call });
     return call;
+  }
+
+  const messages = prompt.messages.map((message, at) => {
+    if (message.role === 'assistant' && prompt.messages[at - 1]?.role !== 'assistant') {
+      for (const { given, call } of open.splice(0)) if (given) earlier.set(given, call);
+    }
+    return { ...message, parts: message.parts.map(paired) };
   });
+  return { ...prompt, messages };
 }

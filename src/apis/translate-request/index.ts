@@ -1,7 +1,7 @@
 import type { Api } from '../../model/capture';
 import { UserError } from '../../model/errors';
 import { formatPath, isObject, type Json, type JsonObject } from '../../model/json';
-import { allParts, type Loss, type Prompt, type ToolSpec } from '../../model/prompt';
+import { allParts, type Loss, type Message, type Prompt, type ToolSpec } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
 import { mayBeRounded, parseExactly } from '../../wire/exact-integers';
 import { jsonFault } from '../../wire/parse';
@@ -12,7 +12,7 @@ import { writeRequest, writerOf } from '../common/requests/edit-request';
 import { modelInUrl } from '../common/requests/read-prompt';
 import { Source } from '../common/requests/request-writer';
 import { DIALECTS } from '../dialects';
-import { detach, dropForeign, pairCalls } from './history';
+import { detach, dropForeign, isCited, pairCalls } from './history';
 import { Losses, loseSettings, loseUnfitting, loseUnreadFields } from './losses';
 import { asFunctions } from './tools';
 import { arrangeTurns } from './turns';
@@ -64,7 +64,10 @@ export function translateRequest(
   const functions = asFunctions(client.leave?.(prompt) ?? prompt, losses);
   const detached = detach(functions.prompt, losses);
   const adapted = dropForeign(adapt(detached), new Set(allParts(detached)), losses);
-  const arranged = arrangeTurns(pairCalls(adapted), client.has, DIALECTS[to], losses);
+  // A passage is cut into texts where its citations begin and end.
+  const cited = new Set(prompt.messages.filter(({ parts }) => parts.some(isCited)).map(({ path }) => path));
+  const inPieces = ({ path }: Message): boolean => client.has.textInPieces || cited.has(path);
+  const arranged = arrangeTurns(pairCalls(adapted), DIALECTS[to], inPieces, losses);
   if (arranged.messages.length === 0) throw new UserError('The request has no messages.');
   // Only one reply can be translated back.
   const single = { ...arranged, generation: { ...arranged.generation, choices: undefined } };

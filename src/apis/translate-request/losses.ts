@@ -35,10 +35,16 @@ const BOOKKEEPING = new Set(
 );
 /** Without these, the answer may be another. */
 const MATERIAL =
-  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|modalities|response(Modalities|(Json)?Schema)|functions?(_call)?|images|role)$/;
+  /^(logit_bias|(top_)?logprobs|web_search_options|mcp_servers|container|prompt|suffix|audio|(response_?)?modalities|response(Json)?Schema|functions?(_call)?|images|role)$/i;
 
 const saysNothing = (value: Json | undefined): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** Text is what every server gives, and an empty object is what switches a search on. */
+const asksNothing = (name: string, value: Json | undefined): boolean =>
+  name === 'web_search_options'
+    ? !value
+    : saysNothing(value) || (/modalities$/i.test(name) && /^text$/i.test(`${value}`));
 
 /** The members of what was sent that our own spelling of it lacks: those that no reader understood. */
 function findUnread(sent: Json | undefined, ours: Json | undefined, path: JsonPath): JsonPath[] {
@@ -49,9 +55,10 @@ function findUnread(sent: Json | undefined, ours: Json | undefined, path: JsonPa
   if (!isObject(sent) || !isObject(ours)) return [];
   const names = new Map(Object.keys(ours).map((name) => [keyOf(sent, name), name]));
   return Object.entries(sent).flatMap(([key, value]) => {
-    const known = ours[names.get(key) ?? key];
+    const holdsMaterial = !BOOKKEEPING.has(key) && Object.keys(asObject(value)).some((name) => MATERIAL.test(name));
+    const known = ours[names.get(key) ?? key] ?? (holdsMaterial ? {} : undefined);
     if (known !== undefined) return findUnread(value, known, [...path, key]);
-    return saysNothing(value) || BOOKKEEPING.has(key) ? [] : [[...path, key]];
+    return asksNothing(key, value) || BOOKKEEPING.has(key) ? [] : [[...path, key]];
   });
 }
 

@@ -16,15 +16,9 @@ export function asFunctions(prompt: Prompt, losses: Losses): { prompt: Prompt; d
   const tools = [...names.tools].map(([name, tool]): ToolSpec => {
     const { path, schema, strict } = tool;
     const description = names.describe(tool);
-    if (tool.type !== 'custom')
-      return { type: 'function', name, description, schema: schema ?? NO_ARGUMENTS, strict, path };
-    return {
-      type: 'function',
-      name,
-      description: describeFreeform(description, schema),
-      schema: FREEFORM_SCHEMA,
-      path,
-    };
+    const plain = { type: 'function', name, description, schema: schema ?? NO_ARGUMENTS, path };
+    if (tool.type !== 'custom') return { ...plain, strict };
+    return { ...plain, description: describeFreeform(description, schema), schema: FREEFORM_SCHEMA };
   });
 
   const hosted = prompt.tools.filter((tool) => !isRunByClient(tool));
@@ -50,13 +44,7 @@ export function asFunctions(prompt: Prompt, losses: Losses): { prompt: Prompt; d
     const { style, namespace, ...call } = part;
     return { ...call, name: names.of(part), arguments: style ? wrapInput(part.arguments) : part.arguments };
   });
-  return {
-    prompt: {
-      ...renamed,
-      tools,
-      // Servers refuse a choice among no tools.
-      generation: tools.length > 0 ? { ...generation, toolChoice: choice, parallelCalls } : generation,
-    },
-    declared: names.tools,
-  };
+  // Servers refuse a choice among no tools.
+  const settings = tools.length > 0 ? { ...generation, toolChoice: choice, parallelCalls } : generation;
+  return { prompt: { ...renamed, tools, generation: settings }, declared: names.tools };
 }

@@ -53,6 +53,20 @@ describe.each(besides('responses'))('calls and results, toward %s', (to) => {
     expect(lines.join('\n')).toMatch(/user .*Done.*Hi$/s);
   });
 
+  it('are paired within the latest turn, where the user broke off an earlier call', () => {
+    const lines = linesOf(call('a', 'x'), user('No'), call('a', 'x'), output('x', '1'));
+    expect(lines).toEqual(['call a', 'user No', 'call a', 'result 1']);
+  });
+
+  it('are paired by order where only the result has an id', () => {
+    expect(linesOf(call('a', null), output('x', '1'))).toEqual(['call a', 'result 1']);
+  });
+
+  it("leave the user's turn last, though its result moved up", () => {
+    const lines = linesOf(call('a'), user('Well?'), assistant('Wait'), output('a', '1'));
+    expect(lines).toEqual(['call a', 'result 1', 'user Well?', 'assistant Wait', 'user [No text]']);
+  });
+
   it.runIf(to !== 'gemini')('get ids of their own, where the history has one twice', () => {
     const input = [user('Go'), call('a', 'x'), output('x', '1'), call('b', 'x'), output('x', '2')];
     const parts = translate('responses', { input }, to).read.messages.flatMap(({ parts }) => parts);
@@ -79,9 +93,23 @@ describe('a history', () => {
     expect(losses.map(({ place }) => place)).toEqual(lines[0] === 'call a' ? [] : ['messages[0]']);
   });
 
-  it.each(besides('chat'))("still ends on the user's turn where that is empty, toward %s", (to) => {
-    const { lines, losses } = translate('chat', { messages: [user('Go'), assistant('Yes?'), user('')] }, to);
-    expect([lines.at(-1), losses[0].place]).toEqual(['user [No text]', 'messages[2]']);
+  it.each(besides('chat'))("still ends on the user's turn where that is empty or blank, toward %s", (to) => {
+    for (const words of ['', ' \n']) {
+      const { lines, losses } = translate('chat', { messages: [user('Go'), assistant('Yes?'), user(words)] }, to);
+      expect([lines.at(-1), losses[0].place]).toEqual(['user [No text]', 'messages[2]']);
+    }
+  });
+
+  it.each(besides('anthropic'))('has a cited passage as one text, toward %s', (to) => {
+    const content = ['It is ', 'green', '.'].map((text, at) => ({ type: 'text', text, citations: at % 2 ? [{}] : [] }));
+    const { lines, losses } = translate('anthropic', { messages: [assistant(content)] }, to);
+    expect([lines, losses[0].place]).toEqual([['assistant It is green.'], 'messages[0].content[1]']);
+  });
+
+  it("loses nothing of a call in Chat's older form", () => {
+    const calling = { role: 'assistant', function_call: { name: 'a', arguments: '{}' } };
+    const messages = [calling, { role: 'function', name: 'a', content: '1' }];
+    expect(translate('chat', { messages }, 'ollama')).toMatchObject({ lines: ['call a', 'result 1'], losses: [] });
   });
 
   it('lists a role that no API has', () => {
@@ -116,6 +144,18 @@ describe('a history', () => {
     expect(read.tools).toMatchObject([{ name: 'late', schema: { type: 'object', properties: {} } }]);
     expect(losses).toEqual([]);
   });
+});
+
+it.each([
+  ['gemini', { generationConfig: { responseModalities: ['TEXT'] } }, []],
+  ['gemini', { generationConfig: { responseModalities: ['TEXT', 'IMAGE'] } }, ['generationConfig.responseModalities']],
+  ['gemini', { generation_config: { response_modalities: ['AUDIO'] } }, ['generation_config.response_modalities']],
+  ['chat', { modalities: ['text'], logit_bias: {} }, []],
+  ['chat', { web_search_options: {} }, ['web_search_options']],
+])('lists a field of %s only where it asks for something: %j', (api, fields, places) => {
+  const history = api === 'chat' ? { messages: [user('Go')] } : { contents: [{ parts: [{ text: 'Go' }] }] };
+  const { losses } = translate(api, { ...history, ...fields }, 'ollama');
+  expect(losses).toMatchObject(places.map((place) => ({ place, material: true })));
 });
 
 describe('a file', () => {

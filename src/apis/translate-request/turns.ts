@@ -5,7 +5,6 @@ import { type ContentOf, text } from '../common/content';
 import { isInOneOrder, ONE_ORDER } from '../common/replies/reply-form';
 import { isResult } from '../common/requests/arrange';
 import type { ServerDialect } from '../dialect';
-import type { Features } from '../features';
 import { takesFile } from './files';
 import type { Losses } from './losses';
 
@@ -14,12 +13,14 @@ type Result = Part & ContentOf<'tool_result'>;
 /** A message, and for the assistant's, what has to follow it at once: its results, and then their files. */
 interface Turn extends Message {
   results?: Message;
-  files?: Part[];
+  files: Part[];
 }
 
 const said = (words: string, path = NEW): Part => ({ ...text(words, 'text'), path });
 
 const LEFT_OUT = '[A file was left out here.]';
+
+const isBlank = (parts: Part[]): boolean => parts.every((part) => part.kind === 'text' && !/\S/.test(part.text));
 
 const isPlainPiece = (part: Part | undefined): part is Part & ContentOf<'text' | 'reasoning'> =>
   (part?.kind === 'text' || part?.kind === 'reasoning') && !part.signature && part.sources.length === 0;
@@ -30,15 +31,20 @@ class Turns {
   private readonly byCall = new Map<string | undefined, Turn>();
 
   constructor(
-    private readonly client: Features,
     private readonly server: ServerDialect,
     private readonly losses: Losses,
   ) {}
 
-  add({ role, parts, path }: Message): void {
+  add({ role, parts, path }: Message, inPieces = false): void {
     const own = parts.some(isResult) ? parts.flatMap((part) => this.placeResult(part, path)) : parts;
-    if (role === 'assistant') this.addAnswer(this.taken(own, role, path), path);
-    else if (role === 'user' || role === 'tool') this.push('user', own, path);
+    const last = this.turns.at(-1);
+    const isReply = last?.role === 'assistant' && !last.results && (role === 'user' || own !== parts);
+    if (role === 'assistant') this.addAnswer(this.taken(own, role, path), path, inPieces);
+    else if (isReply && isBlank(own)) {
+      // Without this turn, the model would go on from its own last message.
+      this.losses.add(path, 'An empty message was given a placeholder.', false);
+      this.push('user', [said('[No text]')], path);
+    } else if (role === 'user' || role === 'tool') this.push('user', own, path);
     else if (this.server.requests.has.laterSystem) this.push('system', own, path);
     else if (own.length > 0) {
       this.losses.add(path, "A system message became the user's words.", false);
@@ -48,16 +54,16 @@ class Turns {
 
   list(): Message[] {
     const messages: Message[] = [];
-    let moved: Part[] | undefined;
+    let moved: Part[] = [];
     for (const { role, parts, path, results, files } of this.turns) {
-      if (moved && role !== 'user') messages.push({ role: 'user', parts: moved, path: NEW });
-      messages.push({ role, parts: moved && role === 'user' ? moved.concat(parts) : parts, path });
+      if (moved.length > 0 && role !== 'user') messages.push({ role: 'user', parts: moved, path: NEW });
+      messages.push({ role, parts: role === 'user' ? moved.concat(parts) : parts, path });
       if (role === 'assistant' && !this.server.replies.listsBlocks && !isInOneOrder(parts))
         this.losses.add(path, ONE_ORDER, false);
       if (results) messages.push(results);
       moved = files;
     }
-    if (moved) messages.push({ role: 'user', parts: moved, path: NEW });
+    if (moved.length > 0) messages.push({ role: 'user', parts: moved, path: NEW });
     return messages;
   }
 
@@ -73,17 +79,18 @@ class Turns {
   /** The user's turn stays though its files are gone, since the model may have answered it. */
   private push(role: 'user' | 'system', own: Part[], path: JsonPath): void {
     const parts = this.taken(own, role, path);
-    if (parts.length > 0) this.turns.push({ role, parts, path });
-    else if (own.length > 0 && role === 'user') this.turns.push({ role, parts: [said(LEFT_OUT)], path });
+    if (parts.length === 0 && own.length > 0 && role === 'user') parts.push(said(LEFT_OUT));
+    if (parts.length > 0) this.turns.push({ role, parts, path, files: [] });
   }
 
-  private addAnswer(parts: Part[], path: JsonPath): void {
+  private addAnswer(parts: Part[], path: JsonPath, inPieces: boolean): void {
     if (parts.length === 0) return;
     const last = this.turns.at(-1);
-    const turn: Turn = last?.role === 'assistant' && !last.results ? last : { role: 'assistant', parts: [], path };
-    if (turn !== last) this.turns.push(turn);
+    const goesOn = last?.role === 'assistant' && !last.results;
+    const turn: Turn = goesOn ? last : { role: 'assistant', parts: [], path, files: [] };
+    if (!goesOn) this.turns.push(turn);
     for (const part of parts) {
-      const before = this.client.textInPieces ? turn.parts.at(-1) : undefined;
+      const before = inPieces ? turn.parts.at(-1) : undefined;
       if (isPlainPiece(before) && isPlainPiece(part) && before.kind === part.kind) {
         turn.parts[turn.parts.length - 1] = { ...before, text: before.text + part.text };
       } else turn.parts.push(part);
@@ -115,7 +122,7 @@ class Turns {
     if (files.length > 0 && resultMedia) {
       return { ...result, text: label + result.text, content: label ? [text(label, 'text'), ...content] : content };
     }
-    if (files.length > 0) turn.files = [...(turn.files ?? []), said(`From the result of ${result.name}:`), ...files];
+    if (files.length > 0) turn.files.push(said(`From the result of ${result.name}:`), ...files);
     const words = result.text || (files.length > 0 ? 'The result is in the next message.' : LEFT_OUT);
     return { ...result, text: label + words, content: undefined };
   }
@@ -125,21 +132,18 @@ class Turns {
  * One assistant message a turn, then one message with all its results, then what the user added. The opening
  * instructions become the prompt's own, unless there is nothing else: no API takes an empty history.
  */
-export function arrangeTurns(prompt: Prompt, client: Features, server: ServerDialect, losses: Losses): Prompt {
-  const spoken = prompt.messages.filter(({ parts }) => parts.length > 0);
-  const firstTurn = spoken.findIndex((message) => !isInstruction(message));
-  const opening = spoken.splice(0, firstTurn < 0 ? spoken.length : firstTurn);
-  const instructions = prompt.system.concat(opening.flatMap(({ parts }) => parts));
-  const turns = new Turns(client, server, losses);
+export function arrangeTurns(
+  prompt: Prompt,
+  server: ServerDialect,
+  inPieces: (message: Message) => boolean,
+  losses: Losses,
+): Prompt {
+  const firstTurn = prompt.messages.findIndex((message) => !isInstruction(message) && !isBlank(message.parts));
+  const opening = firstTurn < 0 ? prompt.messages : prompt.messages.slice(0, firstTurn);
+  const instructions = prompt.system.concat(opening.filter(isInstruction).flatMap(({ parts }) => parts));
+  const turns = new Turns(server, losses);
   if (firstTurn < 0) turns.add({ role: 'system', parts: instructions, path: instructions[0]?.path ?? NEW });
   const system = firstTurn < 0 ? [] : turns.taken(instructions, 'system', NEW);
-  for (const message of spoken) turns.add(message);
-  const messages = turns.list();
-  const last = prompt.messages.at(-1);
-  // Without the user's last turn, the model would go on from its own last message.
-  if (last?.role === 'user' && messages.at(-1)?.role === 'assistant') {
-    losses.add(last.path, 'An empty last message was given a placeholder.', false);
-    messages.push({ ...last, parts: [said('[No text]')] });
-  }
-  return { ...prompt, system, messages };
+  for (const message of prompt.messages.slice(opening.length)) turns.add(message, inPieces(message));
+  return { ...prompt, system, messages: turns.list() };
 }

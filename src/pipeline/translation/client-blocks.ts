@@ -1,7 +1,7 @@
 import { RefusedRequest } from '../../apis/common/replies/failure';
 import { areWholeArguments, type ReplyForm } from '../../apis/common/replies/reply-form';
 import { wrapInput } from '../../apis/common/requests/plain-tools';
-import { InputUnwrapper, unwrapInput } from '../../apis/common/requests/wrapped-input';
+import { followInput, followObject, unwrapInput } from '../../apis/common/requests/wrapped-input';
 import { asJsonObject } from '../../faults/streams/argument-json';
 import { type Content, type Reasoning, type ToolCall, wordsOf } from '../../model/block';
 import { type BlockEvent, eventsOfBlock, type StopReason, withWords } from '../../model/block-event';
@@ -26,14 +26,12 @@ export interface Asked {
   prefill?: string;
 }
 
-export type Lose = (index: number, what: string, material: boolean) => void;
-
 /** One open block on its way to the client. */
 interface Passing {
   /** Runs before its first words, and is then taken away. */
   opening?: () => void;
-  /** The words to send for a delta, where they are not its own. */
-  words?(text: string): string;
+  /** Gives the words to send for a delta, where they are not its own. */
+  follower?: { push(text: string): string };
   close(block: Content): void;
 }
 
@@ -54,7 +52,7 @@ export class ClientBlocks {
   constructor(
     private readonly asked: Asked,
     private readonly emit: (event: BlockEvent) => void,
-    private readonly lose: Lose,
+    private readonly lose: (index: number, what: string, material: boolean) => void,
   ) {
     this.carrier = new ReasoningCarrier(asked.form.carrier, asked.issuer, asked.unique);
   }
@@ -76,7 +74,7 @@ export class ClientBlocks {
     if (!passing) return;
     passing.opening?.();
     passing.opening = undefined;
-    const words = passing.words ? passing.words(text) : text;
+    const words = passing.follower?.push(text) ?? text;
     if (words) this.emit({ type: 'delta', text: words });
   }
 
@@ -191,31 +189,39 @@ export class ClientBlocks {
     const call = this.signed(shown, served, index);
     this.emit({ type: 'open', block: call });
     if (isFreeform) return this.unwrapping(call, index);
-    return { close: (whole) => this.closeCall(withWords(call, wordsOf(whole)), index) };
+    if (form.parsesArguments(false)) return this.mending(call, index);
+    return { close: (whole) => this.closeCall(call, wordsOf(whole)) };
   }
 
-  /** Where arguments are an object, an SDK completes streamed ones by guessing, so the reply must not look whole. */
-  private closeCall(call: Call, index: number): void {
-    if (this.asked.form.parsesArguments(false) && !areWholeArguments(asJsonObject(call.arguments))) {
-      this.lose(index, `The call of ${call.name} was cut off.`, true);
-      this.hasHalfCall = true;
-    }
-    this.emit({ type: 'close', block: call });
+  private closeCall(call: Call, words: string, unsent = ''): void {
+    if (unsent) this.emit({ type: 'delta', text: unsent });
+    this.emit({ type: 'close', block: withWords(call, words) });
+  }
+
+  /** Where arguments are an object, an SDK throws on a slip in streamed ones, and completes cut ones by guessing. */
+  private mending(call: Call, index: number): Passing {
+    const follower = followObject();
+    return {
+      follower,
+      close: (whole) => {
+        const forms = [asJsonObject(wordsOf(whole)), wordsOf(whole)];
+        const final = forms.find((text) => text.startsWith(follower.sent) && areWholeArguments(text));
+        if (final === undefined) this.lose(index, `The call of ${call.name} was cut off.`, true);
+        this.hasHalfCall ||= final === undefined;
+        this.closeCall(call, final ?? follower.sent, follower.restOf(final ?? ''));
+      },
+    };
   }
 
   /** A freeform tool's input, out of the arguments of the function that stood for it. */
   private unwrapping(call: Call, index: number): Passing {
-    const unwrapper = new InputUnwrapper();
+    const follower = followInput();
     return {
-      words: (text) => unwrapper.push(text),
+      follower,
       close: (whole) => {
         const mended = asJsonObject(wordsOf(whole));
         const input = unwrapInput(mended);
-        const settle = (): void => {
-          const rest = input.startsWith(unwrapper.sent) ? input.slice(unwrapper.sent.length) : '';
-          if (rest) this.emit({ type: 'delta', text: rest });
-          this.emit({ type: 'close', block: withWords(call, input) });
-        };
+        const settle = (): void => this.closeCall(call, input, follower.restOf(input));
         if (areWholeArguments(mended)) settle();
         else this.broken = { call, index, settle };
       },
@@ -224,7 +230,7 @@ export class ClientBlocks {
 
   private holding(shown: Call, index: number): Passing {
     return {
-      words: () => '',
+      follower: { push: () => '' },
       close: (whole) => {
         const isFreeform = whole.kind === 'tool_call' && whole.style === 'freeform';
         const call = withWords(shown, isFreeform ? wrapInput(wordsOf(whole)) : asJsonObject(wordsOf(whole)));

@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { chatChunks, outline, sse } from '../../apis/testing/replies';
 import { SERVER_APIS } from '../../model/server';
 import { bridge, called, said, streamOf, wholeAsk } from './testing/bridge';
+import { readWithSdk } from './testing/sdks';
 
 const candidate = (finishReason) => ({ candidates: [{ content: { parts: [{ text: 'Hal' }] }, finishReason }] });
 const choice = (message, finish_reason) => ({ choices: [{ index: 0, message, finish_reason }] });
@@ -35,6 +37,63 @@ describe('a reply that did not get to its end', () => {
     expect(given.finishReason).toBe('max_tokens');
     expect(passage.losses).toMatchObject([{ place: 'block 0', material: true }]);
   });
+});
+
+describe("streamed arguments, read by Anthropic's SDK", () => {
+  const opening = { tool_calls: [{ index: 0, id: 'a', function: { name: 'write' } }] };
+  const entry = (text) => ({ tool_calls: [{ index: 0, function: { arguments: text } }] });
+  function given(text, size) {
+    const fragments = text.match(new RegExp(`.{1,${size}}`, 'gsu')).map(entry);
+    return bridge('anthropic', 'chat').reply(
+      sse(...chatChunks(opening, ...fragments), choice({}, 'tool_calls'), '[DONE]'),
+    );
+  }
+  const inputOf = async (reply) => JSON.parse((await readWithSdk('anthropic', reply, true))[0].arguments);
+
+  it.each([
+    ['null', {}],
+    ['{"a": "x\ny", "b": "\\d"}', { a: 'x\ny', b: '\\d' }],
+    ['{"a": ["x",], "b": True, "c": "",}', { a: ['x'], b: true, c: '' }],
+    ["{'a': 'x'}", { a: 'x' }],
+    ['```json\n{"a": "x"}\n```', { a: 'x' }],
+    ['{"a": "x"}}', { a: 'x' }],
+    [JSON.stringify('{"a":"x"}'), { a: 'x' }],
+  ])('are mended as those of a whole reply are: %j', async (text, input) => {
+    for (const size of [1, 3, 99]) {
+      const reply = given(text, size);
+      expect([await inputOf(reply), reply.finishReason]).toEqual([input, 'tool_use']);
+    }
+  });
+
+  it.each(['no JSON', '{"a": "x\ny', '{"a": "x"}{"b": "y"}', '{"a": "x" "b": 1}'])(
+    'that cannot be mended are no finished call, and no cause to throw: %j',
+    async (text) => {
+      const reply = given(text, 2);
+      expect([await inputOf(reply), reply.finishReason]).toEqual([expect.any(Object), 'max_tokens']);
+    },
+  );
+
+  it('that are sound arrive to the letter, however they are parted', () => {
+    const objects = fc.dictionary(fc.string(), fc.jsonValue({ stringUnit: 'binary' }));
+    fc.assert(
+      fc.property(objects, fc.integer({ min: 1, max: 20 }), fc.nat(2), (object, size, indent) => {
+        const text = JSON.stringify(object, null, indent);
+        expect(given(text, size).blocks[0].arguments).toBe(text);
+      }),
+      { seed: 1, numRuns: 50 },
+    );
+  });
+
+  it('go on as they come', () => {
+    const { reply } = bridge('anthropic', 'chat');
+    const unfinished = reply(sse(...chatChunks(opening, entry('{"path":"a","content":"one'), entry(' two'))));
+    expect(unfinished.blocks[0].arguments).toBe('{"path":"a","content":"one two');
+  });
+});
+
+it("gives Google's SDK the server's words, though the error shares a read with data", async () => {
+  const served = sse(...chatChunks({ content: 'Hal' }), { error: { message: 'Out of memory.' } });
+  await expect(readWithSdk('gemini', bridge('gemini', 'chat').reply(served), true)).rejects.toThrow('Out of memory.');
 });
 
 it('leaves out a call without a name, and does not say that it stopped for one', () => {

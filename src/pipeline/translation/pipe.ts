@@ -23,6 +23,10 @@ export class TranslatingPipe implements Pipe {
     return this.translator?.head ?? null;
   }
 
+  get apart(): Uint8Array | undefined {
+    return this.translator?.apart;
+  }
+
   push(chunk: Uint8Array): Uint8Array[] {
     const translated = this.repairs ? this.translate(this.repairs.push(chunk)) : this.started().push(chunk);
     if (translated.length > 0) this.silentSeconds = 0;

@@ -6,16 +6,12 @@ import type { BlockEvent, Ending, Failure } from '../../model/block-event';
 import { headerValue } from '../../model/headers';
 import type { Loss } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
-import type { ReplyHead } from '../reply-pipe';
+import type { Pipe, ReplyHead } from '../reply-pipe';
 import { errorAnswer, failureOfThrown, headersFor } from './answers';
 import { type Asked, ClientBlocks } from './client-blocks';
 
-/** Turns the body of a server's reply into the client's. `head` is set by the time that any bytes come out. */
-export interface ReplyTranslator {
-  readonly head: ReplyHead | null;
-  push(chunk: Uint8Array): Uint8Array[];
-  /** `clean` is false when the connection was cut. Either way, what comes out ends the client's reply in good form. */
-  end(clean: boolean): Uint8Array[];
+/** Turns the body of a server's reply into the client's, which ends in good form even where the connection was cut. */
+export interface ReplyTranslator extends Pick<Pipe, 'head' | 'apart' | 'push' | 'end'> {
   /** What to send after a long silence. */
   idle?(): Uint8Array[];
 }
@@ -31,6 +27,7 @@ export interface ReplyOrder extends Asked {
 /** The reply to a model call. Nothing here throws. */
 export class TranslatedReply implements ReplyTranslator {
   head: ReplyHead | null = null;
+  apart: Uint8Array | undefined;
   private readonly reader: BlockEventReader;
   private readonly blocks: ClientBlocks;
   private readonly writer: StreamWriter | null;
@@ -78,7 +75,12 @@ export class TranslatedReply implements ReplyTranslator {
     }
     const text = this.out;
     this.out = '';
-    return text ? [Buffer.from(text)] : [];
+    if (!text) return [];
+    // Only a bare error follows an event without being one.
+    const bareAt = this.isOver ? text.lastIndexOf('\n\n{') + 2 : 0;
+    if (bareAt < 2) return [Buffer.from(text)];
+    this.apart = Buffer.from(text.slice(bareAt));
+    return [Buffer.from(text.slice(0, bareAt)), this.apart];
   }
 
   private take(event: BlockEvent): void {
@@ -109,9 +111,7 @@ export class TranslatedReply implements ReplyTranslator {
     if (this.writer) this.write({ type: 'end', ...end });
     else {
       const { closed: blocks } = this;
-      if (!form.listsBlocks && !isInOneOrder(blocks)) {
-        lose({ place: 'blocks', what: ONE_ORDER, material: false });
-      }
+      if (!form.listsBlocks && !isInOneOrder(blocks)) lose({ place: 'blocks', what: ONE_ORDER, material: false });
       this.out = form.whole({ ...end, id: null, model, blocks }, context);
       this.head = { status: 200, headers: headersFor('application/json', this.served.headers) };
     }

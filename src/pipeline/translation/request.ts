@@ -97,6 +97,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
 
   const { prompt, declared, path, bytes, losses } = translated;
   for (const loss of losses) log.losses.push({ ...loss, leg: 'request' });
+  const calls = allParts(prompt).filter(isCall);
   const asked: ReplyOrder = {
     api: from,
     form: taken.replies ?? replies,
@@ -105,11 +106,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
     unique,
     declared,
     oneCall: replies.takesOneCall?.(context) ?? prompt.generation.parallelCalls === false,
-    callIds: new Set(
-      allParts(prompt)
-        .filter(isCall)
-        .map(({ callId }) => callId),
-    ),
+    callIds: new Set(calls.map(({ callId }) => callId)),
     prefill: repeatablePrefill(prompt, order),
     context,
     estimate: () => estimateTokens(prompt),

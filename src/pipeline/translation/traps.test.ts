@@ -125,10 +125,10 @@ describe('a stream', () => {
   });
 
   it('has one block open at a time, though the server interleaves them', () => {
-    const served = chat(fragment(0, '{"a"', 'x'), fragment(1, '{"b"', 'y'), fragment(0, ':1}'), fragment(1, ':2}'));
+    const served = chat(fragment(0, '{"a', 'x'), fragment(1, '{"b', 'y'), fragment(0, '":1}'), fragment(1, '":2}'));
     const events = eventsIn(bridge('anthropic', 'chat').reply(served).text).filter(({ index }) => index !== undefined);
     expect(events.map(({ index, type, delta }) => `${index} ${delta?.partial_json ?? type.split('_').at(-1)}`)).toEqual(
-      ['0 start', '0 {"a"', '0 :1}', '0 stop', '1 start', '1 {"b"', '1 :2}', '1 stop'],
+      ['0 start', '0 {"a', '0 ":1}', '0 stop', '1 start', '1 {"b', '1 ":2}', '1 stop'],
     );
   });
 

@@ -61,8 +61,7 @@ const calls: RewriteCalls = {
 
   async end(number, trailers) {
     const entry = open.get(number);
-    if (trailers) entry?.reply?.end(trailers);
-    else entry?.reply?.cut();
+    await (trailers ? entry?.reply?.end(trailers) : entry?.reply?.cut());
     return entry && logOf(entry.passage);
   },
 

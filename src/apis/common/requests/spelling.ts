@@ -17,11 +17,7 @@ export function joinTexts(parts: Content[]): string {
 const BASE64_OPENINGS = { '/9j/': 'image/jpeg', R0lG: 'image/gif', UklG: 'image/webp', JVBE: 'application/pdf' };
 
 /** By the extension of an address. */
-const FILE_TYPES = new Map(
-  ['image/jpeg', 'image/png', 'image/gif', 'image/webp', 'audio/wav', 'audio/mp3', 'video/mp4', 'video/webm'].map(
-    (type) => [type.slice(type.indexOf('/') + 1), type],
-  ),
-);
+const FILE_TYPES = 'image/jpeg image/png image/gif image/webp audio/wav audio/mp3 video/mp4 video/webm'.split(' ');
 
 /** By a word in the type of a part. */
 const USUAL_TYPES = { image: 'image/png', audio: 'audio/wav', video: 'video/mp4' };
@@ -30,7 +26,7 @@ function guessType({ data, url = '' }: NonNullable<Other['media']>, partType: st
   const extension = /\.(\w+)$/.exec(url.split('?')[0] ?? '')?.[1]?.toLowerCase() ?? '';
   return (
     Object.entries(BASE64_OPENINGS).find(([start]) => data?.startsWith(start))?.[1] ??
-    FILE_TYPES.get(extension.replace('jpg', 'jpeg')) ??
+    FILE_TYPES.find((type) => type.endsWith(`/${extension.replace('jpg', 'jpeg')}`)) ??
     Object.entries(USUAL_TYPES).find(([word]) => partType.includes(word))?.[1] ??
     'application/pdf'
   );

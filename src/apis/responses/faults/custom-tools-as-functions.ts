@@ -8,7 +8,7 @@ import { asObject, asString, isObject, type Json, type JsonObject } from '../../
 import { changes } from '../../../wire/changes';
 import { asText } from '../../common/content';
 import { describeFreeform, FREEFORM_SCHEMA, wrapInput } from '../../common/requests/plain-tools';
-import { InputUnwrapper, unwrapInput } from '../../common/requests/wrapped-input';
+import { type ArgumentFollower, followInput, unwrapInput } from '../../common/requests/wrapped-input';
 import { ITEM_ADDED, itemEvents } from '../item-stream';
 import { mapItems } from './items';
 import { reportToolKind, specialTools } from './tool-kinds';
@@ -29,7 +29,7 @@ function asFunctionItem(item: JsonObject): JsonObject {
 function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
   const writer = new EventWriter();
   /** By `output_index`, id and call id; `undefined` is the call announced last. Null marks a real function. */
-  const calls = new Map<Json | undefined, InputUnwrapper | null>();
+  const calls = new Map<Json | undefined, ArgumentFollower | null>();
   const restore = (item: JsonObject): JsonObject =>
     isCustom(item)
       ? { ...item, type: 'custom_tool_call', arguments: undefined, input: unwrapInput(asText(item.arguments)) }
@@ -42,7 +42,7 @@ function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
       if (!isObject(json)) return undefined;
       const item = asObject(json.item);
       if (json.type === ITEM_ADDED && item.type === 'function_call') {
-        const call = isCustom(item) ? new InputUnwrapper() : null;
+        const call = isCustom(item) ? followInput() : null;
         for (const key of [json.output_index, item.id, item.call_id, undefined]) calls.set(key, call);
       }
       const call = calls.get([json.item_id, json.output_index].find((key) => key !== undefined && calls.has(key)));
@@ -53,7 +53,7 @@ function restoreCalls(isCustom: (item: JsonObject) => boolean): ReplyRewriter {
       }
       if (call && json.type === 'response.function_call_arguments.done') {
         const input = unwrapInput(asText(json.arguments));
-        const delta = input.startsWith(call.sent) ? input.slice(call.sent.length) : '';
+        const delta = call.restOf(input);
         const rest = delta ? [{ type: deltaType, item_id: json.item_id, output_index: json.output_index, delta }] : [];
         const type = 'response.custom_tool_call_input.done';
         return writer.write(event, { ...json, type, name: undefined, arguments: undefined, input }, rest);
