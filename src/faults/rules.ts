@@ -49,6 +49,12 @@ export function asFix(choice: RuleChoice): Fix {
   return { ...choice, lossy: safetyOf(findRule(choice.rule), choice.options) === 'lossy' };
 }
 
+export const isLossy = (steps: RuleChoice[] = []): boolean => steps.some((step) => asFix(step).lossy);
+
+/** What loses nothing comes first, and otherwise the order stays. */
+export const mildestFirst = <Item>(items: Item[], stepsOf: (item: Item) => RuleChoice[] | undefined): Item[] =>
+  items.toSorted((a, b) => Number(isLossy(stepsOf(a))) - Number(isLossy(stepsOf(b))));
+
 /** One choice a rule. Later options win, except that lists are joined. */
 export function mergeChoices(choices: RuleChoice[]): RuleChoice[] {
   const merged = new Map<string, JsonObject>();

@@ -4,7 +4,7 @@ import { NO_RECALL, type Subject } from '../../model/decoded';
 import { isObject } from '../../model/json';
 import type { Check } from '../check';
 import { checkExamples, type Examples, type TitledExample, titled } from '../examples/constraints';
-import { refusalOf } from '../refusals';
+import { NOT_THE_REQUEST, refusalOf } from '../refusals';
 import { MODEL_APIS } from '../rule';
 import { inNewTurns } from './new-turns';
 import type { Found, Seen } from './repairs';
@@ -22,9 +22,6 @@ export interface RequestCheck extends Omit<CheckSpec, 'run'> {
 
 /** Local servers answer 500 when their template cannot render a request. */
 export const BAD_REQUEST = [400, 422, 500];
-
-/** Whatever words come with these, they are about the account or the load. */
-const NOT_THE_REQUEST = [401, 402, 403, 429, 503, 529];
 
 /** Null when the body is not a JSON object. */
 export function seenOf(subject: Subject, said: string): Seen | null {

@@ -34,7 +34,7 @@ export function defineToolConstraint<Options extends JsonObject>(spec: ToolConst
     const key = JSON.stringify([options, tool.schemaForm, tool.strict, !tool.description && tool.name]);
     const earlier = known.get(schema);
     if (earlier?.key === key && schema === tool.schema) return earlier.misfit;
-    const { schema: next = schema, ...others } = fit(schema, tool, options);
+    const { schema: next, ...others } = { schema, ...fit(schema, tool, options) };
     const fitted = next === schema ? others : { ...others, schema: next };
     const { path: _, ...before } = tool;
     const path = changes(before, { ...before, ...fitted } as typeof before)[0]?.path.slice(1);

@@ -10,6 +10,7 @@ import {
 import { type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import type { Seen } from '../define';
 import { refusedOfKind, SAMPLING } from '../refusals/refused-fields';
+import { wordsWished } from '../refusals/wishes';
 import { pathsMatching, patternOf } from '../support/fields';
 
 export const modelLimits = z.object({
@@ -30,8 +31,6 @@ const USUAL_EFFORTS = ['low', 'medium', 'high'];
 const CANNOT_THINK =
   /not support (thinking|reasoning)\b|thinking (budget )?is not (supported|enabled)|Budget \d+ is invalid|Unknown name "thinking_?Config/i;
 const MUST_THINK = /(reasoning|thinking)( is mandatory|.{0,40}cannot be (disabled|turned off))/i;
-const LISTS_VALUES =
-  /\b(?:one of|(?:supported|valid|allowed)[a-z ]{0,20}(?:values|levels|efforts|types|options)|should be|must be|expected)\b(.*)/i;
 const LIMITS_SAMPLING =
   /may only|only.{0,30}(supported|allowed)|(not|n't) support|unsupported|deprecated|must be unset|cannot both|must be (greater|1|between)|range/i;
 
@@ -89,13 +88,13 @@ function conflict({ said, body }: Seen): Refused {
 function effort({ said, body }: Seen): Refused {
   const path = EFFORT_PATHS.find((candidate) => typeof valueAt(body, candidate) === 'string');
   const wanted = String(path && valueAt(body, path)).toLowerCase();
-  const has = (text: string, name: string): boolean => text.toLowerCase().split(/\W+/).includes(name);
-  const isQuoted = /value|level/i.test(said) && has(said, wanted) && !/verbosity/.test(said);
+  const isSaid = said.toLowerCase().split(/\W+/).includes(wanted);
+  const isQuoted = /value|level/i.test(said) && isSaid && !/verbosity/.test(said);
   if (!path || !(isQuoted || /effort|think(ing)?.?(level|value)/i.test(said))) return null;
-  const listed = LISTS_VALUES.exec(said)?.[1]?.replace(/\(default\)/g, '') ?? '';
-  const named = EFFORTS.filter((name) => name !== wanted && has(listed, name));
+  const listed = wordsWished(said.toLowerCase().replaceAll('(default)', ''));
+  const named = EFFORTS.filter((name) => name !== wanted && listed.has(name));
   if (named.length) return { path, problem: `has no effort "${wanted}", only ${named.join(', ')}`, efforts: named };
-  if (has(said, wanted) && !USUAL_EFFORTS.includes(wanted))
+  if (isSaid && !USUAL_EFFORTS.includes(wanted))
     return { path, problem: `has no effort "${wanted}"`, efforts: USUAL_EFFORTS };
   return { path, problem: 'has no such setting', drop: [patternOf(path)] };
 }

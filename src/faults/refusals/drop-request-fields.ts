@@ -68,7 +68,7 @@ function unknownFields(seen: Seen, rule: Rule): Found | null {
 
 function unknownFlags({ headers, said }: Seen, rule: Rule): Found | null {
   const betas = betaFlags(headers).filter((flag) => said.includes(flag) || /invalid beta flag/i.test(said));
-  if (!betas.length || !/unexpected|unknown|unsupported|invalid|not supported/i.test(said)) return null;
+  if (betas.length === 0) return null;
   const message = `The server refuses these anthropic-beta flags: ${betas.join(', ')}.`;
   return { message, fix: [choiceOf([rule, { betas }])] };
 }
@@ -106,7 +106,7 @@ export const dropRequestFields = defineRequestRule({
     description:
       'The client sends an option that only OpenAI or Anthropic has, such as `store` or `context_management`, or a beta flag that the server lacks.',
     affects: "Gemini's compatible endpoint, Mistral, Bedrock, Vertex and gateways",
-    wording: anyOf(REFUSES_FIELD, /beta/),
+    wording: anyOf(REFUSES_FIELD, /beta|-\d{4}-\d\d-\d\d/),
     find: (seen, rule) => unknownFields(seen, rule) ?? unknownFlags(seen, rule),
     examples: {
       'A beta flag': {

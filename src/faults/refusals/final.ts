@@ -1,12 +1,9 @@
 import { failureOf } from '../../apis/common/replies/failure';
 import type { Decoded } from '../../model/decoded';
 import { anyOf } from '../define/request-check';
-import { refusalOf } from './refusal';
+import { NOT_THE_REQUEST, refusalOf } from './refusal';
 
-/** These are about the account, the load, the size or the time, whatever words come with them. */
-const FINAL_STATUSES = [401, 402, 403, 407, 408, 409, 413, 423, 429, 451, 498, 499, 503, 504, 522, 524, 529];
-
-/** The same causes, from servers that answer them with 400 or 500. */
+/** The causes of `NOT_THE_REQUEST`, from servers that answer them with 400 or 500. */
 const FINAL_WORDS = anyOf(
   /(invalid|incorrect|missing|no|expired|valid)\W{1,3}(x-)?api[ _-]?key|api[ _-]?key\W.{0,20}(valid|missing|expired|required|found)/,
   /unauthori[sz]ed|unauthenticated|authentication|permission.denied|access.denied/,
@@ -46,7 +43,7 @@ export function isFinal(decoded: Decoded): boolean {
   const message = tellingWords(decoded);
   const error = { message, code: /^[45]\d\d$/m.exec(message)?.[0] };
   const { kind, status } = failureOf(error, { status: refusal.status, headers: [] });
-  return FINAL_STATUSES.includes(status) || kind !== 'other' || FINAL_WORDS.test(message);
+  return NOT_THE_REQUEST.includes(status) || status === 413 || kind !== 'other' || FINAL_WORDS.test(message);
 }
 
 /** Whether nothing but a part of the request that the words name is worth changing. */

@@ -57,6 +57,49 @@ it.each([
   expect(Object.keys(options).filter((name) => !(name in body))).toEqual([field]);
 });
 
+it('takes a refusal of prompt caching for that, although it also speaks of the model', () => {
+  const messages = [user([{ type: 'text', text: 'Go', cache_control: { type: 'ephemeral' } }])];
+  const words = 'You invoked an unsupported model or your request did not allow prompt caching.';
+  const { findings, body } = fixed({ messages }, words, { api: 'anthropic' });
+  expect(findings.map(({ id }) => id)).toEqual(['stricter-servers-refuse']);
+  expect(body.messages[0].content).toEqual([{ type: 'text', text: 'Go' }]);
+});
+
+describe('what loses nothing comes first', () => {
+  it('of two guesses', () => {
+    const { findings, rules } = fixed({ messages: [picture('AAAA'), assistant(''), NEXT] }, 'An image is blank');
+    expect(rules).toEqual(['drop-empty-content']);
+    expect(findings.at(-1)).toMatchObject({ message: expect.stringContaining('is an image'), fix: null });
+  });
+
+  it('when the words name a field', () => {
+    expect(fixed({ tool_choice: 'auto' }, 'What is tool_choice for?').rules).toEqual(['drop-unused-tool-settings']);
+  });
+});
+
+describe("Gemini's refusal of an object without properties keeps the tool", () => {
+  const words = 'tools[0].function_declarations[0].parameters.properties: should be non-empty for OBJECT type';
+  const open = { type: 'object', properties: { env: { type: 'object' } } };
+
+  it('with no schema, if it takes nothing', () => {
+    const { findings, body } = fixed(withSchema({}), words);
+    expect(body.tools).toEqual([{ type: 'function', function: { name: 'run' } }]);
+    expect(findings[0].fix).toMatchObject([{ lossy: false }]);
+  });
+
+  it('with an optional property in an inner object', () => {
+    const { env } = fixed(withSchema(open.properties), words).body.tools[0].function.parameters.properties;
+    expect([Object.keys(env.properties), env.required]).toEqual([['unused'], undefined]);
+  });
+
+  it("with the same schema, on Gemini's own API", () => {
+    const contents = [{ role: 'user', parts: [{ text: 'Go' }] }];
+    const tools = [{ functionDeclarations: [{ name: 'run', parameters: open }] }];
+    const { body } = fixed({ contents, tools }, words, { api: 'gemini' });
+    expect(body.tools).toEqual([{ functionDeclarations: [{ name: 'run', parametersJsonSchema: open }] }]);
+  });
+});
+
 describe('with no reason given', () => {
   const old = [developer('Use tabs.'), ASK];
 

@@ -1,21 +1,23 @@
 // Weighs what a request has against a refusal whose words no check knows.
 import { isDeepStrictEqual } from 'node:util';
 import { serverSaw } from '../../model/capture';
+import type { Subject } from '../../model/decoded';
 import type { JsonPath } from '../../model/json';
 import { allParts, type Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
 import type { Found, Seen } from '../define';
-import { BAD_REQUEST } from '../define/request-check';
+import { BAD_REQUEST, seenOf } from '../define/request-check';
+import { mildestFirst } from '../rules';
 import { isBesideForm } from './final';
-import { templateFailed } from './oddities';
 import { isUnder, placeNamedIn } from './paths';
 import { givesNoReason, type Refusal, refusalOf } from './refusal';
-import { ODDS, RISKS, type Risk } from './risks';
+import { type Risk, templateFailed } from './risk';
+import { RISKS } from './risks';
 
 /** Whether a guess is worth acting on beside the others of its kind. */
 export const isLikely = ({ risk }: Guess): boolean => risk.odds !== 'possible' && risk.odds !== 'remote';
 
-export interface Guess extends Found {
+interface Guess extends Found {
   risk: Risk;
   /** The words are about it, or point at its place. */
   isHinted: boolean;
@@ -45,10 +47,11 @@ function wasTaken({ prompt, subject: { previous, capture } }: Seen, path: JsonPa
   return Boolean(before) && isDeepStrictEqual(before, nodeAt(prompt, path));
 }
 
-/** The risks with the best evidence, the likeliest first: their topic and their place, their topic, their place, or none. */
-export function guessesOf(seen: Seen): Guess[] {
-  const refusal = refusalOf(seen.subject);
-  if (!refusal || !BAD_REQUEST.includes(refusal.status) || isBesideForm(seen.subject)) return [];
+/** The risks with the best evidence: their topic and place, their topic, their place, or none. The mildest come first, and of those the likeliest. */
+export function guessesOf(subject: Subject): Guess[] {
+  const refusal = refusalOf(subject);
+  const seen = refusal && seenOf(subject, refusal.ownWords);
+  if (!seen || !BAD_REQUEST.includes(refusal.status) || isBesideForm(subject)) return [];
   const words = refusal.ownWords;
   const place = placeNamedIn(words, seen.body) ?? [];
   const open = openOdds(seen, refusal);
@@ -65,6 +68,8 @@ export function guessesOf(seen: Seen): Guess[] {
     return [{ ...found, risk, weight, isHinted: weight > 0 }];
   });
   const best = Math.max(...weighed.map(({ weight }) => weight));
-  const rank = ({ risk }: Guess): number => ODDS.indexOf(risk.odds);
-  return weighed.filter(({ weight }) => weight === best).sort((a, b) => rank(a) - rank(b));
+  const likeliest = weighed.filter(({ weight }) => weight === best);
+  // With no hint, a long shot that loses nothing would only put off a likelier cause.
+  const serious = likeliest.filter((guess) => guess.isHinted || isLikely(guess));
+  return [...mildestFirst(serious, ({ fix }) => fix), ...likeliest.slice(serious.length)];
 }

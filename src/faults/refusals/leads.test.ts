@@ -141,6 +141,24 @@ it.each([
     'tools.1.function.parameters.properties.to.uniqueItems',
     undefined,
   ],
+  [
+    withSchema({ type: 'string', minLength: 1 }),
+    'Unable to submit request because one or more schemas specified unsupported field min_length.',
+    'tools.1.function.parameters.properties.to',
+    { type: 'string', description: '(minLength: 1)' },
+  ],
+  [
+    withSchema({ type: 'string', $schema: 'x', title: 'To', maxLength: 3 }),
+    `Unsupported JSON schema fields: {'$schema', 'title'} in {"maxLength": 3}`,
+    'tools.1.function.parameters.properties.to',
+    { type: 'string', maxLength: 3 },
+  ],
+  [
+    withSchema({ type: 'string', enum: ['', 'a'] }),
+    'tools[1].function.parameters.properties.to.enum[0]: cannot be empty',
+    'tools.1.function.parameters.properties.to.enum',
+    ['a'],
+  ],
   [withSchema({ type: 'array' }), 'pods_list: no', 'tools.1.function.parameters.properties.to.items', {}],
   [withSchema({ type: 'string' }), 'pods_list: no', 'tools.1', undefined],
   [withSchema({ type: 'string' }), 'tools[1] is bad', 'tools.1', undefined],
@@ -220,6 +238,25 @@ it.each([
 ])('keeps to the shapes of %s in %j after %j', (api, request, said, path, value) => {
   const [first] = repairs(request, said, [], api);
   expect(valueAt(JSON.parse(textOf(first)), parsePath(path))).toEqual(value);
+});
+
+it.each([
+  ['messages[0].content: unknown variant `tool_reference`, expected `text` at line 1 column 412', ['tool_reference']],
+  ['unknown content type: chart', ['chart']],
+  ['Unexpected block tool_reference. Supported values are: chart, text', ['tool_reference']],
+  ["Input tag 'server_tool_use' does not match", ['server_tool_use', 'web_search_tool_result']],
+  ['Unexpected item type in content.', ['server_tool_use', 'web_search_tool_result', 'tool_reference', 'chart']],
+  ['The chart of our services is down', undefined],
+])('after %j, turns %j into text', (said, types) => {
+  const calls = [
+    { type: 'server_tool_use', id: 's', name: 'web_search', input: {} },
+    { type: 'web_search_tool_result', tool_use_id: 's', content: [] },
+    { type: 'tool_use', id: 'a', name: 'find', input: {} },
+  ];
+  const result = { type: 'tool_result', tool_use_id: 'a', content: [{ type: 'tool_reference', tool_name: 'Fetch' }] };
+  const messages = [ASK, { role: 'assistant', content: calls }, { role: 'user', content: [result, { type: 'chart' }] }];
+  const [first] = leadsOf(subjectOf({ api: 'anthropic', request: { messages }, reply: refusing(said) }));
+  expect(first?.step.options.types).toEqual(types);
 });
 
 it('drops a header that is named, and never a credential', () => {

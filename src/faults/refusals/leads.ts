@@ -2,9 +2,10 @@
 import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
 import { formatPath, isObject, type JsonObject, type JsonPath, valueAt } from '../../model/json';
-import { allParts, type Part, type ToolSpec } from '../../model/prompt';
+import { allParts, type ToolSpec } from '../../model/prompt';
 import { breachesOf, choiceOf, type Repair, type Seen } from '../define';
 import { seenOf } from '../define/request-check';
+import { isLossy } from '../rules';
 import { correctToolSchemas } from '../schemas/correct-tool-schemas';
 import { dropSchemaKeywords } from '../schemas/drop-schema-keywords';
 import { fillArrayItems } from '../schemas/fill-array-items';
@@ -15,49 +16,63 @@ import { plainParameterNames } from '../schemas/plain-parameter-names';
 import { simplifyToolSchemas } from '../schemas/simplify-tool-schemas';
 import { isOptional, keywordsOf } from '../schemas/support/schemas';
 import { quoted } from '../support/answer';
-import { betaFlags } from '../support/fields';
 import { dropHostedTools } from '../tools/drop-hosted-tools';
 import { dropTools } from '../tools/drop-tools';
 import { shortenToolNames } from '../tools/shorten-tool-names';
-import { unknownPartsToText } from '../turns/unknown-parts-to-text';
-import { dropRequestFields } from './drop-request-fields';
+import { unknownPartsToText, unusualTypes } from '../turns/unknown-parts-to-text';
 import { dropRequestHeaders, optionalHeaders } from './drop-request-headers';
-import { isEssential } from './essential';
+import { isEssential, isInUsersData } from './essential';
 import { fieldHunches, fillingHunches, type Hunch, textListHunches } from './field-leads';
-import { complaintOf, fieldsOf, type Mention, mentionsIn, squeezed } from './mentions';
+import { fieldsOf, type Mention, mentionsIn, squeezed } from './mentions';
 import { isUnder } from './paths';
 import { type Refusal, refusalOf } from './refusal';
-import { fieldDemanded, refusesList } from './wishes';
+import { fieldDemanded, refusesList, wordsAtFault } from './wishes';
 
 /** A change that the server's words point at, and that would alter this request. */
-type Lead = Omit<Hunch, 'repair'> & { step: RuleChoice };
+export type Lead = Omit<Hunch, 'repair'> & { step: RuleChoice };
 
 const MOST_MENTIONS = 6;
 /** These are words of any sentence, so they name a keyword only in a complaint about a schema. */
 const ABOUT_SCHEMAS = /schema|keyword|grammar|\btools?\b|function|parameters/i;
+const QUOTED_KEY = /["'](?!format|pattern)[\w$-]+["']: ?(?=["'[{\d]|true|false)/gi;
 
-/** The wire types of the blocks that only some servers know, in these parts or in their results. */
-export function unusualTypes(parts: Part[]): string[] {
-  const blocks = parts.flatMap((part) => [part, ...((part.kind === 'tool_result' && part.content) || [])]);
-  const types = blocks.flatMap((block) => {
-    if (block.kind === 'tool_call') return block.style === 'server' ? block.sources.slice(0, 1) : [];
-    if (block.kind === 'tool_result') return block.wire ? block.type : [];
-    return block.kind === 'other' && !/image/i.test(block.media?.type ?? block.type) ? block.type : [];
-  });
-  return [...new Set(types)];
+/** Each place that a repair would change, in the repair's own words. */
+const flawsIn = (seen: Seen, repair: Repair): Required<Hunch>[] =>
+  breachesOf(seen, repair).map(({ path, what }) => ({ path, repair, fault: `${formatPath(path)} ${what}` }));
+
+/** The keywords that the words name, leaving out a schema that they only quote. */
+function schemaHunches(seen: Seen, words: string): Hunch[] {
+  const named = new Set([...wordsAtFault(words.replace(QUOTED_KEY, ''))].map(squeezed));
+  const keywords = keywordsOf(seen.prompt.tools).filter((keyword) => named.has(squeezed(keyword)));
+  return [
+    ...flawsIn(seen, [dropSchemaKeywords.rule, { keywords: keywords.filter(isOptional) }]),
+    ...(keywords.some((keyword) => keyword.endsWith('Of')) ? flawsIn(seen, simplifyToolSchemas.rule) : []),
+  ];
 }
 
-function schemaHunches(tools: ToolSpec[], named: Set<string>): Hunch[] {
-  return keywordsOf(tools)
-    .filter((keyword) => named.has(squeezed(keyword)))
-    .flatMap((keyword) => {
-      const fault = `A tool's schema has \`${keyword}\`, which this server does not take`;
-      const repairs: Repair[] = isOptional(keyword) ? [[dropSchemaKeywords.rule, { keywords: [keyword] }]] : [];
-      if (/^(\$ref|\$defs|definitions)$/.test(keyword)) repairs.push(inlineSchemaRefs.rule);
-      if (/Of$/.test(keyword)) repairs.push(foldSchemaAlternatives.rule, simplifyToolSchemas.rule);
-      return repairs.map((repair) => ({ fault, repair }));
-    });
+/** Templates and llama.cpp say that a block is wrong, and not which. */
+const ANY_BLOCK =
+  /unsupported content\[\]\.type|Only text.{0,40}(chunks|blocks) are supported|Unexpected (item type in )?content( type)?\./i;
+/** `file` is a word of any sentence too. */
+const ABOUT_TYPES = /type|block|unknown|support|unrecogni|invalid|\btag\b|unexpected/i;
+/** A server's own call and its result go together. */
+const OF_HOSTED_CALL = /_tool_(use|result)$/;
+
+function blockHunches(seen: Seen, words: string, pointedAt: (path: JsonPath) => boolean): Hunch[] {
+  const [parts, said] = [allParts(seen.prompt), wordsAtFault(words)];
+  const all = unusualTypes(parts);
+  const pointed = unusualTypes(parts.filter((part) => part.kind !== 'tool_result' && pointedAt(part.path)));
+  const isNamed = (type: string): boolean =>
+    type !== 'unknown' && said.has(type) && (type.includes('_') || ABOUT_TYPES.test(words));
+  const named = ANY_BLOCK.test(words) ? all : all.filter((type) => isNamed(type) || pointed.includes(type));
+  const kin = named.some((type) => OF_HOSTED_CALL.test(type)) ? all.filter((type) => OF_HOSTED_CALL.test(type)) : [];
+  return flawsIn(seen, [unknownPartsToText.rule, { types: [...new Set([...named, ...kin])] }]);
 }
+
+const headerHunch = (name: string): Hunch => ({
+  fault: `This server does not take the header ${name}`,
+  repair: [dropRequestHeaders.rule, { headers: [name] }],
+});
 
 /** Each of these writes a schema in another way, and allows the same arguments. */
 const RESPELLINGS = [correctToolSchemas, objectToolSchemas, fillArrayItems, plainParameterNames, inlineSchemaRefs];
@@ -67,15 +82,11 @@ function toolHunches(seen: Seen, { name, type, path }: ToolSpec, words: string):
   const fault = `${formatPath(path)} is the tool ${quoted(name)}, which this server does not take as it is`;
   if (type !== 'function' && type !== 'custom')
     return [{ path, fault, repair: [dropHostedTools.rule, { only: [type] }] }];
-  const flawOf = (repair: Repair): string | undefined =>
-    breachesOf(seen, repair).find((breach) => isUnder(breach.path, path))?.what;
+  const flawsOf = (repair: Repair): Hunch[] => flawsIn(seen, repair).filter((flaw) => isUnder(flaw.path, path));
   const renaming: Repair[] = /\bnames\b|reserved/i.test(words) ? [[shortenToolNames.rule, { reserved: [name] }]] : [];
-  const exact = [...renaming, ...[...RESPELLINGS, foldSchemaAlternatives].map(({ rule }) => rule)].filter(flawOf);
+  const exact = [...renaming, ...[...RESPELLINGS, foldSchemaAlternatives].map(({ rule }) => rule)];
   const blunt: Repair[] = [simplifyToolSchemas.rule, [dropTools.rule, { names: [name] }]];
-  return [
-    ...exact.map((repair) => ({ path, fault: `${formatPath(path)} ${flawOf(repair)}`, repair })),
-    ...blunt.filter(flawOf).map((repair) => ({ path, fault, repair })),
-  ];
+  return [...exact.flatMap(flawsOf), ...blunt.flatMap(flawsOf).map((flaw) => ({ ...flaw, fault }))];
 }
 
 /** A field that the words demand, of the object that they point at or else of the request. */
@@ -88,13 +99,13 @@ function demandsIn(words: string, mentions: Mention[], body: JsonObject): Mentio
   return lacking && !isThere ? [{ path, lacking, words }] : [];
 }
 
-function hunchesFrom(seen: Seen, { ownWords: allWords, text }: Refusal): Hunch[] {
+function hunchesFrom(seen: Seen, { ownWords: allWords, violations }: Refusal): Hunch[] {
   // A template that fails quotes its own source, whose names are not the request's.
   const ownWords = allWords.replace(/^.*(\{%|%\}|\{\{).*$/gm, '');
   const { body, prompt, headers } = seen;
-  const tokens = complaintOf(ownWords).match(/[\w$-]+/g) ?? [];
-  const [said, named] = [new Set(tokens), new Set(tokens.map(squeezed))];
-  const mentions = mentionsIn(ownWords, body, text).slice(0, MOST_MENTIONS);
+  const said = wordsAtFault(ownWords);
+  const named = new Set([...said].map(squeezed));
+  const mentions = mentionsIn(ownWords, body, violations).slice(0, MOST_MENTIONS);
   const pointedAt = (path: JsonPath): boolean =>
     mentions.some((mention) => !mention.isLoose && !mention.isMoved && isUnder(mention.path, path));
   const isNamed = (name: string): boolean =>
@@ -104,26 +115,23 @@ function hunchesFrom(seen: Seen, { ownWords: allWords, text }: Refusal): Hunch[]
   const tools = prompt.tools.filter(
     (tool) => pointedAt(tool.path) || isNamed(tool.name) || (tool.type !== 'function' && isNamed(tool.type)),
   );
-  const parts = allParts(prompt);
-  const pointedTypes = unusualTypes(parts.filter((part) => part.kind !== 'tool_result' && pointedAt(part.path)));
-  const types = unusualTypes(parts).filter((type) => isNamed(type) || pointedTypes.includes(type));
   const isOfText =
     refusesList(ownWords) && mentions.every(({ path }) => isEssential(body, path) && path[0] !== 'tools');
-  const isOfSchemas = ABOUT_SCHEMAS.test(ownWords) || tokens.some((token) => /^\$|[a-z][A-Z]/.test(token));
-  const flags = betaFlags(headers).filter((flag) => said.has(flag));
+  const isOfSchemas = ABOUT_SCHEMAS.test(ownWords) || [...said].some((token) => /^\$|[a-z][A-Z]/.test(token));
   const names = optionalHeaders(headers).filter(
     (name) => named.has(squeezed(name)) && (name.includes('-') || /header/i.test(ownWords)),
   );
-  const untaken = (what: string, repair: Repair): Hunch => ({ fault: `This server does not take ${what}`, repair });
+  const ofFields = [...mentions, ...demandsIn(ownWords, mentions, body)].flatMap((each) =>
+    each.lacking ? fillingHunches(each) : fieldHunches(body, each),
+  );
   return [
-    ...types.map((type) => untaken(`blocks of type ${type}`, [unknownPartsToText.rule, { types: [type] }])),
-    ...(isOfSchemas ? schemaHunches(prompt.tools, named) : []),
-    ...flags.map((flag) => untaken(`the beta flag ${flag}`, [dropRequestFields.rule, { betas: [flag] }])),
-    ...[...mentions, ...demandsIn(ownWords, mentions, body)].flatMap((each) =>
-      each.lacking ? fillingHunches(each) : fieldHunches(body, each),
-    ),
+    // A schema is mended before it loses a keyword.
+    ...ofFields.filter(({ path = [], repair }) => isInUsersData(path) && !isLossy([choiceOf(repair)])),
+    ...blockHunches(seen, ownWords, pointedAt),
+    ...(isOfSchemas ? schemaHunches(seen, ownWords) : []),
+    ...ofFields,
     ...(isOfText ? textListHunches(body) : []),
-    ...names.map((name) => untaken(`the header ${name}`, [dropRequestHeaders.rule, { headers: [name] }])),
+    ...names.map(headerHunch),
     ...tools.slice(0, MOST_MENTIONS).flatMap((tool) => toolHunches(seen, tool, ownWords)),
   ];
 }
@@ -139,9 +147,8 @@ export function leadsOf(subject: Subject): Lead[] {
     const key = JSON.stringify(step);
     if (leads.has(key)) continue;
     const [breach] = breachesOf(seen, repair);
-    const editsHeaders = step.options?.headers ?? step.options?.betas;
     const place = path ?? breach?.path;
-    if (breach || editsHeaders) leads.set(key, { path: place?.length ? place : undefined, fault, step });
+    if (breach || step.options?.headers) leads.set(key, { path: place?.length ? place : undefined, fault, step });
   }
   return [...leads.values()];
 }

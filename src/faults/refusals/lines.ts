@@ -1,6 +1,7 @@
 import { asArray, asObject, isObject, type Json, type JsonObject, parseJson } from '../../model/json';
 
 const MAX_DEPTH = 12;
+const MOST_KEYS = 50;
 
 /** LiteLLM ends with the names of its models, which may hold any word. */
 const ROUTER_TRAILER = /(\. ?)?(Received Model Group=|No fallback model group found)[\s\S]*/;
@@ -36,7 +37,9 @@ function violationLines({ loc, path, keys, msg, message, type, code }: JsonObjec
   const place = typeof loc === 'string' ? loc.split(' -> ') : (loc ?? path);
   const words = msg ?? message;
   if (!Array.isArray(place) || typeof words !== 'string') return undefined;
-  const extra = asArray(keys).map((key) => `${[...place, key].join('.')}: Extra inputs are not permitted [type=extra]`);
+  const extra = asArray(keys)
+    .slice(0, MOST_KEYS)
+    .map((key) => `${[...place, key].join('.')}: Extra inputs are not permitted [type=extra]`);
   return extra.length ? extra : [`${place.join('.') || 'body'}: ${words} [type=${type ?? code}]`];
 }
 

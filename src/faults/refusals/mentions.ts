@@ -3,7 +3,8 @@ import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from '..
 import { patternOf } from '../support/fields';
 import { holdsUsersData, isEssential, isInUsersData } from './essential';
 import { parsePath, resolvePath, withPlainPaths } from './paths';
-import { violationsIn } from './violations';
+import type { Violation } from './violations';
+import { complaintOf } from './wishes';
 
 export interface Mention {
   /** A place that the request has. */
@@ -30,7 +31,7 @@ const MOST_NAMES = 8;
 const MOST_VIOLATIONS = 200;
 const LONGEST_WORDS = 4000;
 
-const PATH = /[A-Za-z_$][\w$-]*(?:[./][\w$*-]+|\.?\[['"]?[\w$*-]*['"]?\])+/g;
+const PATH = /(?<![\w$]-?)[A-Za-z_$][\w$-]*(?:[./][\w$*-]+|\.?\[['"]?[\w$*-]*['"]?\])+/g;
 /** These are words of any sentence, so they name a field only where they are marked as a name. */
 const EVERYDAY =
   /^(user|store|stop|n|text|include|format|options|name|id|status|index|summary|description|cache|context|template|raw|provider|background|detail|mode|value|message|code|error|enabled|prefix|reason)$/;
@@ -103,20 +104,15 @@ function isMarked(name: string, words: string): boolean {
   ).test(words);
 }
 
-/** The words without their list of what would be right, which names things that are not wrong. */
-export const complaintOf = (words: string): string =>
-  words.replace(
-    /\b(expected|(supported|allowed|valid) \w+( are)?:|one of|must be(?! satisfied)|should be|only supports?)\b.*/gi,
-    '',
-  );
-
 /** Paths come first, the deepest at the front, and then values and names. */
-export function mentionsIn(ownWords: string, body: JsonObject, fullText = ownWords): Mention[] {
+export function mentionsIn(ownWords: string, body: JsonObject, violations: Violation[] = []): Mention[] {
   const fields = fieldsOf(body);
   const deepestFirst = (a: Mention, b: Mention): number => b.path.length - a.path.length;
-  const violations = violationsIn(fullText).slice(0, MOST_VIOLATIONS);
   if (violations.length > 0)
-    return violations.flatMap(({ path, message }) => locate(body, fields, path, message)).sort(deepestFirst);
+    return violations
+      .slice(0, MOST_VIOLATIONS)
+      .flatMap(({ path, message }) => locate(body, fields, path, message))
+      .sort(deepestFirst);
 
   // Google and Groq give a field apart from its holder.
   const words = withPlainPaths(ownWords.slice(0, LONGEST_WORDS))

@@ -1,10 +1,20 @@
+import type { Subject } from '../../model/decoded';
 import { defineCheck } from '../define';
 import { chatTool } from '../examples/replies';
 import { ASK } from '../examples/requests';
+import { isLossy } from '../rules';
 import { isFinal } from './final';
-import { leadsOf } from './leads';
+import { guessesOf } from './guesses';
+import { type Lead, leadsOf } from './leads';
+import { isUnder } from './paths';
 import { refusalOf } from './refusal';
 import { asSentence, summarise } from './sentence';
+
+/** A field or a tool is not removed while a guess can mend it and lose nothing. */
+function hasMilderGuess(subject: Subject, { path = [], step }: Lead): boolean {
+  const isRemoval = /^drop-(request-fields|tools)$/.test(step.rule) && isLossy([step]);
+  return isRemoval && guessesOf(subject).some((guess) => isUnder(guess.path ?? [], path) && !isLossy(guess.fix));
+}
 
 export const namedPartRefused = defineCheck({
   id: 'named-part-refused',
@@ -16,7 +26,7 @@ export const namedPartRefused = defineCheck({
   run(subject) {
     const refusal = refusalOf(subject);
     const [lead] = isFinal(subject) ? [] : leadsOf(subject);
-    if (!refusal || !lead) return [];
+    if (!refusal || !lead || hasMilderGuess(subject, lead)) return [];
     const message = `${lead.fault}. It said: ${asSentence(summarise(refusal, subject).sentence)}`;
     return [{ severity: 'error', message, place: lead.path && { leg: 'request', path: lead.path }, fix: [lead.step] }];
   },

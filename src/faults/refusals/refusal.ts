@@ -2,7 +2,7 @@ import { clientSaw } from '../../model/capture';
 import type { Decoded } from '../../model/decoded';
 import { asObject } from '../../model/json';
 import { linesOf } from './lines';
-import { withoutEchoes } from './violations';
+import { type Violation, violationsIn, withoutEchoes } from './violations';
 
 /** What a server said when it failed an exchange, with an error status or inside a 200. */
 export interface Refusal {
@@ -13,11 +13,15 @@ export interface Refusal {
   text: string;
   /** The same without what a validator echoes of the request. */
   ownWords: string;
+  violations: Violation[];
 }
 
 /** Validators echo the whole request. Nothing past this says anything new, and patterns stay cheap. */
 const MAX_TEXT = 200_000;
 const MAX_WORDS = 40_000;
+
+/** These are about the account, the load or the time, whatever words come with them. */
+export const NOT_THE_REQUEST = [401, 402, 403, 407, 408, 409, 423, 429, 451, 498, 499, 503, 504, 522, 524, 529];
 
 const known = new WeakMap<Decoded, Refusal | null>();
 
@@ -49,7 +53,8 @@ function readRefusal({ capture, response }: Decoded): Refusal | null {
   const body = status < 400 ? (own ?? asObject(failed).error) : (frame?.json ?? frame?.data);
   const lines = new Set([...linesOf(message), error?.code ?? '', ...linesOf(body)]);
   const text = [...lines].filter(Boolean).join('\n').slice(0, MAX_TEXT);
-  return { status, message, text, ownWords: withoutEchoes(text).slice(0, MAX_WORDS) };
+  const violations = violationsIn(text);
+  return { status, message, text, violations, ownWords: withoutEchoes(text, violations).slice(0, MAX_WORDS) };
 }
 
 const STOCK_WORDS = new Set(

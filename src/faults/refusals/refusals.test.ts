@@ -36,7 +36,8 @@ it.each([
   ['Unknown model: seed', ''],
   ["Unknown parameter: 'absent'.", ''],
 ])('reads the refused fields from: %s', (text, fields) => {
-  expect(refusedFields(text, request).map(formatPath).join(' ')).toBe(fields);
+  const { ownWords } = refusalOf(refused({ error: { message: text } }));
+  expect(refusedFields(ownWords, request).map(formatPath).join(' ')).toBe(fields);
 });
 
 it("reads the provider's error inside a gateway's", () => {

@@ -5,9 +5,9 @@ import type { Api } from '../../model/capture';
 import type { JsonObject, JsonPath } from '../../model/json';
 import { distinctBy } from '../../model/lists';
 import { isEssential, isInUsersData } from './essential';
-import { complaintOf, mentionsIn, nameOf } from './mentions';
+import { mentionsIn, nameOf } from './mentions';
 import { isUnder } from './paths';
-import { withoutEchoes } from './violations';
+import { complaintOf } from './wishes';
 
 export const REFUSES_FIELD =
   /(not|n't) (be )?(yet |currently )?(permit|support|allow|recogni|accept)|un(known|supported|recogni[sz]ed|expected)|不支持|extraneous|remove the/i;
@@ -17,10 +17,8 @@ const OUT_OF_RANGE =
 /** A condition or a piece of advice names fields that are not the refused one. */
 const ASIDE = /\b(when|while|if|unless|because|use|with(?! this model)|alongside)\b[^,:]*/gi;
 
-export function refusedFields(text: string, body: JsonObject): JsonPath[] {
-  const clauses = withoutEchoes(text)
-    .split(/[.;] |\n/)
-    .map(complaintOf);
+export function refusedFields(ownWords: string, body: JsonObject): JsonPath[] {
+  const clauses = ownWords.split(/[.;] |\n/).map(complaintOf);
   const refuses = clauses.some((clause) => OUT_OF_RANGE.test(clause)) ? /unknown|unrecogni|extra/i : REFUSES_FIELD;
   const complaints = clauses.filter((clause) => refuses.test(clause)).map((clause) => clause.replace(ASIDE, ''));
   if (complaints.length === 0) return [];

@@ -1,134 +1,75 @@
 // What one server takes and another refuses, for a refusal in words that no check knows.
-import type { JsonObject } from '../../model/json';
-import { anyOf, blame, type Seen } from '../define';
-import { findRule } from '../rules';
-import { betaFlags } from '../support/fields';
-import {
-  answersWithReasoning,
-  breaks,
-  callWithoutReasoning,
-  hasFields,
-  hasSignedThinking,
-  hollowMembers,
-  isFor,
-  isOpenEnded,
-  lostThinking,
-  misplacedSystem,
-  namelessCall,
-  olderLimit,
-  rarerBlocks,
-  rarerKeywords,
-  rarerOptions,
-  reasoningOutsideLoop,
-  type Sighted,
-  samplingBesideThinking,
-  spokenOptions,
-  templateFailed,
-  warmUpOverHttp,
-} from './oddities';
+import { isDeepStrictEqual } from 'node:util';
+import type { JsonObject, JsonPath } from '../../model/json';
+import { allParts } from '../../model/prompt';
+import { anyOf, type Found, type Seen } from '../define';
+import { isOptional, keywordsOf } from '../schemas/support/schemas';
+import { patternOf } from '../support/fields';
+import { unusualTypes } from '../turns/unknown-parts-to-text';
+import { COMMON_RISKS } from './common-risks';
+import { fieldsOf } from './mentions';
+import { optionalFields, optionsSpokenOf } from './options';
+import { breaks, has, hasFields, IMAGE, isOpenEnded, type Risk, templateFailed, UNKNOWN } from './risk';
 
-/**
- * How many servers refuse a thing. A `common` one is mentioned even when a server takes it, and `of templates` is likely once
- * a chat template has failed. A `possible` one is blamed only when nothing likelier is left, and a `remote` one needs a hint.
- */
-export const ODDS = ['common', 'likely', 'of templates', 'possible', 'remote'] as const;
-
-/** Something that one server takes and another refuses. */
-export interface Risk {
-  odds: (typeof ODDS)[number];
-  /** What any refusal of it is about, however it is worded. */
-  topic: RegExp;
-  refusedBy?: string;
-  find(seen: Seen): Sighted;
+/** Chat Completions has null for the content beside calls. */
+export function hollowMembers(seen: Seen): Found | undefined {
+  const fields = fieldsOf(seen.body).filter(({ path, value }) =>
+    value === null
+      ? !(isOpenEnded(seen) && path.at(-1) === 'content')
+      : path.length === 1 && isDeepStrictEqual(value, []),
+  );
+  const changes = fields.map(({ path, value }) => ({ at: patternOf(path), when: value, remove: 'field' }));
+  const fix = { rule: 'adjust-request-fields', options: { changes } };
+  return fields[0] && has(fields[0].path, fields[0].value ? 'is an empty list' : 'is null', fix);
 }
 
-const withOptions =
-  (rule: string, options: JsonObject): Risk['find'] =>
-  (seen) =>
-    breaks(seen, rule, options);
+export function namelessCall({ body }: Seen): Found | undefined {
+  const { path } = fieldsOf(body).find((field) => field.value === '' && isCallsName(field.path)) ?? {};
+  const changes = path ? [{ at: patternOf(path), when: '', set: 'unknown' }] : [];
+  return (
+    path && has(path, "is a past call's name, and is empty", { rule: 'adjust-request-fields', options: { changes } })
+  );
+}
 
-function risk(odds: Risk['odds'], topic: RegExp, find: string | Risk['find'], refusedBy?: string): Risk {
-  return { odds, topic, refusedBy, find: typeof find === 'string' ? withOptions(find, {}) : find };
+const isCallsName = (path: JsonPath): boolean =>
+  /^(input\[\*]|.*(\.function|content\[\*]|functionCall))\.name$/.test(patternOf(path)) && path[0] !== 'tools';
+
+/** The settings that nearly every server has. */
+const EVERYWHERE = /(temperature|top_?p|tool_choice|max\w*tokens|anthropic_version|functionCallingConfig)$/i;
+
+function rarerOptions(seen: Seen, isNested: boolean): Found | undefined {
+  const rarer = optionalFields(seen.body).filter(
+    (field) => field.includes('[') === isNested && !EVERYWHERE.test(field),
+  );
+  return hasFields(seen, rarer, 'which not every server knows');
+}
+
+const spokenOptions = (seen: Seen): Found | undefined =>
+  hasFields(seen, optionsSpokenOf(seen.body, seen.said), 'of which the error seems to speak');
+
+function rarerKeywords(seen: Seen): Found | null {
+  const keywords = keywordsOf(seen.prompt.tools).filter((key) => isOptional(key) && !/^(enum|additionalP)/.test(key));
+  return breaks(seen, 'drop-schema-keywords', { keywords });
+}
+
+const rarerBlocks = (seen: Seen): Found | null =>
+  breaks(seen, 'unknown-parts-to-text', { types: unusualTypes(allParts(seen.prompt)) });
+
+/** `find` is a search of its own, or the id of the rule that repairs it. */
+function risk(odds: Risk['odds'], topic: RegExp, find: string | Risk['find'], options?: JsonObject): Risk {
+  return { odds, topic, find: typeof find === 'string' ? (seen) => breaks(seen, find, options) : find };
 }
 
 const EMPTY =
-  /empty|blank|white.?space|at least (one|1)|length must|(missing|lacks?|without|no)\b.{0,30}(content|text)|为空/i;
-const IMAGE = /image|vision|modal|\btext\W{1,3}(is|only)|only text|content\W+(\d+\W+)?type|图/i;
+  /empty|blank|white.?space|at least (one|1)|length must|(missing|lacks?|without|no)\b.{0,30}(content|text)|(content|text)\W.{0,12}required|为空/i;
 const SCHEMA = /schema|grammar|(function|tool).{0,40}parameters|parameters.{0,40}(function|tool)/i;
-const UNKNOWN = /(extra|unknown|unrecogni[sz]ed|additional) (field|param|key|propert|input|argument|name)/i;
 const TOOL_TYPE = /tools?\W+(\d+\W+)?type/i;
 const denied = (subject: string): RegExp =>
   new RegExp(`\\b(${subject})\\b.{0,30}(not |n't|together)|(not |n't).{0,30}\\b(${subject})\\b`, 'i');
 
-/** Within the same odds, the first is blamed first. */
+/** The likeliest first. */
 export const RISKS: Risk[] = [
-  risk('common', /developer|\brole/i, 'developer-to-system', 'DeepSeek, older vLLM and Qwen templates'),
-  risk('common', /system|\brole/i, misplacedSystem, "Qwen's templates, and Anthropic's API on other servers"),
-  risk(
-    'common',
-    /\brole|alternat|consecutive|\border\b|sequence/i,
-    (seen) => (isOpenEnded(seen) || templateFailed(seen)) && breaks(seen, 'alternate-roles'),
-    'Mistral and strict templates',
-  ),
-  risk('common', IMAGE, (seen) => isOpenEnded(seen) && breaks(seen, 'move-tool-images'), "OpenAI's Chat Completions"),
-  risk(
-    'common',
-    /(?<!request.)(\b|_)ids?\b/i,
-    // Kimi issues ids with punctuation, and wants them back.
-    (seen) => !isFor(seen, /kimi/i) && breaks(seen, 'hash-tool-ids', { format: 'anthropic' }),
-    'Anthropic and Mistral',
-  ),
-  risk('common', /max_tokens/, olderLimit, "OpenAI's reasoning models"),
-  risk(
-    'common',
-    anyOf(UNKNOWN, /store|cache_key/),
-    (seen) => isOpenEnded(seen) && hasFields(seen, ['store', 'prompt_cache_key'], 'which only OpenAI needs'),
-    "Gemini's compatible endpoint and Mistral",
-  ),
-  risk(
-    'common',
-    anyOf(UNKNOWN, /context_management/),
-    (seen) =>
-      hasSignedThinking(seen) &&
-      betaFlags(seen.headers).length === 0 &&
-      hasFields(seen, ['context_management'], 'a beta field, and no anthropic-beta header'),
-    'Anthropic, Bedrock and Vertex',
-  ),
-  risk('common', /temperature/i, samplingBesideThinking, 'Anthropic'),
-  risk('common', /reasoning_content.{0,40}(not |un)[aprsk]/i, reasoningOutsideLoop, 'Groq and Cerebras'),
-  risk('common', /reasoning|thinking/i, callWithoutReasoning, 'DeepSeek and Kimi in thinking mode'),
-  risk(
-    'common',
-    /generate/,
-    warmUpOverHttp,
-    'OpenAI. A server that ignores it writes a whole reply that nobody reads.',
-  ),
-  risk(
-    'common',
-    /signature/i,
-    (seen) => !isFor(seen, /gemini-[12]/) && !isOpenEnded(seen) && breaks(seen, 'fill-missing-signatures'),
-    'Gemini 3',
-  ),
-  risk(
-    'common',
-    /signature/i,
-    (seen) => hasSignedThinking(seen) && breaks(seen, 'drop-unsigned-thinking'),
-    'Anthropic, also on Vertex and Bedrock',
-  ),
-  risk('common', /thinking/i, lostThinking, 'Anthropic'),
-  risk(
-    'common',
-    /stor|not found|reasoning/i,
-    (seen) =>
-      blame(seen, [findRule('drop-unstored-reasoning')], { alongside: [findRule('include-encrypted-reasoning')] }),
-    'OpenAI, while store is false',
-  ),
-  risk(
-    'common',
-    /reasoning/i,
-    (seen) => !answersWithReasoning(seen) && breaks(seen, 'drop-foreign-reasoning'),
-    'OpenAI',
-  ),
+  ...COMMON_RISKS,
 
   risk('likely', EMPTY, 'drop-empty-content'),
   risk('likely', /\bnull\b|\bnil\b|None|empty|any variant/, hollowMembers),
@@ -149,23 +90,24 @@ export const RISKS: Risk[] = [
   risk('of templates', /NoneType|\bnull\b|\bnil\b/, 'fill-null-content'),
   risk('of templates', /\btype\b/, (seen) => templateFailed(seen) && breaks(seen, 'single-schema-types')),
 
+  risk('possible', /required|missing/i, 'responses-required-fields'),
   risk('possible', /\w/, spokenOptions),
   risk('possible', IMAGE, 'move-tool-images'),
-  risk('possible', IMAGE, withOptions('drop-images', { keep: 0 })),
+  risk('possible', IMAGE, 'drop-images', { keep: 0 }),
   risk('possible', /\b(block|part|item|file|document|pdf|audio|video|reference)s?\b|content.{0,9}type/i, rarerBlocks),
   risk('possible', anyOf(TOOL_TYPE, /namespace/), 'flatten-namespace-tools'),
   risk('possible', anyOf(TOOL_TYPE, /custom tool|freeform/), 'custom-tools-as-functions'),
   risk('possible', anyOf(TOOL_TYPE, /tool use with|built-?in|hosted|search|multiple tools/), 'drop-hosted-tools'),
   risk('possible', /\bjson\b.{0,20}(mode|output)/i, 'describe-output-format'),
-  risk('possible', /\btools\b|tool.?config/i, withOptions('tool-turns-to-text', { undeclared: true })),
+  risk('possible', /\btools\b|tool.?config/i, 'tool-turns-to-text', { undeclared: true }),
   risk('possible', UNKNOWN, (seen) => rarerOptions(seen, true)),
   risk('possible', UNKNOWN, (seen) => rarerOptions(seen, false)),
-  risk('possible', /reasoning|thinking/i, withOptions('trim-past-reasoning', { which: 'all' })),
-  risk('possible', /\bname/i, withOptions('shorten-tool-names', { plain: true })),
-  risk('possible', anyOf(EMPTY, /result|outputs/), withOptions('drop-empty-content', { besideCalls: true })),
+  risk('possible', /reasoning|thinking/i, 'trim-past-reasoning', { which: 'all' }),
+  risk('possible', /\bname/i, 'shorten-tool-names', { plain: true }),
+  risk('possible', anyOf(EMPTY, /result|outputs/), 'drop-empty-content', { besideCalls: true }),
   risk('possible', /\bboth\b|together/i, 'drop-text-beside-calls'),
   risk('possible', /\b(content|text)\b.{0,40}(string|required|present|missing)/, 'fill-null-content'),
-  risk('possible', /(max|output).{0,20}tokens/i, withOptions('lower-output-limit', { limit: 8192 })),
+  risk('possible', /(max|output).{0,20}tokens/i, 'lower-output-limit', { limit: 8192 }),
   risk('possible', SCHEMA, 'plain-parameter-names'),
   risk('possible', SCHEMA, 'inline-schema-refs'),
   risk('possible', SCHEMA, rarerKeywords),
@@ -178,6 +120,6 @@ export const RISKS: Risk[] = [
   risk('remote', /tool role|role.{0,20}tool(?!.*missing)/i, 'tool-turns-to-text'),
   risk('remote', /call.?id/i, 'hash-tool-ids'),
   risk('remote', /\bname\b/i, 'name-tool-results'),
-  risk('remote', denied('stream(ing)?'), withOptions('force-stream-setting', { stream: false })),
-  risk('remote', denied('system|instructions?'), withOptions('system-to-user', { which: 'all' })),
+  risk('remote', denied('stream(ing)?'), 'force-stream-setting', { stream: false }),
+  risk('remote', denied('system|instructions?'), 'system-to-user', { which: 'all' }),
 ];

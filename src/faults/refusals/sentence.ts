@@ -2,7 +2,7 @@ import type { Decoded } from '../../model/decoded';
 import { formatPath, type Json, type JsonPath } from '../../model/json';
 import { nameTools, placeNamedIn, resolvePath } from './paths';
 import type { Refusal } from './refusal';
-import { type Violation, violationsIn } from './violations';
+import type { Violation } from './violations';
 
 const LONGEST = 300;
 
@@ -11,9 +11,10 @@ function likeliest(violations: Violation[], body: Json | undefined): Violation &
   const isTag = ({ path }: Violation): boolean => path.at(-1) === 'type' || path.at(-1) === 'role';
   const memberOf = ({ path }: Violation): string => path.slice(0, -1).join('.');
   const misfits = violations.filter(isTag).map(memberOf);
-  const scored = violations.slice(0, 500).map((violation) => {
+  const scored = violations.map((violation) => {
     const place = resolvePath(body, violation.path);
-    const otherMember = misfits.some((member) => member && memberOf(violation).startsWith(member));
+    const own = memberOf(violation);
+    const otherMember = misfits.some((member) => member && own.startsWith(member));
     return { ...violation, place, score: place.length + (!otherMember && place.length > 1 ? 100 : 0) };
   });
   return scored.reduce((best, next) => (next.score > best.score ? next : best));
@@ -33,12 +34,12 @@ function shorten(message: string): string {
 
 /** What the server said, cut down to one sentence, and where in the request it points. */
 export function summarise(refusal: Refusal, { request }: Decoded): { sentence: string; path: JsonPath | undefined } {
-  const violations = violationsIn(refusal.text);
+  const { violations } = refusal;
   if (!violations.length) {
     const sentence = nameTools(shorten(refusal.message), request.prompt);
     return { sentence, path: placeNamedIn(refusal.text, request.json) };
   }
-  const { path, place, message } = likeliest(violations, request.json);
+  const { path, place, message } = likeliest(violations.slice(0, 500), request.json);
   const last = path.at(-1);
   const missing = /required|missing/i.test(message) && last !== undefined && last !== place.at(-1);
   const inBody = missing ? [...place, last] : place;

@@ -1,13 +1,16 @@
+import type { Subject } from '../../model/decoded';
 import type { Severity } from '../../model/finding';
 import type { Report } from '../check';
-import { defineCheck, type Found, type Seen } from '../define';
+import { defineCheck, type Found } from '../define';
 import { seenOf } from '../define/request-check';
 import { completion, refusing } from '../examples/replies';
 import { ASK, assistant, calling, developer, GEMINI_ASK, NEXT, runCall, toolMessage } from '../examples/requests';
 import { identifyServer } from '../identify-server';
+import { isLossy } from '../rules';
+import { COMMON_RISKS } from './common-risks';
 import { guessesOf, isLikely } from './guesses';
 import { refusalOf } from './refusal';
-import { RISKS, type Risk } from './risks';
+import type { Risk } from './risk';
 
 const MOST_IN_RESERVE = 3;
 
@@ -16,16 +19,17 @@ function report({ message, path, fix, risk }: Found & { risk: Risk }, severity: 
   return { severity, message: `${message} ${verdict}.`, affects: risk.refusedBy, place, fix };
 }
 
-/** `fix` applies every fix at once, so an unlikely guess has none while a likelier one is left. */
-function suspected(seen: Seen): Report[] {
-  const guesses = guessesOf(seen);
-  const foremost = guesses.filter((guess, at) => at === 0 || isLikely(guess));
-  const reserve = guesses.slice(foremost.length).filter(({ risk }) => risk.odds === 'possible');
+/** `fix` applies every fix at once, so a guess has none while a milder or a likelier one is left. */
+function suspected(subject: Subject): Report[] {
+  const guesses = guessesOf(subject);
+  const isAsMild = ({ fix }: Found): boolean => isLossy(fix) === isLossy(guesses[0]?.fix);
+  const foremost = guesses.filter((guess, at) => at === 0 || (isLikely(guess) && isAsMild(guess)));
+  const reserve = guesses.filter((guess) => !foremost.includes(guess) && guess.risk.odds !== 'remote');
   return [
     ...foremost.map((guess) => report(guess, 'warning', 'That may be what this server refused')),
     ...reserve
       .slice(0, MOST_IN_RESERVE)
-      .map((guess) => report({ ...guess, fix: undefined }, 'warning', 'That is a less likely cause')),
+      .map((guess) => report({ ...guess, fix: undefined }, 'warning', 'That is another possible cause')),
   ];
 }
 
@@ -44,11 +48,11 @@ export const stricterServersRefuse = defineCheck({
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   run(subject) {
     const { capture, previous } = subject;
-    const seen = seenOf(subject, '');
-    if (seen && refusalOf(subject)) return suspected(seen);
-    const isNews = seen && capture.response && !capture.forwarded && !previous && !identifyServer(subject);
-    return (isNews ? RISKS : []).flatMap((risk) => {
-      const found = seen && risk.odds === 'common' && risk.find(seen);
+    if (refusalOf(subject)) return suspected(subject);
+    const isNews = capture.response && !capture.forwarded && !previous && !identifyServer(subject);
+    const seen = isNews && seenOf(subject, '');
+    return COMMON_RISKS.flatMap((risk) => {
+      const found = seen && risk.find(seen);
       return found ? report({ ...found, risk }, 'info', 'This server took it, but others do not') : [];
     });
   },

@@ -10,7 +10,7 @@ export interface Violation {
 
 const FORMATS = [
   // Pydantic's errors as Python prints the list, which is what vLLM sends.
-  /['"]loc['"]: ?[([](?<path>[^\n]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>(?:, ?['"](?:input|type|ctx|url)['"]|\})/g,
+  /['"]loc['"]: ?[([](?<path>[^\n:]{0,2000}?)[)\]], ?['"]msg['"]: ?(?<quote>['"])(?<message>[^\n]{0,400}?)\k<quote>(?:, ?['"](?:input|type|ctx|url)['"]|\})/g,
   // Pydantic's own report.
   /^(?<path>\S+)\n {2}(?<message>[^\n]{1,400}?) \[type=/gm,
   // Fireworks.
@@ -27,8 +27,8 @@ export function violationsIn(text: string): Violation[] {
 }
 
 /** An error without the pieces of the request that a server echoes, which could say anything. */
-export function withoutEchoes(text: string): string {
-  const lines = violationsIn(text).map(({ path, message }) => `${path.join('.')}: ${message}`);
+export function withoutEchoes(text: string, violations: Violation[]): string {
+  const lines = violations.map(({ path, message }) => `${path.join('.')}: ${message}`);
   // llama.cpp prints its template's source before a complaint, and the request after one.
   const raised = /Jinja Exception: .*/.exec(text)?.[0];
   return lines.length ? lines.join('\n') : (raised ?? text.replace(/; (messages|tools) = [\s\S]*/, ''));

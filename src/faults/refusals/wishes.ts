@@ -3,12 +3,22 @@ import { type Json, parseJson } from '../../model/json';
 
 export type JsonType = 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
 
-const LISTS =
-  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels|\w+s(?= are))(?: (?:are|is))?|(?<!not (?:an? )?)(?:supported|valid|allowed) \w+(?=:)|(?:should|must|can only) be(?! satisfied)(?: set to| either)?|expected|only(?: supports?| accepts?| allows?)?)\b:?(.{1,300})/gi;
+/** How a list of what would be right begins. */
+const LEAD_IN =
+  /\b(?:one of|(?:supported|valid|allowed|accepted|permitted|possible)[a-z ]{0,20}(?:values?|types|options|levels|\w+s(?= are))(?: (?:are|is))?|(?<!not (?:an? )?)(?:supported|valid|allowed) \w+(?=:)|(?:should|must|can only) be(?! satisfied)(?: set to| either)?|expected|only (?:supports?|accepts?|allows?))\b/;
+const TO_LINE_END = new RegExp(`${LEAD_IN.source}.*`, 'gi');
+const LISTS = new RegExp(`(?:${LEAD_IN.source}|\\bonly\\b):?(.{1,300})`, 'gi');
 /** Where the list ends, and the refused value is repeated. */
 const AFTER_LIST = /\b(but|got|received|found|instead|not|when|for|if|at line)\b.*|\. .*/i;
 const NO_VALUE =
   /^(an?|the|or|and|of|is|are|one|either|valid|values?|supported|allowed|following|string|number|integer|boolean|array|object)$/i;
+
+/** The words without their lists of what would be right, which name things that are not wrong. */
+export const complaintOf = (words: string): string => words.replace(TO_LINE_END, '');
+
+/** Each word of the complaint, and each word of those lists. */
+export const wordsAtFault = (words: string): Set<string> => new Set(complaintOf(words).match(/[\w$-]+/g));
+export const wordsWished = (words: string): Set<string> => new Set(words.match(TO_LINE_END)?.join(' ').split(/\W+/));
 
 /** The values that the words list, of the type of `like` if there is one. */
 export function valuesWished(words: string, like: Json | undefined): Json[] {
@@ -93,7 +103,7 @@ export const nameWished = (words: string): string | undefined =>
 /** A field that the words demand and the request lacks, such as `enable_thinking must be set to false`. */
 export function fieldDemanded(words: string): string | undefined {
   const demands = [
-    /([a-z]\w+)["'`]? (?:must|should|needs to) be set to/i,
+    /\b([a-z]\w+)["'`]? (?:must|should|needs to) be set to/i,
     /missing (?:required )?(?:field|parameter|property|argument|key):? ["'`]?([a-z]\w+)["'`]?(?![\w.[])/i,
     /(?<![\w.\]])([a-z]\w+)["'`]?:? (?:field |parameter )?(?:is (?:a )?|are )?required/i,
   ];

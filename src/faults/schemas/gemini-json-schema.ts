@@ -1,8 +1,10 @@
+import { z } from 'zod';
 import { asJsonSchema } from '../../apis/common/requests/schemas';
 import type { JsonObject } from '../../model/json';
 import { changes } from '../../wire/changes';
 import { blame, defineToolConstraint, type Found, needed, type Rule, type Seen } from '../define';
 import { listRefused, refusedKeywords } from './support/narrow-schema';
+import { isEmptyObject, schemasIn } from './support/schemas';
 import { typedRoot } from './support/typed-schema';
 
 const toGemini = (more: JsonObject): JsonObject => ({
@@ -16,14 +18,21 @@ export const geminiJsonSchema = defineToolConstraint({
   description:
     "Gemini's parameters field takes only part of JSON Schema. This moves a schema that needs more to parametersJsonSchema.",
   apis: ['gemini'],
-  fit(schema, { schemaForm }) {
-    const needsMore = (): boolean => refusedKeywords(schema).size > 0 || changes(schema, typedRoot(schema)).length > 0;
+  options: z.object({
+    emptyObjects: z.boolean().default(false).describe('Also move a schema that has an object without properties.'),
+  }),
+  fit(schema, { schemaForm }, { emptyObjects }) {
+    const needsMore = (): boolean =>
+      refusedKeywords(schema).size > 0 ||
+      (emptyObjects && schemasIn(schema).some(isEmptyObject)) ||
+      changes(schema, typedRoot(schema)).length > 0;
     if (schemaForm !== 'narrow' || !needsMore()) return {};
     const spelled = { ...asJsonSchema(schema), type: 'object' };
     // The original keeps its bytes.
     return { schemaForm: 'full', schema: changes(schema, spelled).length > 0 ? spelled : schema };
   },
-  what: ({ schema }) => `has ${listRefused(schema) || 'a part without a fitting type'} in its schema`,
+  what: ({ schema }) =>
+    `has ${listRefused(schema) || 'an empty object, or a part without a fitting type,'} in its schema`,
   examples: {
     'An array of anything, with types in capitals': {
       request: toGemini({ parameters: { type: 'OBJECT', properties: { tags: { type: 'ARRAY' } } } }),

@@ -41,7 +41,7 @@ export const inlineSchemaRefs = defineToolConstraint({
     description:
       'Some servers do not follow `$ref`, or take no keyword beside it. Pydantic makes one for each nested model.',
     wording:
-      /^(?!.*Unknown name).*(\$ref|\$defs|resolving ref|unresolv\w+ ref|PointerToNowhere|(recursive|circular).{0,20}(schema|ref))/im,
+      /^(?!.*Unknown name).*(\$ref|\$defs|resolving ref|unresolv\w{1,4} ref|PointerToNowhere|(recursive|circular).{0,20}(schema|ref))/im,
     find: (seen, rule) => blame(seen, [rule]) ?? blame(seen, [[rule, { cut: true }]]),
   },
   examples: {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isObject, type JsonObject } from '../../model/json';
 import { declaring, defineToolConstraint, objectOf } from '../define';
 import { COMBINERS } from './fold-schema-alternatives';
+import { isEmptyObject } from './support/schemas';
 
 /** PHP prints an empty object as a list, and Go an empty list as null. */
 function completed(schema: JsonObject): JsonObject {
@@ -9,6 +10,9 @@ function completed(schema: JsonObject): JsonObject {
   const properties = isObject(schema.properties) ? schema.properties : {};
   return { ...schema, type: 'object', properties, required: schema.required ?? undefined };
 }
+
+const takesNothing = (schema: JsonObject): boolean =>
+  isEmptyObject(schema) && !['additionalProperties', 'patternProperties', ...COMBINERS].some((key) => schema[key]);
 
 export const objectToolSchemas = defineToolConstraint({
   id: 'object-tool-schemas',
@@ -19,9 +23,16 @@ export const objectToolSchemas = defineToolConstraint({
   apis: ['chat', 'responses', 'anthropic', 'ollama', 'bedrock'],
   options: z.object({
     keepMissing: z.boolean().default(false).describe('Leave a tool alone that has no schema at all.'),
+    omitEmpty: z.boolean().default(false).describe('Give a tool that takes nothing no schema, as Gemini wants.'),
   }),
-  fit: (schema, tool, { keepMissing }) => (keepMissing && !tool.schema ? {} : { schema: completed(schema) }),
-  what: ({ place }) => (place === '(root)' ? 'has no schema' : `has no \`${place}\` at the top of its schema`),
+  fit(schema, tool, { keepMissing, omitEmpty }) {
+    if ((keepMissing || omitEmpty) && !tool.schema) return {};
+    return { schema: omitEmpty && takesNothing(completed(schema)) ? undefined : completed(schema) };
+  },
+  what({ place, options }) {
+    if (place !== '(root)') return `has no \`${place}\` at the top of its schema`;
+    return options.omitEmpty ? 'takes nothing, and says so with an empty schema' : 'has no schema';
+  },
   finding: {
     id: 'schema-root-incomplete',
     title: 'A tool schema is empty or missing',

@@ -3,9 +3,6 @@ import { wasAccepted } from '../refusals';
 import { blameNarrowly } from './gemini-json-schema';
 import { listRefused, simplified } from './support/narrow-schema';
 
-export const REFUSES_KEYWORD =
-  /(Unknown name|Invalid value).{0,80}\bat '[^']*(tools|parameters)|Unknown name "(\$|additionalProperties|const"|exclusiveM|propertyNames)|Proto field is not repeating/;
-
 export const simplifyToolSchemas = defineToolConstraint({
   id: 'simplify-tool-schemas',
   title: 'Reduce tool schemas to what Gemini accepts',
@@ -21,7 +18,8 @@ export const simplifyToolSchemas = defineToolConstraint({
     description:
       "Gemini's parameters field takes only part of JSON Schema. Schemas made by zod or by MCP servers use more.",
     affects: 'Gemini refuses the whole request, also behind a compatible endpoint.',
-    wording: REFUSES_KEYWORD,
+    wording:
+      /(Unknown name|Invalid value).{0,80}\bat '[^']{0,400}(tools|parameters)|Unknown name "(\$|additionalProperties|const"|exclusiveM|propertyNames)|Proto field is not repeating/,
     unprompted: true,
     find(seen, rule) {
       // Elsewhere these keywords are everyday, and only the refusal shows that Gemini is behind the API.

@@ -1,8 +1,11 @@
+import { z } from 'zod';
 import { asArray, asObject, isObject, type JsonObject, type JsonPath, valueAt } from '../../model/json';
-import { declaring, defineToolConstraint, objectOf } from '../define';
+import { blame, declaring, defineToolConstraint, type Found, objectOf, type Rule, type Seen } from '../define';
 import { quoted } from '../support/answer';
-import { blameNarrowly } from './gemini-json-schema';
+import { blameNarrowly, geminiJsonSchema } from './gemini-json-schema';
 import { inlineSchemaRefs } from './inline-schema-refs';
+import { objectToolSchemas } from './object-tool-schemas';
+import { isEmptyObject, mapAll } from './support/schemas';
 import { typedRoot } from './support/typed-schema';
 
 /** What is wrong at the first place that the repair changes. */
@@ -19,6 +22,21 @@ function flawAt({ schema, place, path }: { schema: JsonObject; place: string; pa
   return `has \`${place}\` in its schema`;
 }
 
+const withSpare = (schema: JsonObject): JsonObject =>
+  isEmptyObject(schema)
+    ? { ...schema, properties: { unused: { type: 'string', description: 'Leave this out.' } } }
+    : schema;
+
+function findUntyped(seen: Seen, rule: Rule): Found | null {
+  if (!/non-empty for OBJECT/i.test(seen.said))
+    return blameNarrowly(seen, rule, ...(/\$ref|\$defs/.test(seen.said) ? [inlineSchemaRefs.rule] : []));
+  return (
+    blame(seen, [[geminiJsonSchema.rule, { emptyObjects: true }]]) ??
+    blame(seen, [[objectToolSchemas.rule, { omitEmpty: true }]]) ??
+    blame(seen, [[rule, { fillObjects: true }]])
+  );
+}
+
 const KIMI = 'tools.function.parameters is not a valid moonshot flavored json schema';
 
 export const typeToolSchemas = defineToolConstraint({
@@ -27,7 +45,13 @@ export const typeToolSchemas = defineToolConstraint({
   description:
     'Gemini, Kimi and some versions of llama.cpp want a type on every schema, and nothing that does not go with it. One that allowed anything ' +
     'becomes a string. Required names that are no properties go, and a string format moves into the description.',
-  fit: (schema, tool) => (tool.schema === schema && tool.schemaForm !== 'full' ? { schema: typedRoot(schema) } : {}),
+  options: z.object({
+    fillObjects: z.boolean().default(false).describe('Also give each object that has no properties an optional one.'),
+  }),
+  fit(schema, tool, { fillObjects }) {
+    if (tool.schema !== schema || tool.schemaForm === 'full') return {};
+    return { schema: fillObjects ? mapAll(typedRoot(schema), withSpare) : typedRoot(schema) };
+  },
   what: flawAt,
   loses: 'A part that allowed anything now allows one type, and formats are no longer enforced.',
   finding: {
@@ -36,8 +60,8 @@ export const typeToolSchemas = defineToolConstraint({
     description:
       'Gemini, Kimi and some versions of llama.cpp want a type on every schema. Gemini also refuses most string formats, and required names that are no properties.',
     wording:
-      /function_?declarations\W+\d+\W+parameters\S{0,200}: |functionDeclaration.{0,200}(schema|type)|only allowed for \w+ type|moonshot flavored|Unrecognized schema|schema must have a 'type' key/i,
-    find: (seen, rule) => blameNarrowly(seen, rule, ...(/\$ref|\$defs/.test(seen.said) ? [inlineSchemaRefs.rule] : [])),
+      /function_?declarations\W+\d+\W+parameters\S{0,200}: |functionDeclaration.{0,200}(schema|type)|(only allowed|non-empty) for \w+ type|moonshot flavored|Unrecognized schema|schema must have a 'type' key/i,
+    find: findUntyped,
     examples: {
       'A required name that is no property, on Kimi': {
         prompt: declaring(objectOf({ to: { type: 'string' } }, { required: ['to', 'from'] })),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Generation, mapParts, type Prompt } from '../../model/prompt';
 import { anyOf, blame, defineConstraint, objectOf, type Repair, type Rule, type Seen } from '../define';
-import { complaintOf } from '../refusals/mentions';
+import { complaintOf } from '../refusals/wishes';
 import { ASK, functionTool, user } from '../support/sketch';
 
 const options = z.object({

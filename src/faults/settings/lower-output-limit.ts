@@ -19,7 +19,7 @@ const NAMES_LIMIT = /max(imum)?.?(completion.?|output.?|new.?)?tokens|output tok
 /** In each, the group is the most that the model allows. */
 const MAXIMA = [
   /(?:range|between)\D{0,40}\d+(?:, ?| and | to )(\d+)/i,
-  /\d+ > (\d+)|(?:at most|<=|or equal to|maximum(?: value)? (?:is|of)|model limit of|not exceed|greater than|up to)\W{0,3}(\d+)/i,
+  /\d > (\d+)|(?:at most|<=|or equal to|maximum(?: value)? (?:is|of)|model limit of|not exceed|greater than|up to)\W{0,3}(\d+)/i,
 ];
 
 function maximumIn(said: string): number | undefined {

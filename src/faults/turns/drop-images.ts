@@ -5,7 +5,7 @@ import { allParts, type Prompt } from '../../model/prompt';
 import { defineConstraint } from '../define';
 import { fingerprint } from '../support/digest';
 import { IMAGE, text, user } from '../support/sketch';
-import { findContent, isImage } from './support/media';
+import { contentOf, findContent, isImage } from './support/media';
 
 const REMOVED = '[image removed]';
 
@@ -17,9 +17,7 @@ const options = z.object({
 /** Each image in the history, with the place of the part that is it or holds it. */
 export const imagesIn = (prompt: Prompt): { image: Content; path: JsonPath }[] =>
   allParts(prompt).flatMap((part) =>
-    [part, ...((part.kind === 'tool_result' && part.content) || [])]
-      .filter(isImage)
-      .map((image) => ({ image, path: part.path })),
+    [part, ...contentOf(part)].filter(isImage).map((image) => ({ image, path: part.path })),
   );
 
 export const sourceOf = (image: Content): string =>

@@ -1,6 +1,6 @@
 // The search for a refusal whose words lead nowhere.
 import { seenOf } from '../../faults/define/request-check';
-import { asFix } from '../../faults/rules';
+import { isLossy, mildestFirst } from '../../faults/rules';
 import type { RuleChoice } from '../../model/finding';
 import { isServerFix } from '../../model/server-fix';
 import { narrow } from './narrow';
@@ -18,9 +18,6 @@ const SINGLES_WHEN_PAID = 24;
 
 const UNEXPLAINED = "The server's words lead to no repair.";
 
-const mildestFirst = (steps: RuleChoice[]): RuleChoice[] =>
-  [...steps].sort((a, b) => Number(asFix(a).lossy) - Number(asFix(b).lossy));
-
 export class BlindSearch<Made extends Draft> {
   /** The path and the API that have got an answer, which every trial keeps. */
   private readonly base: RuleChoice[];
@@ -33,7 +30,7 @@ export class BlindSearch<Made extends Draft> {
   ) {
     const seen = seenOf(furthest.subject, '');
     const { plain = [], particular = [], tools = [] } = seen ? suspectsOf(seen) : {};
-    const allowed = (steps: RuleChoice[]): RuleChoice[] => mildestFirst(steps.filter(trials.allows));
+    const allowed = (steps: RuleChoice[]): RuleChoice[] => mildestFirst(steps.filter(trials.allows), (step) => [step]);
     this.base = furthest.steps.filter(isServerFix);
     this.suspects = {
       plain: allowed([...furthest.steps.filter((step) => !isServerFix(step)), ...plain]),
@@ -130,7 +127,7 @@ export class BlindSearch<Made extends Draft> {
     ask: (steps: RuleChoice[]) => Promise<Tried<Made> | null>,
   ): Promise<RuleChoice[] | null> {
     const { particular, tools } = this.suspects;
-    const safe = plain.filter((step) => !asFix(step).lossy);
+    const safe = plain.filter((step) => !isLossy([step]));
     if ((await ask(safe))?.refusal === null) return safe;
 
     let plainest = plain;

@@ -1,9 +1,9 @@
-import { seenOf } from '../../faults/define/request-check';
 import { diagnose } from '../../faults/diagnose';
 import { guessesOf, isLikely } from '../../faults/refusals/guesses';
 import { leadsOf } from '../../faults/refusals/leads';
 import { namedPartRefused } from '../../faults/refusals/named-part-refused';
 import { pathCorrections } from '../../faults/refusals/wrong-path';
+import { mildestFirst } from '../../faults/rules';
 import { dropTools } from '../../faults/tools/drop-tools';
 import { otherApisOf, wantsOtherApi } from '../../faults/translation/api-missing';
 import type { Subject } from '../../model/decoded';
@@ -46,7 +46,7 @@ function otherPlaces(verdict: Verdict): Proposal[] {
   return [...likely.map(moving), ...apis, ...both, ...possible.map(moving)];
 }
 
-/** What the findings name, then what the words point at, then other paths and APIs, then what the words are about. */
+/** What the findings name, and then the mildest of what the words point at, other paths and APIs, and what the words are about. */
 export function proposalsFor(verdict: Verdict): Proposal[] {
   const { subject, refusal, missesEndpoint } = verdict;
   if (!refusal) return [];
@@ -57,8 +57,7 @@ export function proposalsFor(verdict: Verdict): Proposal[] {
   const named = causes.flatMap(({ message, fix }) => (fix ? proposing(message, fix) : []));
   const all = causes.flatMap(({ fix }) => fix ?? []);
   const together = causes.length > 1 ? proposing(causes.map(({ message }) => message).join(' '), all) : [];
-  const seen = seenOf(subject, '');
-  const hinted = (seen ? guessesOf(seen) : [])
+  const hinted = guessesOf(subject)
     .filter((guess) => guess.isHinted && isLikely(guess))
     .map(({ message, fix = [] }) => ({ steps: fix, why: message }));
   const pointed = leadsOf(subject).map(({ step, fault }) => ({
@@ -67,5 +66,5 @@ export function proposalsFor(verdict: Verdict): Proposal[] {
     isLastResort: step.rule === dropTools.rule.id,
   }));
   const elsewhere = missesEndpoint ? otherPlaces(verdict) : wantsOtherApi(subject) ? otherApis(verdict) : [];
-  return [...named, ...together, ...pointed, ...elsewhere, ...hinted];
+  return [...named, ...together, ...mildestFirst([...pointed, ...elsewhere, ...hinted], ({ steps }) => steps)];
 }

@@ -3,16 +3,15 @@
 import { choiceOf, needed, type Repair, type Rule, type Seen } from '../../faults/define';
 import { dropRequestFields } from '../../faults/refusals/drop-request-fields';
 import { dropRequestHeaders, optionalHeaders } from '../../faults/refusals/drop-request-headers';
-import { unusualTypes } from '../../faults/refusals/leads';
-import { hollowMembers, namelessCall } from '../../faults/refusals/oddities';
 import { optionalFields } from '../../faults/refusals/options';
+import { hollowMembers, namelessCall } from '../../faults/refusals/risks';
 import { builtInRules } from '../../faults/rules';
 import { dropSchemaKeywords } from '../../faults/schemas/drop-schema-keywords';
 import { isOptional, keywordsOf } from '../../faults/schemas/support/schemas';
 import { betaFlags } from '../../faults/support/fields';
 import { dropHostedTools } from '../../faults/tools/drop-hosted-tools';
 import { dropTools } from '../../faults/tools/drop-tools';
-import { unknownPartsToText } from '../../faults/turns/unknown-parts-to-text';
+import { unknownPartsToText, unusualTypes } from '../../faults/turns/unknown-parts-to-text';
 import { orElse } from '../../model/errors';
 import type { RuleChoice } from '../../model/finding';
 import { headerValue } from '../../model/headers';

@@ -58,7 +58,7 @@ export function judge({ request }: Draft, response: CapturedResponse): Verdict {
   const subject = { ...decoded, previous: null };
   const isDoubtful = mayBeRefusal(response.status, response.body.bytes);
   const misses = isDoubtful && missesEndpoint(subject);
-  const wordless = { status: response.status, message: '', text: '', ownWords: '' };
+  const wordless = { status: response.status, message: '', text: '', ownWords: '', violations: [] };
   const refusal = (isDoubtful && refusalOf(subject)) || (misses || response.status >= 300 ? wordless : null);
   return { subject, refusal, missesEndpoint: misses };
 }

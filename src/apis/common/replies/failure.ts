@@ -40,7 +40,7 @@ function tokensIn(message: string): Failure['tokens'] {
 }
 
 const UNKNOWN_MODEL =
-  /model_not_found|\b(unknown|invalid|unsupported|no such) model\b(?! \w+ (type|parameter))|not a valid model|\bmodels?\b[^.]{0,3}\S{0,200} (is |was )?(not found|does not exist)|^not_found_error model: /i;
+  /model_not_found|\b(unknown|invalid|unsupported|no such) model\b(?! or | \w+ (type|parameter))|not a valid model|\bmodels?\b[^.]{0,3}\S{0,200} (is |was )?(not found|does not exist)|^not_found_error model: /i;
 
 function kindOf(words: string, status: number): FailureKind {
   if (/insufficient_quota|billing_(error|hard_limit)/.test(words) || status === 402) return 'quota';

@@ -53,6 +53,7 @@ export const responsesRequiredFields = defineRequestRule({
   group: 'History',
   apis: ['responses'],
   options,
+  what: 'lacks a field that strict servers require, or has null for it',
   request({ body }, { fields }) {
     const lacksFormat = fields.includes('format') && isObject(body.text) && !body.text.format;
     const tools = fields.includes('null') ? listOf(body, 'tools') : [];

@@ -1,6 +1,7 @@
 import type { Report } from '../../../faults/check';
 import { identifyServer } from '../../../faults/identify-server';
 import { refusalOf } from '../../../faults/refusals';
+import { wordsAtFault, wordsWished } from '../../../faults/refusals/wishes';
 import { answerOf, blocksOf, quoted, requestOf, shared } from '../../../faults/support/answer';
 import type { Subject } from '../../../model/decoded';
 import type { RuleChoice, Severity } from '../../../model/finding';
@@ -41,8 +42,6 @@ const MAY_RUN: Record<string, string[]> = {
 const ABOUT_TOOL_TYPES =
   /\btools?(\W{1,2}\d+\]?)?[. _]type|type'? of tool|(unsupported|unknown|invalid) tool\b|only (supports? )?.?function|discriminator value|expected .{0,10}function/i;
 
-const LISTS_TYPES = /(expected|supported (types|values)|must be|one of|only supports?).*/gi;
-
 function declared(entry: Entry): Declared[] {
   const { type, name } = entry.value;
   if (typeof type !== 'string' || type === 'function') return [];
@@ -64,10 +63,9 @@ export function fixesForToolKinds(subject: Subject, kinds = Object.keys(RULES)):
 /** Whether the error points at this tool, by its place or by its type. */
 function isNamed({ type, path }: Declared, text: string): boolean {
   const places = [...text.matchAll(/\btools\W{1,3}(\d+)/g)].map(([, index]) => Number(index));
-  const complaints = text.replace(LISTS_TYPES, '');
   const isAboutType = ABOUT_TOOL_TYPES.test(text) || /support|invalid|unknown|not allowed/i.test(text);
   const isAtPlace = path.length === 2 && places.includes(Number(path[1])) && /type|\bname\b|function/.test(text);
-  return isAtPlace || (isAboutType && complaints.split(/[^\w-]+/).includes(type));
+  return isAtPlace || (isAboutType && wordsAtFault(text).has(type));
 }
 
 /** Whether the reply shows that the server knows this type: it lists such a tool, or has used one. */
@@ -93,7 +91,7 @@ function fateOf(own: Declared[], subject: Subject): Fate | undefined {
   if (/invalid schema|too long/i.test(text)) return undefined;
   const all = specialTools(subject);
   const named = text ? all.filter((tool) => isNamed(tool, text)) : [];
-  const allowed = new Set(text.match(LISTS_TYPES)?.join(' ').split(/\W+/));
+  const allowed = wordsWished(text);
   const refused =
     named.length > 0 || !ABOUT_TOOL_TYPES.test(text) ? named : all.filter(({ type }) => !allowed.has(type));
   const ownRefused = own.filter((tool) => refused.includes(tool));

@@ -18,6 +18,10 @@ export function schemasIn(schema: JsonObject): JsonObject[] {
 
 export const keywordsIn = (schema: JsonObject): Set<string> => new Set(schemasIn(schema).flatMap(Object.keys));
 
+/** An object that names no property, which Gemini refuses in `parameters`. */
+export const isEmptyObject = ({ type, properties }: JsonObject): boolean =>
+  /^object$/i.test(String(type)) && Object.keys(asObject(properties)).length === 0;
+
 /** References can multiply a schema's size with each level. */
 export const MOST_INLINED = 500;
 

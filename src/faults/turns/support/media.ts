@@ -8,6 +8,9 @@ import { runsOf } from './messages';
 export const isImage = (part: Content): boolean =>
   part.kind === 'other' && (/^(input_)?image(_url)?$/.test(part.type) || /^image\//.test(part.media?.type ?? ''));
 
+/** What a result holds, where that is more than text. */
+export const contentOf = (part: Part): Content[] => (part.kind === 'tool_result' && part.content) || [];
+
 /** A result with other parts. Where they are all plain text, it has only that. */
 export function withContent(result: Part, content: Content[]): Part {
   if (result.kind !== 'tool_result') return result;
@@ -25,7 +28,7 @@ export function findContent({ messages }: Prompt, judge: (content: Content) => M
   function breachAt(part: Part): Breach | [] {
     const own = judge(part);
     if (own) return { ...replacing(`is ${own.what}`, part, { path: NEW, ...own.becomes }), loses: own.loses };
-    const content = (part.kind === 'tool_result' && part.content) || [];
+    const content = contentOf(part);
     const misfits = content.map(judge);
     const first = misfits.find(Boolean);
     if (!first) return [];
