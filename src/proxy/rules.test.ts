@@ -107,6 +107,7 @@ describe('a request rule', () => {
       await post({ headers: { 'x-api-key': 'hush' } });
     }
     expect(received().map((body) => JSON.parse(body).order)).toEqual([['x-api-key', 'REDACTED'], [], []]);
+    await rig.ended(2);
     expect(rig.feed.captures.map(({ notes }) => notes[0]?.kind)).toEqual([undefined, 'recall-missed', 'recall-missed']);
   });
 

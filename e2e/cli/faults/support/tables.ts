@@ -46,6 +46,11 @@ function each<Row extends Case>(connect: Connect, rows: Record<string, Row>, run
   });
 }
 
+const askingFor = (reply: Reply, request?: object) => ({
+  ...(typeof reply === 'string' && { stream: true }),
+  ...request,
+});
+
 const messagesOf = (exchange) => exchange.findings.map((found) => found.message).join('\n');
 
 export function requestFaults(connect: Connect, rows: Record<string, RequestFault>) {
@@ -74,7 +79,7 @@ export function requestFaults(connect: Connect, rows: Record<string, RequestFaul
 
 export function replyFaults(connect: Connect, rows: Record<string, ReplyFault>) {
   each(connect, rows, async ({ request, headers, reply, lossy, reads, also, stillFails }, { send, fix }) => {
-    const fields = { ...(typeof reply === 'string' && { stream: true }), ...request };
+    const fields = askingFor(reply, request);
     const fixed = await fix(await send(fields, reply, headers), lossy);
 
     const after = await send(fields, reply, headers);
@@ -90,12 +95,13 @@ export function replyFaults(connect: Connect, rows: Record<string, ReplyFault>) 
 
 /** Faults that are named, and that `fix --lossy` must not paper over. */
 export function unrepairable(connect: Connect, rows: Record<string, Unrepairable>) {
-  each(connect, rows, async ({ request = {}, reply, says }, { send, service }) => {
-    const before = await send(request, reply);
+  each(connect, rows, async ({ request, reply, says }, { send, service }) => {
+    const fields = askingFor(reply, request);
+    const before = await send(fields, reply);
     expect(messagesOf(before)).toMatch(says);
     await service.fix({ id: before.id, lossy: true });
 
-    const after = await send(request, reply);
+    const after = await send(fields, reply);
     expect(after.arrived).toEqual(after.sent);
     expect(after.reply.text).toBe(before.reply.text);
   });
