@@ -1,8 +1,9 @@
 import { answerInReasoning } from '../../apis/chat/faults/answer-in-reasoning';
-import { isReasoning } from '../../model/block';
+import { isReasoning, wordsOf } from '../../model/block';
 import { defineCheck } from '../define';
 import { completion } from '../examples/replies';
 import type { ExampleReply } from '../rule';
+import { markupStart } from '../streams/support/call-markup';
 import { tried } from '../streams/support/trial';
 import { atEnd, endedAnswerOf } from '../support/answer';
 
@@ -26,7 +27,10 @@ export const reasoningOnlyReply = defineCheck({
     if (!answer || saysMore || !blocks.some(isReasoning) || !OWN_ENDING.test(finishReason ?? '')) return [];
     const message =
       'The reply has reasoning, but no text and no tool call. If the answer is inside the reasoning, the server missed its end: check its chat template and reasoning parser.';
-    return [{ severity: 'warning', message, place: atEnd(answer), fix: tried(subject, answerInReasoning).fix }];
+    // A call that the server missed is no answer, and has a finding of its own.
+    const hasCall = blocks.some((block) => markupStart(wordsOf(block)) >= 0);
+    const fix = hasCall ? undefined : tried(subject, answerInReasoning).fix;
+    return [{ severity: 'warning', message, place: atEnd(answer), fix }];
   },
   examples: {
     'Only white space follows': { reply: inChat('\n\n', 'stop'), finds: 'warning' },

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { isKeepaliveData } from '../../apis/common/replies/events';
 import { apiOfEvent } from '../../apis/detect';
 import { dialectOf, mendingOf } from '../../apis/dialects';
-import { asObject, isObject } from '../../model/json';
+import { asObject, asString, isObject } from '../../model/json';
 import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../define/reply-check';
 import { raw, type StreamEvent } from '../events';
-import { chunk, DONE } from '../examples/replies';
+import { CREATED, chunk, DONE } from '../examples/replies';
 import type { RuleReply } from '../rule';
 import { clientCopes, quoted, userAgentOf } from '../support/answer';
 import { carriedError } from './support/carried-error';
@@ -14,6 +14,7 @@ import { carriedError } from './support/carried-error';
 const HARMFUL = {
   wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
   foreign: ['warning', (text) => `A keep-alive is sent as the data ${text}, which is not a chunk.`],
+  typed: ['warning', (text) => `A keep-alive is sent as the event ${text}, which strict clients do not know.`],
   stalling: ['warning', (text) => `The stream has the comment ${text}, on which Gemini CLI stalls.`],
 } satisfies Signs;
 
@@ -43,6 +44,8 @@ function asideIn({ json, name, data }: StreamEvent, { request, note }: RuleReply
 /** Comments or nothing, closed by the blank line on which some clients dispatch an empty event. */
 const EMPTY_EVENT = /^(:[^\r\n]*(\r\n|\n|\r(?!\n)))*(\r\n|\n|\r)$/;
 
+const KEEPALIVE_TYPE = /^(\w+\.)?(keep[-_]?alive|heartbeat)$/i;
+
 /** The words of a keep-alive that a client could take for an event. */
 function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string | undefined {
   const { data, json, name } = event;
@@ -56,6 +59,10 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
   const isPing = json === null || data === '{}' || asObject(json).type === 'ping';
   if (!hasTypedEvents && isPing && /^data:/m.test(event.raw)) {
     note?.(HARMFUL.foreign, quoted(data));
+    return ': ping';
+  }
+  if (KEEPALIVE_TYPE.test(asString(asObject(json).type) ?? '')) {
+    note?.(HARMFUL.typed, quoted(data));
     return ': ping';
   }
   if (json !== undefined || name === 'error' || !isKeepaliveData(data)) return undefined;
@@ -106,6 +113,12 @@ const check = defineReplyCheck({
   },
   examples: [
     ['Wrapped in data', 'error', ['data: : waiting\n\n', ...rest], { becomes: quiet }],
+    [
+      'An event of its own type',
+      'warning',
+      [CREATED, { type: 'response.keep_alive' }],
+      { api: 'responses', becomes: [CREATED, ': ping\n'] },
+    ],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],
     [
       'Progress, sent to opencode',
