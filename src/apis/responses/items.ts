@@ -1,5 +1,5 @@
 import type { Content } from '../../model/block';
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../model/json';
 import {
   asText,
   type ContentOf,
@@ -13,6 +13,9 @@ import {
 } from '../common/content';
 
 export const PART_JOINT = '\n\n';
+
+/** Its output is one image, with no list around it. */
+export const SCREENSHOT_RESULT = 'computer_call_output';
 
 /** An item with no type is a message if it has a role, and a reference if it has only an id. */
 export function typeOfItem({ type, role, id, content }: JsonObject): string {
@@ -80,11 +83,12 @@ function readCall(type: string, item: JsonObject): ContentOf<'tool_call'> {
 }
 
 function readOutput(type: string, item: JsonObject): ContentOf<'tool_result'> {
+  const output = type === SCREENSHOT_RESULT && isObject(item.output) ? [item.output] : item.output;
   return {
     kind: 'tool_result',
     type,
-    text: resultText(item.output ?? item.tools ?? item.result),
-    content: resultParts(item.output, readMessagePart),
+    text: resultText(output ?? item.tools ?? item.result),
+    content: resultParts(output, readMessagePart),
     // A local shell's result names its call in `id`.
     callId: filled(item.call_id) ?? (type === 'local_shell_call_output' ? filled(item.id) : undefined),
     isError: item.status === 'failed' || undefined,

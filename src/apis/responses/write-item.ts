@@ -4,7 +4,7 @@ import type { Message, Part } from '../../model/prompt';
 import { type ContentOf, defined } from '../common/content';
 import type { Source } from '../common/requests/request-writer';
 import { mediaOf } from '../common/requests/spelling';
-import { readItem } from './items';
+import { readItem, SCREENSHOT_RESULT } from './items';
 
 function writePart(part: Content, fromModel: boolean): JsonObject | undefined {
   if (part.kind === 'text') {
@@ -51,11 +51,12 @@ function writeCall(call: ContentOf<'tool_call'>): JsonObject {
 }
 
 function writeResult({ type, itemId, callId, text, content }: ContentOf<'tool_result'>): JsonObject {
+  const parts = content?.map((part) => writePart(part, false) ?? null);
   return defined({
     type: type.endsWith('_output') ? type : 'function_call_output',
     id: itemId,
     call_id: callId,
-    output: content?.map((part) => writePart(part, false) ?? null) ?? text,
+    output: (type === SCREENSHOT_RESULT ? parts?.[0] : parts) ?? text,
   });
 }
 

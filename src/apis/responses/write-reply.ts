@@ -1,5 +1,6 @@
 import { type Content, wordsOf } from '../../model/block';
 import type { Failure } from '../../model/block-event';
+import { headerValue } from '../../model/headers';
 import { isObject, type JsonObject } from '../../model/json';
 import { openAiError } from '../chat/errors';
 import type { ReplyContext, ReplyForm, StreamWriter } from '../common/replies/reply-form';
@@ -83,8 +84,8 @@ export const responsesForm = (keep?: Keeper): ReplyForm => ({
   carrier: 'reasoning',
   parsesArguments: () => false,
   listsBlocks: true,
-  // Codex forbids parallel calls to any model that it does not know, and runs them all the same.
-  takesOneCall: () => false,
+  // Codex, which sends this header, forbids parallel calls to any model that it does not know, and runs them all the same.
+  takesOneCall: (_context, headers) => (headerValue(headers, 'originator') ? false : undefined),
   // Not every Codex compacts after a 400 with the same code.
   failsInStream: ({ kind }) => kind === 'overflow',
   stream: (context) => stream(context, keep),

@@ -325,6 +325,19 @@ describe('what not every server takes', () => {
   );
 });
 
+it.each(['chat', 'anthropic', 'gemini', 'ollama'])("gives %s a computer's screenshot as an image", (to) => {
+  const output = { type: 'computer_screenshot', image_url: `data:image/png;base64,${PNG}` };
+  const input = [
+    { role: 'user', content: 'Look.' },
+    { type: 'computer_call', call_id: 'a', action: { type: 'screenshot' } },
+    { type: 'computer_call_output', call_id: 'a', output },
+  ];
+  const parts = translate('responses', { model: 'm', input }, to).read.messages.flatMap(({ parts }) => parts);
+  const pieces = parts.flatMap((part) => part.content ?? part);
+  expect(pieces.flatMap(({ media }) => media?.data ?? [])).toEqual([PNG]);
+  expect(pieces.filter(({ text }) => text?.includes(PNG))).toEqual([]);
+});
+
 describe('what cannot be said', () => {
   it.each([
     ['{"model":', /body/],

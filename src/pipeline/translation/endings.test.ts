@@ -39,6 +39,26 @@ describe('a reply that did not get to its end', () => {
   });
 });
 
+describe.each(SERVER_APIS)('what a server of %s sends after the end of its reply', (to) => {
+  const from = to === 'chat' ? 'anthropic' : 'chat';
+  const first = streamOf(to, [said('One.')]);
+  const type = to === 'ollama' ? 'application/x-ndjson' : 'text/event-stream';
+
+  it('is listed as a loss, where it has words', () => {
+    const { reply, passage } = bridge(from, to);
+    const second = streamOf(to, [said('Two.')]).replaceAll('server', 'second');
+    expect(outline(reply(first + second, { type }).blocks)).toEqual(['text: One.']);
+    expect(passage.losses).toMatchObject([{ leg: 'reply', place: 'blocks', material: true }]);
+  });
+
+  it('is no loss, where it is only the last event again', () => {
+    const { reply, passage } = bridge(from, to);
+    const last = first.split(/(?<=\n\n|}\n(?={))/).at(-1);
+    expect(outline(reply(first + last, { type }).blocks)).toEqual(['text: One.']);
+    expect(passage.losses).toEqual([]);
+  });
+});
+
 describe("streamed arguments, read by Anthropic's SDK", () => {
   const opening = { tool_calls: [{ index: 0, id: 'a', function: { name: 'write' } }] };
   const entry = (text) => ({ tool_calls: [{ index: 0, function: { arguments: text } }] });

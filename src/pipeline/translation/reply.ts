@@ -58,18 +58,21 @@ export class TranslatedReply implements ReplyTranslator {
   }
 
   end(clean: boolean): Uint8Array[] {
-    return this.run(() => this.reader.end(clean));
+    const last = this.run(() => this.reader.end(clean));
+    const what = 'What the server sent after the end of its reply is left out.';
+    if (this.reader.wentOn) this.order.lose({ place: 'blocks', what, material: true });
+    return last;
   }
 
   idle(): Uint8Array[] {
     return this.run(() => {
-      if (this.head && this.writer) this.out += this.writer.keepAlive();
+      if (this.head && this.writer && !this.isOver) this.out += this.writer.keepAlive();
     });
   }
 
   private run(step: () => void): Uint8Array[] {
     try {
-      if (!this.isOver) step();
+      step();
     } catch (error) {
       this.fail(failureOfThrown(error));
     }
@@ -84,6 +87,7 @@ export class TranslatedReply implements ReplyTranslator {
   }
 
   private take(event: BlockEvent): void {
+    if (this.isOver) return;
     if (event.type === 'delta') this.blocks.delta(event.text);
     else if (event.type === 'open') this.blocks.open(event.block, (event.block as Block).index);
     else if (event.type === 'close') this.blocks.close(event.block);
@@ -121,6 +125,7 @@ export class TranslatedReply implements ReplyTranslator {
   /** Clients retry on a status and not on an error in a stream, so a reply that has not begun gets one. */
   private fail(failure: Failure): void {
     const { api, form } = this.order;
+    if (this.isOver) return;
     this.isOver = true;
     if (!this.head && form.failsInStream?.(failure)) this.startStream({});
     if (this.head) this.write({ type: 'fail', failure });

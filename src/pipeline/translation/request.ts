@@ -105,7 +105,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
     issuer,
     unique,
     declared,
-    oneCall: replies.takesOneCall?.(context) ?? prompt.generation.parallelCalls === false,
+    oneCall: replies.takesOneCall?.(context, head.headers) ?? prompt.generation.parallelCalls === false,
     callIds: new Set(calls.map(({ callId }) => callId)),
     prefill: repeatablePrefill(prompt, order),
     context,

@@ -206,6 +206,17 @@ describe('a reply', () => {
     expect(passage.losses).toMatchObject([{ place: 'block 1', material: true }]);
   });
 
+  it.each([
+    ['has one call for a Responses client that asked for one', [], 1],
+    ['has every call for Codex, which runs them all', [['originator', 'codex_exec']], 2],
+  ])('%s', (_name, headers, count) => {
+    const tools = [{ type: 'function', name: 'read', parameters: SCHEMA }];
+    const body = { ...ASK.responses, tools, parallel_tool_calls: false };
+    const { reply, passage } = bridge('responses', 'chat', { body, headers });
+    expect(reply(streamOf('chat', [called('read'), called('list')])).blocks).toHaveLength(count);
+    expect(passage.losses).toHaveLength(2 - count);
+  });
+
   it('signs plain reasoning in a delta for an agent, and in its opening for a plain chat client', () => {
     const textFor = (more) =>
       bridge('anthropic', 'chat', { body: { ...ASK.anthropic, ...more } }).reply(streamOf('chat', TURNS.chat)).text;

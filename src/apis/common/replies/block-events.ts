@@ -1,3 +1,4 @@
+import { wordsOf } from '../../../model/block';
 import type { BlockEvent } from '../../../model/block-event';
 import type { Api } from '../../../model/capture';
 import type { TimedFrame } from '../../../model/frame';
@@ -11,6 +12,7 @@ import { ReplyReader, TELLING_BYTES } from './reader';
 export class BlockEventReader extends ReplyReader {
   private readonly queue: BlockQueue;
   private state: 'waiting' | 'started' | 'ended' = 'waiting';
+  private lengthAtEnd = Number.POSITIVE_INFINITY;
 
   constructor(
     api: Api,
@@ -23,6 +25,11 @@ export class BlockEventReader extends ReplyReader {
     this.queue = new BlockQueue(this.interpreter.assembler.choice(), emit);
   }
 
+  /** Whether the server said more after the event that ended its reply. No events are given for that. */
+  get wentOn(): boolean {
+    return this.lengthOfWords() > this.lengthAtEnd;
+  }
+
   /** `clean` is false when the connection was cut. */
   override end(clean = true): TimedFrame[] {
     const frames = super.end();
@@ -31,13 +38,16 @@ export class BlockEventReader extends ReplyReader {
   }
 
   protected override read(frame: TimedFrame): void {
-    if (this.state === 'ended') return;
     super.read(frame);
-    if (this.head.status >= 400) return;
+    if (this.state === 'ended' || this.head.status >= 400) return;
     const { error, terminated, usage } = this.interpreter.assembler;
     // Usage may follow the event that ends the reply.
     if (error || this.problem || (terminated && usage?.output !== undefined)) this.finish(true);
     else if (this.framing !== 'whole') this.advance(false);
+  }
+
+  private lengthOfWords(): number {
+    return this.reply.choices[0].blocks.reduce((sum, block) => sum + wordsOf(block).trimEnd().length, 0);
   }
 
   private advance(last: boolean): void {
@@ -54,7 +64,10 @@ export class BlockEventReader extends ReplyReader {
     if (this.state === 'ended') return;
     const { stopString, stoppedEarly } = this.interpreter.assembler;
     const ending = endingOf({ reply: this.reply, head: this.head, problem: this.problem, clean, stoppedEarly });
-    if (ending.type === 'end') this.advance(true);
+    if (ending.type === 'end') {
+      this.advance(true);
+      this.lengthAtEnd = this.lengthOfWords();
+    }
     this.state = 'ended';
     this.emit(ending.type === 'end' && stopString ? { ...ending, stopString } : ending);
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Content, ToolCall } from '../../../model/block';
 import type { Answer, BlockEvent, Failure } from '../../../model/block-event';
+import type { HeaderList } from '../../../model/headers';
 import { isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
 
 /** What a reply is an answer to. */
@@ -40,7 +41,7 @@ export interface ReplyForm {
   /** Whether a whole reply is a list of blocks. Otherwise it has one reasoning, one text and then its calls. */
   listsBlocks: boolean;
   /** Whether this client is given a reply's first call alone, where that is not left to what it asked for. */
-  takesOneCall?(context: ReplyContext): boolean | undefined;
+  takesOneCall?(context: ReplyContext, headers: HeaderList): boolean | undefined;
   /** Whether clients that asked for a stream need this failure in one, and not as a status. */
   failsInStream?(failure: Failure): boolean;
   stream(context: ReplyContext): StreamWriter;
