@@ -61,6 +61,17 @@ const translators = {
   opencodex: () => startPeer((port) => opencodex(url, port)),
   'claude-code-router': () => startPeer((port) => router(url, port)),
 };
-const measure = async (name) => runCourse(name, await translators[name](), MESSAGES);
+
+/** A peer that dies during the course starts it again. Midstream gets no second try. */
+async function measure(name, triesLeft = name === 'Midstream' ? 0 : 2) {
+  try {
+    return await runCourse(name, await translators[name](), MESSAGES);
+  } catch (error) {
+    if (triesLeft === 0) throw error;
+    console.error(`${name} failed, and starts this round again: ${error.message}`);
+    return measure(name, triesLeft - 1);
+  }
+}
+
 console.log(JSON.stringify(await inRounds(Number(process.argv[2]), Object.keys(translators), measure)));
 process.exit(0);
