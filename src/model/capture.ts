@@ -165,3 +165,10 @@ export function* chunksOf(body: Body): Generator<{ bytes: Uint8Array; at: number
     offset += size;
   }
 }
+
+/** The bytes of its bodies and messages. */
+export const sizeOfCapture = ({ request, forwarded, response, delivered, messages }: Capture): number =>
+  [request.body, forwarded?.body, response?.body, delivered?.body, ...messages].reduce(
+    (sum, each) => sum + (each?.bytes.length ?? 0),
+    0,
+  );

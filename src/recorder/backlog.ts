@@ -1,4 +1,4 @@
-import type { Capture } from '../model/capture';
+import { sizeOfCapture } from '../model/capture';
 import type { Filing } from '../store/exchanges';
 import type { OpenExchange } from './open-exchange';
 
@@ -23,12 +23,6 @@ export interface Waiting {
   size: number;
 }
 
-const sizeOf = ({ request, forwarded, response, delivered, messages }: Capture): number =>
-  [request.body, forwarded?.body, response?.body, delivered?.body, ...messages].reduce(
-    (sum, each) => sum + (each?.bytes.length ?? 0),
-    0,
-  );
-
 /** Exchanges that are stored but not yet derived. They wait for a lull, since decoding competes with forwarding. */
 export class Backlog {
   #waiting: Waiting[] = [];
@@ -52,7 +46,7 @@ export class Backlog {
       this.#deadline = Date.now() + longestMs;
       this.#timer = setTimeout(() => this.#workInSlices(), lullMs).unref();
     }
-    const size = Math.max(LEAST_BYTES, sizeOf(recording.capture()));
+    const size = Math.max(LEAST_BYTES, sizeOfCapture(recording.capture()));
     this.#waiting.push({ filing, recording: this.#bytes < HELD_BYTES ? recording : null, size });
     this.#bytes += size;
     if (this.#bytes > mostBytes) this.begin();

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Capture } from '../model/capture';
+import { sizeOfCapture } from '../model/capture';
 import type { Masker } from '../redaction/mask';
 import type { Database } from '../store/database';
 import { filingOf, idBefore } from '../store/exchanges';
@@ -17,11 +17,6 @@ interface Parts {
   archive: Archive;
   masker: Masker;
   notices: Notices;
-}
-
-function sizeOf({ request, forwarded, response, delivered, messages }: Capture): number {
-  const bodies = [request, forwarded, response, delivered].flatMap((side) => side?.body ?? []);
-  return [...bodies, ...messages].reduce((sum, { bytes }) => sum + bytes.length, 0);
 }
 
 /** Takes a key out of the exchanges that this process stored before it knew the key, from the newest back. */
@@ -69,7 +64,7 @@ export class LateMasking {
     const stored = archive.load(id);
     const masked = masker.capture(stored);
     if (isDeepStrictEqual(masked, stored)) {
-      this.#clearBytes += sizeOf(stored);
+      this.#clearBytes += sizeOfCapture(stored);
       return;
     }
     const filing = filingOf(db, id);

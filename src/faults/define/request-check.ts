@@ -2,6 +2,7 @@ import { formOfRequest } from '../../apis/bedrock/read-request';
 import { type Api, serverSaw } from '../../model/capture';
 import { NO_RECALL, type Subject } from '../../model/decoded';
 import { isObject } from '../../model/json';
+import { oneOf } from '../../model/patterns';
 import type { Check } from '../check';
 import { checkExamples, type Examples, type TitledExample, titled } from '../examples/constraints';
 import { NOT_THE_REQUEST, refusalOf } from '../refusals';
@@ -72,5 +73,4 @@ export const defineRequestCheck = (spec: RequestCheck, shared?: TitledExample[])
   defineCheck({ ...spec, run: runOf(spec) }, shared);
 
 /** One wording out of several, in any case. */
-export const anyOf = (...wordings: RegExp[]): RegExp =>
-  new RegExp(wordings.map(({ source }) => source).join('|'), 'im');
+export const anyOf = (...wordings: RegExp[]): RegExp => new RegExp(oneOf(...wordings), 'im');

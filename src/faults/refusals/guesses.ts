@@ -1,13 +1,13 @@
 // Weighs what a request has against a refusal whose words no check knows.
 import { isDeepStrictEqual } from 'node:util';
 import { serverSaw } from '../../model/capture';
-import type { Subject } from '../../model/decoded';
 import type { JsonPath } from '../../model/json';
 import { allParts, type Prompt } from '../../model/prompt';
 import { upstreamOf } from '../../model/settings';
 import type { Found, Seen } from '../define';
 import { BAD_REQUEST, seenOf } from '../define/request-check';
 import { mildestFirst } from '../rules';
+import { shared } from '../support/answer';
 import { isBesideForm } from './final';
 import { isUnder, placeNamedIn } from './paths';
 import { givesNoReason, type Refusal, refusalOf } from './refusal';
@@ -48,7 +48,7 @@ function wasTaken({ prompt, subject: { previous, capture } }: Seen, path: JsonPa
 }
 
 /** The risks with the best evidence: their topic and place, their topic, their place, or none. The mildest come first, and of those the likeliest. */
-export function guessesOf(subject: Subject): Guess[] {
+export const guessesOf = shared((subject): readonly Guess[] => {
   const refusal = refusalOf(subject);
   const seen = refusal && seenOf(subject, refusal.ownWords);
   if (!seen || !BAD_REQUEST.includes(refusal.status) || isBesideForm(subject)) return [];
@@ -72,4 +72,4 @@ export function guessesOf(subject: Subject): Guess[] {
   // With no hint, a long shot that loses nothing would only put off a likelier cause.
   const serious = likeliest.filter((guess) => guess.isHinted || isLikely(guess));
   return [...mildestFirst(serious, ({ fix }) => fix), ...likeliest.slice(serious.length)];
-}
+});

@@ -65,13 +65,14 @@ const check = defineReplyCheck({
     const tools = subject.request.prompt?.tools;
     // Agents that declare no tools ask for such markup in their prompt, and parse it themselves.
     const severity = tools?.length === 0 ? 'info' : 'warning';
+    const schemas = schemasOf(tools ?? []);
     return (answerOf(subject)?.reply.choices ?? []).flatMap(({ blocks }) => {
       const hasCall = blocks.some((block) => block.kind === 'tool_call');
       const answers = hasCall || blocks.some((block) => block.kind === 'text' && block.text.trim());
       return blocks.flatMap((block) => {
         // A model that goes on to answer may well have drafted a call in its reasoning.
         if (block.kind !== 'text' && (block.kind !== 'reasoning' || answers)) return [];
-        const written = writtenCall(block.text, schemasOf(tools ?? []));
+        const written = writtenCall(block.text, schemas);
         if (!written) return [];
         const where = block.kind === 'text' ? 'answer' : 'reasoning';
         const message =

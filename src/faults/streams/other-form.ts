@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { apiOfUrl } from '../../apis';
-import { keepChunksTogether } from '../../apis/chat/faults/chunk-identity';
+import { keepChunksTogether, wantsOneChoice } from '../../apis/chat/faults/chunk-identity';
 import { BlockEventReader } from '../../apis/common/replies/block-events';
 import { apiOfEvent, envelopeOf } from '../../apis/detect';
 import { DIALECTS, dialectOf } from '../../apis/dialects';
@@ -149,13 +149,13 @@ const check = defineReplyCheck({
     if (!answer || apiOfUrl(capture.request.url) !== api) return [];
     if (!spoken) return answer.reply.choices[0].blocks.length > 0 ? inPacking(subject, answer) : [];
     const place = atFrame(first.index);
-    const { model, n, messages } = requestOf(subject);
+    const body = requestOf(subject);
     if (spoken !== api) {
       const message = `The request is for ${API_TITLES[api]}, but the reply is in the form of ${API_TITLES[spoken]}.`;
-      return [{ severity: 'error', message, place, fix: rule.apis.includes(api) && model ? ALWAYS : undefined }];
+      return [{ severity: 'error', message, place, fix: rule.apis.includes(api) && body.model ? ALWAYS : undefined }];
     }
     const { length } = answer.reply.choices;
-    if (messages && (n ?? 1) === 1 && length > 1) {
+    if (wantsOneChoice(body) && length > 1) {
       const message = `The request asks for one choice, but the reply is spread over ${length}.`;
       const affects = 'Most clients read only the first, and miss the rest.';
       return [{ severity: 'warning', message, affects, place, fix: tried(subject, keepChunksTogether).fix }];

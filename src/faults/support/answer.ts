@@ -5,7 +5,7 @@ import type { Place } from '../../model/finding';
 import { headerValue } from '../../model/headers';
 import { asObject, type JsonObject } from '../../model/json';
 
-/** Lets related checks share one walk over a reply. */
+/** Lets related checks share one walk over an exchange. */
 export function shared<Result>(read: (subject: Subject) => Result): (subject: Subject) => Result {
   const results = new WeakMap<Subject, Result>();
   return (subject) => {

@@ -7,6 +7,8 @@ import { set } from '../../../wire/edit';
 
 const NEW_ID: Sign = ['warning', () => 'A chunk has another `id` than the first, though all are of one reply.'];
 
+export const wantsOneChoice = ({ messages, n }: JsonObject): boolean => Boolean(messages) && (n ?? 1) === 1;
+
 const saying = (id: string, index = 0): JsonObject => ({ id, choices: [{ index, delta: { content: 'a' } }] });
 
 export const keepChunksTogether = defineReplyRule({
@@ -17,7 +19,7 @@ export const keepChunksTogether = defineReplyRule({
   apis: ['chat'],
   reply({ request: { body }, streamed, note }) {
     if (!streamed) return null;
-    const wantsOne = body.messages && (body.n ?? 1) === 1;
+    const wantsOne = wantsOneChoice(body);
     let first: Json | undefined;
     return editPayloads(({ id, choices }) => {
       const [choice, another] = asArray(choices);

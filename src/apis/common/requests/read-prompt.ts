@@ -1,5 +1,6 @@
 import type { Content } from '../../../model/block';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, type JsonPath } from '../../../model/json';
+import { oneOf } from '../../../model/patterns';
 import { countShared, emptyPrompt, type Message, type Part, type Prompt, type ToolSpec } from '../../../model/prompt';
 import { defined, extended, text } from '../content';
 import { asBoolean } from './generation';
@@ -78,13 +79,11 @@ export function toolSpec(type: string, tool: JsonObject, schema: Json | undefine
 
 /** The name in `…/models/NAME:method`, `/model/NAME/method` or `/deployments/NAME/…`. It may hold `/` or `:` itself. */
 const MODEL_IN_URL = new RegExp(
-  [
+  oneOf(
     /((?<=\/v\d\w{0,9}\/models\/)[^?]{1,300}|(?<=\/models\/)[^/?]+)(?=(:|%3A)[a-z]+\/?(\?|$))/,
     /(?<=\/model\/)[^?]+(?=\/(converse|invoke))/,
     /(?<=\/deployments\/)[^/?]+(?=\/)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+  ),
   'i',
 );
 

@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject, parseJson } from '../../../model/json';
+import { oneOf } from '../../../model/patterns';
 import type { ToolSpec } from '../../../model/prompt';
 import { parseExactly, printExactly } from '../../../wire/exact-integers';
 import { readLoosely } from './loose-json';
@@ -16,8 +17,6 @@ export type Schemas = ReadonlyMap<string, JsonObject>;
 
 export const schemasOf = (tools: ToolSpec[]): Schemas =>
   new Map(tools.map(({ name, schema }) => [name, asObject(schema)]));
-
-const oneOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => source).join('|');
 
 /** How the markup of a call begins. */
 export const CALL_MARKER = new RegExp(

@@ -1,16 +1,15 @@
 import { parseJson } from '../../../model/json';
+import { oneOf } from '../../../model/patterns';
 
 const TOKEN = new RegExp(
-  [
+  oneOf(
     /(?<mark><\|"\|>|<escape>)(?<marked>.*?)\k<mark>/,
     /"(?<double>[^"\\]*(?:\\.[^"\\]*)*)"/,
     /'(?<single>[^'\\]*(?:\\.[^'\\]*)*)'/,
     /(?<key>[\w$-]+)(?=\s*[:=])/,
     /(?<lastComma>,)(?=\s*[}\])])/,
     /[\w$-]+|\s+|[^"'<]/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+  ),
   'gsy',
 );
 
