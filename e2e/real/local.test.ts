@@ -59,3 +59,20 @@ it.each(Object.keys(OWN_FILES))("overrides %s's own settings, and leaves their f
   await runLocal(agent, box);
   expect(readFileSync(file, 'utf8').slice(0, content.length)).toBe(content);
 });
+
+const VENDOR_KEYS = { codex: 'CODEX_API_KEY', claude: 'ANTHROPIC_API_KEY', gemini: 'GEMINI_API_KEY' };
+
+it.each(Object.keys(VENDOR_KEYS))("run --upstream takes the place of %s's vendor, without --local", async (agent) => {
+  const { url } = await llama(READ_NOTE[agent]);
+  const box = sandbox();
+  box.write('.gemini/settings.json', { security: { auth: { selectedType: 'gemini-api-key' } } });
+  const { args, env } = LOCAL_TASKS[agent];
+  const model = ['--model', agent === 'gemini' ? 'gemini-2.5-pro' : 'scripted'];
+  const flags = ['--data-dir', commandsIn().dataDir, '--upstream', url, '--upstream-api', 'chat', '--auto-lossy'];
+  const { stdout, stderr } = await midstream(['run', ...flags, '--', program(agent), ...args, ...model], {
+    cwd: box.cwd,
+    env: { ...box.env, ...env, [VENDOR_KEYS[agent]]: 'dummy-key-for-tests' },
+    timeout: 120_000,
+  });
+  expect(stdout, stderr).toContain(ANSWER);
+});

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { agentFor } from './agents';
+import { argumentsFor, isGoProgram } from './program';
 
 const BASE_URL = /(_BASE_URL|_API_BASE|_ENDPOINT|^OLLAMA_HOST)$/;
 const HIDES_LOOPBACK = /^(\*|\.?localhost|127(\.\d+){0,3}(\/\d+)?|\[?::1\]?(\/128)?|0\.0\.0\.0)$/i;
@@ -8,7 +10,6 @@ export interface Wiring {
   trust: Record<string, string>;
   /** Becomes the SDKs' base URL where the user has set none. */
   upstream?: string;
-  isGo: boolean;
 }
 
 /** The model servers that the user's variables name. */
@@ -38,31 +39,45 @@ function rootOf(upstream: string, proxy: string): string {
   return (username || password || search ? proxy + pathname : upstream).replace(/\/+$/, '');
 }
 
-function baseUrls(env: NodeJS.ProcessEnv, { upstream, proxy, isGo }: Wiring): Record<string, string> {
+function baseUrls(command: string, env: NodeJS.ProcessEnv, { upstream, proxy }: Wiring): Record<string, string> {
+  const { rootVariable } = agentFor(command);
   const root = upstream && rootOf(upstream, proxy);
   const urls: Record<string, string> = root
     ? {
         OPENAI_BASE_URL: new URL(root).pathname === '/' ? `${root}/v1` : root,
         ANTHROPIC_BASE_URL: root.replace(/\/v1$/, ''),
+        ...(rootVariable && { [rootVariable]: root.replace(/\/v1(beta)?$/, '') }),
       }
     : {};
   for (const [name, value] of Object.entries(env)) if (value && BASE_URL.test(name)) urls[name] = value;
   // Go never proxies `localhost` or a loopback address, but it compares the name by case.
-  if (isGo)
+  if (isGoProgram(command, env))
     for (const [name, url] of Object.entries(urls))
       urls[name] = url.replace(/^(\w+:\/\/)?(localhost|127\.0\.0\.1)(?=[:/]|$)/, '$1LOCALHOST');
   return urls;
 }
 
-export function childEnvironment(env: NodeJS.ProcessEnv, wiring: Wiring): NodeJS.ProcessEnv {
+function childEnvironment(command: string, env: NodeJS.ProcessEnv, wiring: Wiring): NodeJS.ProcessEnv {
   const preload = `--require ${JSON.stringify(join(__dirname, 'node-preload.js'))}`;
   const ours = {
     ...proxyVariables(env, wiring.proxy),
     ...wiring.trust,
-    ...baseUrls(env, wiring),
+    ...baseUrls(command, env, wiring),
     NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
     MIDSTREAM_PROXY: wiring.proxy,
   };
   const replaced = new Set([...Object.keys(ours), 'ALL_PROXY'].map((name) => name.toUpperCase()));
   return { ...Object.fromEntries(Object.entries(env).filter(([name]) => !replaced.has(name.toUpperCase()))), ...ours };
+}
+
+/** The arguments and the environment with which a command goes through the proxy. `own` are further variables to set. */
+export function wire(
+  argv: string[],
+  wiring: Wiring,
+  own: NodeJS.ProcessEnv = {},
+): { args: string[]; env: NodeJS.ProcessEnv } {
+  const [command = ''] = argv;
+  const env = childEnvironment(command, { ...process.env, ...own }, wiring);
+  const args = argumentsFor(argv, env, Object.keys(own));
+  return { args: (wiring.upstream && agentFor(command).withBaseUrl?.(args, env)) || args, env };
 }

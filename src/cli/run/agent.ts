@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { maskUrl } from '../../model/credentials';
 import { credentialsInEnvironment } from '../../model/credentials-in';
-import { childEnvironment } from '../../run/environment';
+import { wire } from '../../run/environment';
 import { RunFolder } from '../../run/folders';
-import { argumentsFor, isGoProgram, programName } from '../../run/program';
+import { isGoProgram, programName } from '../../run/program';
 import { trustVariables } from '../../run/trust';
 import { dataDirOf } from '../command';
 import { choicesOf } from '../engine-options';
@@ -45,18 +45,11 @@ async function capture(host: Host, folder: RunFolder, launch: Launch, flags: Run
       `servers are reached directly, not through your HTTPS_PROXY. To use it, add --upstream-proxy ${maskUrl(inherited)}`,
     );
 
-  const isGo = isGoProgram(command, process.env);
-  const env = childEnvironment(
-    { ...process.env, ...launch.env },
-    {
-      proxy,
-      trust: trustVariables(process.env, ca, folder.path),
-      upstream: flags.upstream,
-      isGo,
-    },
-  );
-  const { code, started } = await runCommand(command, argumentsFor(launch.argv, env, Object.keys(launch.env)), env);
-  const ran = started ? { command, env: process.env, ca, isGo, upstream: flags.upstream } : null;
+  const { upstream } = flags;
+  const trust = trustVariables(process.env, ca, folder.path);
+  const { args, env } = wire(launch.argv, { proxy, trust, upstream }, launch.env);
+  const { code, started } = await runCommand(command, args, env);
+  const ran = started ? { command, env: process.env, ca, isGo: isGoProgram(command, process.env), upstream } : null;
   await closeAndReport(service, session.id, ran, host.stop ? null : host.ui);
   return code;
 }

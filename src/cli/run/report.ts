@@ -73,7 +73,7 @@ async function summarize(service: Service, calls: ExchangeSummary[], session: nu
   if (more > 0) say(`and ${plural(more, 'more kind')} of fault`);
 }
 
-/** Only the SDKs' variables lead to `--upstream`, and most agents do not read them. */
+/** `--upstream` replaces only a vendor's own address, and an agent may be set to another provider. */
 function sayIfBypassed(calls: ExchangeSummary[], upstream: string): void {
   const meant = upstreamOf(upstream);
   const reached = [...new Set(calls.map(({ url }) => upstreamOf(url)))];

@@ -29,6 +29,10 @@ export interface Agent {
   promptTokens: number;
   /** The arguments to run it with, and the variables to change. An undefined one is removed. */
   pointAt(local: LocalModel, around: Surroundings): { args: string[]; env: NodeJS.ProcessEnv };
+  /** A variable of its own for a server's root, where it reads none of the SDKs'. */
+  rootVariable?: string;
+  /** Its arguments with the base URL that `env` gives, where it reads no variable at all. */
+  withBaseUrl?(args: string[], env: NodeJS.ProcessEnv): string[];
 }
 
 export const NO_KEY = 'none';

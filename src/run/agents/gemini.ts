@@ -39,6 +39,7 @@ export const gemini: Agent = {
   title: 'Gemini CLI',
   api: 'gemini',
   promptTokens: 10_000,
+  rootVariable: 'GOOGLE_GEMINI_BASE_URL',
   pointAt({ url, model, context, key }, { args, env, folder }) {
     const [users, ours] = [join(env.GEMINI_CLI_HOME ?? homedir(), '.gemini'), join(folder, '.gemini')];
     mkdirSync(ours, { recursive: true });
