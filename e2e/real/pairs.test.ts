@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { cacheFaults } from '../../src/faults/cache';
 import { roundTripFaults } from '../../src/faults/round-trips';
+import { serve } from '../support/midstream';
+import { post } from '../support/model-server';
 import { READ_NOTE, runAgent, WORKED } from './support/agents';
 import { llama, ollama } from './support/servers';
 
@@ -81,4 +83,18 @@ it("Codex's apply_patch edits a file through llama.cpp", async () => {
   const { cwd, outcome } = await runAgent('codex', url, { model: 'gpt-5.5', flags: ['--profile', profile] });
   expect(outcome).toMatchObject({ refused: [], answered: true });
   expect(readFileSync(join(cwd, 'note.txt'), 'utf8')).toBe('patched\n');
+});
+
+it('a note that the profile moves stays behind the result, though llama.cpp puts words before results', async () => {
+  const template = `{% for turn in messages %}{% if turn.content and 'sandbox' in turn.content %}{{ raise_exception('It follows a ' ~ messages[loop.index0 - 1].role) }}{% endif %}{{ turn.content }}{% endfor %}`;
+  const { url, profile } = await llama(READ_NOTE.claude, { template });
+  const { proxy } = await serve({ upstream: url, flags: ['--profile', profile] });
+  const messages = [
+    { role: 'user', content: 'Run it' },
+    { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'Bash', input: {} }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content: 'done' }] },
+    { role: 'system', content: 'The sandbox is off.' },
+  ];
+  const { text } = await post(`${proxy}/v1/messages`, { model: 'scripted', max_tokens: 9, messages });
+  expect(text).toContain('It follows a tool');
 });

@@ -1,5 +1,6 @@
 import { escapeControls } from '../model/escape-controls';
 import { formatModelMapping } from '../model/model-map';
+import { describeScope } from '../model/rule-scope';
 import type { Learned, Why } from '../model/server';
 import { correctPathFix, describeServerFix } from '../model/server-fix';
 import { describeLesson, describeWhy } from '../model/server-words';
@@ -23,11 +24,13 @@ export function printServer({ upstream, name, via, own, now, rules, learned, key
     ['auto', now.why.auto ? now.auto : '', because(now.why.auto)],
     ['key', key ?? '', because(now.why.keyVariable)],
     ['path', now.paths.map((path) => describeServerFix(correctPathFix(path))).join(', '), because(now.why.basePath)],
-    ...rules.map(({ rule, on, options, why, hits, problem }) => [
+    ...rules.map(({ rule, on, options, scope, why, hits, problem }) => [
       rule,
       problem
         ? `skipped: ${problem}`
-        : [on ? 'on' : 'off', ...(Object.keys(options).length ? [JSON.stringify(options)] : [])].join(' '),
+        : [on ? 'on' : 'off', Object.keys(options).length > 0 && JSON.stringify(options), scope && describeScope(scope)]
+            .filter(Boolean)
+            .join(' '),
       [...new Set(why.map(because)), ...(hits ? [plural(hits, 'hit')] : [])].join('; '),
     ]),
   ].filter(([, value]) => value);

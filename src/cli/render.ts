@@ -1,7 +1,8 @@
 import { type Block, wordsOf } from '../model/block';
 import { escapeControls } from '../model/escape-controls';
-import type { Finding, Fix, Place, RuleChoice } from '../model/finding';
+import type { Finding, Fix, Place } from '../model/finding';
 import { formatPath } from '../model/json';
+import { describeScope, type ScopedChoice } from '../model/rule-scope';
 import { describeServerFix, isServerFix } from '../model/server-fix';
 import { paint, print } from './output';
 
@@ -9,8 +10,10 @@ const SEVERITY_STYLE = { error: 'red', warning: 'yellow', info: 'cyan' } as cons
 
 const indented = (text: string): string => escapeControls(text).replace(/^/gm, '    ');
 
-export const describeChoice = ({ rule, options }: RuleChoice): string =>
-  escapeControls(options && Object.keys(options).length ? `${rule} ${JSON.stringify(options)}` : rule);
+export function describeChoice({ rule, options = {}, scope }: ScopedChoice): string {
+  const named = Object.keys(options).length ? `${rule} ${JSON.stringify(options)}` : rule;
+  return escapeControls(scope ? `${named}, ${describeScope(scope)}` : named);
+}
 
 export const describeFix = (fix: Fix): string =>
   isServerFix(fix) ? escapeControls(describeServerFix(fix)) : describeChoice(fix) + (fix.lossy ? ' (lossy)' : '');

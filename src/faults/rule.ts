@@ -5,6 +5,7 @@ import type { Severity } from '../model/finding';
 import type { HeaderList } from '../model/headers';
 import type { Json, JsonObject, JsonPath } from '../model/json';
 import type { Message, Part, Prompt, ToolSpec } from '../model/prompt';
+import type { RuleScope } from '../model/rule-scope';
 import type { Edit } from '../wire/edit';
 import type { Emit, StreamEvent } from './events';
 
@@ -138,4 +139,5 @@ export function defineRule<Options extends JsonObject = JsonObject>(rule: Rule<O
 export interface ActiveRule {
   rule: Rule;
   options: JsonObject;
+  scope?: RuleScope;
 }

@@ -2,6 +2,7 @@ import { UsageError } from '../model/errors';
 import type { Fix, RuleChoice } from '../model/finding';
 import type { JsonObject } from '../model/json';
 import { distinctBy } from '../model/lists';
+import type { ScopedChoice } from '../model/rule-scope';
 import { isServerFix } from '../model/server-fix';
 import { unknownName } from '../model/suggest';
 import { faults } from './registry';
@@ -33,11 +34,12 @@ export function parseOptions(rule: Rule, options: JsonObject = {}): JsonObject {
 }
 
 /** The chosen rules in list order. Of two choices of one rule, the later counts. */
-export function activate(choices: RuleChoice[], rules: Rule[] = builtInRules): ActiveRule[] {
-  const chosen = new Map(choices.map((choice) => [findRule(choice.rule, rules), choice.options]));
-  return rules
-    .filter((rule) => chosen.has(rule))
-    .map((rule) => ({ rule, options: parseOptions(rule, chosen.get(rule)) }));
+export function activate(choices: ScopedChoice[], rules: Rule[] = builtInRules): ActiveRule[] {
+  const chosen = new Map(choices.map((choice) => [findRule(choice.rule, rules), choice]));
+  return rules.flatMap((rule) => {
+    const choice = chosen.get(rule);
+    return choice ? { rule, options: parseOptions(rule, choice.options), scope: choice.scope } : [];
+  });
 }
 
 export function safetyOf(rule: Rule, options?: JsonObject): Safety {

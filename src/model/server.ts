@@ -1,5 +1,6 @@
 import type { RuleChoice } from './finding';
 import type { JsonObject } from './json';
+import type { RuleScope } from './rule-scope';
 
 export const SERVER_APIS = ['chat', 'responses', 'anthropic', 'gemini', 'ollama'] as const;
 export type ServerApi = (typeof SERVER_APIS)[number];
@@ -112,6 +113,8 @@ export interface RuleInForce {
   rule: string;
   /** Without the rule's defaults. */
   options: JsonObject;
+  /** Set while only a profile has it on, and for some requests alone. */
+  scope?: RuleScope;
   /** Lowest layer first. */
   why: Why[];
 }

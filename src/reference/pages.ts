@@ -3,8 +3,8 @@ import type { Check } from '../faults/check';
 import { checks } from '../faults/diagnose';
 import type { ExampleReply, Rule } from '../faults/rule';
 import { asFix, builtInRules, safetyOf } from '../faults/rules';
-import type { RuleChoice } from '../model/finding';
 import { asObject, type Json } from '../model/json';
+import { describeScope, type ScopedChoice } from '../model/rule-scope';
 import { isServerFix } from '../model/server-fix';
 import { type Profile, profiles } from '../servers/profiles';
 
@@ -79,9 +79,10 @@ function ruleSection(rule: Rule): string[] {
   ];
 }
 
-function profileRule(choice: RuleChoice): string {
+function profileRule(choice: ScopedChoice): string {
   const options = choice.options ? ` \`${JSON.stringify(choice.options)}\`` : '';
-  return `${ruleLink(choice.rule)}${options}${asFix(choice).lossy ? ' (lossy)' : ''}`;
+  const scope = choice.scope ? `, ${describeScope(choice.scope)}` : '';
+  return `${ruleLink(choice.rule)}${options}${scope}${asFix(choice).lossy ? ' (lossy)' : ''}`;
 }
 
 /** A source is an address, `owner/repo#12`, or `owner/repo:path`. */

@@ -33,7 +33,7 @@ export function fixHolds(step: RuleChoice, now: InForce): boolean {
     return now.paths.some(({ from, to }) => from === options.from && to === options.to);
   }
   const on = now.rules.find(({ rule }) => rule === step.rule);
-  if (!on) return false;
+  if (!on || on.scope) return false;
   const has = { rule: on.rule, options: withDefaults(on) };
   const [needs] = mergeChoices([has, { rule: on.rule, options: optionsNeeded(step, now) }]);
   return isDeepStrictEqual(needs?.options ?? {}, has.options);

@@ -39,6 +39,18 @@ test('profiles come and go without touching a fix, a rule or each other', () => 
   expect(inForce(withProfile(both, 'groq', HOST, false), here)).toEqual(inForce(before, here));
 });
 
+test("a fix widens a profile's line that is for one API only", () => {
+  const fix = { rule: 'developer-to-system' };
+  const profiled = withProfile(DEFAULT_SETTINGS, 'deepseek', HOST, true);
+  expect(on(profiled, fix.rule).scope).toEqual({ apis: ['chat'] });
+  expect(fixHolds(fix, inForce(profiled, here))).toBe(false);
+  const fixed = withFix(profiled, here, fix, 'developer-role');
+  expect(on(fixed, fix.rule).scope).toBeUndefined();
+  expect(fixHolds(fix, inForce(fixed, here))).toBe(true);
+  const onBelow = switched(profiled, everywhere, { ...fix, enabled: true });
+  expect(on(onBelow, fix.rule).scope).toBeUndefined();
+});
+
 test("a fix on a route adds to the route's options and its host's, and stays on the route", () => {
   let settings = switched(DEFAULT_SETTINGS, here, { ...drop('a'), enabled: true });
   settings = switched(settings, routed, { ...drop('b'), enabled: true });

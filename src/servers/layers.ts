@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { mergeChoices } from '../faults/rules';
-import type { RuleChoice } from '../model/finding';
 import { mappedModel, matchModel } from '../model/model-map';
+import type { ScopedChoice } from '../model/rule-scope';
 import {
   type Destination,
   type InForce,
@@ -19,14 +20,14 @@ import { profiles } from './profiles';
 /** What one layer says. */
 interface Layer extends ServerChoices {
   why: Why;
-  rules?: (RuleChoice & { enabled?: false })[];
+  rules?: (ScopedChoice & { enabled?: false })[];
   /** It counts only for this model. */
   onlyFor?: string | null;
   lacks?: Learned['lacks'];
   profiles?: string[];
 }
 
-const rulesOfProfile = (name: string): RuleChoice[] => profiles.find(({ id }) => id === name)?.rules ?? [];
+const rulesOfProfile = (name: string): ScopedChoice[] => profiles.find(({ id }) => id === name)?.rules ?? [];
 
 const learnedLayer = ({ id, upstream, model, rules, api, lacks, basePath }: Learned): Layer => ({
   why: { layer: 'learned', upstream, id, model },
@@ -87,18 +88,22 @@ function runLayer(
   };
 }
 
-/** The highest layer that names a rule switches it. Options come from every layer that has it on. */
+/**
+ * The highest layer that names a rule switches it. Options come from every layer that has it on, and a scope
+ * holds only if they all agree on it.
+ */
 function rulesOf(layers: Layer[]): Pick<InForce, 'rules' | 'off'> {
   const on = new Map<string, RuleInForce>();
   const off = new Map<string, RuleInForce>();
   for (const { why, rules = [] } of layers) {
-    for (const { rule, options, enabled } of rules) {
+    for (const { rule, options, scope, enabled } of rules) {
       const below = on.get(rule);
       const [merged] = mergeChoices([below ?? { rule }, { rule, options }]);
       off.delete(rule);
       (enabled === false ? off : on).set(rule, {
         rule,
         options: merged?.options ?? {},
+        ...(scope && (!below || isDeepStrictEqual(below.scope, scope)) && { scope }),
         why: [...(below?.why ?? []), why],
       });
     }

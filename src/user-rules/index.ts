@@ -1,7 +1,7 @@
 import type { ActiveRule, Rule } from '../faults/rule';
 import { activate, builtInRules } from '../faults/rules';
 import { orElse, UserError } from '../model/errors';
-import type { RuleChoice } from '../model/finding';
+import type { ScopedChoice } from '../model/rule-scope';
 import type { Settings } from '../model/settings';
 import { ruleFromForm } from './form-rule';
 import { type LoadedModule, loadModule } from './module';
@@ -18,7 +18,7 @@ export class RuleBook {
   }
 
   /** The chosen rules in the order in which they run. One that has gone, or whose options no longer fit, is skipped. */
-  active(choices: RuleChoice[]): ActiveRule[] {
+  active(choices: ScopedChoice[]): ActiveRule[] {
     const chosen = choices.flatMap((choice) => orElse(() => activate([choice], this.rules), []));
     return this.rules.flatMap((rule) => chosen.findLast((active) => active.rule === rule) ?? []);
   }

@@ -1,5 +1,6 @@
 import { mergeChoices, parseOptions, safetyOf } from '../../faults/rules';
 import { messageOf } from '../../model/errors';
+import { describeScope } from '../../model/rule-scope';
 import { type ModelMapping, type RuleInForce, type RunChoices, sameServer } from '../../model/server';
 import { destinationNamed, serverName } from '../../model/settings';
 import { ownChoices, ownRule, withoutRule } from '../../servers/edits';
@@ -57,7 +58,10 @@ export function viewServer(
       on: rules.includes(named),
       own: own ? (own.options ?? {}) : null,
       inherited: inherited?.options ?? {},
-      reasons: named.why.flatMap((why) => (why.layer === 'profile' ? reasonsIn(why.profile, named.rule) : [])),
+      reasons: [
+        ...named.why.flatMap((why) => (why.layer === 'profile' ? reasonsIn(why.profile, named.rule) : [])),
+        ...(named.scope ? [`It acts ${describeScope(named.scope)}.`] : []),
+      ],
       hits: hits.get(named.rule) ?? 0,
     };
   };

@@ -1,11 +1,8 @@
-import { z } from 'zod';
 import { anyOf, defineConstraint, replacing } from '../define';
 import { ASK, developer, system } from '../support/sketch';
 import { mergeSystemMessages } from './merge-system-messages';
 import { isSystem } from './support/messages';
 import { systemToUser } from './system-to-user';
-
-const APIS = ['chat', 'responses', 'ollama'] as const;
 
 export const developerToSystem = defineConstraint({
   id: 'developer-to-system',
@@ -13,12 +10,9 @@ export const developerToSystem = defineConstraint({
   description:
     "The `developer` role is OpenAI's newer name for `system`. Many servers and templates know only the old one.",
   group: 'History',
-  apis: APIS,
-  options: z.object({
-    only: z.array(z.enum(APIS)).optional().describe('The APIs in which the server lacks the role. By default, all.'),
-  }),
-  find: ({ messages }, { api, body, options: { only } }) =>
-    (only?.every((each) => each !== api) ? [] : messages)
+  apis: ['chat', 'responses', 'ollama'],
+  find: ({ messages }, { body }) =>
+    messages
       .filter((message) => message.role === 'developer' && isSystem(message, body))
       .map((message) => ({
         ...replacing('is developer', message, { ...message, role: 'system' }),

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { isResult } from '../../apis/common/requests/arrange';
 import { featuresOf } from '../../apis/features';
 import type { Message, Part, Prompt } from '../../model/prompt';
 import { type Context, defineConstraint } from '../define';
 import { ASK, assistant, call, result, system, text, tool, user } from '../support/sketch';
-import { absorb, isSystem, leadingSystem, runsOf, speakerOf } from './support/messages';
+import { absorb, isSystem, leadingSystem, runsOf, sentAt, speakerOf } from './support/messages';
 
 const options = z.object({
   which: z
@@ -24,23 +25,23 @@ function labelled(parts: Part[]): Part[] {
 }
 
 function notesOf({ messages }: Prompt, { api, body, options: { which } }: Context<Options>): Message[] {
-  const all = messages.filter((message) => isSystem(message, body));
+  // Kimi's template declares tools from a system message, and from no other.
+  const isNote = (message: Message): boolean => isSystem(message, body) && !sentAt(body, message).tools;
+  const all = messages.filter(isNote);
   if (which === 'all' || !featuresOf(api).laterSystem) return all;
   if (which === 'after-model')
-    return messages.filter(
-      (message, at) => isSystem(message, body) && ['assistant', 'tool'].includes(messages[at - 1]?.role ?? ''),
-    );
-  return which === 'later' && all.length > 0 ? all.slice(leadingSystem(messages, body).length) : [];
+    return messages.filter((message, at) => isNote(message) && /^(assistant|tool)$/.test(messages[at - 1]?.role ?? ''));
+  return which === 'later' && all.length > 0 ? all.slice(leadingSystem(messages, body).filter(isNote).length) : [];
 }
 
-/** Notes go at the end of the user's message beside them, so that tool results still come first in it. */
+/** Notes go at the end of the user's message beside them. One with results gets none: llama.cpp would put them first. */
 function joinUsers(run: Message[], notes: Set<Message>): Message[] {
   const own = run.filter((message) => notes.has(message));
   const users = run.filter((message) => !notes.has(message));
   if (own.length === 0) return run;
-  const host = users.at(-1) ?? user();
+  const host = (users.at(-1)?.parts.some(isResult) ? undefined : users.pop()) ?? user();
   const parts = host.parts.concat(own.flatMap((note) => labelled(note.parts)));
-  return [...users.slice(0, -1), absorb(host, own, parts)];
+  return [...users, absorb(host, own, parts)];
 }
 
 export const systemToUser = defineConstraint({
@@ -76,7 +77,7 @@ export const systemToUser = defineConstraint({
     'A system message before a tool result': {
       apis: ['anthropic'],
       prompt: [ASK, assistant(call('a')), system('The sandbox is off.'), tool(result('a'))],
-      becomes: [ASK, assistant(call('a')), user(result('a'), '[system note] The sandbox is off.')],
+      becomes: [ASK, assistant(call('a')), user(result('a')), user('[system note] The sandbox is off.')],
     },
     'Mistral takes one behind the user': {
       apis: ['chat'],

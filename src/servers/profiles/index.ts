@@ -1,5 +1,5 @@
 import { UsageError } from '../../model/errors';
-import type { RuleChoice } from '../../model/finding';
+import type { ScopedChoice } from '../../model/rule-scope';
 import { unknownName } from '../../model/suggest';
 import anthropic from './anthropic.json';
 import deepseek from './deepseek.json';
@@ -17,7 +17,7 @@ import tensorzero from './tensorzero.json';
 import vllm from './vllm.json';
 
 /** One thing that a server is known to refuse or to get wrong, and where that is on record. */
-interface ProfileLine extends RuleChoice {
+interface ProfileLine extends ScopedChoice {
   why: string;
   source: string;
 }
@@ -31,7 +31,7 @@ export interface Profile {
   /** It serves only the models that its user has fetched, and lists them all. */
   localModels?: boolean;
   lines: ProfileLine[];
-  rules: RuleChoice[];
+  rules: ScopedChoice[];
 }
 
 const FILES = [
@@ -52,7 +52,7 @@ const FILES = [
 ];
 
 export const profiles: Profile[] = FILES.map(({ rules, ...about }) => {
-  const lines: ProfileLine[] = Object.entries(rules).map(([rule, line]) => ({ rule, ...line }));
+  const lines = Object.entries(rules).map(([rule, line]) => ({ rule, ...line }) as ProfileLine);
   return { ...about, lines, rules: lines.map(({ why, source, ...choice }) => choice) };
 });
 

@@ -22,6 +22,10 @@ function under(id, api, request, url?) {
 
 it.each(profiles)('each line of $id names a rule once, with its reason and its source', ({ lines, rules }) => {
   expect(activate(rules).filter(({ rule }) => !rule.manual)).toHaveLength(lines.length);
+  for (const { rule, scope } of activate(rules).filter(({ scope }) => scope)) {
+    expect(rule.request).toBeDefined();
+    expect(rule.apis).toEqual(expect.arrayContaining(scope.apis ?? []));
+  }
   for (const { why, source } of lines) {
     expect(why).toMatch(/\.$/);
     expect(source).toMatch(/^(https:\/\/\S+|[\w.-]+\/[\w.-]+(#\d+|:\S+))$/);
@@ -200,6 +204,36 @@ it.each([
   ['ollama', 'a message with no id', 'responses', { input: [ask, written, ask] }],
   ['llama.cpp', 'a message with no id', 'responses', { input: [ask, written, ask] }],
   ['gemini', 'a turn in several chunks', 'gemini', { contents: [signedCall, calls('b'), answers({}, { id: 'b' })] }],
+  ['vllm', 'tools in a system message', 'chat', { messages: [ask, { role: 'system', tools: [{ type: 'function' }] }] }],
+  ['vllm', 'an empty list of tools in Responses', 'responses', { input: 'Hi', tools: [], tool_choice: 'auto' }],
+  [
+    'sglang',
+    'a later system message in Messages',
+    'anthropic',
+    { messages: [ask, { role: 'system', content: 'Go.' }] },
+  ],
+  [
+    'mistral',
+    'the user after a tool on a new model',
+    'chat',
+    { model: 'mistral-small-latest', messages: [...unsigned, ask] },
+  ],
+  [
+    'deepseek',
+    'a reference to a deferred tool',
+    'anthropic',
+    {
+      thinking: { type: 'disabled' },
+      messages: [
+        ask,
+        used,
+        {
+          role: 'user',
+          content: [{ ...answered.content[0], content: [{ type: 'tool_reference', tool_name: 'run' }] }],
+        },
+      ],
+    },
+  ],
   ['gemini', 'a call that goes on', 'gemini', { contents: [signedCall, answers({ willContinue: true }), answers({})] }],
 ])('%s keeps %s', (id, _, api, request) => {
   expect(JSON.parse(textOf(serverSaw(under(id, api, request))))).toEqual(request);
@@ -223,6 +257,27 @@ it('a schema in snake case keeps its meaning when gemini gets it as JSON Schema'
 it.each(['sglang', 'deepseek'])('%s gets the developer as the system in Chat Completions', (id) => {
   const request = { messages: [{ role: 'developer', content: 'Be quick.' }, ask] };
   expect(JSON.parse(textOf(serverSaw(under(id, 'chat', request)))).messages[0].role).toBe('system');
+});
+
+it('mistral gets short ids and a turn between a tool and the user, on any other model', () => {
+  const { changes } = under('mistral', 'chat', { model: 'codestral-latest', messages: [...unsigned, ask] });
+  expect(changes.map(({ rule }) => rule).sort()).toEqual(['alternate-roles', 'hash-tool-ids']);
+});
+
+it.each([
+  ['sglang', 'responses', { input: [ask, called(), output([image])] }],
+  [
+    'lm-studio',
+    'chat',
+    {
+      messages: [
+        ...unsigned.slice(0, 2),
+        { ...unsigned[2], content: [{ type: 'image_url', image_url: { url: 'data:,' } }] },
+      ],
+    },
+  ],
+])("%s gets a tool's image from the user", (id, api, request) => {
+  expect(under(id, api, request).changes).toMatchObject([{ rule: 'move-tool-images' }]);
 });
 
 it.each(['ollama', 'vllm'])('%s gets reasoning under the name that it reads, and nothing else changes', (id) => {

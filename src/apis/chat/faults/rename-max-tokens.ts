@@ -51,13 +51,11 @@ export const renameMaxTokens = defineRequestRule({
       .enum(['max_completion_tokens', 'max_tokens'])
       .default('max_completion_tokens')
       .describe('The name that the server reads.'),
-    except: z.array(z.string()).default([]).describe('Models that take either name, each by how its name begins.'),
   }),
-  request({ body }, { to, except }) {
+  request({ body }, { to }) {
     const from = other(to);
     // Text completions know only the older name.
     if (body[from] === undefined || (body.prompt !== undefined && from === 'max_tokens')) return [];
-    if (except.some((start) => String(body.model).startsWith(start))) return [];
     return [typeof body[to] === 'number' ? remove([from]) : rename([from], to)];
   },
   finding: {
