@@ -27,9 +27,9 @@ const recast = (options: RecastOptions): Recaster =>
 export const ollamaMending: Mending = {
   closing: 'its `done` line',
   required({ given }) {
-    const { message, model, created_at } = asObject(given);
+    const { message, model, created_at, done_reason } = asObject(given);
     if (!message) return ANYTHING;
-    return (model ?? created_at) ? LINE : { message: MESSAGE };
+    return (model ?? created_at) ? { ...LINE, done: Boolean(done_reason) } : { message: MESSAGE };
   },
   servesOpenModels: true,
   recast,

@@ -16,7 +16,7 @@ export function readOllamaReply(reply: Assembler): EventReader {
     if (filled(event.image)) blocks.add(other('image', undefined, { data: filled(event.image) }));
     // Ollama gives up on a model that repeats itself, and then a whole reply is not done.
     reply.stoppedEarly = event.done === false ? 'length' : undefined;
-    if (event.done !== true) return;
+    if (!(event.done ?? event.done_reason)) return;
     reply.count({
       input: numeric(event.prompt_eval_count),
       output: numeric(event.eval_count),

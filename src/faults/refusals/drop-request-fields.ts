@@ -115,6 +115,11 @@ export const dropRequestFields = defineRequestRule({
         request: { messages: [ASK] },
         refusal: 'Unexpected value(s) `fast-mode-2026-02-01` for the `anthropic-beta` header.',
       },
+      'A keyword of a schema that the server quotes': {
+        request: { messages: [ASK], tools: [{ type: 'function', function: { name: 'run', description: 'Runs' } }] },
+        refusal: 'Unrecognized schema: {"description":"Anything"}',
+        finds: null,
+      },
       'A field that the request cannot do without': {
         api: 'responses',
         request: { input: [ASK], previous_response_id: 'resp_a' },

@@ -16,6 +16,7 @@ import { plainParameterNames } from '../schemas/plain-parameter-names';
 import { simplifyToolSchemas } from '../schemas/simplify-tool-schemas';
 import { isOptional, keywordsOf } from '../schemas/support/schemas';
 import { quoted } from '../support/answer';
+import { patternOf } from '../support/fields';
 import { dropHostedTools } from '../tools/drop-hosted-tools';
 import { dropTools } from '../tools/drop-tools';
 import { shortenToolNames } from '../tools/shorten-tool-names';
@@ -146,9 +147,14 @@ export function leadsOf(subject: Subject): Lead[] {
     const step = choiceOf(repair);
     const key = JSON.stringify(step);
     if (leads.has(key)) continue;
-    const [breach] = breachesOf(seen, repair);
-    const place = path ?? breach?.path;
-    if (breach || step.options?.headers) leads.set(key, { path: place?.length ? place : undefined, fault, step });
+    const breaches = breachesOf(seen, repair);
+    if (breaches.length === 0 && !step.options?.headers) continue;
+    // A name without indexes leads to the first field of that name, which may be a sound one.
+    const alike = breaches.filter((breach) => !path || patternOf(breach.path) === patternOf(path));
+    const isThere = path && alike.some((breach) => isUnder(breach.path, path));
+    const place = (isThere ? path : (alike[0]?.path ?? path)) ?? [];
+    const said = path ? fault.replace(formatPath(path), () => formatPath(place)) : fault;
+    leads.set(key, { path: place.length ? place : undefined, fault: said, step });
   }
   return [...leads.values()];
 }

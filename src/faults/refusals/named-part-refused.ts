@@ -45,6 +45,13 @@ export const namedPartRefused = defineCheck({
       refusal: "'tools[0].function.description': string too long. Expected a maximum length of 4, but got 14.",
       repaired: { tools: [{ function: { description: 'Runs' } }] },
     },
+    'A path without its indexes': {
+      api: 'ollama',
+      request: { messages: [ASK, { role: 'user', content: [{ type: 'text', text: 'Go' }] }] },
+      refusal: 'json: cannot unmarshal array into Go struct field ChatRequest.messages.content of type string',
+      says: 'messages[1].content must be',
+      repaired: { messages: [ASK, { content: 'Go' }] },
+    },
     'A field that only the account may not use': {
       request: { messages: [ASK], tools: [chatTool('run')], service_tier: 'flex' },
       refusal: 'Your quota for service_tier flex is used up.',

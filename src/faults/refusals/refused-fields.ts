@@ -17,8 +17,14 @@ const OUT_OF_RANGE =
 /** A condition or a piece of advice names fields that are not the refused one. */
 const ASIDE = /\b(when|while|if|unless|because|use|with(?! this model)|alongside)\b[^,:]*/gi;
 
+/** Its keys are the user's, even where the API has a field of that name. */
+const QUOTED_SCHEMA = /(?<=schema:? )\{.*\}/gi;
+
 export function refusedFields(ownWords: string, body: JsonObject): JsonPath[] {
-  const clauses = ownWords.split(/[.;] |\n/).map(complaintOf);
+  const clauses = ownWords
+    .replace(QUOTED_SCHEMA, '')
+    .split(/[.;] |\n/)
+    .map(complaintOf);
   const refuses = clauses.some((clause) => OUT_OF_RANGE.test(clause)) ? /unknown|unrecogni|extra/i : REFUSES_FIELD;
   const complaints = clauses.filter((clause) => refuses.test(clause)).map((clause) => clause.replace(ASIDE, ''));
   if (complaints.length === 0) return [];

@@ -2,6 +2,7 @@ import { writeRequest } from '../../apis';
 import { serverSaw } from '../../model/capture';
 import type { Decoded } from '../../model/decoded';
 import { headerValue } from '../../model/headers';
+import { asObject } from '../../model/json';
 import { isServerApi, type PathCorrection, SERVER_APIS } from '../../model/server';
 import { correctPathFix } from '../../model/server-fix';
 import { defineCheck } from '../define';
@@ -33,6 +34,9 @@ export function missesEndpoint(decoded: Decoded): boolean {
     );
   const words = refusal.ownWords.slice(0, 500);
   if (isFinal(decoded) || NO_SUCH_THING.test(words) || NO_TOOLS.test(words)) return false;
+  // Nor could a path that is not there know what the body holds.
+  const fields = Object.keys(asObject(decoded.request.json)).filter((field) => /_|[a-z][A-Z]/.test(field));
+  if (words.split(/[^\w/]+/).some((word) => fields.includes(word))) return false;
   return [404, 405, 501].includes(refusal.status) || NO_SUCH_PATH.test(words);
 }
 
@@ -109,6 +113,11 @@ export const wrongPath = defineCheck({
       reply: NOT_FOUND,
       finds: 'error',
       says: 'should be /v1/chat/completions.',
+    },
+    'A field that no provider of a gateway takes': {
+      url: '/chat/completions',
+      request: { ...request, tool_choice: 'none' },
+      reply: refusing("No endpoints found that support the provided 'tool_choice' value.", 404),
     },
     'A model that the server lacks': {
       url: '/chat/completions',

@@ -23,7 +23,7 @@ export const dropUnusedToolSettings = defineRequestRule({
       return [];
     return FIELDS.filter((field) => field in body).map((field) => remove([field]));
   },
-  what: 'is set in a request with no tools',
+  what: 'is set, though the list of tools is empty or missing',
   finding: {
     id: 'tool-settings-without-tools',
     title: 'The request has tool settings and no tools',

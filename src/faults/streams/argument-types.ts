@@ -14,6 +14,7 @@ import {
 import type { ToolSpec } from '../../model/prompt';
 import { changes } from '../../wire/changes';
 import { parseExactly, printExactly } from '../../wire/exact-integers';
+import { replaceNumbers } from '../../wire/json-scanner';
 import { applyEdits } from '../../wire/splice';
 import { utf8 } from '../../wire/text';
 import type { Report } from '../check';
@@ -111,11 +112,25 @@ function mended(schema: JsonObject, given: Json): Json {
   return helps ? unwrapped : fitted(schema, given);
 }
 
+const POINT_ZERO = /\.0+$/;
+
+/** Where an integer is written as `5.0`. To JSON Schema that is one, but not to Rust's or Go's parser. */
+function integerWithPoint(schema: JsonObject, text: string): OutputUnit | undefined {
+  const marked = replaceNumbers(text, (number) => number.replace(POINT_ZERO, '.5'));
+  if (marked === text) return undefined;
+  const known = new Set(violations(schema, parseJson(text) ?? null).map((each) => each.instanceLocation));
+  const found = violations(schema, parseJson(marked) ?? null);
+  return found.find(({ keyword, instanceLocation }) => keyword === 'type' && !known.has(instanceLocation));
+}
+
 function menderFor(schema: Json | undefined): ArgumentMender | undefined {
   if (!isObject(schema)) return undefined;
   return {
     inValue: (value) => mended(schema, value),
-    inText(text) {
+    inText(given) {
+      const text = integerWithPoint(schema, given)
+        ? replaceNumbers(given, (number) => number.replace(POINT_ZERO, ''))
+        : given;
       const value = parseJson(text);
       return value === undefined
         ? text
@@ -137,7 +152,7 @@ const rule = defineReplyRule({
   title: "Give arguments the types of the tool's schema",
   description:
     'Where a value is a string and the schema wants the list, object, number or boolean that it spells, sends that, ' +
-    'and the other way round. Takes arguments out of a needless "arguments" member, and leaves out a null that the schema does not allow. Streamed arguments are held until they are whole.',
+    'and the other way round. Writes the integer 5.0 as 5. Takes arguments out of a needless "arguments" member, and leaves out a null that the schema does not allow. Streamed arguments are held until they are whole.',
   group: 'Tools',
   reply: (reply) => editArguments(reply, (tool) => menderFor(schemaOf(declaredTools(reply), tool))),
 });
@@ -154,6 +169,11 @@ const check = defineReplyCheck({
       const [declared, value] = [schemaOf(subject.request.prompt?.tools ?? [], call.name), parseJson(call.arguments)];
       if (!isObject(declared) || !isObject(value)) return [];
       const [first] = violations(declared, value);
+      const pointed = !first && integerWithPoint(declared, call.arguments);
+      if (pointed) {
+        const message = `\`${formatPath(pathOf(pointed, value))}\` in the call of ${quoted(call.name)} is an integer with a decimal point, which a strictly typed agent refuses.`;
+        return [{ severity: 'warning', message, place: atBlock(call), fix: tried(subject, rule).fix }];
+      }
       // Markup in the arguments has a finding of its own.
       if (!first || asJsonObject(call.arguments) !== call.arguments) return [];
       const [path, canFit] = [pathOf(first, value), mended(declared, value) !== value];
@@ -182,6 +202,12 @@ const check = defineReplyCheck({
       'warning',
       calling({ path: 'a', lines: null }),
       { request, becomes: calling({ path: 'a' }) },
+    ],
+    [
+      'An integer with a point',
+      'warning',
+      [callChunk(0, 'a', 'read', '{"path":"1.0","lines":[2.0]}')],
+      { request, says: '`lines[0]`', becomes: calling({ path: '1.0', lines: [2] }) },
     ],
     ['A null for a required one', 'warning', calling({ path: null }), { request, unrepairable: true }],
     ['A missing argument', 'warning', calling({}), { request, says: "the model's doing", unrepairable: true }],

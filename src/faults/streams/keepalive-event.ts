@@ -15,6 +15,7 @@ const HARMFUL = {
   wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
   foreign: ['warning', (text) => `A keep-alive is sent as the data ${text}, which is not a chunk.`],
   typed: ['warning', (text) => `A keep-alive is sent as the event ${text}, which strict clients do not know.`],
+  dataless: ['warning', (text) => `The event ${text} has no data, which the openai SDKs try to parse.`],
   stalling: ['warning', (text) => `The stream has the comment ${text}, on which Gemini CLI stalls.`],
 } satisfies Signs;
 
@@ -44,6 +45,8 @@ function asideIn({ json, name, data }: StreamEvent, { request, note }: RuleReply
 /** Comments or nothing, closed by the blank line on which some clients dispatch an empty event. */
 const EMPTY_EVENT = /^(:[^\r\n]*(\r\n|\n|\r(?!\n)))*(\r\n|\n|\r)$/;
 
+const ONLY_FIELDS = /^((retry:|id:|event: ?(ping|keep.?alive|heartbeat)\b)[^\r\n]*[\r\n]+)+$/;
+
 const KEEPALIVE_TYPE = /^(\w+\.)?(keep[-_]?alive|heartbeat)$/i;
 
 /** The words of a keep-alive that a client could take for an event. */
@@ -51,6 +54,10 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
   const { data, json, name } = event;
   const { stallsOnComments } = mendingOf(request.api);
   const hasTypedEvents = dialectOf(request.api).streamsAs === 'named events';
+  if (data === null && ONLY_FIELDS.test(event.raw)) {
+    note?.(HARMFUL.dataless, quoted(event.raw.trim()));
+    return `: ${event.raw.trim().replace(/[\r\n]+/g, ' ')}`;
+  }
   if (data === null) {
     const comment = EMPTY_EVENT.test(event.raw) ? event.raw.trimEnd() : undefined;
     if (comment) note?.(stallsOnComments ? HARMFUL.stalling : LEGAL.comment, quoted(comment));
@@ -119,6 +126,7 @@ const check = defineReplyCheck({
       [CREATED, { type: 'response.keep_alive' }],
       { api: 'responses', becomes: [CREATED, ': ping\n'] },
     ],
+    ['A field with no data', 'warning', ['retry: 3000\n\n', ...rest], { becomes: [': retry: 3000\n', ...rest] }],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],
     [
       'Progress, sent to opencode',

@@ -12,6 +12,8 @@ const SIGNS = {
 } satisfies Signs;
 
 const MOST_NAMED = 4;
+/** Even the large providers leave one of these out. */
+const BOOKKEEPING = ['id', 'created', 'created_at', 'model'];
 
 const text = chunk({ content: 'Hi' });
 const counting = (usage: JsonObject): JsonObject[] => [{ ...text, usage }];
@@ -35,7 +37,8 @@ const rule = defineReplyRule({
     if (!required || status !== 200) return null;
     return editPayloads((payload) => {
       const found = shortfalls(payload, required, request);
-      const isBookkeeping = !streamed && found.every(({ edit }) => edit.op === 'set' && edit.path.length === 1);
+      const isBookkeeping =
+        !streamed && found.every(({ edit }) => edit.op === 'set' && BOOKKEEPING.includes(edit.path.join()));
       const named = found.slice(0, MOST_NAMED).map(({ what }) => what);
       if (found.length > 0) note?.(isBookkeeping ? SIGNS.lax : SIGNS.short, named.join(' and '));
       return found.map(({ edit }) => edit);
@@ -43,6 +46,7 @@ const rule = defineReplyRule({
   },
 });
 
+const lastLine = { model: 'm', created_at: '', message: { role: 'assistant', content: 'Hi' }, done_reason: 'stop' };
 const thinking = { type: 'content_block_start', index: 0, content_block: { type: 'thinking' } };
 
 const check = defineReplyCheck({
@@ -58,6 +62,12 @@ const check = defineReplyCheck({
     ['A time with a fraction', 'warning', dated(1.5), { becomes: dated(1) }],
     ['No time', 'warning', dated(), { says: 'lacks `created`' }],
     ['No time in a whole reply', 'info', whole({ ...about, ...completion({ content: 'Hi' }) })],
+    [
+      'No kind in a whole reply',
+      'warning',
+      whole({ id: 'c', created: 1, model: 'm', ...completion({ content: 'Hi' }) }),
+    ],
+    ['A last line that is not done', 'warning', [lastLine], { api: 'ollama', becomes: [{ ...lastLine, done: true }] }],
     ['Details without their count', 'warning', [detailed({ audio_tokens: 0 })], { api: 'responses' }],
     ['A block without its text', 'warning', [MESSAGE_START, thinking], { api: 'anthropic' }],
     ['A member that we do not know', null, [{ ...text, timings: {} }]],

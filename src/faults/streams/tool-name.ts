@@ -14,12 +14,18 @@ import { mendBlocks } from './support/mend-blocks';
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
 
+/** Models leave out the name of a tool's MCP server, and gateways that disguise tools put a word of their own first. */
+const isSpeltAs = (declared: string, name: string): boolean =>
+  loosely(declared) === loosely(name.replace(/^(proxy|mcp)_(?!_)/, '')) ||
+  loosely(declared) === loosely(name) ||
+  declared.endsWith(`__${name}`);
+
 /** The one declared tool that a name means, once a template's markup, a prefix, repeats and its spelling are set aside. */
 function meantBy(name: string, declared: string[]): string {
   if (declared.includes(name)) return name;
   const bare = (name.split(/[<([{]/)[0] ?? '').trim().replace(/^(functions?|tools?|default_api)[.:]|:\d+$/g, '');
   const once = declared.find((each) => each && bare && bare.replaceAll(each, '') === '');
-  const [only, another] = declared.includes(bare) ? [bare] : declared.filter((each) => loosely(each) === loosely(bare));
+  const [only, another] = declared.includes(bare) ? [bare] : declared.filter((each) => isSpeltAs(each, bare));
   return only && !another ? only : (once ?? name);
 }
 
@@ -93,6 +99,18 @@ const unknown = defineReplyCheck({
       'warning',
       calling('read_file(path="a")'),
       { request, becomes: [callChunk(0, 'a', 'read_file', '{"path":"a"}')] },
+    ],
+    [
+      "Without its server's name",
+      'warning',
+      calling('status'),
+      { request: { tools: [chatTool('mcp__vcs__status')] }, becomes: calling('mcp__vcs__status') },
+    ],
+    [
+      'A name that two servers have',
+      'warning',
+      calling('status'),
+      { request: { tools: [chatTool('mcp__vcs__status'), chatTool('mcp__ci__status')] }, unrepairable: true },
     ],
     ['A made-up tool', 'warning', calling('browse'), { request, says: "the model's doing", unrepairable: true }],
     ['A declared tool', null, calling('read_file'), { request }],

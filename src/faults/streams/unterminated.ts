@@ -1,4 +1,5 @@
 import { repairAnthropicStream } from '../../apis/anthropic/faults/event-order';
+import { wantsOneChoice } from '../../apis/chat/faults/chunk-identity';
 import { finishChatStream } from '../../apis/chat/faults/unfinished';
 import { mendingOf } from '../../apis/dialects';
 import type { Block } from '../../model/block';
@@ -6,6 +7,7 @@ import { defineReplyCheck, whole } from '../define/reply-check';
 import { blockStart, blockStop, chunk, completion, DONE, MESSAGE_END, MESSAGE_START } from '../examples/replies';
 import type { Fault } from '../fault';
 import { atEnd, endedAnswerOf, isStream, requestOf } from '../support/answer';
+import { reportCutStream } from './cut-stream';
 import { tried } from './support/trial';
 
 const text = chunk({ content: 'Half a' });
@@ -39,7 +41,8 @@ const unterminated = defineReplyCheck({
       return [{ severity: 'warning', message, affects, place, fix: fix ?? tried(subject, repairAnthropicStream).fix }];
     }
     const message = `The ${isCut ? 'connection was cut' : 'stream closes'} before ${closing}, so the reply may be cut off.`;
-    return [{ severity: lostItsEnd && !isCut ? 'warning' : 'error', message, place, fix }];
+    const severity = lostItsEnd && !isCut ? 'warning' : 'error';
+    return [{ severity, message, place, fix: fix ?? tried(subject, reportCutStream).fix }];
   },
   examples: [
     ['No [DONE]', 'warning', [text, chunk({}, 'stop')]],
@@ -47,7 +50,17 @@ const unterminated = defineReplyCheck({
     ['No finish reason either', 'error', [text]],
     ['Saved as JSON lines, with no finish reason', 'warning', lines, { unrepairable: true }],
     ['No message_stop', 'warning', [...block, ...MESSAGE_END.slice(0, 1)], { api: 'anthropic' }],
-    ['No stop reason either', 'error', block, { api: 'anthropic', unrepairable: true }],
+    ['No stop reason either', 'error', block, { api: 'anthropic' }],
+    ['On Gemini', 'error', [{ candidates: [{ content: { parts: [{ text: 'Half a' }] } }] }], { api: 'gemini' }],
+    [
+      'On Ollama',
+      'error',
+      [
+        { message: { content: 'Half' }, done: false },
+        { message: { content: ' a' }, done: false },
+      ],
+      { api: 'ollama' },
+    ],
     ['The client left', null, [text], { capture: { outcome: 'client-aborted' } }],
   ],
 });
@@ -67,8 +80,7 @@ const reasonMissing = defineReplyCheck({
     const { choices } = answer.reply;
     const at = choices.findIndex(({ blocks, finishReason }) => !finishReason && !blocks.every(isAudio));
     // Choices that were not asked for have a finding of their own.
-    const { messages, n } = requestOf(subject);
-    if (at < 0 || (messages && !n && choices.length > 1)) return [];
+    if (at < 0 || (wantsOneChoice(requestOf(subject)) && choices.length > 1)) return [];
     const message = `${choices.length > 1 ? `Choice ${at}` : 'The reply'} ends without a finish reason.`;
     const { fix } = tried(subject, finishChatStream, { assumeFinish: true });
     return [{ severity: 'warning', message, place: atEnd(answer), fix }];
@@ -80,4 +92,7 @@ const reasonMissing = defineReplyCheck({
   ],
 });
 
-export const streamUnterminated: Fault = { checks: [unterminated, reasonMissing], rules: [finishChatStream] };
+export const streamUnterminated: Fault = {
+  checks: [unterminated, reasonMissing],
+  rules: [finishChatStream, reportCutStream],
+};

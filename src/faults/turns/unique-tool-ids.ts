@@ -28,7 +28,7 @@ export const uniqueToolIds = defineConstraint({
       const id = callId !== undefined && isPlainCall(link.call) ? claim(callId, uses) : callId;
       if (id === callId) return [];
       const replacements = callAndResults(link).map((part): Replacement => [part, { ...part, callId: id }]);
-      return { path, what: `has the id "${callId}", which an earlier call already has`, replacements };
+      return { path, what: `repeats the id "${callId}" of an earlier call`, replacements };
     });
   },
   finding: {

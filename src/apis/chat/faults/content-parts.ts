@@ -6,23 +6,27 @@ import { mentions, userAgentOf } from '../../../faults/support/answer';
 import { asObject, asString, type Json } from '../../../model/json';
 import type { Piece } from '../../common/replies/mending';
 import { deltasOf } from '../recast';
+import { thoughtInContent } from '../thoughts';
 import { editChoices } from './edit-choices';
 import { reasoningField, towardClient } from './reasoning-fields';
 
 const ARRAY: Sign = ['warning', () => '`content` is an array of parts, where clients expect a string.'];
 
-/** A server that sends its reasoning inside `content` wants it back there. */
+/** A server that sends `thinking` parts wants them back. */
 const REBUILD = { rule: 'rename-history-reasoning', options: { to: 'content' } };
 
+function pieceOf(part: Json): Piece | null {
+  const entry = asObject(part);
+  const thought = thoughtInContent(entry, []);
+  if (thought) return thought.form === 'encrypted' ? null : { kind: 'reasoning', text: thought.text };
+  const text = asString(/^(output_)?text$/.test(String(entry.type)) ? entry.text : part);
+  return text === undefined ? null : { kind: 'text', text };
+}
+
 /** The parts as pieces, or null if one of them, such as an image, cannot be put in a string. */
-function piecesOf(parts: Json[], kind: 'text' | 'reasoning' = 'text'): Piece[] | null {
-  const read = parts.map((part): Piece[] | null => {
-    const { type, text, thinking = [] } = asObject(part);
-    if (type === 'thinking') return piecesOf([thinking].flat(), 'reasoning');
-    const said = asString(type === 'text' ? text : part);
-    return said === undefined ? null : [{ kind, text: said }];
-  });
-  return read.every((pieces) => pieces !== null) ? read.flat() : null;
+function piecesOf(parts: Json[]): Piece[] | null {
+  const pieces = parts.map(pieceOf);
+  return pieces.every((piece) => piece !== null) ? pieces : null;
 }
 
 const content = [
@@ -63,7 +67,7 @@ const check = defineReplyCheck({
     const reports = tried(subject, rule).reports({ ARRAY });
     return reports.map((report) => ({
       ...report,
-      fix: tried(subject, rule, towardClient(subject)).fix?.concat(REBUILD),
+      fix: tried(subject, rule, towardClient(subject)).fix?.concat(mentions(subject, '"thinking"') ? REBUILD : []),
     }));
   },
   examples: [
@@ -73,6 +77,12 @@ const check = defineReplyCheck({
       'warning',
       whole(completion({ content })),
       { becomes: whole(completion({ content: '21', ...thought })) },
+    ],
+    [
+      "Databricks' summary",
+      'warning',
+      [chunk({ content: [{ type: 'reasoning', summary: [{ type: 'summary_text', text: 'Halve it.' }] }] })],
+      { becomes: [chunk({ content: '', ...thought })] },
     ],
     ["Mistral's own SDK", null, stream, { headers: [['user-agent', 'mistral-client-python/1']] }],
   ],

@@ -16,7 +16,7 @@ export interface Surroundings {
  * its objects. A member whose name ends in `?` may be missing or null, and one that is not listed is not looked at.
  */
 export type Template =
-  string | number | Template[] | { [member: string]: Template } | ((surroundings: Surroundings) => Template);
+  string | number | boolean | Template[] | { [member: string]: Template } | ((surroundings: Surroundings) => Template);
 
 export const ANYTHING: Template = {};
 

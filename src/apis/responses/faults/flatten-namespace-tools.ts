@@ -25,6 +25,12 @@ const flatMembers = (group: JsonObject, names: FlatNames<NamedTool>): JsonObject
     return { ...tool, name: names.of(member), description: names.describe(member) ?? description };
   });
 
+/** The tool that a bare name means, where only one has it and that is in a namespace which calls must name. */
+function onlyMemberCalled(name: string, tools: NamedTool[]): NamedTool | undefined {
+  const [only, another] = tools.filter((tool) => tool.name === name);
+  return only?.namespace && only.namespace !== 'functions' && !another ? only : undefined;
+}
+
 const status = { type: 'function', name: 'status', parameters: { type: 'object' } };
 const grouped = { tools: [{ type: 'namespace', name: 'mcp__vcs', tools: [status] }] };
 const flattened = { tools: [{ ...status, name: 'mcp__vcs__status' }] };
@@ -60,10 +66,12 @@ export const flattenNamespaceTools = defineRequestRule({
     return changes(body, mapChosenTools(replayed, flatten));
   },
   reply({ request }) {
-    const members = new Map([...flatNamesOf(request.body).tools].filter(([, { namespace }]) => namespace));
+    const { tools } = flatNamesOf(request.body);
+    const members = new Map([...tools].filter(([, { namespace }]) => namespace));
     if (members.size === 0) return null;
     function memberOf(use: JsonObject): JsonObject | undefined {
-      const member = members.get(asString(use.name) ?? '');
+      const name = asString(use.name) ?? '';
+      const member = members.get(name) ?? onlyMemberCalled(name, [...tools.values()]);
       return member && { namespace: member.namespace, name: member.name };
     }
     return mapPayloads((payload) => {
@@ -81,14 +89,15 @@ export const flattenNamespaceTools = defineRequestRule({
       // A server that knows no namespaces will not know the custom tools inside them.
       const fix = fixesForToolKinds(subject, ['namespace', 'custom']);
       const members = (subject.request.prompt?.tools ?? []).filter(({ namespace }) => namespace);
-      const flat = blocksOf(subject, 'tool_call').find(
-        (call) =>
-          !call.namespace &&
-          members.some(({ namespace, name }) => ['__', '.'].some((joint) => call.name === namespace + joint + name)),
+      const calls = blocksOf(subject, 'tool_call').filter((call) => !call.namespace && call.style !== 'server');
+      const flat = calls.find((call) =>
+        members.some(({ namespace, name }) => ['__', '.'].some((joint) => call.name === namespace + joint + name)),
       );
-      if (!flat) return reportToolKind(subject, 'namespace', fix);
-      const message = `The call ${quoted(flat.name)} has its namespace inside its name, so the client will not find the tool.`;
-      return [{ severity: 'error', message, place: atBlock(flat), fix }];
+      const stray = flat ?? calls.find((call) => onlyMemberCalled(call.name, subject.request.prompt?.tools ?? []));
+      if (!stray) return reportToolKind(subject, 'namespace', fix);
+      const what = flat ? 'has its namespace inside its name' : 'has lost its namespace';
+      const message = `The call ${quoted(stray.name)} ${what}, so the client will not find the tool.`;
+      return [{ severity: 'error', message, place: atBlock(stray), fix }];
     },
     examples: {
       'Refused by its place': {
@@ -107,6 +116,12 @@ export const flattenNamespaceTools = defineRequestRule({
         request: grouped,
         reply: { body: { ...done, output: [flatCall] } },
         finds: 'error',
+      },
+      'A bare name comes back': {
+        request: grouped,
+        reply: { body: { ...done, output: [finishedCall('status', '{}')] } },
+        finds: 'error',
+        says: 'has lost its namespace',
       },
       'An unknown server': { request: grouped, reply: { body: done }, finds: 'info' },
       'Listed in the reply': { request: grouped, reply: { body: { ...done, ...grouped } } },

@@ -11,7 +11,7 @@ import { fixesForToolKinds } from './tool-kinds';
 
 const KNOWN_EVERYWHERE = ['message', 'function_call', 'function_call_output', 'reasoning'];
 const ABOUT_ITEM_TYPES =
-  /determine type of 'item'|Invalid type for 'input'|(unknown|unsupported|unrecogni[sz]ed|invalid).{0,40}\b(item|input) type/i;
+  /determine type of 'item'|Invalid type for 'input'|untagged enum \w*(Input|Item)|(unknown|unsupported|unrecogni[sz]ed|invalid).{0,40}\b(item|input) type/i;
 const ABOUT_SUPPORT =
   /unknown|unsupported|not supported|unrecogni[sz]ed|invalid (value|type|literal)|input should be|union/i;
 
@@ -74,6 +74,10 @@ export const inputItemUnsupported = defineCheck({
     'The same, on LM Studio': {
       request: withItem({ type: 'additional_tools', role: 'developer', tools }),
       refusal: "Invalid type for 'input'.",
+    },
+    'The same, on a server written in Rust': {
+      request: withItem({ type: 'additional_tools', role: 'developer', tools }),
+      refusal: 'data did not match any variant of untagged enum ModelInput',
     },
     'An earlier freeform call': {
       request: withItem({ type: 'custom_tool_call', call_id: 'a', name: 'exec', input: 'ls' }),
