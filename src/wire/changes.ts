@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject, type JsonPath } from '../model/json';
+import { pushTo } from '../model/lists';
 import { copy, type Edit, type EditValue, insert, quote, remove, set } from './edit';
 
 /** For each object that `overlay` made, the one of the document that it stands for. */
@@ -19,6 +20,16 @@ export function keyOf(holder: JsonObject, name: string): string {
   return Object.keys(holder).find((key) => key.includes('_') && camelCase(key) === name) ?? name;
 }
 
+/** The elements of a list that did not change, as they were sent. */
+function withSentElements(sent: Json | undefined, before: Json, after: Json | undefined): Json | undefined {
+  if (!Array.isArray(sent) || !Array.isArray(before) || !Array.isArray(after) || sent.length !== before.length)
+    return after;
+  const spelled = new Map<string, Json[]>();
+  for (const [at, element] of before.entries())
+    if (element !== sent[at]) pushTo(spelled, JSON.stringify(element), sent[at] ?? null);
+  return spelled.size > 0 ? after.map((element) => spelled.get(JSON.stringify(element))?.shift() ?? element) : after;
+}
+
 /**
  * Does to `sent`, which stands at `path`, what turns `before` into `after`. Those two are our own spellings of it, so
  * whatever we do not know of `sent`, or spell differently, stays as it is.
@@ -31,7 +42,7 @@ export function overlay(sent: JsonObject, path: JsonPath, before: JsonObject, af
     const key = keyOf(sent, name);
     const [was, old, next] = [own(sent, key), before[name] ?? {}, after[name] ?? {}];
     const inner = isObject(was) && was !== old && isObject(old) && isObject(next);
-    const value = inner ? overlay(was, [...path, key], old, next) : after[name];
+    const value = inner ? overlay(was, [...path, key], old, next) : withSentElements(was, old, after[name]);
     const emptied = inner && after[name] === undefined && Object.keys(value ?? {}).length === 0;
     if (value === undefined || emptied) delete result[key];
     else result[key] = value;

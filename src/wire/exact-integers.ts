@@ -16,6 +16,16 @@ function hasLongIntegers(text: string): boolean {
   return false;
 }
 
+/** The digits of each integer above 2^53 in JSON text, by the number that parsing makes of it. */
+export function longIntegersIn(text: string): Map<number, string> {
+  const found = new Map<number, string>();
+  replaceNumbers(text, (number) => {
+    if (isRounded(number)) found.set(Number(number), number);
+    return '';
+  });
+  return found;
+}
+
 /** Whether parsing may have rounded an integer of this value. It is much quicker than searching the text. */
 export function mayBeRounded(value: Json | undefined): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;

@@ -1,6 +1,6 @@
 import { formatPath, type Json, type JsonPath } from '../model/json';
 import { Copy, type Edit, type EditValue } from './edit';
-import { printExactly } from './exact-integers';
+import { longIntegersIn, mayBeRounded, printExactly } from './exact-integers';
 import { OPEN_ARRAY, OPEN_OBJECT } from './json-scanner';
 import { type Member, type Span, Spans } from './splice-spans';
 import { asBuffer } from './text';
@@ -65,6 +65,7 @@ type Origin = { parent: object; key: string | number } | null;
 class Splicer {
   private readonly pieces: Uint8Array[] = [];
   private origins: Map<object, Origin> | undefined;
+  private longIntegers: Map<unknown, string> | undefined;
 
   constructor(
     private readonly spans: Spans,
@@ -154,7 +155,7 @@ class Splicer {
 
   private write(value: EditValue | undefined): void {
     if (typeof value !== 'object' || value === null) {
-      this.text(printExactly(value));
+      this.text((mayBeRounded(value) && this.digitsOf(value)) || printExactly(value));
       return;
     }
     const path = value instanceof Copy ? value.path : this.pathOf(value);
@@ -177,6 +178,12 @@ class Splicer {
       this.write(member);
     }
     this.text(list ? ']' : '}');
+  }
+
+  /** An integer that parsing rounded, and that an edit has put elsewhere, as the document spells it. */
+  private digitsOf(rounded: unknown): string | undefined {
+    this.longIntegers ??= longIntegersIn(this.spans.bytes.toString('latin1'));
+    return this.longIntegers.get(rounded);
   }
 
   /** Where an object stands in the parsed document, if it came from there. */

@@ -83,7 +83,7 @@ export function resultParts(output: Json | undefined, read: (part: JsonObject) =
   return parts.some((part) => part.kind !== 'text' || !/\S/.test(part.text)) ? parts : undefined;
 }
 
-const MEDIA_TYPES = /image|screenshot|document|file|audio|video/;
+export const MEDIA_TYPES = /image|screenshot|document|file|audio|video/;
 
 function partText(part: Json): string {
   if (!isObject(part)) return asText(part);

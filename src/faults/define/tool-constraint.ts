@@ -1,9 +1,10 @@
-import { asObject, formatPath, type JsonObject, type JsonPath } from '../../model/json';
+import { asObject, formatPath, isObject, type JsonObject, type JsonPath } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
 import { changes } from '../../wire/changes';
 import type { Sketch } from '../examples/constraints';
 import { identifyServer } from '../identify-server';
 import { wasAccepted } from '../refusals';
+import { withMovedTargets } from '../schemas/support/schemas';
 import { quoted } from '../support/answer';
 import { replacing } from '../support/replace';
 import { ASK, functionTool } from '../support/sketch';
@@ -35,7 +36,8 @@ export function defineToolConstraint<Options extends JsonObject>(spec: ToolConst
     const earlier = known.get(schema);
     if (earlier?.key === key && schema === tool.schema) return earlier.misfit;
     const { schema: next, ...others } = { schema, ...fit(schema, tool, options) };
-    const fitted = next === schema ? others : { ...others, schema: next };
+    const fitted =
+      next === schema ? others : { ...others, schema: isObject(next) ? withMovedTargets(schema, next) : next };
     const { path: _, ...before } = tool;
     const path = changes(before, { ...before, ...fitted } as typeof before)[0]?.path.slice(1);
     const misfit = path ? { fitted, what: what({ schema, place: formatPath(path), path, options }) } : null;

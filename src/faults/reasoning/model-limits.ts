@@ -112,4 +112,9 @@ function setting(seen: Seen): Refused {
     : null;
 }
 
-export const refusedControl = (seen: Seen): Refused => conflict(seen) ?? mode(seen) ?? effort(seen) ?? setting(seen);
+/** The words may speak of the effort only as the reason why sampling is fixed. */
+const blamesSampling = (seen: Seen): boolean =>
+  refusedOfKind(seen, 'control').some(([field]) => SAMPLING.includes(`${field}`));
+
+export const refusedControl = (seen: Seen): Refused =>
+  conflict(seen) ?? mode(seen) ?? (blamesSampling(seen) ? null : effort(seen)) ?? setting(seen);

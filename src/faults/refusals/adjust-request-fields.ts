@@ -33,11 +33,13 @@ function losesNothing(change: Adjustment): boolean {
   return change.rename !== undefined || (change.as !== undefined && change.as !== 'integer');
 }
 
+const HOLDS_WORDS = /^(content|system|output)$/;
+
 /** A text as the one element of a list. Where the list holds messages or parts, a bare text is no element. */
 function asElement(body: JsonObject, path: JsonPath): EditValue {
   const text = copy(path);
   if (path.length === 1 && path[0] === 'input') return { role: 'user', content: [{ type: 'input_text', text }] };
-  if (!/^(content|system|output)$/.test(String(path.at(-1)))) return text;
+  if (!HOLDS_WORDS.test(String(path.at(-1)))) return text;
   if (path[0] !== 'input') return { type: 'text', text };
   return { type: valueAt(body, [...path.slice(0, -1), 'role']) === 'assistant' ? 'output_text' : 'input_text', text };
 }
@@ -62,8 +64,12 @@ function retyped(body: JsonObject, path: JsonPath, type: Adjustment['as']): Edit
   if (type === 'object') return isObject(parsed) ? parsed : undefined;
   if (type === 'integer') return typeof (parsed ?? value) === 'number' ? Math.round(Number(value)) : undefined;
   if (type !== 'string') return typeof parsed === type ? parsed : undefined;
-  const texts = [value].flat().map((part) => (typeof part === 'string' ? part : asObject(part).text));
-  if (typeof value === 'object' && texts.every((text) => typeof text === 'string')) return texts.join('\n\n');
+  const isPart = (part: Json): boolean =>
+    Array.isArray(value) || Object.keys(asObject(part)).every((key) => key === 'type' || key === 'text');
+  const texts = [value].flat().map((part) => (typeof part === 'string' ? part : isPart(part) && asObject(part).text));
+  // Several stop strings, or several of any other setting, are not one.
+  const joins = texts.length <= 1 || HOLDS_WORDS.test(String(path.at(-1)));
+  if (typeof value === 'object' && joins && texts.every((text) => typeof text === 'string')) return texts.join('\n\n');
   // A list of parts that holds an image would become a wall of base64.
   return typeof value === 'string' || Array.isArray(value) ? undefined : quote(path);
 }
@@ -90,7 +96,10 @@ function editsOf(body: JsonObject, change: Adjustment): Edit[] {
     const value = valueAt(body, path) ?? null;
     if (change.when !== undefined && !isDeepStrictEqual(value, change.when)) return [];
     if (change.remove) return remove(change.remove === 'entry' && path.length > 1 ? path.slice(0, -1) : path);
-    if (change.rename) return typeof path.at(-1) === 'string' ? rename(path, change.rename) : [];
+    if (change.rename) {
+      const isFree = (valueAt(body, [...path.slice(0, -1), change.rename]) ?? null) === null;
+      return isFree && typeof path.at(-1) === 'string' ? rename(path, change.rename) : [];
+    }
     const changed = change.as ? retyped(body, path, change.as) : (change.set ?? bounded(value, change));
     return changed === undefined || isDeepStrictEqual(changed, value) ? [] : set(path, changed);
   });
@@ -121,6 +130,16 @@ export const adjustRequestFields = defineRequestRule({
       },
       request: { service_tier: 'flex', top_k: -1, stop: ['a', 'b', 'c'] },
       becomes: { service_tier: 'auto', top_k: 1, stop: ['a', 'b'] },
+    },
+    'Several stop strings are not one, and a name that is taken stays so': {
+      api: 'chat',
+      options: {
+        changes: [
+          { at: 'stop', as: 'string' },
+          { at: 'seed', rename: 'random_seed' },
+        ],
+      },
+      request: { stop: ['END', 'STOP'], seed: 7, random_seed: 8 },
     },
     'Another name, another type, and a field that must be there': {
       api: 'chat',

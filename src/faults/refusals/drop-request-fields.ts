@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatPath, type Json, type JsonPath } from '../../model/json';
+import { formatPath, type Json, type JsonObject, type JsonPath } from '../../model/json';
 import { distinctBy } from '../../model/lists';
 import { remove } from '../../wire/edit';
 import { anyOf, choiceOf, defineRequestRule, type Found, MODEL_APIS, type Rule, type Seen } from '../define';
@@ -45,6 +45,18 @@ const FLAGS = new Map([
   ['block_binding', ['thinking-binding-controls-']],
 ]);
 
+const flagsOf = (field: string): string[] => FLAGS.get(field.split('.').at(-1) ?? '') ?? [];
+
+/** The flags of these fields, less those that a field which stays has too. */
+function flagsFreedBy(fields: string[], body: JsonObject): string[] {
+  const flags = fields.flatMap(flagsOf);
+  if (flags.length === 0) return [];
+  const patterns = fieldsOf(body).map(({ path }) => patternOf(path));
+  const staying = patterns.filter((pattern) => !fields.some((field) => `${pattern}.`.startsWith(`${field}.`)));
+  const needed = staying.flatMap(flagsOf);
+  return flags.filter((flag) => !needed.includes(flag));
+}
+
 /** The refused fields and those that would be refused next, each as a pattern. */
 function withTheirLike({ body, said }: Seen, paths: JsonPath[]): string[] {
   // What a cache marker may not hold in one place, it may not hold in any.
@@ -87,7 +99,7 @@ export const dropRequestFields = defineRequestRule({
     const fields = listed
       .filter((field) => (API_PREFIX.exec(field)?.[1] ?? api) === api)
       .map((field) => field.replace(API_PREFIX, ''));
-    const prefixes = [...betas, ...fields.flatMap((field) => FLAGS.get(field.split('.').at(-1) ?? '') ?? [])];
+    const prefixes = [...betas, ...flagsFreedBy(fields, body)];
     const unwanted = (flag: Json): boolean => prefixes.some((prefix) => String(flag).startsWith(prefix));
     // Bedrock and Vertex take the flags in the body.
     const inBody = Array.isArray(body.anthropic_beta) ? body.anthropic_beta : [];
@@ -141,6 +153,13 @@ export const dropRequestFields = defineRequestRule({
       options: { fields: ['chat:store', 'responses:user'] },
       request: { input: [ASK], store: false, user: 'u' },
       becomes: { input: [ASK], store: false },
+    },
+    'A flag that another field needs': {
+      api: 'anthropic',
+      options: { fields: ['tools[*].input_examples'] },
+      headers: [['anthropic-beta', 'advanced-tool-use-2025-11-20']],
+      request: { tools: [{ name: 'run', input_examples: [{}], defer_loading: true }] },
+      becomes: { tools: [{ name: 'run', defer_loading: true }] },
     },
     'A beta field of every tool, and its flag': {
       api: 'anthropic',

@@ -311,3 +311,17 @@ it.each([
   const request = { messages: [ASK], tools: [chatTool('create_payment'), chatTool('run')] };
   expect(isFinal(subjectOf({ api: 'chat', request, reply: refusing(said) }))).toBe(false);
 });
+
+it('never leads to text in the place of a sealed summary of the conversation', () => {
+  const request = { input: [{ type: 'compaction', encrypted_content: 'gAAAAB' }, ASK] };
+  expect(repairs(request, "Unsupported item type: 'compaction'", [], 'responses')).toEqual([]);
+});
+
+it('takes no advice on another matter for the new name of a field', () => {
+  const said = "'stop' is not supported. Use 'max_completion_tokens' to limit the output.";
+  expect(
+    repairs({ stop: ['END'] }, said)
+      .map(textOf)
+      .join(),
+  ).not.toContain('max_completion_tokens');
+});

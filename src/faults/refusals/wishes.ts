@@ -1,4 +1,5 @@
 // Reads what a server would take in the place of what it refused.
+import { withPlainNumbers } from '../../apis/common/replies/failure';
 import { type Json, parseJson } from '../../model/json';
 
 export type JsonType = 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
@@ -51,8 +52,7 @@ export function boundsWished(words: string, size: number, step: number): ({ min:
     (noise) => (/^\d\./.test(noise) ? noise : ' '),
   );
   const numbers = (
-    said
-      .replace(/(?<=\d),(?=\d{3}\b)/g, '')
+    withPlainNumbers(said)
       .replace(/\.\./g, ' ')
       .match(/(?<![\w.-])-?\d+(\.\d+)?(?![\w])/g) ?? []
   ).map(Number);
@@ -95,7 +95,7 @@ export function typeWished(words: string): JsonType | undefined {
 
 /** The name that the words advise in a field's place. */
 export const nameWished = (words: string): string | undefined =>
-  /(?:\buse|did you mean|renamed to|replaced (?:by|with)|in favou?r of):? (?:the )?(?:["'`]([a-z]\w+)["'`]|([a-z]+[_A-Z]\w+)(?![\w.]\w))/i
+  /(?:\buse|did you mean|renamed to|replaced (?:by|with)|in favou?r of):? (?:the )?(?:["'`]([a-z]\w+)["'`]|([a-z]+[_A-Z]\w+)(?![\w.]\w))(?!\w* to )/i
     .exec(words)
     ?.slice(1)
     .find((name) => name && /[_A-Z]/.test(name));

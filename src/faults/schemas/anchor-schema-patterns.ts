@@ -2,17 +2,27 @@ import type { JsonObject } from '../../model/json';
 import { declaring, defineToolConstraint, objectOf } from '../define';
 import { mapAll } from './support/schemas';
 
+/** A pattern's alternatives, leaving those inside groups where they are. */
+function alternativesOf(pattern: string): string[] {
+  const alternatives = [''];
+  let depth = 0;
+  for (const [token] of pattern.matchAll(/\\.|\[(?:\\.|[^\]\\])*\]|./gs)) {
+    depth += Number(token === '(') - Number(token === ')');
+    alternatives.push(token === '|' && depth === 0 ? '' : alternatives.pop() + token);
+  }
+  return alternatives;
+}
+
+const ENDS = /^(\^?)(.*?)((?<!\\)\$)?$/s;
+
 /** A pattern matches anywhere in a string, so an end that had no anchor may have anything. */
 function anchored(schema: JsonObject): JsonObject {
   const { pattern } = schema;
-  if (typeof pattern !== 'string') return schema;
-  const [, start, core = '', end] = /^(\^?)(.*?)((?<!\\)\$)?$/s.exec(pattern) ?? [];
-  if (start && end) return schema;
-  // An anchor belongs to the alternative that it touches, and not to the others.
-  const isWhole = !core.includes('|');
-  const lead = start && isWhole ? '' : '.*';
-  const trail = end && isWhole ? '' : '.*';
-  return { ...schema, pattern: `^${lead}${isWhole ? core : `(${core})`}${trail}$` };
+  if (typeof pattern !== 'string' || /^\^.*(?<!\\)\$$/s.test(pattern)) return schema;
+  const padded = alternativesOf(pattern).map((each) =>
+    each.replace(ENDS, (_all, start, core, end) => `${start ? '' : '.*'}${core}${end ? '' : '.*'}`),
+  );
+  return { ...schema, pattern: padded.length > 1 ? `^(${padded.join('|')})$` : `^${padded}$` };
 }
 
 const matching = (pattern: string): JsonObject => objectOf({ label: { type: 'string', pattern } });
@@ -37,6 +47,6 @@ export const anchorSchemaPatterns = defineToolConstraint({
       refusal: "JSON schema conversion failed:\nPattern must start with '^' and end with '$'",
     },
     'Open at one end': { prompt: declaring(matching('^v')), becomes: declaring(matching('^v.*$')) },
-    Alternatives: { prompt: declaring(matching('a|b')), becomes: declaring(matching('^.*(a|b).*$')) },
+    Alternatives: { prompt: declaring(matching('^a|b')), becomes: declaring(matching('^(a.*|.*b.*)$')) },
   },
 });

@@ -24,7 +24,7 @@ function corrected(type: Json): Json | undefined {
 function isVoid(keyword: string, value: Json | undefined, root: JsonObject): boolean {
   if (/^(required|enum|examples|(any|one|all)Of)$/.test(keyword))
     return !Array.isArray(value) || (value.length === 0 && keyword !== 'required');
-  if (keyword === '$ref') return String(value).startsWith('#/') && !resolveRef(root, decodeURI(String(value)));
+  if (keyword === '$ref') return String(value).startsWith('#/') && !resolveRef(root, String(value));
   if (keyword === 'properties') return !isObject(value);
   return /^exclusiveM/.test(keyword)
     ? typeof value === 'boolean'

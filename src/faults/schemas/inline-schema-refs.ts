@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { mapChildren } from '../../apis/common/requests/schemas';
 import { asString, type JsonObject } from '../../model/json';
 import { blame, declaring, defineToolConstraint, objectOf } from '../define';
-import { keywordsIn, MOST_INLINED, resolveRef } from './support/schemas';
+import { keywordsIn, MOST_INLINED, merged, resolveRef } from './support/schemas';
 
 /** The schema with its references written out. One that refers to itself or to elsewhere stays as it is, unless `cut`. */
 function inlined(root: JsonObject, cut: boolean): JsonObject {
@@ -15,7 +15,7 @@ function inlined(root: JsonObject, cut: boolean): JsonObject {
     const target = open.includes(ref) || ++count > MOST_INLINED ? undefined : resolveRef(root, ref);
     if (!target && cut) return mapChildren({ type: 'object', ...own }, (child) => inline(child, open));
     isEndless ||= !target;
-    return target ? inline({ ...target, ...own }, [...open, ref]) : schema;
+    return target ? inline(merged(own, target), [...open, ref]) : schema;
   }
   const { $defs, definitions, ...body } = root;
   const whole = inline(body, []);

@@ -19,7 +19,8 @@ function withSomeType(schema: JsonObject): JsonObject {
   if (schema.type || schema.$ref || schema.allOf) return withOneType(schema);
   const { anyOf: any, oneOf: one, ...own } = schema;
   const branches = asArray(any ?? one).map(asObject);
-  const first = branches.find(({ type }) => type !== 'null');
+  // zod writes `undefined` as the schema that allows nothing.
+  const first = branches.find(({ type, not }) => type !== 'null' && (type || !not));
   if (!first) return { ...own, type: impliedType(own) };
   const others = branches.filter((each) => each !== first).map((each) => JSON.stringify(each));
   const chosen = withSomeType({ ...first, ...own });

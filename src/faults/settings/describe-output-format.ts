@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Generation, mapParts, type Prompt } from '../../model/prompt';
 import { anyOf, blame, defineConstraint, objectOf, type Repair, type Rule, type Seen } from '../define';
 import { complaintOf } from '../refusals/wishes';
-import { ASK, functionTool, user } from '../support/sketch';
+import { ASK, functionTool, result, tool, user } from '../support/sketch';
 
 const options = z.object({
   keep: z
@@ -28,7 +28,8 @@ function inWords(prompt: Prompt, output: Generation['output']): Prompt {
   const told = mapParts(prompt, (part) =>
     part === host && part.kind === 'text' ? { ...part, text: `${part.text}\n\n${words}` } : part,
   );
-  return { ...told, generation: { ...prompt.generation, output } };
+  const messages = host ? told.messages : [...prompt.messages, user(words)];
+  return { ...prompt, messages, generation: { ...prompt.generation, output } };
 }
 
 /** The steps that the words allow, the mildest first. Each spells out `keep`, so that it overrides an earlier one. */
@@ -88,6 +89,11 @@ export const describeOutputFormat = defineConstraint({
       prompt: { messages: [ASK], tools, generation: { output: { schema } } },
       becomes: { messages: [TOLD], tools },
       refusal: "Function calling with a response mime type: 'application/json' is unsupported",
+    },
+    'A history without text': {
+      apis: ['responses'],
+      prompt: { messages: [tool(result('a'))], generation: { output: {} } },
+      becomes: [tool(result('a')), user('Give your final answer as JSON alone.')],
     },
     'A server that has JSON mode and no schemas': {
       apis: ['chat', 'responses'],

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../../model/json';
 import { remove } from '../../wire/edit';
 import { type Entry, listOf } from '../../wire/entries';
 import { anyOf, defineRequestRule } from '../define';
@@ -19,8 +20,8 @@ export const dropUnusedToolSettings = defineRequestRule({
   request({ body }) {
     // Kimi and Codex also declare tools inside the history.
     const holders = [body, ...['messages', 'input'].flatMap((field) => listOf(body, field).map(({ value }) => value))];
-    if (holders.some((holder) => !listOf(holder, 'tools').every(isHollow)) || body.prompt || body.mcp_servers)
-      return [];
+    const hasTools = isObject(body.tools) || holders.some((holder) => !listOf(holder, 'tools').every(isHollow));
+    if (hasTools || body.prompt || body.mcp_servers) return [];
     return FIELDS.filter((field) => field in body).map((field) => remove([field]));
   },
   what: 'is set, though the list of tools is empty or missing',
@@ -43,5 +44,6 @@ export const dropUnusedToolSettings = defineRequestRule({
       refusal: '`tools` must not be an empty array. Either provide at least one tool or omit the field entirely.',
       becomes: { messages },
     },
+    'One tool without its list': { api: 'gemini', request: { tools: { functionDeclarations: [{ name: 'read' }] } } },
   },
 });

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { withPlainNumbers } from '../../apis/common/replies/failure';
+import { MIN_BUDGET } from '../../apis/common/requests/thinking-settings';
 import type { Generation } from '../../model/prompt';
 import { defineConstraint } from '../define';
 import { ASK } from '../support/sketch';
@@ -6,13 +8,11 @@ import { ASK } from '../support/sketch';
 const OUTPUT_LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'];
 const HOLDERS = ['generationConfig', 'inferenceConfig', 'options'];
 
-const LEAST_BUDGET = 1024;
-
 /** A thinking budget must stay below the limit. */
 function capped(generation: Generation, maxTokens: number): Generation {
   if ((generation.reasoningBudget ?? 0) < maxTokens) return { ...generation, maxTokens };
-  if (maxTokens <= LEAST_BUDGET) return { ...generation, maxTokens, reasons: undefined, reasoningBudget: undefined };
-  return { ...generation, maxTokens, reasoningBudget: Math.max(LEAST_BUDGET, Math.floor(maxTokens / 2)) };
+  if (maxTokens <= MIN_BUDGET) return { ...generation, maxTokens, reasons: undefined, reasoningBudget: undefined };
+  return { ...generation, maxTokens, reasoningBudget: Math.max(MIN_BUDGET, Math.floor(maxTokens / 2)) };
 }
 
 const NAMES_LIMIT = /max(imum)?.?(completion.?|output.?|new.?)?tokens|output tokens|num_predict/i;
@@ -52,7 +52,7 @@ export const lowerOutputLimit = defineConstraint({
     wording: NAMES_LIMIT,
     because: 'which is more than this model allows',
     options({ said }) {
-      const limit = maximumIn(said);
+      const limit = maximumIn(withPlainNumbers(said));
       return limit ? { limit } : null;
     },
   },
@@ -61,6 +61,14 @@ export const lowerOutputLimit = defineConstraint({
       prompt: { messages: [ASK], generation: { maxTokens: 32000 } },
       refusal: 'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]',
       becomes: { messages: [ASK], generation: { maxTokens: 4096 } },
+    },
+    'A limit with a comma in it': {
+      api: 'chat',
+      options: { limit: 8192 },
+      request: { max_tokens: 32000 },
+      refusal: 'max_tokens must be at most 8,192',
+      becomes: { max_tokens: 8192 },
+      repaired: { max_tokens: 8192 },
     },
     'A thinking budget above the new limit': {
       api: 'anthropic',

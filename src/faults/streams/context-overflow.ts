@@ -1,4 +1,4 @@
-import { OVERFLOW_CODE, OVERFLOW_PHRASE, saysOverflow } from '../../apis/common/replies/failure';
+import { OVERFLOW_CODE, OVERFLOW_PHRASE, saysOverflow, withPlainNumbers } from '../../apis/common/replies/failure';
 import { apisWith, mendingOf } from '../../apis/dialects';
 import type { Api } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
@@ -52,7 +52,7 @@ const numberIn = (text: string, pattern: RegExp): number => Number(pattern.exec(
 
 /** When the prompt fits and only the room asked for the output does not. Half is left for the prompt to grow. */
 function outputTooLarge(subject: Subject): Report | null {
-  const text = refusalOf(subject)?.message ?? '';
+  const text = withPlainNumbers(refusalOf(subject)?.message ?? '');
   const room = numberIn(text, CONTEXT) - numberIn(text, INPUT);
   if (!(room >= LEAST_ROOM) || !ABOUT_OUTPUT.test(text)) return null;
   const limit = Math.floor(room / 2);

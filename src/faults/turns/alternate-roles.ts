@@ -4,7 +4,7 @@ import type { Message, Prompt } from '../../model/prompt';
 import { defineConstraint, type RuleRequest } from '../define';
 import type { Replacement } from '../rule';
 import { ASK, assistant, call, NEXT, result, tool, user } from '../support/sketch';
-import { absorb, isBareText, isSystem, joinTexts, runsOf, speakerOf, UNWRITTEN_TURN } from './support/messages';
+import { absorb, isBareText, isSystem, joinTexts, runsOf, sentAt, speakerOf, UNWRITTEN_TURN } from './support/messages';
 import { answering } from './support/pairing';
 
 const options = z.object({
@@ -15,6 +15,8 @@ const options = z.object({
 });
 
 type Run = [Message, ...Message[]];
+
+type History = Pick<Prompt, 'held'> & { behindSystem: Set<Message | undefined> };
 
 const AFTER_TOOL = 'has the user speak directly after a tool';
 const loses = UNWRITTEN_TURN;
@@ -30,7 +32,7 @@ function joined(run: Run, body: JsonObject): Message {
 }
 
 /** What takes the place of one speaker's neighbouring messages, and why. Nothing, if they are in order. */
-function reorder(run: Run, previous: Message | undefined, { held }: Prompt, { api, body }: RuleRequest) {
+function reorder(run: Run, previous: Message | undefined, { held, behindSystem }: History, { api, body }: RuleRequest) {
   const speaker = speakerOf(run[0], body);
   if (speaker === 'tool' || speaker === null) return undefined;
   const message = joined(run, body);
@@ -48,9 +50,15 @@ function reorder(run: Run, previous: Message | undefined, { held }: Prompt, { ap
     ];
     return { becomes, what: AFTER_TOOL, loses };
   }
-  return run.length > 1
-    ? { becomes: [message], what: `is the first of ${run.length} ${speaker} messages in a row` }
-    : undefined;
+  if (run.length === 1) return undefined;
+  const isAdjacent = run.slice(1).every((each) => !behindSystem.has(each));
+  const names = new Set(run.map((each) => sentAt(body, each).name));
+  const lost = names.size > 1 ? 'Who said which words' : !isAdjacent && 'The order of these words and a system message';
+  return {
+    becomes: [message],
+    what: `is the first of ${run.length} ${speaker} messages in a row`,
+    loses: lost || undefined,
+  };
 }
 
 export const alternateRoles = defineConstraint({
@@ -65,8 +73,11 @@ export const alternateRoles = defineConstraint({
     const { body } = context;
     const turns = prompt.messages.filter((message) => !isSystem(message, body));
     const runs = runsOf(turns, (earlier, later) => speakerOf(earlier, body) === speakerOf(later, body));
+    const behindSystem = new Set(
+      prompt.messages.flatMap((each, at, all) => (isSystem(each, body) ? [all[at + 1]] : [])),
+    );
     return runs.flatMap((run, at) => {
-      const change = reorder(run, runs[at - 1]?.at(-1), prompt, context);
+      const change = reorder(run, runs[at - 1]?.at(-1), { held: prompt.held, behindSystem }, context);
       if (!change || (context.options.which !== 'all' && change.what !== AFTER_TOOL)) return [];
       const replacements = run.map((each): Replacement => (each === run.at(-1) ? [each, ...change.becomes] : [each]));
       return { path: run[0].path, what: change.what, loses: change.loses, replacements };

@@ -1,10 +1,20 @@
 import type { Content } from '../../model/block';
+import { isObject, type Json } from '../../model/json';
 import { defineConstraint } from '../define';
 import { IMAGE, type PartOf, user } from '../support/sketch';
 import { findContent, isImage, type Misfit } from './support/media';
 
 /** How each format begins, in base64. */
 const OPENINGS = { iVBORw0K: 'image/png', '/9j/': 'image/jpeg', R0lGOD: 'image/gif', UklGR: 'image/webp' };
+
+/** APIs declare a type by itself, at the start of a `data:` URL, or as a format such as `png`. */
+function redeclared(wire: Json | undefined, from: string, to: string): Json | undefined {
+  if (wire === from) return to;
+  if (wire === from.replace('image/', '')) return to.replace('image/', '');
+  if (typeof wire === 'string') return wire.startsWith(`data:${from};`) ? wire.replace(from, to) : wire;
+  if (!isObject(wire)) return wire;
+  return Object.fromEntries(Object.entries(wire).map(([key, member]) => [key, redeclared(member, from, to)]));
+}
 
 function retyped(content: Content): Misfit | undefined {
   if (content.kind !== 'other' || !content.media?.type) return undefined;
@@ -13,7 +23,7 @@ function retyped(content: Content): Misfit | undefined {
   // Sound and video may begin as WebP does.
   if (type === 'image/webp' && !isImage(content)) return undefined;
   if (!type || type === media.type) return undefined;
-  const becomes = { ...content, wire: undefined, media: { ...media, type } };
+  const becomes = { ...content, wire: redeclared(content.wire, media.type ?? '', type), media: { ...media, type } };
   return { what: `an ${type} that is declared as another type`, becomes };
 }
 
@@ -26,7 +36,7 @@ export const correctImageTypes = defineConstraint({
     "Clients often take an image's type from its file name. This declares the type that its first bytes show.",
   group: 'History',
   apis: ['anthropic', 'chat', 'responses', 'gemini', 'bedrock'],
-  find: (prompt) => findContent(prompt, retyped),
+  find: (prompt, { body }) => findContent(prompt, body, retyped),
   finding: {
     id: 'image-type-wrong',
     title: 'An image is declared as the wrong type',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { featuresOf } from '../../apis/features';
 import type { Content } from '../../model/block';
 import { asObject, type JsonObject } from '../../model/json';
-import type { Message, Part } from '../../model/prompt';
+import type { Message, Part, Prompt } from '../../model/prompt';
 import { anyOf, type Context, defineConstraint, replacing } from '../define';
 import { ASK, assistant, call, NEXT, result, text, thought, tool, user } from '../support/sketch';
 import { withContent } from './support/media';
@@ -30,7 +30,7 @@ function cleanPart(part: Part, { api, body, options: { besideCalls } }: Context<
     return otherFields(body, part).some((field) => field !== 'cache_control') ? [{ ...part, text: PLACEHOLDER }] : [];
   if (part.kind !== 'tool_result' || part.wire) return [part];
   const content = part.content?.filter((each) => !isBlank(each)) ?? [];
-  const kept = part.content?.some(isBlank) ? withContent(part, content) : part;
+  const kept = part.content?.some(isBlank) ? withContent(part, content, body) : part;
   const mustSpeak = besideCalls || part.isError || kept !== part || !featuresOf(api).emptyResults;
   const isEmpty = kept.kind === 'tool_result' && !kept.content && !/\S/.test(kept.text);
   return [mustSpeak && isEmpty ? { ...part, text: PLACEHOLDER, content: undefined } : kept];
@@ -43,13 +43,47 @@ function hidesBlank(message: Message, body: JsonObject, besideCalls: boolean): b
   return Array.isArray(content) ? content.some((each) => asObject(each).text === '') : besideCalls && content === '';
 }
 
+/** White space between two texts parts them, so it joins the first. */
+function withSpacesJoined(parts: Part[]): Part[] {
+  const lastWords = parts.findLastIndex((part) => part.kind === 'text' && !isBlank(part));
+  const joined: Part[] = [];
+  for (const [at, part] of parts.entries()) {
+    const earlier = joined.at(-1);
+    if (at < lastWords && part.kind === 'text' && part.text && isBlank(part) && earlier?.kind === 'text')
+      joined[joined.length - 1] = { ...earlier, text: earlier.text + part.text };
+    joined.push(part);
+  }
+  return joined;
+}
+
+/** The user's blank turns without which the model would speak first, or go on with its own answer. */
+function framingTurns({ messages, held }: Prompt, body: JsonObject): (Message | undefined)[] {
+  const turns = messages.filter((message) => !isSystem(message, body));
+  const speaks = ({ parts }: Message): boolean => !parts.every(isBlank);
+  const [first, last] = [turns.find(speaks)?.role, turns.findLast(speaks)?.role];
+  return [
+    first === 'assistant' && !held ? turns[0] : undefined,
+    last === 'user' || last === 'tool' ? undefined : turns.at(-1),
+  ];
+}
+
+interface Surroundings {
+  before: Message | undefined;
+  after: Message | undefined;
+  isFraming: boolean;
+}
+
 /** What takes a message's place. */
-function clean(message: Message, [before, after]: (Message | undefined)[], context: Context<Options>): Message[] {
+function clean(message: Message, { before, after, isFraming }: Surroundings, context: Context<Options>): Message[] {
   const { body } = context;
   if (speakerOf(message, body) === null || (!after && isResumed(body))) return [message];
   // Beside Ollama's list of images, the content is a string even when there is none.
   if (sentAt(body, message).images && message.parts.some(({ kind }) => kind === 'other')) return [message];
-  const parts = message.parts.flatMap((part) => cleanPart(part, context));
+  // A reply that was kept in the pieces that it came in may have a line end as one.
+  const isAmidPieces =
+    featuresOf(context.api).textInPieces && before?.role === message.role && after?.role === message.role;
+  if (isAmidPieces && !isEmptyString(message) && message.parts.every(isBlank)) return [message];
+  const parts = withSpacesJoined(message.parts).flatMap((part) => cleanPart(part, context));
   const isSame = parts.length === message.parts.length && parts.every((part, at) => part === message.parts[at]);
   if (parts.some(({ kind }) => kind !== 'reasoning')) {
     if (hidesBlank(message, body, context.options.besideCalls)) return [absorb(assistant(), [message], parts)];
@@ -63,9 +97,8 @@ function clean(message: Message, [before, after]: (Message | undefined)[], conte
   if ((isPrefill && isEmptyString(message)) || (hasMore && isSystem(message, body))) return [message];
   // Reasoning that is a block or an item is content. In a field beside the content, it is not.
   if (parts.length > 0 && isSame && !(hasMore && sentAt(body, message).role)) return [message];
-  // The user's last turn stays: without it the model would go on with its own answer.
-  const isLastTurn = !after && message.role === 'user' && before?.role !== 'user' && before?.role !== 'tool';
-  return parts.length > 0 || hasMore || isLastTurn ? [{ ...message, parts: [...parts, text(PLACEHOLDER)] }] : [];
+  const stays = parts.length > 0 || hasMore || (isFraming && message.role === 'user');
+  return stays ? [{ ...message, parts: [...parts, text(PLACEHOLDER)] }] : [];
 }
 
 const isEmptyString = ({ parts }: Message): boolean => parts.every((part) => part.kind !== 'text' || part.text === '');
@@ -79,10 +112,16 @@ export const dropEmptyContent = defineConstraint({
     'Removes text blocks that are empty or only white space, and a message that is left with nothing. Where something must stand, as after thinking or in a failed result, it is "[no content]".',
   group: 'History',
   options,
-  find({ system, messages }, context) {
+  find(prompt, context) {
+    const { system, messages } = prompt;
+    const framing = framingTurns(prompt, context.body);
     const what = 'is empty or only white space';
     const inMessages = messages.flatMap((message, at) => {
-      const becomes = clean(message, [messages[at - 1], messages[at + 1]], context);
+      const becomes = clean(
+        message,
+        { before: messages[at - 1], after: messages[at + 1], isFraming: framing.includes(message) },
+        context,
+      );
       if (becomes[0] === message) return [];
       const part = becomes[0] && message.parts.find((each) => !becomes[0]?.parts.includes(each));
       return { ...replacing(what, message, ...becomes), path: (part ?? message).path };

@@ -31,12 +31,12 @@ export const dropImages = defineConstraint({
   group: 'History',
   loses: 'An image',
   options,
-  find(prompt, { options: { keep, only } }) {
+  find(prompt, { body, options: { keep, only } }) {
     const images = imagesIn(prompt).map(({ image }) => image);
     const isRefused = (image: Content): boolean => only.length > 0 && only.includes(fingerprint(sourceOf(image)));
     const surplus = images.length - (keep ?? (only.length > 0 ? images.length : 0));
     const going = new Set(images.filter((image, at) => isRefused(image) || at < surplus));
-    return findContent(prompt, (content) =>
+    return findContent(prompt, body, (content) =>
       going.has(content) ? { what: 'an image', becomes: text(REMOVED) } : undefined,
     );
   },

@@ -13,14 +13,14 @@ export const moveToolImages = defineConstraint({
     "Many servers take images only from the user. This puts a tool's images in a user message after all the results of that turn.",
   group: 'History',
   apis: ['chat', 'responses', 'anthropic', 'bedrock'],
-  find: ({ messages }) =>
+  find: ({ messages }, { body }) =>
     messages
       .flatMap(({ parts }) => parts.filter(isPlainResult))
       .flatMap((part) => {
         if (!part.content?.some(isImage)) return [];
         const said = part.content.filter(isImage).map((image) => ({ ...image, path: NEW }));
         const left = part.content.map((each) => (isImage(each) ? text('[image follows]') : each));
-        return { ...replacing('is a tool result with an image', part, withContent(part, left)), part, said };
+        return { ...replacing('is a tool result with an image', part, withContent(part, left, body)), part, said };
       }),
   repair: sayBehindResults,
   examples: {

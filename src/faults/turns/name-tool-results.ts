@@ -1,27 +1,6 @@
-import type { Prompt } from '../../model/prompt';
-import { type Breach, defineConstraint, replacing } from '../define';
+import { defineConstraint, replacing } from '../define';
 import { calling, toolMessage } from '../examples/requests';
-import { type Call, isPlainCall, isPlainResult } from './support/pairing';
-
-/** A result without a name answers the waiting call with its id, or else the first that no other result names. */
-function nameless({ messages }: Prompt): Breach[] {
-  let waiting: Call[] = [];
-  const take = (matches: (call: Call) => boolean): Call | undefined => {
-    const at = waiting.findIndex(matches);
-    return at < 0 ? undefined : waiting.splice(at, 1)[0];
-  };
-  return messages.flatMap(({ parts }) => {
-    if (parts.some(isPlainCall)) waiting = parts.filter(isPlainCall);
-    const results = parts.filter(isPlainResult);
-    for (const { name } of results) if (name) take((call) => call.name === name);
-    return results.flatMap((result) => {
-      if (result.name) return [];
-      const call = take(({ callId }) => callId === result.callId) ?? take(() => true);
-      const what = `is the result of ${call?.name}, and has no name`;
-      return call?.name ? replacing(what, result, { ...result, name: call.name }) : [];
-    });
-  });
-}
+import { isPlainCall, isPlainResult, pairingOf } from './support/pairing';
 
 const answered = (...names: string[]) => ({
   contents: [
@@ -38,7 +17,12 @@ export const nameToolResults = defineConstraint({
     'Gemini pairs a result with its call by name, also behind Chat Completions. A result without one gets the name of the call it answers.',
   group: 'History',
   apis: ['gemini', 'chat'],
-  find: nameless,
+  find: (prompt, { api }) =>
+    pairingOf(prompt, api).links.flatMap(({ call, answer }) => {
+      const { name } = call;
+      if (!answer || answer.result.name || !name || !isPlainCall(call) || !isPlainResult(answer.result)) return [];
+      return replacing(`is the result of ${name}, and has no name`, answer.result, { ...answer.result, name });
+    }),
   finding: {
     id: 'tool-result-nameless',
     title: 'A tool result has no name',

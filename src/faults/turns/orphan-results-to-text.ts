@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { MEDIA_TYPES, resultText } from '../../apis/common/content';
 import { featuresOf } from '../../apis/features';
+import type { Content } from '../../model/block';
 import { asObject } from '../../model/json';
 import { NEW, type Part, type Prompt } from '../../model/prompt';
 import { anyOf, type Context, defineConstraint, type RuleRequest, replacing, type Seen } from '../define';
@@ -23,10 +25,12 @@ const options = z.object({
 type Options = z.infer<typeof options>;
 
 /** A result as the user's parts. The label keeps a tool's output from passing for the user's own words. */
-export function inWords({ text: output, content = [] }: Result, label: string): Part[] {
-  const media = content.filter((each) => each.kind === 'other' && each.media);
-  const words = media.length ? content.flatMap((each) => (each.kind === 'text' ? [each.text] : [])) : [output];
-  return [text([`[${label}]`, ...words].join('\n')), ...media.map((each) => ({ ...each, path: NEW }))];
+export function inWords({ text: output, content = [], isError }: Result, label: string): Part[] {
+  const files = content.filter((each) => each.kind === 'other' && (each.media || MEDIA_TYPES.test(each.type)));
+  const said = (each: Content): string => (each.kind === 'text' ? each.text : resultText([each.wire ?? null]));
+  const words = files.length ? content.filter((each) => !files.includes(each)).map(said) : [output];
+  const heading = `[${label}${isError ? ', which failed' : ''}]`;
+  return [text([heading, ...words].join('\n')), ...files.map((each) => ({ ...each, path: NEW }))];
 }
 
 /** Whether a call may be answered again: the API allows that of every call, or its first result says so. */

@@ -4,8 +4,8 @@ import { asObject, type Json, type JsonObject } from '../../model/json';
 import type { Part } from '../../model/prompt';
 import { defineConstraint } from '../define';
 import { text, user } from '../support/sketch';
-import { contentOf, findContent, isImage } from './support/media';
-import { isPlainResult } from './support/pairing';
+import { contentOf, findContent, isImage, type Misfit } from './support/media';
+import { isPlainResult, isReference } from './support/pairing';
 
 /** The wire type of a block that is none of text, reasoning, a function's call and its result. */
 function typeOf(content: Content): string | undefined {
@@ -14,24 +14,35 @@ function typeOf(content: Content): string | undefined {
   return content.kind === 'tool_result' && !isPlainResult(content) ? content.type : undefined;
 }
 
+/** It stands for a part of the conversation that only its own server can read, so no text can stand for it. */
+const isSealedHistory = (part: Part): boolean =>
+  part.kind === 'other' &&
+  (isReference(part) || Boolean(asObject(part.wire).encrypted_content && /compaction/.test(part.type)));
+
 /** The types of the blocks that only some servers know, in these parts or in their results. Images have rules of their own. */
 export function unusualTypes(parts: Part[]): string[] {
-  const blocks = parts.flatMap((part) => [part, ...contentOf(part)]).filter((block) => !isImage(block));
-  return [...new Set(blocks.flatMap((block) => typeOf(block) ?? []))];
+  const blocks = parts.flatMap((part) => (isSealedHistory(part) ? [] : [part, ...contentOf(part)]));
+  return [...new Set(blocks.flatMap((block) => (isImage(block) ? [] : (typeOf(block) ?? []))))];
 }
 
 /** What a model cannot read would only fill its context. */
-const readable = (key: string, value: Json): Json | undefined =>
-  /^(type|cache_control|encrypted_\w+|signature)$/.test(key) ||
-  (typeof value === 'string' && /^(data:|[\w+/=]{200})/.test(value))
-    ? undefined
-    : value;
+const isUnreadable = (key: string, value: Json): boolean =>
+  key.startsWith('encrypted_') || (typeof value === 'string' && /^(data:|[\w+/=]{200})/.test(value));
 
-function inWords(content: Content): string {
+function inWords(content: Content, type: string): Pick<Misfit, 'loses' | 'becomes'> {
   let said = asObject(content.wire);
   if (content.kind === 'tool_call') said = { name: content.name, input: content.arguments };
   if (content.kind === 'tool_result' && !content.wire) said = { output: content.text };
-  return `[${typeOf(content)}] ${JSON.stringify(said, readable)}`;
+  let isWhole = true;
+  const fields = JSON.stringify(said, (key, value) => {
+    if (/^(type|cache_control|signature)$/.test(key)) return undefined;
+    isWhole &&= !isUnreadable(key, value);
+    return isUnreadable(key, value) ? undefined : value;
+  });
+  const loses = isWhole
+    ? `A ${type} is sent as text`
+    : `The content of a ${type} is left out, and only its description is sent`;
+  return { loses, becomes: text(`[${type}] ${fields}`) };
 }
 
 const withBlock = (wire: JsonObject, type: string) => [
@@ -50,11 +61,11 @@ export const unknownPartsToText = defineConstraint({
   options: z.object({
     types: z.array(z.string()).default([]).describe('Wire types, such as `tool_reference` or `document`.'),
   }),
-  find: (prompt, { options: { types } }) =>
-    findContent(prompt, (content) => {
+  find: (prompt, { body, options: { types } }) =>
+    findContent(prompt, body, (content) => {
       const type = typeOf(content) ?? '';
       if (!types.includes(type)) return undefined;
-      return { what: `a block of type ${type}`, loses: `A ${type} is sent as text`, becomes: text(inWords(content)) };
+      return { what: `a block of type ${type}`, ...inWords(content, type) };
     }),
   examples: {
     "Claude Code's tool search": {

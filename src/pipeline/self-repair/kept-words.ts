@@ -1,4 +1,5 @@
 import { decodeRequest, detectApi } from '../../apis';
+import { dialectOf } from '../../apis/dialects';
 import { wholeBody } from '../../model/capture';
 import { asObject } from '../../model/json';
 import { allParts, type Part, type Prompt } from '../../model/prompt';
@@ -24,10 +25,13 @@ function saidIn(part: Part): string[] {
   return part.content.map((content) => (content.kind === 'text' ? content.text : ''));
 }
 
+/** Without what only its API needs, such as the member in which Gemini wraps a result. */
 function promptOf({ request }: Draft): Prompt | null {
   const sent = { ...request, body: wholeBody(request.body) };
   const { json } = decodeRequest('http', sent);
-  return decodeRequest(detectApi(request, asObject(json)), sent).prompt;
+  const api = detectApi(request, asObject(json));
+  const { prompt } = decodeRequest(api, sent);
+  return prompt && (dialectOf(api).requests?.leave?.(prompt) ?? prompt);
 }
 
 /**

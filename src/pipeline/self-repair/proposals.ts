@@ -60,11 +60,10 @@ export function proposalsFor(verdict: Verdict): Proposal[] {
   const hinted = guessesOf(subject)
     .filter((guess) => guess.isHinted && isLikely(guess))
     .map(({ message, fix = [] }) => ({ steps: fix, why: message }));
-  const pointed = leadsOf(subject).map(({ step, fault }) => ({
-    steps: [step],
-    why: `${fault}.`,
-    isLastResort: step.rule === dropTools.rule.id,
-  }));
+  const pointed = leadsOf(subject)
+    .map(({ step, fault }) => ({ steps: [step], why: `${fault}.`, isLastResort: step.rule === dropTools.rule.id }))
+    // An agent without its only tool is not repaired.
+    .filter(({ isLastResort }) => !isLastResort || subject.request.prompt?.tools.length !== 1);
   const elsewhere = missesEndpoint ? otherPlaces(verdict) : wantsOtherApi(subject) ? otherApis(verdict) : [];
   return [...named, ...together, ...mildestFirst([...pointed, ...elsewhere, ...hinted], ({ steps }) => steps)];
 }

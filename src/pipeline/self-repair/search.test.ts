@@ -194,3 +194,19 @@ it('narrows any set to just what is needed', async () => {
     }),
   );
 });
+
+it("a Gemini result's wrapper is no word that translation must keep", () => {
+  const draft = (path, body) => ({
+    request: { ...HEAD, url: `http://127.0.0.1:9000${path}`, body: Buffer.from(JSON.stringify(body)) },
+  });
+  const parts = [{ functionResponse: { name: 'list', response: { output: 'a.txt' } } }];
+  const keeps = keepsWordsOf(draft('/v1beta/models/m:generateContent', { contents: [{ role: 'user', parts }] }));
+  const translated = (content) => draft('/v1/chat/completions', { model: 'm', messages: [{ role: 'tool', content }] });
+  expect([keeps(translated('a.txt')), keeps(translated('nothing'))]).toEqual([true, false]);
+});
+
+it("never drops an agent's only tool, though the server names it", async () => {
+  const body = { ...BODY, messages: [BODY.messages[1]], tools: BODY.tools.slice(0, 1) };
+  const { steps } = await search(({ tools }) => tools && "Function 'read' was rejected", {}, { body });
+  expect(steps).toBeNull();
+});

@@ -27,6 +27,9 @@ const OVERFLOW_WORDINGS = [
 export const saysOverflow = (text: string): boolean =>
   OVERFLOW_WORDINGS.some((wording) => wording.test(text.toLowerCase()));
 
+/** `8,192` as `8192`. In the range `[1,512]` the comma parts two numbers. */
+export const withPlainNumbers = (text: string): string => text.replace(/(?<=\d)(?<![[(][01]),(?=\d{3}\b)/g, '');
+
 const TOKEN_COUNTS = [
   /(?<sent>\d+) tokens > (?<limit>\d+)/,
   /\((?<sent>\d+)(?: tokens)?\) (?:exceeds|is longer than) the [\w' ]{1,40}\((?<limit>\d+)/,
@@ -34,7 +37,7 @@ const TOKEN_COUNTS = [
 ];
 
 function tokensIn(message: string): Failure['tokens'] {
-  const counts = TOKEN_COUNTS.map((wording) => wording.exec(message)?.groups).find(Boolean);
+  const counts = TOKEN_COUNTS.map((wording) => wording.exec(withPlainNumbers(message))?.groups).find(Boolean);
   const [sent, limit] = [Number(counts?.sent), Number(counts?.limit)];
   return sent > limit ? { sent, limit } : undefined;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { API_TITLES, type Api } from '../../../model/apis';
 import { UserError } from '../../../model/errors';
 import { asArray, asObject, formatPath, type Json, type JsonObject, type JsonPath, valueAt } from '../../../model/json';
@@ -66,6 +67,8 @@ function writeMessage(
 
 function editHistory(writer: RequestWriter, source: Source, before: Prompt, after: Prompt): Edit[] {
   const path = writer.historyAt(source.body);
+  if (!path && !isDeepStrictEqual(before.messages, after.messages))
+    throw new Error('This request has no history to change.');
   if (!path || (sameItems(before.messages, after.messages) && sameItems(before.system, after.system))) return [];
   const [was, next] = [writer.arrange(before, source), writer.arrange(after, source)];
   if (was.length === next.length && next.every((message, at) => isSame(message, was[at]))) return [];

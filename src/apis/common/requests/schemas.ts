@@ -2,9 +2,10 @@ import { asString, isObject, type Json, type JsonObject } from '../../../model/j
 
 type Mapper = (schema: JsonObject) => JsonObject;
 
-const ONE = ['items', 'additionalProperties', 'not', 'if', 'then', 'else', 'contains', 'propertyNames'];
+const ONE = `items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames
+  not if then else`.split(/\s+/);
 const LIST = ['anyOf', 'any_of', 'oneOf', 'allOf', 'prefixItems', 'items'];
-const BY_NAME = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
+const BY_NAME = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas', 'dependencies'];
 
 /**
  * Maps the schemas directly inside a schema. Only those: a property may be named `items`, and a default is data. When

@@ -48,7 +48,7 @@ export function thinkingOff(body: JsonObject): Edit[] {
 }
 
 /** Anthropic's least. */
-const MIN_BUDGET = 1024;
+export const MIN_BUDGET = 1024;
 
 /** Moves a request that thinks to this mode, with a budget that fits under its output limit. */
 export function setThinkingMode(body: JsonObject, mode: 'enabled' | 'adaptive' | 'off'): Edit[] {

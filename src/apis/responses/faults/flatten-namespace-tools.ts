@@ -140,6 +140,12 @@ export const flattenNamespaceTools = defineRequestRule({
       becomes: { ...flattened, input: [flatCall] },
       replyBecomes: { body: { output: [groupedCall] } },
     },
+    'A namespace that a search found': {
+      request: { input: [{ type: 'tool_search_output', ...grouped }] },
+      reply: { body: { output: [flatCall] } },
+      becomes: { input: [{ type: 'tool_search_output', ...flattened }] },
+      replyBecomes: { body: { output: [groupedCall] } },
+    },
     'The functions namespace': {
       request: { tools: [{ type: 'namespace', name: 'functions', tools: [status] }] },
       becomes: { tools: [status] },

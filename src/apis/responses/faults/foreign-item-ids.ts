@@ -7,6 +7,7 @@ import type { Part } from '../../../model/prompt';
 import { dropForeignReasoning, hasForeignId } from './foreign-reasoning';
 
 const FOREIGN = 'has an id that this server did not issue';
+const SHOWN = { type: 'message', role: 'user', content: [{ type: 'input_image', image_url: 'data:,' }] };
 
 function flawOf(part: Part, earlier: Part | undefined): string | undefined {
   // A reference is nothing but its id, and reasoning that loses its id is another repair's to drop.
@@ -64,6 +65,10 @@ export const dropForeignItemIds = defineConstraint({
       refusal: "Invalid 'input[1].id': 'item_7'. Expected an ID that begins with 'msg'.",
       says: `input[1] ${FOREIGN}`,
       becomes: { input: [ASK, assistant('Running.'), callItem('a')] },
+    },
+    'A message that begins with an image': {
+      request: { input: [{ ...SHOWN, id: 'item_7' }] },
+      becomes: { input: [SHOWN] },
     },
     'Reasoning that is repeated before each call': {
       request: { input: [reasoningItem(), callItem('a', { id: 'fc_a' }), reasoningItem(), callItem('b')] },

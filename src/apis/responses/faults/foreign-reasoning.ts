@@ -12,8 +12,9 @@ const ID_PREFIXES = new Map([
 ]);
 
 /** Whether a part's item has an id of a form that OpenAI refuses. */
-export function hasForeignId({ itemId, kind, sources: [source = ''] }: Part): boolean {
-  const prefix = kind === 'text' ? 'msg' : (ID_PREFIXES.get(source) ?? '');
+export function hasForeignId({ itemId, kind, path, sources: [source = ''] }: Part): boolean {
+  const prefix =
+    kind === 'text' || (kind === 'other' && path[2] === 'content') ? 'msg' : (ID_PREFIXES.get(source) ?? '');
   return itemId !== undefined && !(/^[\w-]{1,64}$/.test(itemId) && itemId.startsWith(prefix));
 }
 

@@ -2,7 +2,7 @@ import { defineRequestRule } from '../../../faults/define';
 import type { JsonObject } from '../../../model/json';
 import { remove, set } from '../../../wire/edit';
 import { inputOf } from './input';
-import { declaredTools, isToolCarrier, membersOf } from './tools';
+import { isToolCarrier, membersOf, toolEntries } from './tools';
 
 /** One declaration for each tool: the last, in the place of the first. Namespaces of one name are joined. */
 function distinct(tools: JsonObject[]): JsonObject[] {
@@ -29,7 +29,7 @@ export const hoistAdditionalTools = defineRequestRule({
   apis: ['responses'],
   request({ body }) {
     const removals = inputOf(body).flatMap(({ path, value }) => (isToolCarrier(value) ? remove(path) : []));
-    const tools = removals.length > 0 ? distinct(declaredTools(body)) : [];
+    const tools = removals.length > 0 ? distinct(toolEntries(body, isToolCarrier).map(({ value }) => value)) : [];
     return tools.length > 0 ? [...removals, set(['tools'], tools)] : removals;
   },
   examples: {

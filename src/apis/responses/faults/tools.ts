@@ -3,12 +3,13 @@ import { asArray, asObject, type JsonObject } from '../../../model/json';
 import { childrenOf, type Entry, listOf } from '../../../wire/entries';
 
 export const isToolCarrier = (item: JsonObject): boolean => item.type === 'additional_tools';
+const holdsTools = (item: JsonObject): boolean => isToolCarrier(item) || item.type === 'tool_search_output';
 export const isCallItem = (item: JsonObject): boolean =>
   item.type === 'function_call' || item.type === 'custom_tool_call';
 
 /** The tools of a Responses request, wherever it declares them. Namespaces stay closed. */
-export function toolEntries(body: JsonObject): Entry[] {
-  const carriers = listOf(body, 'input').filter(({ value }) => isToolCarrier(value));
+export function toolEntries(body: JsonObject, isHolder = holdsTools): Entry[] {
+  const carriers = listOf(body, 'input').filter(({ value }) => isHolder(value));
   return listOf(body, 'tools').concat(carriers.flatMap((carrier) => childrenOf(carrier, 'tools')));
 }
 
@@ -17,9 +18,9 @@ export const declaredTools = (body: JsonObject): JsonObject[] => toolEntries(bod
 export const membersOf = (tool: JsonObject): JsonObject[] =>
   tool.type === 'namespace' ? asArray(tool.tools).map(asObject) : [tool];
 
-/** Maps each list of tools: the request's own, and those in `additional_tools` items. */
+/** Maps each list of tools: the request's own, and those that an item adds or a search found. */
 export function mapToolLists(body: JsonObject, map: (owner: JsonObject) => JsonObject): JsonObject {
-  return mapList(map(body), 'input', (item) => (isToolCarrier(item) ? map(item) : item));
+  return mapList(map(body), 'input', (item) => (holdsTools(item) ? map(item) : item));
 }
 
 /** Maps each declared tool, inside namespaces too. */

@@ -1,6 +1,6 @@
 import { mapChildren } from '../../../apis/common/requests/schemas';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
-import { MOST_INLINED, resolveRef, schemasIn, withNote } from './schemas';
+import { MOST_INLINED, merged, resolveRef, schemasIn, withNote } from './schemas';
 
 /** The fields of Gemini's `Schema` message. It refuses every other keyword. */
 const FIELDS = new Set(
@@ -30,15 +30,6 @@ export const listRefused = (schema: JsonObject): string =>
     .slice(0, 8)
     .map((key) => (key === 'type' ? 'a list of types' : `\`${key}\``))
     .join(', ');
-
-function merged(base: JsonObject, extra: JsonObject): JsonObject {
-  const both = { ...extra, ...base };
-  if (base.properties && extra.properties)
-    both.properties = { ...asObject(extra.properties), ...asObject(base.properties) };
-  if (base.required && extra.required)
-    both.required = [...new Set([...asArray(base.required), ...asArray(extra.required)])];
-  return both;
-}
 
 /** The same constraints in Gemini's fields, as far as it has them. */
 function respelled(schema: JsonObject): JsonObject {

@@ -1,5 +1,6 @@
 import { mapChildren } from '../../../apis/common/requests/schemas';
-import { asObject, isObject, type JsonObject } from '../../../model/json';
+import { orElse } from '../../../model/errors';
+import { asArray, asObject, isObject, type JsonObject } from '../../../model/json';
 import type { ToolSpec } from '../../../model/prompt';
 
 /** Maps a schema and then every schema inside it. */
@@ -25,15 +26,31 @@ export const isEmptyObject = ({ type, properties }: JsonObject): boolean =>
 /** References can multiply a schema's size with each level. */
 export const MOST_INLINED = 500;
 
+/** A target that holds a reference to itself would be written out without end. */
+const MOST_MOVED = 50;
+
 /** The schema, with a sentence added to its description. */
 export function withNote(schema: JsonObject, note: string): JsonObject {
   return { ...schema, description: [schema.description, note].filter(Boolean).join(' ') };
 }
 
+/** Both schemas as one. Where they differ, `base` counts. */
+export function merged(base: JsonObject, extra: JsonObject): JsonObject {
+  const both = { ...extra, ...base };
+  if (base.properties && extra.properties)
+    both.properties = { ...asObject(extra.properties), ...asObject(base.properties) };
+  if (base.required && extra.required)
+    both.required = [...new Set([...asArray(base.required), ...asArray(extra.required)])];
+  return both;
+}
+
 /** What a local `$ref` points at. */
 export function resolveRef(root: JsonObject, ref: string): JsonObject | undefined {
   if (!ref.startsWith('#')) return undefined;
-  const steps = ref.split('/').slice(1);
+  const steps = ref
+    .split('/')
+    .slice(1)
+    .map((step) => orElse(() => decodeURIComponent(step), step));
   const target = steps.reduce<unknown>(
     (owner, step) =>
       typeof owner === 'object' && owner
@@ -42,6 +59,17 @@ export function resolveRef(root: JsonObject, ref: string): JsonObject | undefine
     root,
   );
   return isObject(target) ? target : undefined;
+}
+
+/** `repaired`, with each reference written out whose target the repair has moved or removed. */
+export function withMovedTargets(original: JsonObject, repaired: JsonObject): JsonObject {
+  let count = 0;
+  return mapAll(repaired, (schema) => {
+    const { $ref, ...own } = schema;
+    const target = typeof $ref === 'string' && !resolveRef(repaired, $ref) && resolveRef(original, $ref);
+    if (!target) return schema;
+    return ++count > MOST_MOVED ? own : merged(own, target);
+  });
 }
 
 /** The keywords that stand anywhere in the tools' schemas. */

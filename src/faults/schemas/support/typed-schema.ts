@@ -1,3 +1,4 @@
+import { defined } from '../../../apis/common/content';
 import { mapChildren } from '../../../apis/common/requests/schemas';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { withNote } from './schemas';
@@ -49,11 +50,29 @@ function typedChild(schema: JsonObject): JsonObject {
   return typed(Array.isArray(schema.anyOf) ? intoBranches(schema) : schema);
 }
 
+/** A branch narrows its parent, so it has the parent's type, and the parent's properties that it requires. */
+function typedBranch(parent: JsonObject, branch: JsonObject, isOneOfAll: boolean): JsonObject {
+  const type = branch.type ?? parent.type;
+  if (branch.$ref || (!type && isOneOfAll && !branch.properties)) return mapChildren(branch, typedChild);
+  const required = Object.entries(asObject(parent.properties)).filter(([name]) =>
+    asArray(branch.required).includes(name),
+  );
+  const properties = required.length > 0 && {
+    properties: { ...Object.fromEntries(required), ...asObject(branch.properties) },
+  };
+  return typedChild({ ...branch, ...(type && { type }), ...properties });
+}
+
 function typed(schema: JsonObject): JsonObject {
   const own = withType(isObject(schema.properties) ? { ...schema, properties: spelledOut(schema.properties) } : schema);
   // These say what is allowed besides, or what is not, so a type would change their meaning.
-  const { additionalProperties, not, if: condition, then, else: otherwise, ...described } = own;
-  return { ...own, ...mapChildren(described, typedChild) };
+  const { additionalProperties, not, if: condition, then, else: otherwise, anyOf, oneOf, allOf, ...described } = own;
+  return {
+    ...own,
+    ...mapChildren(described, typedChild),
+    ...mapChildren(defined({ anyOf, oneOf }), (branch) => typedBranch(own, branch, false)),
+    ...mapChildren(defined({ allOf }), (branch) => typedBranch(own, branch, true)),
+  };
 }
 
 /** A tool's schema with a type wherever Gemini and Kimi want one, and only the keywords that go with that type. */

@@ -1,9 +1,11 @@
 import type { Content } from '../../../model/block';
+import { asArray, asObject, type JsonObject } from '../../../model/json';
 import { NEW, type Part, type Prompt } from '../../../model/prompt';
 import type { Breach } from '../../rule';
 import { replacing, withReplacements } from '../../support/replace';
 import { user } from '../../support/sketch';
-import { runsOf } from './messages';
+import { runsOf, sentAt } from './messages';
+import { isPlainResult } from './pairing';
 
 export const isImage = (part: Content): boolean =>
   part.kind === 'other' && (/^(input_)?image(_url)?$/.test(part.type) || /^image\//.test(part.media?.type ?? ''));
@@ -11,11 +13,20 @@ export const isImage = (part: Content): boolean =>
 /** What a result holds, where that is more than text. */
 export const contentOf = (part: Part): Content[] => (part.kind === 'tool_result' && part.content) || [];
 
+/** Whether a text of this result has a field beside its words, such as a cache marker. */
+function hasMarkedText(result: Part, body: JsonObject): boolean {
+  const { content, output } = sentAt(body, result);
+  return asArray(content ?? output).some(
+    (piece) => 'text' in asObject(piece) && Object.keys(asObject(piece)).length > 2,
+  );
+}
+
 /** A result with other parts. Where they are all plain text, it has only that. */
-export function withContent(result: Part, content: Content[]): Part {
+export function withContent(result: Part, content: Content[], body: JsonObject): Part {
   if (result.kind !== 'tool_result') return result;
   const words = content.flatMap((each) => (each.kind === 'text' ? [each.text] : []));
-  return { ...result, text: words.join('\n'), content: words.length < content.length ? content : undefined };
+  const isList = words.length < content.length || (words.length > 0 && hasMarkedText(result, body));
+  return { ...result, text: words.join('\n'), content: isList ? content : undefined };
 }
 
 /** What is wrong with a piece of content, and what takes its place. */
@@ -24,16 +35,21 @@ export interface Misfit extends Omit<Breach, 'path'> {
 }
 
 /** The parts of the history that `judge` faults, and the results that hold such content. */
-export function findContent({ messages }: Prompt, judge: (content: Content) => Misfit | undefined): Breach[] {
+export function findContent(
+  { messages }: Prompt,
+  body: JsonObject,
+  judge: (content: Content) => Misfit | undefined,
+): Breach[] {
   function breachAt(part: Part): Breach | [] {
     const own = judge(part);
     if (own) return { ...replacing(`is ${own.what}`, part, { path: NEW, ...own.becomes }), loses: own.loses };
-    const content = contentOf(part);
+    // A built-in tool's result has a form of its own, in which nothing else may stand.
+    const content = isPlainResult(part) ? contentOf(part) : [];
     const misfits = content.map(judge);
     const first = misfits.find(Boolean);
     if (!first) return [];
     const mended = content.map((each, at) => misfits[at]?.becomes ?? each);
-    return { ...replacing(`holds ${first.what}`, part, withContent(part, mended)), loses: first.loses };
+    return { ...replacing(`holds ${first.what}`, part, withContent(part, mended, body)), loses: first.loses };
   }
   return messages.flatMap(({ parts }) => parts.flatMap(breachAt));
 }

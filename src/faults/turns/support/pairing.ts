@@ -81,6 +81,9 @@ function take(waiting: Waiting = []): PairedCall | undefined {
   return undefined;
 }
 
+/** It answers the first call that the other results of its message leave. */
+const isAnonymous = ({ name, callId }: Result): boolean => !name && callId === undefined;
+
 function pair(messages: Message[], byName = false): Pairing {
   const pairing: Pairing = { links: [], orphans: [] };
   const waiting = new Map<string | undefined, Waiting>();
@@ -96,11 +99,11 @@ function pair(messages: Message[], byName = false): Pairing {
   }
 
   function answer(result: Result, at: number): void {
-    const name = result.name ?? latest.get(result.callId)?.call.name;
-    const link = byName
-      ? (take(waiting.get(`${name}\n${result.callId}`)) ?? take(waiting.get(name)))
-      : take(waiting.get(result.callId));
     const answered = result.callId === undefined ? undefined : latest.get(result.callId);
+    const name = result.name || answered?.call.name;
+    const link = byName
+      ? (take(waiting.get(`${name}\n${result.callId}`)) ?? take(waiting.get(name ?? result.callId)))
+      : take(waiting.get(result.callId));
     if (link) link.answer = { result, at };
     else if (answered) answered.further.push(result);
     else if (isPlainResult(result) && !isReferring && !mentioned.has(result.callId)) pairing.orphans.push(result);
@@ -108,17 +111,20 @@ function pair(messages: Message[], byName = false): Pairing {
 
   for (const [at, { parts }] of messages.entries()) {
     for (const part of parts) {
-      if (part.kind === 'tool_result') answer(part, at);
-      else if (part.kind === 'other') {
+      if (part.kind === 'tool_result') {
+        if (!isAnonymous(part)) answer(part, at);
+      } else if (part.kind === 'other') {
         isReferring ||= isReference(part);
         mentioned.add(asObject(part.wire).call_id ?? null);
       } else if (part.kind === 'tool_call') {
         const link: PairedCall = { call: part, at, further: [] };
-        for (const key of byName ? [`${part.name}\n${part.callId}`, part.name] : [part.callId]) wait(key, link);
+        const keys = byName ? [`${part.name}\n${part.callId}`, part.name, undefined] : [part.callId];
+        for (const key of keys) wait(key, link);
         latest.set(part.callId, link);
         pairing.links.push(link);
       }
     }
+    for (const part of parts) if (part.kind === 'tool_result' && isAnonymous(part)) answer(part, at);
   }
   return pairing;
 }
