@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Block, Content } from '../../model/block';
 import { asArray, asObject, asString, type Json, type JsonObject, parseJson } from '../../model/json';
 import { filled, numeric } from '../common/content';
@@ -38,7 +39,9 @@ export class AnthropicReply {
         this.readMessage(asObject(event.message));
         break;
       case 'content_block_start':
-        return this.start(index, asObject(event.content_block));
+        return this.isSentAgain(asObject(event.content_block))
+          ? undefined
+          : this.start(index, asObject(event.content_block));
       case 'content_block_delta':
         return this.extend(index, asObject(event.delta));
       case 'content_block_stop':
@@ -73,6 +76,13 @@ export class AnthropicReply {
       this.stop(this.byIndex.get(index));
     }
     this.finish(message);
+  }
+
+  /** Some bridges follow a streamed call with a block that has all of it once more. It must not run twice. */
+  private isSentAgain({ id, name, input }: JsonObject): boolean {
+    const call = this.latest.get('tool_call');
+    if (call?.kind !== 'tool_call' || !id || call.callId !== id || call.name !== name) return false;
+    return Object.keys(asObject(input)).length > 0 && isDeepStrictEqual(parseJson(call.arguments), input);
   }
 
   private start(index: number, wire: JsonObject): Block | undefined {

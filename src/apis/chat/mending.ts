@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject, type JsonPath, valueAt } from '../../model/json';
+import { asArray, asObject, asString, type JsonObject, type JsonPath, valueAt } from '../../model/json';
 import { OVERFLOW_CODE } from '../common/replies/failure';
 import type { Mending } from '../common/replies/mending';
 import { ANYTHING, countOr, madeId, requestedModel, type Template, wholeNumber } from '../common/replies/template';
@@ -13,9 +13,9 @@ const USAGE: Template = {
 };
 
 const payload = (object: string, choice: Record<string, Template>): Template => ({
-  id: madeId('chatcmpl'),
+  id: ({ opening }) => asString(opening.id) ?? madeId('chatcmpl'),
   object,
-  created: 0,
+  created: ({ opening }) => wholeNumber(opening.created) ?? 0,
   model: requestedModel,
   choices: [{ index: ({ at }) => at, ...choice }],
   'usage?': USAGE,
@@ -26,12 +26,12 @@ const COMPLETION = payload('chat.completion', {
   message: { role: 'assistant', 'tool_calls?': [{ type: 'function' }] },
 });
 
-const required: Template = ({ given }) => {
+const required: Template = ({ given, opening }) => {
   const { id, object, created, model, choices, usage, error } = asObject(given);
   const first = asObject(asArray(choices)[0]);
   if (error || !(choices || usage) || 'text' in first || first.messages) return ANYTHING;
   // What says nothing at all of itself is an excerpt or a mock, and is not held to what a server's own chunks need.
-  if ((id ?? object ?? created ?? model) === undefined) return { 'usage?': USAGE };
+  if ((id ?? object ?? created ?? model ?? opening.id) === undefined) return { 'usage?': USAGE };
   return first.message && !first.delta ? COMPLETION : CHUNK;
 };
 

@@ -3,7 +3,7 @@ import { asArray, asObject, asString, isObject, type JsonObject } from '../../mo
 import { OVERFLOW_CODE } from '../common/replies/failure';
 import type { CarriedError, Mending } from '../common/replies/mending';
 import { type BlockForm, recastBlocks } from '../common/replies/recast-blocks';
-import { byType, requestedModel, type Template } from '../common/replies/template';
+import { byType, madeId, requestedModel, type Template } from '../common/replies/template';
 import { ITEM_ADDED, itemEvents, OUTPUT_TEXT, partOf, REASONING_TEXT } from './item-stream';
 
 const isPlainPart = ({ type, annotations }: JsonObject): boolean =>
@@ -32,10 +32,10 @@ const ITEMS: BlockForm = {
 const TEXT = { text: '' };
 const PART = byType({ output_text: TEXT, reasoning_text: TEXT, summary_text: TEXT });
 
-const itemWith = (part: Template): Template =>
+const itemWith = (part: Template, id = (_prefix: string) => ({})): Template =>
   byType({
-    message: { role: 'assistant', content: [part] },
-    reasoning: { summary: [PART], 'content?': [PART] },
+    message: { ...id('msg'), role: 'assistant', content: [part] },
+    reasoning: { ...id('rs'), summary: [PART], 'content?': [PART] },
     function_call: { arguments: '' },
   });
 
@@ -53,7 +53,7 @@ const EVENT = {
 const WHOLE = {
   created_at: 0,
   model: requestedModel,
-  output: [itemWith(byType({ output_text: { ...TEXT, annotations: [] } }))],
+  output: [itemWith(byType({ output_text: { ...TEXT, annotations: [] } }), (prefix) => ({ id: madeId(prefix) }))],
   'usage?': USAGE,
 };
 
@@ -70,7 +70,9 @@ export const responsesMending: Mending = {
   required: ({ given }) => (asObject(given).object === 'response' ? WHOLE : EVENT),
   recast: () => recastBlocks(ITEMS),
   argumentsAreText: true,
-  isErrorEvent: ({ type }) => typeof type === 'string' && /^(error$|response\.(?!completed))/.test(type),
+  isErrorEvent: ({ type, error, response }) =>
+    type === 'error' ||
+    (/^response\.(?!completed)/.test(String(type)) && !(error && response && !asObject(response).error)),
   errorBody: ({ fields }) => ({ error: fields }),
   errorEvent: (error, response) => failedEvent(response, error),
   markOverflow(payload, { fields }) {

@@ -62,10 +62,10 @@ const check = defineReplyCheck({
       const [history, here] = [subject.request.prompt?.messages ?? [], new Set<string>()];
       return calls.flatMap((call): Report[] => {
         const { callId: id = '', name } = call;
-        const other = here.has(id) ? 'another call in this reply' : hasCall(history, id) && 'an earlier turn';
+        const other = here.has(id) ? 'another call in this reply' : hasCall(history, id) && 'a call of an earlier turn';
         here.add(id);
         if (!id || !other) return [];
-        const message = `The call of ${quoted(name)} has the id ${quoted(id)}, which ${other} already used.`;
+        const message = `The call of ${quoted(name)} has the same id, ${quoted(id)}, as ${other}.`;
         return [{ severity: 'warning', message, place: atBlock(call), fix: tried(subject, rule).fix }];
       });
     }),

@@ -1,4 +1,4 @@
-import { isDone, isKeepaliveData, withBareError } from '../../apis/common/replies/events';
+import { isDone, isKeepaliveData, isPlainError, withBareError } from '../../apis/common/replies/events';
 import type { CarriedError } from '../../apis/common/replies/mending';
 import { mendingOf } from '../../apis/dialects';
 import { failedEvent } from '../../apis/responses/mending';
@@ -54,7 +54,7 @@ function surfacing({ request, headers }: RuleReply): ReplyRewriter {
         sawData = true;
         return errorEvent(EMPTY);
       }
-      if (!isObject(json)) return name === 'error' && data ? errorEvent(plainError(data)) : undefined;
+      if (!isObject(json)) return data && isPlainError(data, name) ? errorEvent(plainError(data)) : undefined;
       if (isObject(json.response)) response = json.response;
       const error = carriedError(json, name);
       if (!error || (mending.isErrorEvent(json, name) && !isBare(event, headers))) return writer.write(event, json);
@@ -128,6 +128,13 @@ const hidden = defineReplyCheck({
     ['Inside a chunk', 'error', [{ ...chunk({ content: 'So' }, 'error'), error }], { becomes: [so, { error }] }],
     ["MiniMax's base_resp", 'error', whole(minimax)],
     ['An event without a type', 'error', [CREATED, { error }], { api: 'responses', becomes: failed }],
+    [
+      'Beside the response that failed',
+      'error',
+      [CREATED, { type: 'response.failed', response: RESPONSE, error }],
+      { api: 'responses', becomes: failed },
+    ],
+    ['Words in the place of an event', 'error', [so, 'data: error: No capacity\n\n'], { says: 'No capacity' }],
     ['An unnamed event', 'error', [MESSAGE_START, { error: error.message }], { api: 'anthropic', becomes: named }],
     ['A plain error body in a stream', 'error', plain, { api: 'gemini', becomes: [{ candidates: [] }, { error }] }],
     ['An error: line', 'error', [so, `error: ${JSON.stringify(error)}\n\n`, DONE], { says: 'No capacity' }],

@@ -15,7 +15,7 @@ import { splitText } from './support/split-text';
 import { cleanToolNames } from './tool-name';
 
 const STRIPPED = /^\s*analysis(?![\s:,.]).*?assistant(final|commentary)/s;
-const HEADER = /<\|channel\|>\s*(analysis|final|commentary)\s*<\|(message|constrain)\|>/;
+const HEADER = /<\|channel\|>\s*(analysis|final|commentary)\s*<\|(message|constrain)\|>|\bto=(self|user)<\|message\|>/;
 
 const analysis = '<|channel|>analysis<|message|>Count.<|end|>';
 const final = '<|start|>assistant<|channel|>final<|message|>Three.<|return|>';
@@ -86,6 +86,12 @@ const check = defineReplyCheck({
   ],
   examples: [
     ['Channels in a stream', 'warning', stream, { becomes: parted }],
+    [
+      'Recipients in the place of channels',
+      'warning',
+      whole(completion({ content: 'to=self<|message|>Count.<|eom|><|start|>assistant to=user<|message|>Three.' })),
+      { becomes: whole(completion({ content: 'Three.', reasoning_content: 'Count.' })) },
+    ],
     ['A Responses message', 'warning', whole({ output: [item] }), { api: 'responses', becomes: whole({ output }) }],
     ['A Responses stream', 'warning', [CREATED, ...itemEvents(item, 0), completed(item)], { api: 'responses' }],
     ['In a name', 'error', [callChunk(0, 'a', 'read<|channel|>', '{}')], { request: { tools: [chatTool('read')] } }],

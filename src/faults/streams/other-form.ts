@@ -170,7 +170,7 @@ const check = defineReplyCheck({
     ['An envelope', 'warning', whole({ data: document, success: true }), asking(false)],
     ['[DONE] after a document', 'warning', [JSON.stringify(document), DONE], asking(false)],
     ['A stream that was not asked for', 'warning', stream, asking(false)],
-    ['A choice for each block', 'warning', whole({ choices }), { request: { messages: [] }, unrepairable: true }],
+    ['A choice for each block', 'warning', whole({ choices }), { request: { messages: [] } }],
     [
       'A choice for each chunk',
       'warning',

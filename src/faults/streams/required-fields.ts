@@ -35,8 +35,10 @@ const rule = defineReplyRule({
   reply({ request, status, streamed, note }) {
     const { required } = mendingOf(request.api);
     if (!required || status !== 200) return null;
+    let opening: JsonObject = {};
     return editPayloads((payload) => {
-      const found = shortfalls(payload, required, request);
+      const found = shortfalls(payload, required, request, opening);
+      if (!opening.id && payload.id) opening = payload;
       const isBookkeeping =
         !streamed && found.every(({ edit }) => edit.op === 'set' && BOOKKEEPING.includes(edit.path.join()));
       const named = found.slice(0, MOST_NAMED).map(({ what }) => what);
@@ -61,6 +63,12 @@ const check = defineReplyCheck({
     ['Usage without its total', 'warning', counting(counts), { becomes: counting({ ...counts, total_tokens: 7 }) }],
     ['A time with a fraction', 'warning', dated(1.5), { becomes: dated(1) }],
     ['No time', 'warning', dated(), { says: 'lacks `created`' }],
+    [
+      'A last chunk with only a cost',
+      'warning',
+      [...dated(1), { choices: [], cost: 0 }],
+      { becomes: [...dated(1), { choices: [], cost: 0, ...about, created: 1 }] },
+    ],
     ['No time in a whole reply', 'info', whole({ ...about, ...completion({ content: 'Hi' }) })],
     [
       'No kind in a whole reply',

@@ -23,7 +23,7 @@ const isSpeltAs = (declared: string, name: string): boolean =>
 /** The one declared tool that a name means, once a template's markup, a prefix, repeats and its spelling are set aside. */
 function meantBy(name: string, declared: string[]): string {
   if (declared.includes(name)) return name;
-  const bare = (name.split(/[<([{]/)[0] ?? '').trim().replace(/^(functions?|tools?|default_api)[.:]|:\d+$/g, '');
+  const bare = (name.split(/[<([{"]/)[0] ?? '').trim().replace(/^(functions?|tools?|default_api)[.:]|:\d+$/g, '');
   const once = declared.find((each) => each && bare && bare.replaceAll(each, '') === '');
   const [only, another] = declared.includes(bare) ? [bare] : declared.filter((each) => isSpeltAs(each, bare));
   return only && !another ? only : (once ?? name);
@@ -93,6 +93,7 @@ const unknown = defineReplyCheck({
       responding('functions.ReadFile'),
       { ...flat, says: 'must mean "read_file"', becomes: responding('read_file') },
     ],
+    ['The attributes of its tag', 'warning', calling('read_file" string="true'), { request }],
     ['A name that a gateway joined to itself', 'warning', calling('read_fileread_file'), { request }],
     [
       'Arguments in the name',

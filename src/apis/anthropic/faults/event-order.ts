@@ -208,6 +208,7 @@ const unnamed = `data: ${JSON.stringify(text)}\n\n`;
 const signature = { ...text, delta: { type: 'signature_delta', signature: 's' } };
 const input = { ...text, delta: { type: 'input_json_delta', partial_json: '{}' } };
 const use = { ...blockStart(0, 'text'), content_block: { type: 'tool_use', id: 'a', name: 'read', input: {} } };
+const called = [use, { ...input, delta: { ...input.delta, partial_json: '{"n":1}' } }, blockStop(0)];
 const stopped = (stop_reason: string): Events => [
   MESSAGE_START,
   { ...MESSAGE_END[0], delta: { stop_reason } },
@@ -231,6 +232,12 @@ const check = defineReplyCheck({
     ['A signature after its block', 'warning', stream(...block(0, 'thinking'), signature), { unrepairable: true }],
     ['Input for no call', 'error', stream(input), { unrepairable: true }],
     ['Input after its stop', 'error', stream(use, blockStop(0), input), { becomes: stream(use, input, blockStop(0)) }],
+    [
+      'A call that is sent again',
+      'warning',
+      stream(...called, { ...use, index: 1, content_block: { ...use.content_block, input: { n: 1 } } }, blockStop(1)),
+      { becomes: stream(...called) },
+    ],
     ['A call that takes no input', null, stream(use, blockStop(0)), { becomes: null }],
     ['A block after the end', 'error', [...stream(), ...block(0, 'text')], { unrepairable: true }],
     ["Chat's stop reason", 'warning', stopped('stop'), { becomes: stopped('end_turn') }],

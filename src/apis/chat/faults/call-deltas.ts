@@ -38,6 +38,7 @@ const ID = {
   missing: ['warning', (tool) => `The call of ${tool} starts without an id.`],
   changed: ['warning', (tool) => `The id of the call of ${tool} changes while it streams.`],
   repeated: ['info', (tool) => `A later delta of ${tool} has the id again. openai-python joins the copies.`],
+  mistyped: ['warning', (tool) => `A delta of ${tool} has an empty \`type\`, where only "function" is allowed.`],
   untyped: ['info', (tool) => `The call of ${tool} has no \`type\`, which the openai SDKs' stream helpers need.`],
 } satisfies Signs;
 
@@ -49,6 +50,7 @@ const NAME = {
     'warning',
     () => 'A delta has a call with no id, name or arguments, which some clients take for a real one.',
   ],
+  nullArguments: ['info', (tool) => `A delta of ${tool} has null for \`arguments\`, where goose needs a string.`],
   blank: ['info', (tool) => `A later delta of ${tool} has an empty name, which some clients take as the name.`],
 } satisfies Signs;
 
@@ -66,7 +68,9 @@ function signOfIndex(entry: JsonObject, { call, role, index, id }: Placement, { 
 }
 
 function signOfId(entry: JsonObject, { call, role, id }: Placement): Sign | undefined {
-  if (!id) return role === 'opens' ? ID.missing : undefined;
+  if (!id && role === 'opens') return ID.missing;
+  if (entry.type === '') return ID.mistyped;
+  if (!id) return undefined;
   if (role === 'opens') return entry.type ? undefined : ID.untyped;
   return id === call.id ? ID.repeated : ID.changed;
 }
@@ -74,7 +78,9 @@ function signOfId(entry: JsonObject, { call, role, id }: Placement): Sign | unde
 function signOfName(entry: JsonObject, { call, role, name }: Placement): Sign | undefined {
   if (role !== 'continues') return { opens: undefined, echo: NAME.echo, names: NAME.late }[role];
   if (name) return NAME.repeated;
-  return call.name && asObject(entry.function).name === '' ? NAME.blank : undefined;
+  const body = asObject(entry.function);
+  if (call.name && body.name === '') return NAME.blank;
+  return body.arguments === null ? NAME.nullArguments : undefined;
 }
 
 type CallIdMaker = (position: number, name: unknown) => string;
@@ -87,11 +93,13 @@ function identified(entry: JsonObject, makeId: () => string): JsonObject {
 function repaired(entry: JsonObject, { call, role }: Placement, makeId: CallIdMaker): JsonObject {
   const { position: index, id, name } = call;
   const holder = call.isFreeform ? 'custom' : 'function';
-  const body = asObject(entry[holder]);
+  const given = asObject(entry[holder]);
+  const body = given.arguments === null ? { ...given, arguments: '' } : given;
   if (role === 'opens')
     return identified({ ...entry, index, id, [holder]: { ...body, name } }, () => makeId(index, name));
-  // Nulls and a repeated `type` harm no client, so they alone are no reason to edit a later delta.
-  if (typeof entry.id !== 'string' && typeof body.name !== 'string') return { ...entry, index };
+  // A null id or name and a repeated `type` harm no client, so they alone are no reason to edit a later delta.
+  const isSound = typeof entry.id !== 'string' && typeof body.name !== 'string' && entry.type !== '' && body === given;
+  if (isSound) return { ...entry, index };
   return { ...entry, index, id: undefined, type: undefined, [holder]: entry[holder] && { ...body, name: undefined } };
 }
 
@@ -211,6 +219,12 @@ const id = defineReplyCheck({
   examples: [
     ['An empty id', 'warning', whole(completion({ tool_calls: [chatCall('', 'read', X)] }, 'tool_calls'))],
     ['A new id', 'warning', [read(0, 'a', '{'), withId('b')], { becomes: inTwo }],
+    [
+      'An empty type',
+      'warning',
+      [read(0, 'a', '{'), chunk({ tool_calls: [{ index: 0, type: '', function: { arguments: '}' } }] })],
+      { becomes: inTwo },
+    ],
     ['A blank id later', null, [read(0, 'a', '{'), withId('')]],
   ],
 });
@@ -224,6 +238,12 @@ const name = defineReplyCheck({
   run: (subject) => reportsOf(subject, NAME),
   examples: [
     ['A placeholder', 'warning', [argumentsChunk(0, '')]],
+    [
+      'Null for a fragment',
+      'info',
+      [read(0, 'a', X), chunk({ tool_calls: [{ index: 0, function: { arguments: null } }] })],
+      { becomes: [read(0, 'a', X), argumentsChunk(0, '')] },
+    ],
     ['The arguments twice', 'warning', [read(0, 'a', X), argumentsChunk(0, X)]],
     ['Repeated', 'warning', [read(0, 'a', '{'), read(0, 'a', '}')], { says: '"read" again', becomes: inTwo }],
     ['Late', 'warning', [callChunk(0, 'a', '', '{'), read(0, '', '}')], { says: 'only after' }],

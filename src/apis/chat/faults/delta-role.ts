@@ -2,6 +2,7 @@ import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faul
 import { chunk } from '../../../faults/examples/replies';
 import type { RuleReply, Sign } from '../../../faults/rule';
 import { clientCopes } from '../../../faults/support/answer';
+import { headerValue } from '../../../model/headers';
 import type { JsonObject } from '../../../model/json';
 import { isTextCompletion } from './chunks';
 import { type ChoiceEditor, editChoices } from './edit-choices';
@@ -42,7 +43,12 @@ const check = defineReplyCheck({
   affects:
     'The stream helper of the openai package throws "missing role for choice 0", and the AI SDK refuses an empty one.',
   rule,
-  run: (subject) => (clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE, BLANK_ROLE })),
+  run(subject) {
+    // The SDKs say when a helper of theirs reads the stream, and those fail.
+    const isHelper = headerValue(subject.capture.request.headers, 'x-stainless-helper-method');
+    const reports = clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE, BLANK_ROLE });
+    return reports.map((report) => (isHelper ? { ...report, severity: 'warning' } : report));
+  },
   examples: [
     ['No role', 'info', saying({ content: 'H' }), { becomes: saying({ content: 'H', role: 'assistant' }) }],
     [
@@ -50,6 +56,12 @@ const check = defineReplyCheck({
       'warning',
       saying({ role: '', content: 'H' }),
       { becomes: saying({ role: 'assistant', content: 'H' }) },
+    ],
+    [
+      'No role for a stream helper',
+      'warning',
+      saying({ content: 'H' }),
+      { headers: [['x-stainless-helper-method', 'stream']] },
     ],
     ['A text completion', null, [{ choices: [{ text: 'Hi', finish_reason: 'stop' }] }], { url: '/v1/completions' }],
     ['A role', null, [chunk({ role: 'assistant' }, 'stop')]],

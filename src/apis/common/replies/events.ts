@@ -19,6 +19,11 @@ export const isDone = (data: string | null): boolean => data !== null && data.le
 /** Data that is no payload: nothing, a comment, or a word that says the server is still there. */
 export const isKeepaliveData = (data: string): boolean => /^\s*(:.*|ping|keep[-_ ]?alive|heartbeat)?\s*$/is.test(data);
 
+/** Whether data that is no object is a server's word of its failure. */
+export const isPlainError = (data: string, name: string | null): boolean =>
+  name === 'error' ||
+  /^\s*(\[error\]|\w*(error|exception)\b|internal server error|traceback )/i.test(data.slice(0, 80));
+
 type Said = Pick<Frame, 'name' | 'data' | 'json' | 'bytes' | 'problem'>;
 
 const parsed = (data: string, name: string | null): FrameEvent => ({ name, data, json: parseCaptured(data).json });

@@ -10,7 +10,7 @@ import { numeric } from '../content';
 import { Assembler } from './assembler';
 import { readCutBody } from './cut-body';
 import { describeError, errorIn, excerptOf, isHtml } from './errors';
-import { eventsOf, isDone, isKeepaliveData, isPlainEvent } from './events';
+import { eventsOf, isDone, isKeepaliveData, isPlainError, isPlainEvent } from './events';
 
 type ModelApi = Exclude<Api, 'http'>;
 
@@ -82,7 +82,7 @@ export class Interpreter {
     if (frame.problem) this.problem ??= `${place} could not be read: ${frame.problem}.`;
     for (const { name, data, json } of eventsOf(frame)) {
       if (isObject(json)) this.readObject(api, json, name, data);
-      else if (name === 'error')
+      else if (name === 'error' || (framing !== 'whole' && isPlainError(data, name)))
         this.assembler.fail(json === undefined ? { message: excerptOf(data) } : describeError(json));
       else if (isDone(data)) {
         if ((this.spoken ?? api) === 'chat' || framing === 'whole') this.assembler.terminate();

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../model/json';
+import { asString, type Json, type JsonObject } from '../../../model/json';
 
 /** Where a value stands, and what a missing one can be made from. */
 export interface Surroundings {
@@ -6,6 +6,8 @@ export interface Surroundings {
   owner: JsonObject;
   /** The position of the owner in its list. */
   at: number;
+  /** The first event of the stream that had an id. */
+  opening: JsonObject;
   /** The model that the request names. */
   model: string;
   makeId(prefix: string, ...place: (Json | undefined)[]): string;
@@ -26,7 +28,7 @@ export function wholeNumber(value: Json | undefined): number | undefined {
   return typeof number === 'number' ? Math.floor(number) : undefined;
 }
 
-export const requestedModel: Template = ({ model }) => model;
+export const requestedModel: Template = ({ model, opening }) => asString(opening.model) ?? model;
 
 /** Making an id takes a hash of the request, so it waits until one is missing. */
 export const madeId =

@@ -24,7 +24,7 @@ export const CALL_MARKER = new RegExp(
     /(?:\]<\]\w+\[>\[)?<[^\s<>/]{0,24}?(?:tools?[_▁]?(?:call|use|prefix)|function(?:=|_call)|invoke\b|arg_key)/,
     /<[\w:]{0,24}(?:call\w{0,24}|function|tool) (?:name|tool)=/,
     /<TOOL_?CALL|\[TOOL_(?:CALLS?|REQUEST)\]|<\|(?:python_tag|START_ACTION|action_start)\|>|<\|open\|>(?:tools|call)/,
-    /(?:<\|start\|>assistant(?:<\|channel\|>\w+)?|<\|channel\|>\w+) to=/,
+    /(?:<\|start\|>assistant(?:<\|channel\|>\w+)?|<\|channel\|>\w+) to=(?!(?:self|user)<)/,
   ),
 );
 

@@ -1,11 +1,11 @@
 import type { Piece } from '../../../apis/common/replies/mending';
 import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
 
-const HARMONY_OPENERS = ['<|channel|>', '<|start|>'];
+const HARMONY_OPENERS = ['<|channel|>', '<|start|>', 'to=self<|message|>'];
 const BODY_START = '<|message|>';
-const BODY_ENDS = ['<|end|>', '<|return|>', '<|call|>'];
+const BODY_ENDS = ['<|end|>', '<|return|>', '<|call|>', '<|eom|>', '<|eot|>'];
 
-/** Reads gpt-oss messages: a header that names a channel, then a body. One addressed to a tool stays as written. */
+/** Reads gpt-oss messages: a header that names a channel or a recipient, then a body. One addressed to a tool stays as written. */
 export class HarmonySplitter implements Splitter {
   private body: 'reasoning' | 'text' | 'call' | null = null;
   private pending = '';
@@ -38,10 +38,10 @@ export class HarmonySplitter implements Splitter {
     if (end < 0) return false;
     const header = this.pending.slice(0, end + BODY_START.length);
     this.pending = this.pending.slice(header.length);
-    if (/\bto=/.test(header)) {
+    if (/\bto=(?!(self|user)<)/.test(header)) {
       this.body = 'call';
       pieces.push({ kind: 'text', text: header });
-    } else this.body = /<\|channel\|>\s*analysis/.test(header) ? 'reasoning' : 'text';
+    } else this.body = /<\|channel\|>\s*analysis|\bto=self</.test(header) ? 'reasoning' : 'text';
     return true;
   }
 

@@ -26,7 +26,12 @@ function fitted(given: Json, template: string | number): Json {
   return Number.isSafeInteger(given) ? String(given) : given;
 }
 
-export function shortfalls(payload: JsonObject, whole: Template, request: RuleRequest): Shortfall[] {
+export function shortfalls(
+  payload: JsonObject,
+  whole: Template,
+  request: RuleRequest,
+  opening: JsonObject = {},
+): Shortfall[] {
   const found: Shortfall[] = [];
   const [model, makeId] = [String(request.body.model ?? ''), idMaker(request)];
   /** One list serves the whole walk, since it is made for every event and seldom finds anything. */
@@ -34,8 +39,9 @@ export function shortfalls(payload: JsonObject, whole: Template, request: RuleRe
   const report = (what: string, edit: Edit): number => found.push({ what: `${what} \`${formatPath(path)}\``, edit });
 
   function visit(given: Json | undefined, template: Template, owner: JsonObject): void {
-    const around = { given, owner, at: Number(path[path.length - 2]) || 0, model, makeId };
-    const wanted = typeof template === 'function' ? template(around) : template;
+    const around = { given, owner, at: Number(path[path.length - 2]) || 0, opening, model, makeId };
+    let wanted = template;
+    while (typeof wanted === 'function') wanted = wanted(around);
     if (given === undefined || given === null) report('lacks', set([...path], madeUp(wanted, around)));
     else if (typeof wanted === 'string' || typeof wanted === 'number') {
       const [value, type] = [fitted(given, wanted), typeof wanted === 'number' ? 'integer' : 'string'];
