@@ -1,5 +1,5 @@
 import { detectApi, readPrompt } from '../apis';
-import { BlockEventReader } from '../apis/common/replies/block-events';
+import { BlockEventReader, withoutServerCalls } from '../apis/common/replies/block-events';
 import type { StreamWriter } from '../apis/common/replies/reply-form';
 import { DIALECTS } from '../apis/dialects';
 import type { RuleRequest } from '../faults/rule';
@@ -46,9 +46,13 @@ export class EarlyStream {
   goesOnWith(head: ReplyHead): boolean {
     const isAlike = framingOf(headerValue(head.headers, 'content-type')) === framingOf(this.writer.contentType);
     if (head.status === 200 && isAlike && !headerValue(head.headers, 'content-encoding')) return true;
-    this.reader = new BlockEventReader(this.request.api, head, (event) => {
-      this.written += this.writer.write(event);
-    });
+    this.reader = new BlockEventReader(
+      this.request.api,
+      head,
+      withoutServerCalls((event) => {
+        this.written += this.writer.write(event);
+      }),
+    );
     return false;
   }
 

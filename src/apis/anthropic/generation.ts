@@ -1,8 +1,17 @@
 import { asNumber, asObject, asString, type JsonObject } from '../../model/json';
 import type { Generation } from '../../model/prompt';
 import { defined } from '../common/content';
-import { asBoolean, budgetOf, effortOf, type Fields, readFields, writeFields } from '../common/requests/generation';
+import {
+  asBoolean,
+  asStrings,
+  budgetOf,
+  effortOf,
+  type Fields,
+  readFields,
+  writeFields,
+} from '../common/requests/generation';
 import { group } from '../common/requests/spelling';
+import { MIN_BUDGET } from '../common/requests/thinking-settings';
 
 const FIELDS: Fields = {
   maxTokens: 'max_tokens',
@@ -71,23 +80,32 @@ export function writeAnthropicGeneration(generation: Generation, sent: JsonObjec
 
 /** The API insists on a limit. A small one would be spent on thinking, and every current Claude takes this one. */
 const USUAL_LIMIT = 32_000;
-const LEAST_BUDGET = 1024;
 /** These take an effort. Earlier models, and other servers, take a budget. */
 const THINKS_ADAPTIVELY = /claude-[a-z]+-(4[-.][6-9]|[5-9])(?!\d)/;
 
 /** Settings from another API, within what this one allows together. */
-export function fitGeneration(generation: Generation, model: string): Generation {
+export function fitGeneration(generation: Generation, model: string, hasPrefill: boolean): Generation {
   const { maxTokens = USUAL_LIMIT, temperature, toolChoice } = generation;
-  const plain = { ...generation, maxTokens, effort: undefined, reasoningBudget: undefined, showsReasoning: undefined };
+  const isClaude = /claude/i.test(model);
+  // Claude refuses a stop string that is only white space.
+  const stop = isClaude ? asStrings(generation.stop?.filter((each) => each.trim())) : generation.stop;
+  const plain = {
+    ...generation,
+    maxTokens,
+    stop,
+    effort: undefined,
+    reasoningBudget: undefined,
+    showsReasoning: undefined,
+  };
   const wanted = generation.reasons ?? budgetOf(generation) !== undefined;
-  const budget = Math.min(Math.max(budgetOf(generation) ?? 8192, LEAST_BUDGET), Math.floor(maxTokens * 0.75));
-  if (!wanted || toolChoice?.mode === 'required' || budget < LEAST_BUDGET) {
+  const budget = Math.min(Math.max(budgetOf(generation) ?? 8192, MIN_BUDGET), Math.floor(maxTokens * 0.75));
+  if (!wanted || toolChoice?.mode === 'required' || (isClaude && hasPrefill) || budget < MIN_BUDGET) {
     return {
       ...plain,
       reasons: wanted ? undefined : generation.reasons,
       temperature: temperature && Math.min(temperature, 1),
       // Claude takes one of the two.
-      topP: temperature !== undefined && /claude/i.test(model) ? undefined : generation.topP,
+      topP: temperature !== undefined && isClaude ? undefined : generation.topP,
     };
   }
   // Thinking does not go with sampling settings.

@@ -96,7 +96,11 @@ function enter(prompt: Prompt): Prompt {
     ...tool,
     schema: { type: 'object', ...asObject(tool.schema) },
   }));
-  return withAllowedTools({ ...fitted, tools, generation: fitGeneration(prompt.generation, model) });
+  return withAllowedTools({
+    ...fitted,
+    tools,
+    generation: fitGeneration(prompt.generation, model, prompt.messages.at(-1)?.role === 'assistant'),
+  });
 }
 
 const asBlocks = (content: Json | undefined): Json[] =>

@@ -81,9 +81,9 @@ export const responsesMending: Mending = {
     if (isObject(payload.response)) return { ...payload, response: { ...payload.response, error } };
     return payload.type === 'error' && !payload.error ? { ...payload, code: OVERFLOW_CODE } : { ...payload, error };
   },
-  // Codex's timer waits for an event, and it skips those that it does not know. The openai SDKs throw on them.
+  // Codex's timer waits for an event, and it skips those that it does not know.
   signOfLife: (headers) =>
-    /codex/i.test(headerValue(headers, 'user-agent') ?? '')
+    /codex/i.test(`${headerValue(headers, 'user-agent')} ${headerValue(headers, 'originator')}`)
       ? 'event: keepalive\ndata: {"type":"keepalive"}\n\n'
-      : ': keep-alive\n',
+      : undefined,
 };

@@ -32,7 +32,8 @@ export function itemOf(block: Content, index: number, context: ReplyContext): Js
       return { id: id('rs'), type: 'reasoning', summary, encrypted_content: block.encrypted };
     }
     case 'tool_call':
-      return callItem(block, id);
+      // A built-in tool's call has a form of its own.
+      return block.wire && asObject(block.wire).type === block.sources[0] ? asObject(block.wire) : callItem(block, id);
     default:
       return block.kind === 'other' && block.type === 'compaction' ? asObject(block.wire) : null;
   }

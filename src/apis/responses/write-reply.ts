@@ -74,8 +74,8 @@ function stream(context: ReplyContext, keep?: Keeper): StreamWriter {
       return state(ended.status, ended) + DONE;
     },
     fail: (failure) => state('failed', { ...response, status: 'failed', output, error: streamedError(failure) }) + DONE,
-    // Codex counts only events that it can parse, and OpenAI's SDK throws on types that it does not know.
-    keepAlive: () => state('in_progress'),
+    // OpenAI's SDK throws on a type that it does not know, and `response.in_progress` makes it forget the items so far.
+    keepAlive: () => ': keep-alive\n',
   });
 }
 

@@ -71,8 +71,20 @@ function forOpenAi(prompt: Prompt): Prompt {
   return { ...fitted, generation: { ...prompt.generation, maxTokens: maxTokens && Math.max(maxTokens, LEAST_LIMIT) } };
 }
 
+/** JSON mode is refused unless the word is in the input, and `instructions` do not count. */
+function withJsonWord(prompt: Prompt): Prompt {
+  const {
+    system,
+    messages,
+    generation: { output },
+  } = prompt;
+  const hasWord = (parts: Part[]): boolean => parts.some((part) => part.kind === 'text' && /json/i.test(part.text));
+  if (!output || output.schema || !hasWord(system) || messages.some(({ parts }) => hasWord(parts))) return prompt;
+  return { ...prompt, system: [], messages: [{ role: 'system', parts: system, path: NEW }, ...messages] };
+}
+
 function enter(asked: Prompt): Prompt {
-  const { generation, ...prompt } = forOpenAi(asked);
+  const { generation, ...prompt } = withJsonWord(forOpenAi(asked));
   return {
     ...prompt,
     // Here a tool is strict unless it says otherwise, which would make its optional arguments required.

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Content } from '../../model/block';
 import { asObject, asString, type JsonPath } from '../../model/json';
 import { type Message, NEW } from '../../model/prompt';
@@ -19,6 +20,9 @@ export const isFile = ({ type, media }: ContentOf<'other'>): boolean =>
 const standardBase64 = (data: string): string =>
   data.includes('_') || data.includes('-') ? Buffer.from(data, 'base64').toString('base64') : data;
 
+/** A PDF may well be valid UTF-8. */
+const isText = (data: string): boolean => !data.startsWith('JVBE') && isUtf8(Buffer.from(data, 'base64'));
+
 /** A file with nothing of how its own API spelled it. One of text becomes that text, which every server takes. */
 export function detachedFile({ type, media = {}, wire }: ContentOf<'other'>, path: JsonPath, losses: Losses): Content {
   const sent = { ...asObject(asObject(wire)[type]), ...asObject(wire) };
@@ -29,7 +33,7 @@ export function detachedFile({ type, media = {}, wire }: ContentOf<'other'>, pat
   // OpenAI's `file_data` may be base64 without the start of a data URL.
   const isBare = media.url !== undefined && media.url === sent.file_data && !media.url.includes(':');
   const [data, url] = isBare ? [media.url] : [media.data, media.url];
-  if (data && TEXT_TYPE.test(media.type ?? '') && !media.type?.startsWith('image/')) {
+  if (data && (isBare ? isText(data) : TEXT_TYPE.test(media.type ?? '') && !media.type?.startsWith('image/'))) {
     return text((name ? `${name}:\n` : '') + utf8(Buffer.from(data, 'base64')), 'text');
   }
   const plain = defined({ type: media.type, data: data && standardBase64(data), url, name });

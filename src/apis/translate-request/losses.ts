@@ -161,6 +161,8 @@ export function loseSettings(asked: Generation, written: Generation, losses: Los
     if (asked[name] === undefined || isUsual(asked, name)) continue;
     const given = written[name];
     if (given === undefined) losses.add('settings', `${words} could not be passed on.`, material);
+    else if (Array.isArray(given) && given.length < (asked.stop?.length ?? 0))
+      losses.add('settings', `${words} could not all be passed on.`, material);
     else if (typeof given === 'number' && given !== asked[name])
       losses.add('settings', `${words} became ${given}.`, false);
   }

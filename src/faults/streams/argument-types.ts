@@ -1,5 +1,5 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
-import { mapChildren } from '../../apis/common/requests/schemas';
+import { asJsonSchema, mapChildren } from '../../apis/common/requests/schemas';
 import {
   asObject,
   formatPath,
@@ -31,14 +31,19 @@ import { type ArgumentMender, editArguments } from './support/edit-arguments';
 /** A list inside a string may hold a number inside a string, and so on. */
 const MOST_ROUNDS = 4;
 /** What models write for an argument that they mean to leave out. */
-const NOTHING: unknown[] = [null, 'null', 'None'];
+const meansNothing = (value: Json | undefined, { keyword, error }: OutputUnit): boolean =>
+  value === null || ((value === 'null' || value === 'None') && !(keyword === 'enum' && /"(none|null)"/i.test(error)));
 const WRAPPER = /^(arguments|args|parameters|params|input|properties)$/;
 
-/** The schema in JSON Schema's own spelling, and without patterns, which could take any time to match. */
+/**
+ * The schema in JSON Schema's own spelling, and without patterns, which could take any time to match. What they told
+ * apart must then be allowed together.
+ */
 function plain(schema: JsonObject): JsonObject {
-  const { pattern, format, patternProperties, nullable, type, ...rest } = mapChildren(schema, plain);
-  const types = [type ?? []].flat().map((name) => String(name).toLowerCase());
-  return { ...rest, ...(types.length > 0 && { type: nullable ? [...types, 'null'] : types }) };
+  const { pattern, format, patternProperties, oneOf, ...rest } = mapChildren(schema, plain);
+  if (oneOf) rest.anyOf ??= oneOf;
+  if (patternProperties) delete rest.additionalProperties;
+  return rest;
 }
 
 const validators = new WeakMap<JsonObject, Validator>();
@@ -46,7 +51,7 @@ const validators = new WeakMap<JsonObject, Validator>();
 /** A schema that the validator cannot follow says nothing. */
 function violations(schema: JsonObject, value: Json): OutputUnit[] {
   try {
-    const validator = validators.get(schema) ?? new Validator(structuredClone(plain(schema)), '7', false);
+    const validator = validators.get(schema) ?? new Validator(structuredClone(plain(asJsonSchema(schema))), '7', false);
     validators.set(schema, validator);
     return validator.validate(value).errors.filter(({ keyword }) => /^(type|required|enum)$/.test(keyword));
   } catch {
@@ -68,26 +73,42 @@ function typesOf(value: Json | undefined): string[] {
   return Number.isInteger(value) ? ['integer', 'number'] : [typeof value];
 }
 
+/** Each number as it was written, since the text 3.10 is not 3.1. One that was written in two ways has undefined. */
+type Spellings = Map<unknown, string | undefined>;
+
+function spellingsIn(text: string): Spellings {
+  const spellings: Spellings = new Map();
+  replaceNumbers(text, (number) => {
+    const isOnly = !spellings.has(Number(number)) || spellings.get(Number(number)) === number;
+    spellings.set(Number(number), isOnly ? number : undefined);
+    return '';
+  });
+  return spellings;
+}
+
 /** The same value in a type that the violation asks for: the JSON in a string, or the text of a number or a boolean. */
-function converted(value: Json | undefined, { error }: OutputUnit): Json | undefined {
+function converted(value: Json | undefined, { error }: OutputUnit, spellings: Spellings): Json | undefined {
   const expects = (type: string): boolean => error.includes(`"${type}"`, error.indexOf('Expected'));
-  if (typeof value !== 'string')
-    return expects('string') && (typeof value === 'boolean' || Number.isSafeInteger(value)) ? String(value) : undefined;
+  if (typeof value !== 'string') {
+    if (!expects('string')) return undefined;
+    if (spellings.has(value)) return spellings.get(value);
+    return typeof value === 'boolean' || Number.isSafeInteger(value) ? String(value) : undefined;
+  }
   const text = /^(True|False)$/.test(value) ? value.toLowerCase() : value;
   return typesOf(parseJson(text)).some(expects) ? parseExactly(text) : undefined;
 }
 
 /** Only conversions that leave fewer violations are kept, since one of several alternatives may have meant the type. */
-function fitted(schema: JsonObject, given: Json): Json {
+function fitted(schema: JsonObject, given: Json, spellings: Spellings): Json {
   let [best, value, found] = [given, given, violations(schema, given)];
   for (let round = 0, fewest = found.length; round < MOST_ROUNDS && found.length > 0; round++) {
     const before = value;
     for (const violation of found.filter(({ keyword }) => keyword !== 'required')) {
       const path = pathOf(violation, before);
       const [misfit, member] = [valueAt(before, path), path.at(-1)];
-      const next = violation.keyword === 'type' ? converted(misfit, violation) : undefined;
+      const next = violation.keyword === 'type' ? converted(misfit, violation, spellings) : undefined;
       if (next !== undefined) value = withValue(value, path, next);
-      else if (NOTHING.includes(misfit) && typeof member === 'string' && valueAt(value, path) === misfit) {
+      else if (meansNothing(misfit, violation) && typeof member === 'string' && valueAt(value, path) === misfit) {
         const { [member]: _omitted, ...others } = asObject(valueAt(value, path.slice(0, -1)));
         value = withValue(value, path.slice(0, -1), others);
       }
@@ -103,13 +124,14 @@ const schemaOf = (tools: ToolSpec[], tool: string): Json | undefined =>
   tools.find(({ name, type }) => name === tool && type === 'function')?.schema;
 
 /** Arguments that stand inside a member which the schema lacks, as in a model's own markup, are taken out of it. */
-function mended(schema: JsonObject, given: Json): Json {
-  const { name, ...members } = asObject(given);
+function mended(schema: JsonObject, given: Json, spellings: Spellings = new Map()): Json {
+  const { name, ...others } = asObject(given);
+  const members = 'name' in asObject(schema.properties) ? asObject(given) : others;
   const [[key, inner] = [''], another] = Object.entries(members);
   const isWrapper = WRAPPER.test(key) && !another && !(key in asObject(schema.properties));
-  const unwrapped = isWrapper && fitted(schema, inner ?? null);
+  const unwrapped = isWrapper && fitted(schema, inner ?? null, spellings);
   const helps = isObject(unwrapped) && violations(schema, unwrapped).length < violations(schema, given).length;
-  return helps ? unwrapped : fitted(schema, given);
+  return helps ? unwrapped : fitted(schema, given, spellings);
 }
 
 const POINT_ZERO = /\.0+$/;
@@ -128,13 +150,11 @@ function menderFor(schema: Json | undefined): ArgumentMender | undefined {
   return {
     inValue: (value) => mended(schema, value),
     inText(given) {
-      const text = integerWithPoint(schema, given)
-        ? replaceNumbers(given, (number) => number.replace(POINT_ZERO, ''))
-        : given;
-      const value = parseJson(text);
-      return value === undefined
-        ? text
-        : utf8(applyEdits(Buffer.from(text), value, changes(value, mended(schema, value))));
+      const value = parseJson(given);
+      if (value === undefined) return given;
+      const edits = changes(value, mended(schema, value, spellingsIn(given)));
+      const text = utf8(applyEdits(Buffer.from(given), value, edits));
+      return integerWithPoint(schema, text) ? replaceNumbers(text, (number) => number.replace(POINT_ZERO, '')) : text;
     },
   };
 }
@@ -176,7 +196,7 @@ const check = defineReplyCheck({
       }
       // Markup in the arguments has a finding of its own.
       if (!first || asJsonObject(call.arguments) !== call.arguments) return [];
-      const [path, canFit] = [pathOf(first, value), mended(declared, value) !== value];
+      const [path, canFit] = [pathOf(first, value), mended(declared, value, spellingsIn(call.arguments)) !== value];
       const where = `${path.length > 0 ? `\`${formatPath(path)}\` in the` : 'The'} call of ${quoted(call.name)}`;
       const what = first.error.replace(/^Instance type/, 'the type').replace(/^Instance/, 'it');
       const message = `${where} does not fit the tool's schema: ${what}${canFit ? '' : ` ${MODELS_DOING}`}`;

@@ -209,7 +209,6 @@ describe('fit-argument-types', () => {
   it.each([
     [{ a: { type: ['string', 'array'] } }, '{"a":"[1]"}'],
     [{ a: { type: 'integer' } }, '{"a":"1.5"}'],
-    [{ a: { type: 'string' } }, '{"a":9007199254740993}'],
     [{ a: { $ref: '#/nowhere' } }, '{"a":"1"}'],
     [{ a: list }, '{"a":"[1]","b'],
   ])('leaves alone, for the schema %j, %s', (properties, text) => expect(fitted(properties, text)).toBe(text));

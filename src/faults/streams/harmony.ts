@@ -92,6 +92,12 @@ const check = defineReplyCheck({
       whole(completion({ content: 'to=self<|message|>Count.<|eom|><|start|>assistant to=user<|message|>Three.' })),
       { becomes: whole(completion({ content: 'Three.', reasoning_content: 'Count.' })) },
     ],
+    [
+      'An answer that speaks of the markers',
+      'warning',
+      whole(completion({ content: '<|channel|>final<|message|>Use `<|start|>`, then `<|end|>`<|return|>' })),
+      { becomes: whole(completion({ content: 'Use `<|start|>`, then `<|end|>`' })) },
+    ],
     ['A Responses message', 'warning', whole({ output: [item] }), { api: 'responses', becomes: whole({ output }) }],
     ['A Responses stream', 'warning', [CREATED, ...itemEvents(item, 0), completed(item)], { api: 'responses' }],
     ['In a name', 'error', [callChunk(0, 'a', 'read<|channel|>', '{}')], { request: { tools: [chatTool('read')] } }],

@@ -52,7 +52,7 @@ const KEEPALIVE_TYPE = /^(\w+\.)?(keep[-_]?alive|heartbeat)$/i;
 /** The words of a keep-alive that a client could take for an event. */
 function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string | undefined {
   const { data, json, name } = event;
-  const { stallsOnComments } = mendingOf(request.api);
+  const { stallsOnComments, signOfLife } = mendingOf(request.api);
   const hasTypedEvents = dialectOf(request.api).streamsAs === 'named events';
   if (data === null && ONLY_FIELDS.test(event.raw)) {
     note?.(HARMFUL.dataless, quoted(event.raw.trim()));
@@ -68,7 +68,8 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
     note?.(HARMFUL.foreign, quoted(data));
     return ': ping';
   }
-  if (KEEPALIVE_TYPE.test(asString(asObject(json).type) ?? '')) {
+  // A client with a sign of life of its own waits for events, and a comment would not keep it.
+  if (KEEPALIVE_TYPE.test(asString(asObject(json).type) ?? '') && !signOfLife?.(request.headers)) {
     note?.(HARMFUL.typed, quoted(data));
     return ': ping';
   }
@@ -125,6 +126,12 @@ const check = defineReplyCheck({
       'warning',
       [CREATED, { type: 'response.keep_alive' }],
       { api: 'responses', becomes: [CREATED, ': ping\n'] },
+    ],
+    [
+      'The same, sent to Codex',
+      null,
+      [CREATED, { type: 'keepalive' }],
+      { api: 'responses', headers: [['user-agent', 'codex_cli_rs/1']] },
     ],
     ['A field with no data', 'warning', ['retry: 3000\n\n', ...rest], { becomes: [': retry: 3000\n', ...rest] }],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],

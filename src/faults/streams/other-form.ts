@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { apiOfUrl } from '../../apis';
 import { keepChunksTogether, wantsOneChoice } from '../../apis/chat/faults/chunk-identity';
-import { BlockEventReader } from '../../apis/common/replies/block-events';
+import { BlockEventReader, withoutServerCalls } from '../../apis/common/replies/block-events';
+import { ownFailure } from '../../apis/common/replies/failure';
+import { areWholeArguments } from '../../apis/common/replies/reply-form';
 import { apiOfEvent, envelopeOf } from '../../apis/detect';
 import { DIALECTS, dialectOf } from '../../apis/dialects';
 import { API_TITLES } from '../../model/apis';
-import { answerIn, type BlockEvent } from '../../model/block-event';
+import { isCall } from '../../model/block';
+import { answerIn, type BlockEvent, type Failure } from '../../model/block-event';
 import { type Api, clientSaw } from '../../model/capture';
 import type { DecodedResponse, Subject } from '../../model/decoded';
 import { type HeaderList, headerValue, withoutHeaders } from '../../model/headers';
@@ -30,6 +33,15 @@ function asksForStream({ stream, model }: JsonObject, prompt: () => Prompt | nul
   return read?.messages.length ? read.stream : undefined;
 }
 
+/** Where arguments have to be written as an object, broken ones would pass for none. */
+function failureOf(events: BlockEvent[], parsesArguments: boolean): Failure | undefined {
+  const ending = events.at(-1);
+  if (ending?.type === 'fail') return ending.failure;
+  const calls = parsesArguments && ending?.type === 'end' && ending.reason === 'calls' ? answerIn(events)?.blocks : [];
+  const broken = calls?.filter(isCall).find((call) => !areWholeArguments(call.arguments));
+  return broken && ownFailure(502, `The model called ${broken.name} with arguments that are not a JSON object.`);
+}
+
 /** Reads all of a reply, in any form and API, and writes it again as the client asked for it. */
 function converting({ request, status, headers }: RuleReply, asStream: boolean): ReplyRewriter['convert'] {
   const { api, url, body } = request;
@@ -39,14 +51,14 @@ function converting({ request, status, headers }: RuleReply, asStream: boolean):
     const reader = new BlockEventReader(
       api,
       { status, headers: withoutHeaders(headers, 'content-encoding') },
-      (event) => events.push(event),
+      withoutServerCalls((event) => events.push(event)),
     );
     reader.push(bytes);
     reader.end(clean);
-    const ending = events.at(-1);
     if (!dialect || reader.reply.choices.length > 1) return undefined;
-    if (ending?.type === 'fail') {
-      const error = dialect.writeError(ending.failure);
+    const failure = failureOf(events, dialect.replies.parsesArguments(asStream));
+    if (failure) {
+      const error = dialect.writeError(failure);
       return !asStream
         ? { status: error.status, contentType: 'application/json', body: JSON.stringify(error.body) }
         : undefined;

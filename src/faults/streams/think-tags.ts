@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { isTextCompletion } from '../../apis/chat/faults/chunks';
 import { reasoningField, towardClient } from '../../apis/chat/faults/reasoning-fields';
@@ -11,6 +12,7 @@ import { chunk, completion, MESSAGE, messageItem } from '../examples/replies';
 import { type ExampleReply, MODEL_APIS } from '../rule';
 import { atBlock } from '../support/answer';
 import { dropStrayTokens } from './stray-tokens';
+import { promptAnswered } from './support/declared-tools';
 import { openingTexts, promptSays, withoutCode } from './support/markers';
 import { splitText } from './support/split-text';
 import { isSubject, THINK_TAGS, ThinkSplitter } from './support/think-splitter';
@@ -25,7 +27,7 @@ const rule = defineReplyRule({
   title: 'Turn think tags into reasoning',
   description:
     'Moves a leading <think>…</think> out of the answer and into the reasoning, while it streams and wherever the ' +
-    'chunks split the tags. A tag later in the answer stays, as does a reply that has reasoning already.',
+    'chunks split the tags. A tag later in the answer stays, as does a plain one that the prompt asks for, and a reply that has reasoning already.',
   group: 'Reasoning',
   apis: apisWith('recast'),
   options: z.object({
@@ -47,8 +49,13 @@ const rule = defineReplyRule({
       .default(false)
       .describe('On Chat Completions and Ollama, leave the content as it is beside the new field.'),
   }),
-  reply: (reply, { tags, startInside, to, keep }) =>
-    splitText(reply, { createSplitter: () => new ThinkSplitter(tags, startInside), unlessReasoning: true, to, keep }),
+  reply(reply, { tags, startInside, to, keep }) {
+    // Tags that the user has chosen count whatever the prompt says.
+    const isWanted = (open: string): boolean =>
+      PROMPTED_TAG.test(open) && isDeepStrictEqual(tags, THINK_TAGS) && promptSays(promptAnswered(reply), open);
+    const createSplitter = (): ThinkSplitter => new ThinkSplitter(tags, startInside, isWanted);
+    return splitText(reply, { createSplitter, unlessReasoning: true, to, keep });
+  },
 });
 
 /** Tags with plain names, which a prompt may have asked for. */
@@ -100,7 +107,12 @@ const inContent = defineReplyCheck({
     ["Gemini's compatible endpoint", 'warning', said('<thought>Hm.</thought>7')],
     ['On Responses', 'warning', whole({ status: 'completed', output: [messageItem(TAGGED)] }), { api: 'responses' }],
     ['A tag that Claude was asked for', null, blocks(text('<thinking>Hm.')), { api: 'anthropic' }],
-    ['A tag that the prompt asks for', null, said('<thinking>Hm.'), asks('system', 'Plan inside <thinking> tags.')],
+    [
+      'A tag that the prompt asks for',
+      null,
+      said('<thinking>Hm.'),
+      { ...asks('system', 'Plan inside <thinking> tags.'), becomes: null },
+    ],
     ['Like a tag at first', null, saying('<', 'th', 'ead> or <think>'), { becomes: null }],
     ['An answer that begins with its subject', null, said('<think> is a tag.'), { becomes: null }],
     ['An answer about the tag', null, said('Wrap it in <think> and </think>.')],

@@ -5,6 +5,7 @@ import { followInput, followObject, unwrapInput } from '../../apis/common/reques
 import { asJsonObject } from '../../faults/streams/argument-json';
 import { type Content, type Reasoning, type ToolCall, wordsOf } from '../../model/block';
 import { type BlockEvent, eventsOfBlock, type StopReason, withWords } from '../../model/block-event';
+import { isObject, parseJson } from '../../model/json';
 import type { ToolSpec } from '../../model/prompt';
 import { type Issuer, ReasoningCarrier } from './carry-reasoning';
 
@@ -35,6 +36,17 @@ interface Passing {
   close(block: Content): void;
 }
 
+/** A call that may have been cut off, since its arguments are no JSON object, or an empty one. What follows it tells. */
+interface Doubtful {
+  call: Call;
+  index: number;
+  settle(): void;
+  /** What the client gets if it was cut off. */
+  cutOff?(): void;
+}
+
+const hasNoArguments = (text: string): boolean => /^\s*(\{\s*\})?\s*$/.test(text);
+
 function refuseArguments({ name, arguments: text }: Call): never {
   const start = text.slice(0, 200);
   throw new RefusedRequest(502, `The model called ${name} with arguments that are not a JSON object: ${start}`);
@@ -46,8 +58,9 @@ export class ClientBlocks {
   private readonly ids = new Map<number, string>();
   private passing: Passing | undefined;
   private hasHalfCall = false;
-  /** A call whose arguments are no JSON object. If the model was cut off it is left out, and otherwise settled. */
-  private broken: { call: Call; index: number; settle(): void } | undefined;
+  private doubtful: Doubtful | undefined;
+  /** Opens a text behind a doubtful call. White space alone does not show that the model went on. */
+  private openLater: (() => void) | undefined;
 
   constructor(
     private readonly asked: Asked,
@@ -59,8 +72,14 @@ export class ClientBlocks {
 
   /** `index` is the block's among the server's. */
   open(block: Content, index: number): void {
-    this.settleBroken();
     this.passing = undefined;
+    this.openLater = this.doubtful && block.kind === 'text' ? () => this.begin(block, index) : undefined;
+    if (!this.openLater) this.begin(block, index);
+  }
+
+  private begin(block: Content, index: number): void {
+    this.openLater = undefined;
+    this.settle();
     if (block.kind === 'reasoning') this.passing = this.reasoning(block, index);
     else if (block.kind === 'text') this.passing = this.text(block, index);
     else if (block.kind === 'tool_call' && block.style !== 'server') this.passing = this.call(block, index);
@@ -70,6 +89,7 @@ export class ClientBlocks {
   }
 
   delta(text: string): void {
+    if (this.openLater && text.trim()) this.openLater();
     const { passing } = this;
     if (!passing) return;
     passing.opening?.();
@@ -87,8 +107,8 @@ export class ClientBlocks {
    * cannot be given as a success.
    */
   end(reason: StopReason, served: readonly Content[]): StopReason {
-    if (reason === 'stop' || reason === 'calls') this.settleBroken();
-    else if (this.broken) this.cutOff(this.broken);
+    if (reason === 'stop' || reason === 'calls') this.settle();
+    else if (this.doubtful) this.cutOff(this.doubtful);
     const late = this.carrier.late(served, (index) => this.ids.get(index));
     // Claude Code takes a reply's last block for its answer, so only a reply that goes on in a call may end otherwise.
     if (late && this.ids.size > 0) this.emitWhole(late);
@@ -98,15 +118,23 @@ export class ClientBlocks {
     return this.ids.size > 0 ? 'calls' : 'stop';
   }
 
-  /** Clients of an API that streams arguments know a call that the limit cut. Any other would run it. */
-  private cutOff({ call, index }: { call: Call; index: number }): void {
+  private cutOff({ call, index, cutOff }: Doubtful): void {
     this.lose(index, `The call of ${call.name} was cut off.`, true);
-    if (!call.style && !this.asked.form.parsesArguments(true)) this.emitWhole(withWords(call, '{}'));
+    cutOff?.();
   }
 
-  private settleBroken(): void {
-    this.broken?.settle();
-    this.broken = undefined;
+  private settle(): void {
+    this.doubtful?.settle();
+    this.doubtful = undefined;
+  }
+
+  /** Arguments as JSON, where they nearly are. */
+  private asJson(text: string, index: number): string {
+    if (isObject(parseJson(text))) return text;
+    const mended = asJsonObject(text);
+    if (mended !== text && mended !== '{}')
+      this.lose(index, "A call's arguments were not JSON, and were mended.", true);
+    return mended;
   }
 
   private emitWhole(block: Content): void {
@@ -190,7 +218,13 @@ export class ClientBlocks {
     this.emit({ type: 'open', block: call });
     if (isFreeform) return this.unwrapping(call, index);
     if (form.parsesArguments(false)) return this.mending(call, index);
-    return { close: (whole) => this.closeCall(call, wordsOf(whole)) };
+    return {
+      close: (whole) => {
+        const settle = (): void => this.closeCall(call, wordsOf(whole));
+        if (hasNoArguments(wordsOf(whole))) this.doubtful = { call, index, settle };
+        else settle();
+      },
+    };
   }
 
   private closeCall(call: Call, words: string, unsent = ''): void {
@@ -204,7 +238,7 @@ export class ClientBlocks {
     return {
       follower,
       close: (whole) => {
-        const forms = [asJsonObject(wordsOf(whole)), wordsOf(whole)];
+        const forms = [this.asJson(wordsOf(whole), index), wordsOf(whole)];
         const final = forms.find((text) => text.startsWith(follower.sent) && areWholeArguments(text));
         if (final === undefined) this.lose(index, `The call of ${call.name} was cut off.`, true);
         this.hasHalfCall ||= final === undefined;
@@ -219,11 +253,11 @@ export class ClientBlocks {
     return {
       follower,
       close: (whole) => {
-        const mended = asJsonObject(wordsOf(whole));
+        const mended = this.asJson(wordsOf(whole), index);
         const input = unwrapInput(mended);
         const settle = (): void => this.closeCall(call, input, follower.restOf(input));
-        if (areWholeArguments(mended)) settle();
-        else this.broken = { call, index, settle };
+        if (areWholeArguments(mended) && !hasNoArguments(mended)) settle();
+        else this.doubtful = { call, index, settle };
       },
     };
   }
@@ -233,9 +267,13 @@ export class ClientBlocks {
       follower: { push: () => '' },
       close: (whole) => {
         const isFreeform = whole.kind === 'tool_call' && whole.style === 'freeform';
-        const call = withWords(shown, isFreeform ? wrapInput(wordsOf(whole)) : asJsonObject(wordsOf(whole)));
-        if (areWholeArguments(call.arguments)) this.emitWhole(this.signed(call, whole, index));
-        else this.broken = { call, index, settle: () => refuseArguments(call) };
+        const call = withWords(shown, isFreeform ? wrapInput(wordsOf(whole)) : this.asJson(wordsOf(whole), index));
+        const isWhole = areWholeArguments(call.arguments);
+        const settle = (): void => (isWhole ? this.emitWhole(this.signed(call, whole, index)) : refuseArguments(call));
+        // Clients of an API that streams arguments know a call that the limit cut. Any other would run it.
+        const cutOff = this.asked.form.parsesArguments(true) ? undefined : () => this.emitWhole(withWords(call, '{}'));
+        if (isWhole && !hasNoArguments(call.arguments)) settle();
+        else this.doubtful = { call, index, settle, cutOff };
       },
     };
   }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { chatChunks, outline, sse } from '../../apis/testing/replies';
 import { SERVER_APIS } from '../../model/server';
-import { bridge, called, said, streamOf, wholeAsk } from './testing/bridge';
+import { ASK, bridge, called, said, streamOf, wholeAsk } from './testing/bridge';
 import { readWithSdk } from './testing/sdks';
 
 const candidate = (finishReason) => ({ candidates: [{ content: { parts: [{ text: 'Hal' }] }, finishReason }] });
@@ -151,3 +151,40 @@ describe('a prefill', () => {
     expect(answer('chat', 'responses', 'One, two')).toEqual(['text: One, two']);
   });
 });
+
+describe.each(['responses', 'gemini', 'ollama'])('a call that was cut before its first argument, for %s', (from) => {
+  it.each(['chat', 'anthropic'])('is not given as a whole call, from %s', (to) => {
+    const { reply, passage } = bridge(from, to);
+    const { blocks, text } = reply(streamOf(to, [called('wipe', '')], { reason: 'length' }));
+    expect(from === 'responses' ? text.includes('output_item.done') : blocks.length > 0).toBe(false);
+    expect(passage.losses).toMatchObject([{ what: 'The call of wipe was cut off.' }]);
+  });
+
+  it('is one, where the model ended by itself', () => {
+    const { blocks } = bridge(from, 'chat').reply(streamOf('chat', [called('now', '')], { reason: 'calls' }));
+    expect(blocks).toMatchObject([{ name: 'now', arguments: '{}', closed: true }]);
+  });
+});
+
+it('does not finish a freeform call that was cut, for the white space behind it', () => {
+  const body = { ...ASK.responses, tools: [{ type: 'custom', name: 'patch' }] };
+  const served = streamOf('chat', [called('patch', '{"input":"*** Beg'), said('\n')], { reason: 'length' });
+  expect(bridge('responses', 'chat', { body }).reply(served).text).not.toContain('output_item.done');
+});
+
+it.each(SERVER_APIS.filter((api) => api !== 'chat'))(
+  "a sign of life amid the words does not trouble %s's SDK",
+  async (from) => {
+    const served = streamOf('chat', [said('Hello')]);
+    const middle = served.indexOf('\n\n', served.indexOf('Hello')) + 2;
+    const pipe = bridge(from, 'chat').passage.reply({ status: 200, headers: [['content-type', 'text/event-stream']] });
+    const first = pipe.push(Buffer.from(served.slice(0, middle)));
+    const signs = Array.from({ length: 10 }, () => pipe.tick()).flat();
+    const text = String(
+      Buffer.concat([...first, ...signs, ...pipe.push(Buffer.from(served.slice(middle))), ...pipe.end(true)]),
+    );
+    expect(signs).toHaveLength(1);
+    const blocks = await readWithSdk(from, { ...pipe.head, text }, true);
+    expect(blocks.map((block) => block.text).join('')).toBe('Hello');
+  },
+);

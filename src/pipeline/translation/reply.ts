@@ -19,6 +19,8 @@ export interface ReplyTranslator extends Pick<Pipe, 'head' | 'apart' | 'push' | 
 export interface ReplyOrder extends Asked {
   api: ServerApi;
   context: ReplyContext;
+  /** Where this client needs another than its API's. */
+  signOfLife?: string;
   /** The prompt's tokens, until the server has counted them. */
   estimate(): number;
   lose(loss: Loss): void;
@@ -66,7 +68,7 @@ export class TranslatedReply implements ReplyTranslator {
 
   idle(): Uint8Array[] {
     return this.run(() => {
-      if (this.head && this.writer && !this.isOver) this.out += this.writer.keepAlive();
+      if (this.head && this.writer && !this.isOver) this.out += this.order.signOfLife ?? this.writer.keepAlive();
     });
   }
 

@@ -109,6 +109,7 @@ function askForAnswer(order: Order, sent: JsonObject): Translated {
     callIds: new Set(calls.map(({ callId }) => callId)),
     prefill: repeatablePrefill(prompt, order),
     context,
+    signOfLife: DIALECTS[from].mending.signOfLife?.(head.headers),
     estimate: () => estimateTokens(prompt),
     lose: (loss) => log.losses.push({ ...loss, leg: 'reply' }),
   };

@@ -245,3 +245,70 @@ describe('beside the model calls', () => {
     expect(bridge('anthropic', 'responses', counting).out.url).toBe('http://127.0.0.1:9000/v1/responses/input_tokens');
   });
 });
+
+it('keeps white space that comes between two texts, with reasoning before it', () => {
+  const deltas = [{ content: 'Step' }, { reasoning_content: 'Hm.' }, { content: ' ' }, { content: '1' }];
+  const served = sse(...deltas.map((delta) => ({ choices: [{ delta }] })), {
+    choices: [{ delta: {}, finish_reason: 'stop' }],
+  });
+  const { blocks } = bridge('responses', 'chat').reply(served);
+  expect(blocks.flatMap(({ kind, text }) => (kind === 'text' ? text : [])).join('')).toBe('Step 1');
+});
+
+it.each([
+  ['{"pattern":"<arg_key>name"}', '{"pattern":"<arg_key>name"}', 0],
+  ["{'pattern':'name'}", '{"pattern":"name"}', 1],
+])('changes the arguments %s only if they are not JSON, and then says so', (given, sent, losses) => {
+  const { reply, passage } = bridge('gemini', 'chat');
+  expect(reply(streamOf('chat', [called('find', given)], { reason: 'calls' })).blocks[0].arguments).toBe(sent);
+  expect(passage.losses).toHaveLength(losses);
+});
+
+describe('a request from Chat Completions', () => {
+  const sent = (to, more) => bridge('chat', to, { body: { ...ASK.chat, ...more } });
+  const claude = { model: 'claude-sonnet-4-5' };
+
+  it('has no limit where it says -1', () => {
+    expect(sent('responses', { model: 'gpt-5', max_tokens: -1 }).sent).not.toHaveProperty('max_output_tokens');
+    expect(sent('anthropic', { max_tokens: -1 }).sent.max_tokens).toBe(32000);
+  });
+
+  it('keeps the word that JSON mode needs in the input', () => {
+    const messages = [{ role: 'system', content: 'Reply in JSON.' }, ...ASK.chat.messages];
+    const { input } = sent('responses', { messages, response_format: { type: 'json_object' } }).sent;
+    expect(JSON.stringify(input)).toContain('Reply in JSON.');
+  });
+
+  it('gives Claude no stop string of white space, and says so', () => {
+    const { sent: body, passage } = sent('anthropic', { ...claude, stop: ['\n', 'END'] });
+    expect(body.stop_sequences).toEqual(['END']);
+    expect(passage.losses).toMatchObject([{ what: 'The stop strings could not all be passed on.' }]);
+  });
+
+  it('does not have Claude think behind the start of its answer', () => {
+    const messages = [...ASK.chat.messages, { role: 'assistant', content: 'The' }];
+    expect(sent('anthropic', { ...claude, messages, reasoning_effort: 'low' }).sent).not.toHaveProperty('thinking');
+  });
+
+  it('sends a text file in bare base64 as its text', () => {
+    const content = [{ type: 'file', file: { filename: 'a.txt', file_data: btoa('hello') } }];
+    expect(sent('anthropic', { messages: [{ role: 'user', content }] }).text).toContain('a.txt:\\nhello');
+  });
+});
+
+it("a Gemini schema allows the same values in JSON Schema's spelling", () => {
+  const properties = {
+    mode: { type: 1, enum: ['fast'], nullable: true },
+    level: { type: 'INTEGER', enum: ['1', '2'] },
+    to: { anyOf: [{ type: 'STRING' }], nullable: true },
+  };
+  const tools = [{ functionDeclarations: [{ name: 'run', parameters: { type: 6, properties } }] }];
+  expect(bridge('gemini', 'chat', { body: { ...ASK.gemini, tools } }).sent.tools[0].function.parameters).toEqual({
+    type: 'object',
+    properties: {
+      mode: { type: ['string', 'null'], enum: ['fast', null] },
+      level: { type: 'integer', enum: [1, 2] },
+      to: { anyOf: [{ type: 'string' }, { type: 'null' }] },
+    },
+  });
+});

@@ -63,6 +63,10 @@ class MessagesRepair {
     const given = asObject(event.json);
     const type = asString(given.type) || event.name || '';
     this.owesStop &&= type !== 'message_stop' && type !== 'error';
+    if (this.early && type === 'ping') {
+      this.early.held.push(pass(event));
+      return [];
+    }
     if (event.json === undefined || !/^(message_|content_block_|error$)/.test(type))
       return this.early && [...this.release(), pass(event)];
     [this.type, this.before] = [type, []];
@@ -237,6 +241,12 @@ const check = defineReplyCheck({
       'warning',
       stream(...called, { ...use, index: 1, content_block: { ...use.content_block, input: { n: 1 } } }, blockStop(1)),
       { becomes: stream(...called) },
+    ],
+    [
+      'The same, with a ping between',
+      'error',
+      stream(use, blockStop(0), { type: 'ping' }, input),
+      { becomes: stream(use, { type: 'ping' }, input, blockStop(0)) },
     ],
     ['A call that takes no input', null, stream(use, blockStop(0)), { becomes: null }],
     ['A block after the end', 'error', [...stream(), ...block(0, 'text')], { unrepairable: true }],

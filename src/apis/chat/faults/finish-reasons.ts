@@ -6,6 +6,7 @@ import { clientCopes } from '../../../faults/support/answer';
 import type { JsonObject } from '../../../model/json';
 import { Assembler } from '../../common/replies/assembler';
 import type { Spot } from '../../common/replies/blocks';
+import { errorIn } from '../../common/replies/errors';
 import { chunkLike } from '../mending';
 
 const SIGNS = {
@@ -34,6 +35,8 @@ function finishing(reply: RuleReply): ReplyRewriter {
   const held: Spot[] = [];
   let finished: JsonObject | undefined;
   let isEarly = false;
+  let wordsCameLast = false;
+  let hasFailed = false;
 
   function see(event: JsonObject, spot: Spot): void {
     if (spot.role === 'finish' && typeof spot.value === 'string') {
@@ -41,22 +44,26 @@ function finishing(reply: RuleReply): ReplyRewriter {
       if (spot.becomes !== spot.value) reply.note?.(SPELLING.misspelt, spot.value);
       if (!spot.becomes || !reply.streamed) return;
       finished = event;
+      wordsCameLast = false;
       held.push(spot);
-    } else if (finished && !isEarly && spot.role === 'delta' && spot.value && reading.choices.size === 1) {
+    } else if (finished && spot.role === 'delta' && spot.value && reading.choices.size === 1) {
+      if (!isEarly) reply.note?.(SIGNS.early);
       isEarly = true;
-      reply.note?.(SIGNS.early);
+      wordsCameLast = true;
     }
   }
 
   const mender: Mender = {
     see({ event, spots }) {
+      hasFailed ||= errorIn(event) !== null;
       for (const spot of spots) see(event, spot);
       if (isEarly) for (const spot of held.splice(0)) spot.becomes = null;
     },
     waits: () => held.length > 0 && reading.choices.size === 1,
-    end({ before }) {
+    end({ before }, isMarked) {
       const choices = [{ index: 0, delta: {}, finish_reason: respelt(reading.choice().finishReason) }];
-      if (finished && isEarly) before.push({ ...chunkLike(finished, 0, {}), choices });
+      const hasEnded = !hasFailed && (isMarked || !wordsCameLast);
+      if (finished && isEarly && hasEnded) before.push({ ...chunkLike(finished, 0, {}), choices });
       held.length = 0;
       finished = undefined;
     },

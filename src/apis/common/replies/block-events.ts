@@ -72,3 +72,12 @@ export class BlockEventReader extends ReplyReader {
     this.emit(ending.type === 'end' && stopString ? { ...ending, stopString } : ending);
   }
 }
+
+/** Passes on all but the calls that the server ran itself, which a writer would give to the client to run. */
+export function withoutServerCalls(emit: (event: BlockEvent) => void): (event: BlockEvent) => void {
+  let isLeftOut = false;
+  return (event) => {
+    if (event.type === 'open') isLeftOut = event.block.kind === 'tool_call' && event.block.style === 'server';
+    if (!isLeftOut || event.type === 'end' || event.type === 'fail') emit(event);
+  };
+}

@@ -27,6 +27,9 @@ export class BlockQueue {
   private current: Block | undefined;
   /** How much of the current block's text went out before it resumed. */
   private earlier = 0;
+  /** A text that gained white space after it had closed. That goes before the next text, as its `lead`. */
+  private spaced: Progress | undefined;
+  private lead = '';
 
   constructor(
     private readonly blocks: BlockList,
@@ -37,6 +40,7 @@ export class BlockQueue {
       progress.pending += text;
       if (block.kind === 'tool_call') progress.nesting.read(text);
       if (progress.done && text.trim()) this.resumed.add(block);
+      else if (progress.done && block.kind === 'text') this.spaced = progress;
     };
   }
 
@@ -129,6 +133,18 @@ export class BlockQueue {
     this.resumed.delete(block);
     this.earlier = this.progressOf(block).said.length;
     this.emit({ type: 'open', block: withWords({ ...block }, '') });
+    this.lead = block.kind === 'text' ? this.takeSpace(block) : '';
+    if (this.lead) this.emit({ type: 'delta', text: this.lead });
+  }
+
+  private takeSpace(next: Block): string {
+    const { spaced } = this;
+    this.spaced = undefined;
+    if (!spaced || spaced === this.progressOf(next) || spaced.pending.trim()) return '';
+    const space = spaced.pending;
+    spaced.said += space;
+    spaced.pending = '';
+    return space;
   }
 
   private say(block: Block, finished: boolean): void {
@@ -147,6 +163,6 @@ export class BlockQueue {
     this.current = undefined;
     this.resumed.delete(block);
     this.progressOf(block).done = true;
-    this.emit({ type: 'close', block: withWords({ ...block }, wordsOf(block).slice(this.earlier)) });
+    this.emit({ type: 'close', block: withWords({ ...block }, this.lead + wordsOf(block).slice(this.earlier)) });
   }
 }

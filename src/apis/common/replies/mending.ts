@@ -78,8 +78,8 @@ export interface Mending {
   /** A payload with its error marked as a context overflow, or the payload itself if clients already take it for one. */
   markOverflow?(payload: JsonObject, error: CarriedError): JsonObject;
 
-  /** For the client with these headers, where its writer's keep-alive would not do in another server's stream. */
-  signOfLife?(headers: HeaderList): string;
+  /** For the client with these headers, where its writer's keep-alive would not do. */
+  signOfLife?(headers: HeaderList): string | undefined;
   /** Its clients parse all data, so a closing `[DONE]` fails them. */
   failsOnDone?: boolean;
   /** Its clients cannot skip an SSE comment. */

@@ -13,7 +13,8 @@ export function asStrings(value: Json | undefined): string[] | undefined {
 
 /** The settings that an API may keep as they are in a field, and how each is read. */
 const READERS = {
-  maxTokens: asNumber,
+  // Local servers take -1 for no limit.
+  maxTokens: (value: Json | undefined) => (Number(value) < 0 ? undefined : asNumber(value)),
   temperature: asNumber,
   topP: asNumber,
   topK: asNumber,

@@ -1,4 +1,4 @@
-import { asString, isObject, type Json, type JsonObject } from '../../../model/json';
+import { asNumber, asString, isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
 
 type Mapper = (schema: JsonObject) => JsonObject;
 
@@ -29,15 +29,30 @@ export function mapChildren(schema: JsonObject, map: Mapper): JsonObject {
 const camelCased = (key: string): string =>
   key.replace(/^(any|min|max|property)_(\w)/, (_all, word, letter) => word + letter.toUpperCase());
 
-/** Gemini's own schemas spell a type in capitals, quote their counts, allow null by a flag, and may say `any_of`. */
+/** In the order of their numbers, which older SDKs send. */
+const GEMINI_TYPES = [undefined, 'string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+
+function withNull(schema: JsonObject): JsonObject {
+  const { type, anyOf, enum: values } = schema;
+  return {
+    ...schema,
+    ...(typeof type === 'string' && { type: [type, 'null'] }),
+    ...(Array.isArray(anyOf) && { anyOf: [...anyOf, { type: 'null' }] }),
+    ...(Array.isArray(values) && !values.includes(null) && { enum: [...values, null] }),
+  };
+}
+
+/** Gemini's own schemas spell a type in capitals, quote their numbers, allow null by a flag, and may say `any_of`. */
 export function asJsonSchema(schema: JsonObject): JsonObject {
   const { nullable, ...rest } = Object.fromEntries(
     Object.entries(schema).map(([key, value]) => [camelCased(key), value]),
   );
-  const type = asString(schema.type)?.toLowerCase();
-  if (type) rest.type = nullable === true ? [type, 'null'] : type;
+  const type = typeof schema.type === 'number' ? GEMINI_TYPES[schema.type] : asString(schema.type)?.toLowerCase();
+  if (type) rest.type = type;
+  if ((type === 'integer' || type === 'number') && Array.isArray(rest.enum))
+    rest.enum = rest.enum.map((each) => (typeof each === 'string' ? (asNumber(parseJson(each)) ?? each) : each));
   for (const [key, value] of Object.entries(rest)) {
     if (/^(min|max)[A-Z]/.test(key) && typeof value === 'string' && /^\d+$/.test(value)) rest[key] = Number(value);
   }
-  return mapChildren(rest, asJsonSchema);
+  return mapChildren(nullable === true ? withNull(rest) : rest, asJsonSchema);
 }

@@ -164,10 +164,14 @@ export class ResponsesRepair {
   private terminal(event: JsonObject, response: JsonObject, owners: OutputItem[]): JsonObject {
     const listed = new Map(owners.map((read, at) => [read, asObject(asArray(response.output)[at])]));
     if (event.type === 'response.completed') {
-      for (const sent of this.sent.values()) if (!sent.done) this.closeLate(sent, listed.get(sent.read));
+      // Freeform input does not show by itself whether it is whole.
+      const isCut = response.status === 'incomplete' || response.status === 'failed';
+      const mayClose = (read: OutputItem): boolean => !(isCut && read.call);
+      for (const sent of this.sent.values())
+        if (!sent.done && mayClose(sent.read)) this.closeLate(sent, listed.get(sent.read));
       // Codex takes calls and messages from `output_item.done` alone, so it misses one that is only in the final list.
       for (const [read, item] of listed) {
-        if (!this.sent.has(read) && isActedOn(item) && !isCutCall(item))
+        if (!this.sent.has(read) && isActedOn(item) && !isCutCall(item) && mayClose(read))
           this.supplyDone(this.announce(read, item), item);
       }
     }

@@ -45,7 +45,12 @@ function finishing({ request, note }: RuleReply): ReplyRewriter {
   function missingEnd(isMarked: boolean): JsonObject[] {
     if (isOver) return [];
     isOver = true;
-    const isWhole = !error && openItems === 0 && !isWriting && output.length > 0 && output.every(isSound);
+    const isWhole =
+      !error &&
+      openItems === 0 &&
+      !isWriting &&
+      output.some(({ type }) => type !== 'reasoning') &&
+      output.every(isSound);
     if (error) note?.(SIGNS.unreported);
     else if (response) note?.(SIGNS.missing, isWhole ? 'Every item is closed, but' : 'The output is unfinished, and');
     const last = { ...response, id: idOf(), output };

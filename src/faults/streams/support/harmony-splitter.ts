@@ -9,6 +9,7 @@ const BODY_ENDS = ['<|end|>', '<|return|>', '<|call|>', '<|eom|>', '<|eot|>'];
 export class HarmonySplitter implements Splitter {
   private body: 'reasoning' | 'text' | 'call' | null = null;
   private pending = '';
+  private lastSent = '';
   /** Only an answer that begins with the markup is read. Another may well mention it. */
   private applies: boolean | undefined;
 
@@ -20,7 +21,7 @@ export class HarmonySplitter implements Splitter {
     this.pending += fragment;
     this.applies ??= beginsWith(this.pending, HARMONY_OPENERS);
     const pieces: Piece[] = [];
-    while (this.applies && (this.body ? this.readBody(pieces) : this.readHeader(pieces)));
+    while (this.applies && (this.body ? this.readBody(pieces, Boolean(ending)) : this.readHeader(pieces)));
     if (this.applies !== false && !ending) return pieces;
     const text = this.pending;
     this.pending = '';
@@ -45,13 +46,26 @@ export class HarmonySplitter implements Splitter {
     return true;
   }
 
-  private readBody(pieces: Piece[]): boolean {
+  private readBody(pieces: Piece[], isOver: boolean): boolean {
     const { at, marker } = findMarker(this.pending, [...BODY_ENDS, ...HARMONY_OPENERS]);
+    // A marker that is all of a code span is being talked about. Only what follows it tells that from the end of a span.
+    const isBehindTick =
+      marker !== undefined && this.body === 'text' && (this.pending[at - 1] ?? this.lastSent) === '`';
+    const next = this.pending[at + (marker?.length ?? 0)];
+    if (isBehindTick && next === undefined && !isOver) return false;
+    if (isBehindTick && next === '`') return this.send(pieces, at + marker.length);
     const end = marker && BODY_ENDS.includes(marker) ? at + marker.length : at;
-    const text = this.pending.slice(0, this.body === 'call' ? end : at);
-    pieces.push({ kind: this.body === 'reasoning' ? 'reasoning' : 'text', text });
-    this.pending = this.pending.slice(end);
+    this.send(pieces, this.body === 'call' ? end : at, end);
     if (marker) this.body = null;
     return marker !== undefined;
+  }
+
+  /** Gives out the text up to `end`, and goes on at `next`. */
+  private send(pieces: Piece[], end: number, next = end): true {
+    const text = this.pending.slice(0, end);
+    pieces.push({ kind: this.body === 'reasoning' ? 'reasoning' : 'text', text });
+    this.lastSent = text.at(-1) ?? this.lastSent;
+    this.pending = this.pending.slice(next);
+    return true;
   }
 }

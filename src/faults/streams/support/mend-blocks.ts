@@ -15,8 +15,11 @@ export interface Mender {
   see(step: Step): void;
   /** While this is true, events wait, and their spots can still be changed. They pass byte for byte if none is. */
   waits?(): boolean;
-  /** No more words will come. `step` is the event that says so, or an empty one after the last. */
-  end?(step: Step): void;
+  /**
+   * No more words will come. `step` is the event that says so, or an empty one after the last.
+   * `isMarked` unless the stream just stopped, or failed.
+   */
+  end?(step: Step, isMarked: boolean): void;
   /** Is given each step as it goes out, to change more than spots. */
   send?(step: Step): void;
 }
@@ -40,7 +43,7 @@ export function mendEvents(mender: Mender, read?: (step: Step, name: string | nu
     const step: Step = { event, spots: [], before: [], json: event };
     const isOver = read?.(step, name);
     mender.see(step);
-    if (isOver || (held.length > 0 && errorIn(event, name))) mender.end?.(step);
+    if (isOver || (held.length > 0 && errorIn(event, name))) mender.end?.(step, Boolean(isOver));
     return step;
   }
 
@@ -65,9 +68,9 @@ export function mendEvents(mender: Mender, read?: (step: Step, name: string | nu
 
   const flush = (): Emit[] => held.splice(0).flatMap(({ event, step }) => send(event, step) ?? pass(event));
 
-  function release(): Emit[] {
+  function release(isMarked = false): Emit[] {
     const last: Step = { event: {}, spots: [], before: [], json: null };
-    mender.end?.(last);
+    mender.end?.(last, isMarked);
     return [...flush(), ...writer.add(mended(last).before)];
   }
 
@@ -76,11 +79,11 @@ export function mendEvents(mender: Mender, read?: (step: Step, name: string | nu
     body(json) {
       if (!isObject(json)) return [];
       const step = see(json, null);
-      mender.end?.(step);
+      mender.end?.(step, true);
       return changes(json, mended(step).json);
     },
     event(event) {
-      if (isDone(event.data)) return [...release(), pass(event)];
+      if (isDone(event.data)) return [...release(true), pass(event)];
       const step = isObject(event.json) ? see(event.json, event.name) : undefined;
       const waits = mender.waits?.();
       if (!waits && held.length === 0) return send(event, step);

@@ -35,6 +35,8 @@ export class ThinkSplitter implements Splitter {
   constructor(
     private readonly tags: TagPair[],
     private startInside: boolean,
+    /** Whether the client wants this tag in its answer. */
+    private readonly isWanted: (open: string) => boolean = () => false,
   ) {
     this.openers = tags.map((tag) => tag.open);
   }
@@ -61,7 +63,7 @@ export class ThinkSplitter implements Splitter {
   private enter(ending: Ending | undefined): boolean {
     if (beginsWith(this.pending, this.openers) === undefined) return false;
     const start = this.pending.trimStart();
-    let tag = this.tags.find(({ open }) => start.startsWith(open));
+    let tag = this.tags.find(({ open }) => start.startsWith(open) && !this.isWanted(open));
     if (tag && !ending && (start.trimEnd() === tag.open || isSubject(start, tag))) return false;
     if (tag && ending !== 'limit' && isSubject(start, tag)) tag = undefined;
     if (ending && ending !== 'limit') this.startInside &&= this.tags.some(({ close }) => start.includes(close));
