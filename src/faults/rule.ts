@@ -8,6 +8,7 @@ import type { Message, Part, Prompt, ToolSpec } from '../model/prompt';
 import type { RuleScope } from '../model/rule-scope';
 import type { Edit } from '../wire/edit';
 import type { Emit, StreamEvent } from './events';
+import type { Habit } from './support/clients';
 
 export const MODEL_APIS: readonly Api[] = ['chat', 'responses', 'anthropic', 'gemini', 'ollama', 'bedrock'];
 
@@ -24,8 +25,11 @@ export interface RuleRequest {
   recall: Recall;
 }
 
-/** One way in which a fault shows in a reply: how grave it is, and its words, which name a tool or a type of event. */
-export type Sign = readonly [Severity, (about: string) => string];
+/**
+ * One way in which a fault shows in a reply: how grave it is, and its words, which name a tool or a type of event. One
+ * that is only `info` becomes a warning for a client with the habit that trips on it.
+ */
+export type Sign = readonly [Severity, (about: string) => string, Habit?];
 
 export interface RuleReply {
   /** As this rule saw it, before its own edits, so a renaming can be undone without keeping state. */

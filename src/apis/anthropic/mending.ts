@@ -54,6 +54,7 @@ export const anthropicMending: Mending = {
   }),
   recast: () => recastBlocks(CONTENT_BLOCKS),
   callsReason: 'tool_use',
+  limitReason: 'max_tokens',
   isErrorEvent: ({ type, error }, name) =>
     typeof asObject(error).message === 'string' && type === 'error' && name === 'error',
   errorBody({ fields }) {

@@ -63,6 +63,7 @@ export const chatMending: Mending = {
       another,
     ),
   callsReason: 'tool_calls',
+  limitReason: 'length',
   argumentsAreText: true,
   moreArguments(chunk, path, text) {
     const more = { arguments: text };

@@ -42,18 +42,19 @@ const itemWith = (part: Template, id = (_prefix: string) => ({})): Template =>
 /** Codex refuses the whole event for a details object that lacks its count. */
 const USAGE = { 'input_tokens_details?': { cached_tokens: 0 }, 'output_tokens_details?': { reasoning_tokens: 0 } };
 
+const FINISHED_PART = byType({ output_text: { ...TEXT, annotations: [] } });
+
 /** Ids, indexes and the three main counts have findings and rules of their own. */
 const EVENT = {
-  'response?': { 'created_at?': 0, output: [itemWith(PART)], 'usage?': USAGE },
+  'response?': { created_at: 0, output: [itemWith(FINISHED_PART)], 'usage?': USAGE },
   'item?': itemWith(PART),
   'part?': PART,
 };
 
-/** Only clients that stream gather annotations from events of their own. */
 const WHOLE = {
   created_at: 0,
   model: requestedModel,
-  output: [itemWith(byType({ output_text: { ...TEXT, annotations: [] } }), (prefix) => ({ id: madeId(prefix) }))],
+  output: [itemWith(FINISHED_PART, (prefix) => ({ id: madeId(prefix) }))],
   'usage?': USAGE,
 };
 

@@ -1,6 +1,7 @@
 import { eventsOf, isDone, isKeepaliveData } from '../../apis/common/replies/events';
 import { mendingOf } from '../../apis/dialects';
 import type { HeaderList } from '../../model/headers';
+import { parseJson } from '../../model/json';
 import { defineReplyCheck, defineReplyRule, faultOf } from '../define/reply-check';
 import { type Emit, pass, raw, type StreamEvent } from '../events';
 import { CREATED, chunk, DONE } from '../examples/replies';
@@ -15,6 +16,7 @@ const SIGNS = {
   ],
   doubled: ['error', () => 'An event has the prefix `data:` twice, so its data is not valid JSON.'],
   nameApart: ['error', () => 'A blank line parts an `event:` line from its data, which makes an event with no data.'],
+  split: ['error', () => 'An event is split in two by a blank line inside its JSON, so neither half can be parsed.'],
   done: ['error', (word) => `The stream ends with \`${word}\`, which this API does not have, and which is not JSON.`],
 } satisfies Signs;
 
@@ -26,7 +28,11 @@ const UNENDED = {
 } satisfies Signs;
 
 const LEGAL = {
-  unusual: ['info', (how) => `An event ${how}. That is legal, but clients that read line by line miss it.`],
+  unusual: [
+    'info',
+    (how) => `An event ${how}. That is legal, but clients that read line by line miss it.`,
+    'readsByLine',
+  ],
 } satisfies Signs;
 
 /** Some gateways spell it without its brackets. */
@@ -39,6 +45,8 @@ function reframing({ request, note }: RuleReply): ReplyRewriter {
   let lacksSpace: boolean | undefined;
   /** An `event:` line that a blank line parted from its data. */
   let loneName: StreamEvent | undefined;
+  /** The start of an object, which the next event may finish. */
+  let half: StreamEvent | undefined;
   let last: StreamEvent | undefined;
 
   function reframed(event: StreamEvent): Emit[] | undefined {
@@ -61,16 +69,33 @@ function reframing({ request, note }: RuleReply): ReplyRewriter {
   }
 
   function release(): Emit[] {
-    const held = loneName ? [pass(loneName)] : [];
-    loneName = undefined;
+    const held = [loneName ?? [], half ?? []].flat().map(pass);
+    [loneName, half] = [undefined, undefined];
     return held;
+  }
+
+  function rejoined(start: StreamEvent, rest: StreamEvent): Emit[] | undefined {
+    const data = `${start.data}${rest.data ?? rest.raw.trimEnd()}`;
+    if (rest.json !== undefined || parseJson(data) === undefined) return undefined;
+    note?.(SIGNS.split);
+    half = undefined;
+    return [{ kind: 'data', data, name: start.name ?? undefined }];
+  }
+
+  function see(event: StreamEvent): Emit[] | undefined {
+    const emits = reframed(event);
+    if (emits || event.json !== undefined || !event.data?.startsWith('{')) return emits;
+    half = event;
+    return [];
   }
 
   return {
     event(event) {
       const { name, data, json } = event;
       last = event;
-      if (!loneName && (data !== null || !name)) return reframed(event);
+      const whole = half && rejoined(half, event);
+      if (whole) return whole;
+      if (!loneName && !half && (data !== null || !name)) return see(event);
       if (loneName?.name && !name && data !== null && json !== undefined) {
         const joined: Emit = { kind: 'data', data, name: loneName.name };
         note?.(SIGNS.nameApart);
@@ -79,7 +104,7 @@ function reframing({ request, note }: RuleReply): ReplyRewriter {
       }
       const earlier = release();
       if (data === null && name) loneName = event;
-      return loneName ? earlier : [...earlier, ...(reframed(event) ?? [pass(event)])];
+      return loneName ? earlier : [...earlier, ...(see(event) ?? [pass(event)])];
     },
     release,
     finish() {
@@ -105,7 +130,7 @@ const rule = defineReplyRule({
   id: 'repair-event-framing',
   title: 'Send each event on a line of its own',
   description:
-    'Parts events that run together, and writes each as one "data: " line and a blank line, which every client reads. On Gemini it drops a closing [DONE].',
+    'Parts events that run together, joins one that is split in two, and writes each as one "data: " line and a blank line, which every client reads. On Gemini it drops a closing [DONE].',
   apis: ['chat', 'responses', 'anthropic', 'gemini'],
   reply: reframing,
 });
@@ -151,6 +176,13 @@ const check = defineReplyCheck({
       { api: 'gemini', request: { contents: [] }, becomes: [parts] },
     ],
     ['No space', 'info', unspaced],
+    ["No space, for Google's SDK", 'warning', unspaced, { headers: [['user-agent', 'google-genai-sdk/1']] }],
+    [
+      'A blank line inside the JSON',
+      'error',
+      [`data: ${JSON.stringify(first).replace('Hi', 'H\n\ni')}\n\n`, last, DONE],
+      { becomes: parted },
+    ],
     ['Not JSON', 'error', ['data: {"choices":]\n\n', last, DONE], { unrepairable: true }],
     ['Half a body', 'error', half, { unrepairable: true }],
   ],

@@ -10,6 +10,7 @@ import { finishReasons } from '../../apis/chat/faults/finish-reasons';
 import { reasoningName } from '../../apis/chat/faults/reasoning-name';
 import { thoughtIndex } from '../../apis/chat/faults/thought-index';
 import { usageChunk } from '../../apis/chat/faults/usage-chunk';
+import { geminiEarlyFinish } from '../../apis/gemini/faults/early-finish';
 import { responsesItemEvents } from '../../apis/responses/faults/item-events';
 import { rawReasoning } from '../../apis/responses/faults/raw-reasoning';
 import { responsesUnterminated } from '../../apis/responses/faults/unterminated';
@@ -48,7 +49,6 @@ export const streamFaults: Fault[] = [
   errorInside200,
   ofClient(contextOverflow),
   modelFailed,
-  shortReply,
   brokenCharacters,
   ofForm(chunkIdentity),
   ofForm(responsesItemEvents),
@@ -72,6 +72,7 @@ export const streamFaults: Fault[] = [
   ofForm(reasoningName),
   ofForm(rawReasoning),
   ofForm(stopAfterCall),
+  shortReply,
   ofForm(streamUnterminated),
   ofForm(responsesUnterminated),
   ofForm(requiredFields),
@@ -81,5 +82,6 @@ export const streamFaults: Fault[] = [
   ofClient(clientGaveUp),
   // It holds the finish reason back, so the rule that closes a finished stream must see that first.
   ofForm(finishReasons),
+  geminiEarlyFinish,
   ofForm(otherForm),
 ];

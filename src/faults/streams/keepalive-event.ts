@@ -3,12 +3,11 @@ import { isKeepaliveData } from '../../apis/common/replies/events';
 import { apiOfEvent } from '../../apis/detect';
 import { dialectOf, mendingOf } from '../../apis/dialects';
 import { asObject, asString, isObject } from '../../model/json';
-import type { Report } from '../check';
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried } from '../define/reply-check';
 import { raw, type StreamEvent } from '../events';
 import { CREATED, chunk, DONE } from '../examples/replies';
 import type { RuleReply } from '../rule';
-import { clientCopes, quoted, userAgentOf } from '../support/answer';
+import { clientCopes, quoted } from '../support/answer';
 import { carriedError } from './support/carried-error';
 
 const HARMFUL = {
@@ -24,15 +23,17 @@ const LEGAL = {
     'info',
     (text) =>
       `The comment ${text} is followed by a blank line. That is legal, but a few clients parse it as an empty event.`,
+    'parsesEmptyEvents',
   ],
 } satisfies Signs;
 
 const ASIDE = {
-  aside: ['warning', (text) => `The event ${text} is not a chunk: it has no choices, so a strict client refuses it.`],
+  aside: [
+    'info',
+    (text) => `The event ${text} is not a chunk: it has no choices, so a strict client refuses it.`,
+    'checksEveryEvent',
+  ],
 } satisfies Signs;
-
-/** These check every event against the schema of a chunk. */
-const STRICT_CLIENTS = /ai-sdk|opencode|zed/i;
 
 /** A gateway's own news, such as progress or cost, in a stream whose events have no types to tell it by. */
 function asideIn({ json, name, data }: StreamEvent, { request, note }: RuleReply): string | undefined {
@@ -112,12 +113,9 @@ const check = defineReplyCheck({
   rule,
   run(subject) {
     if (subject.response?.framing !== 'sse') return [];
-    const isStrict = STRICT_CLIENTS.test(userAgentOf(subject));
-    const asides = clientCopes(subject) ? [] : tried(subject, rule, { asides: true }).reports(ASIDE);
-    return [
-      ...tried(subject, rule).reports(clientCopes(subject) ? HARMFUL : { ...HARMFUL, ...LEGAL }),
-      ...asides.map((report): Report => (isStrict ? report : { ...report, severity: 'info' })),
-    ];
+    if (clientCopes(subject)) return tried(subject, rule).reports(HARMFUL);
+    const asides = tried(subject, rule, { asides: true }).reports(ASIDE);
+    return [...tried(subject, rule).reports({ ...HARMFUL, ...LEGAL }), ...asides];
   },
   examples: [
     ['Wrapped in data', 'error', ['data: : waiting\n\n', ...rest], { becomes: quiet }],
@@ -149,6 +147,12 @@ const check = defineReplyCheck({
       { api: 'gemini', becomes: ['\n', parts] },
     ],
     ['A comment', 'info', [': waiting\r\n\r\n', ...rest], { becomes: quiet }],
+    [
+      'A comment, sent to openai-go',
+      'warning',
+      [': waiting\n\n', ...rest],
+      { headers: [['user-agent', 'OpenAI/Go 3.8']] },
+    ],
     ['A comment with no blank line', null, quiet],
     ['A comment on Gemini', 'warning', [': waiting\n\n', parts], { api: 'gemini', becomes: ['\n', parts] }],
   ],

@@ -8,6 +8,7 @@ import { anyOf } from '../define/request-check';
 import { chunk, completion, refusing } from '../examples/replies';
 import { refusalOf } from '../refusals';
 import { answerOf, atBlock, atEnd, quoted } from '../support/answer';
+import { carriedError } from './support/carried-error';
 import { endedByItself, withholding } from './support/finish-reasons';
 
 export const MODELS_DOING = "That is the model's doing, not the request's.";
@@ -104,11 +105,24 @@ const withheld = defineReplyCheck({
     const said = events.map((event) => filled(asObject(asArray(event.candidates)[0]).finishMessage)).find(Boolean);
     const what = `${isBlocked ? 'blocked the prompt' : withholding(reason)} (\`${reason}\`)`;
     const message = `The provider ${what}${said ? `: ${quoted(said, 300)}` : ''}.`;
-    return [{ severity: 'warning', message, place: atEnd(answer) }];
+    const canSurface = answer.frames.some(({ json }) => carriedError(json));
+    return [
+      {
+        severity: 'warning',
+        message,
+        place: atEnd(answer),
+        fix: canSurface ? [{ rule: 'surface-errors' }] : undefined,
+      },
+    ];
   },
   unrepairable: true,
   examples: [
-    ['An aborted generation', 'warning', whole(completion({ content: 'Half a' }, 'abort')), { says: 'gave up' }],
+    [
+      'An aborted generation',
+      'warning',
+      whole(completion({ content: 'Half a' }, 'abort')),
+      { says: 'gave up', unrepairable: false },
+    ],
     ['A malformed call', 'warning', [malformed], { api: 'gemini', says: 'read(path=' }],
     ['A content filter', 'warning', whole(completion({ content: null }, 'content_filter'))],
     [

@@ -1,5 +1,6 @@
 import { apisWith, mendingOf } from '../../apis/dialects';
 import type { JsonObject } from '../../model/json';
+import type { Edit } from '../../wire/edit';
 import { defineReplyCheck, defineReplyRule, faultOf, type Signs, tried, whole } from '../define/reply-check';
 import { CREATED, chunk, completion, MESSAGE_START, RESPONSE } from '../examples/replies';
 import { clientCopes } from '../support/answer';
@@ -8,12 +9,13 @@ import { shortfalls } from './support/shortfalls';
 
 const SIGNS = {
   short: ['warning', (what) => `The reply ${what}, which its API's schema does not allow.`],
-  lax: ['info', (what) => `The reply ${what}. Few clients look at that in a whole reply.`],
+  lax: ['info', (what) => `The reply ${what}. Only strictly typed clients look at that.`, 'needsEveryMember'],
 } satisfies Signs;
 
 const MOST_NAMED = 4;
-/** Even the large providers leave one of these out. */
-const BOOKKEEPING = ['id', 'created', 'created_at', 'model'];
+/** What many servers leave out, and most clients do without. */
+const isBookkeeping = ({ op, path }: Edit, streamed: boolean): boolean =>
+  op === 'set' && (streamed ? /^(response.created_at|.*annotations)$/ : /^(id|created(_at)?|model)$/).test(path.join());
 
 const text = chunk({ content: 'Hi' });
 const counting = (usage: JsonObject): JsonObject[] => [{ ...text, usage }];
@@ -39,16 +41,16 @@ const rule = defineReplyRule({
     return editPayloads((payload) => {
       const found = shortfalls(payload, required, request, opening);
       if (!opening.id && payload.id) opening = payload;
-      const isBookkeeping =
-        !streamed && found.every(({ edit }) => edit.op === 'set' && BOOKKEEPING.includes(edit.path.join()));
+      const isLax = found.every(({ edit }) => isBookkeeping(edit, streamed));
       const named = found.slice(0, MOST_NAMED).map(({ what }) => what);
-      if (found.length > 0) note?.(isBookkeeping ? SIGNS.lax : SIGNS.short, named.join(' and '));
+      if (found.length > 0) note?.(isLax ? SIGNS.lax : SIGNS.short, named.join(' and '));
       return found.map(({ edit }) => edit);
     });
   },
 });
 
 const lastLine = { model: 'm', created_at: '', message: { role: 'assistant', content: 'Hi' }, done_reason: 'stop' };
+const undated = { ...CREATED, response: { id: 'resp_1', output: [] } };
 const thinking = { type: 'content_block_start', index: 0, content_block: { type: 'thinking' } };
 
 const check = defineReplyCheck({
@@ -76,6 +78,13 @@ const check = defineReplyCheck({
       whole({ id: 'c', created: 1, model: 'm', ...completion({ content: 'Hi' }) }),
     ],
     ['A last line that is not done', 'warning', [lastLine], { api: 'ollama', becomes: [{ ...lastLine, done: true }] }],
+    ['No time in an event', 'info', [undated], { api: 'responses' }],
+    [
+      'The same, for a typed client',
+      'warning',
+      [undated],
+      { api: 'responses', headers: [['user-agent', 'OpenAI/Java 4']] },
+    ],
     ['Details without their count', 'warning', [detailed({ audio_tokens: 0 })], { api: 'responses' }],
     ['A block without its text', 'warning', [MESSAGE_START, thinking], { api: 'anthropic' }],
     ['A member that we do not know', null, [{ ...text, timings: {} }]],

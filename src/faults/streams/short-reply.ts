@@ -1,13 +1,17 @@
 import { isDone } from '../../apis/common/replies/events';
-import { asObject } from '../../model/json';
+import { apisWith, mendingOf } from '../../apis/dialects';
+import { asObject, type JsonObject } from '../../model/json';
 import { utf8 } from '../../wire/text';
 import type { Report } from '../check';
-import { defineReplyCheck, faultOf, tried, whole } from '../define/reply-check';
-import { completion, DONE, messageItem } from '../examples/replies';
-import type { ExampleReply } from '../rule';
+import { defineReplyCheck, defineReplyRule, faultOf, tried, whole } from '../define/reply-check';
+import { callChunk, chunk, completion, DONE, messageItem } from '../examples/replies';
+import { type ExampleReply, MODEL_APIS } from '../rule';
 import { atEnd, endedAnswerOf, quoted, requestOf } from '../support/answer';
+import { asJsonObject } from './argument-json';
 import { surfaceErrors } from './errors';
+import { isClients, isHalfWritten } from './support/argument-text';
 import { isLimit, withholding } from './support/finish-reasons';
+import { mendBlocks } from './support/mend-blocks';
 
 /** Models spend a few tokens on saying nothing. */
 const MORE_THAN_AN_END = 10;
@@ -63,11 +67,40 @@ const counting = (output_tokens: number): ExampleReply =>
   whole({ status: 'completed', output: [messageItem('Half a')], usage: { input_tokens: 9, output_tokens } });
 const limited = { api: 'responses', request: { max_output_tokens: 16 } } as const;
 
+const reportCutCalls = defineReplyRule({
+  id: 'report-cut-calls',
+  title: 'Say that the limit cut a call off',
+  description:
+    'For a server that reports a call as finished when the token limit has cut its arguments. Where they stop in the ' +
+    "middle, the finish reason becomes the API's word for the limit.",
+  group: 'Tools',
+  apis: apisWith('limitReason'),
+  reply: (reply) =>
+    mendBlocks(reply, {
+      see({ spots }) {
+        for (const spot of spots) {
+          const last = spot.role === 'finish' ? spot.choice.choice.blocks.findLast(isClients) : undefined;
+          const isCut = last && !last.style && isHalfWritten(asJsonObject(last.arguments));
+          if (isCut && /^(stop|end_turn|tool_\w+)$/.test(String(spot.value)))
+            spot.becomes = mendingOf(reply.request.api).limitReason;
+        }
+      },
+    }),
+});
+
+const cutCall = (reason: string): (JsonObject | string)[] => [
+  callChunk(0, 'a', 'run', '{"command":"rm -r bu'),
+  { ...chunk({}, reason), usage: { completion_tokens: 16 } },
+  DONE,
+];
+
 const cutByLimit = defineReplyCheck({
   id: 'output-cut-by-limit',
   title: 'Output cut by the token limit',
   description: 'The model was stopped before it had finished. Some servers report such a reply as completed.',
   affects: 'The agent goes on from half an answer.',
+  rule: reportCutCalls,
+  apis: MODEL_APIS,
   run(subject): Report[] {
     const answer = endedAnswerOf(subject);
     if (!answer?.reply.terminated) return [];
@@ -89,12 +122,18 @@ const cutByLimit = defineReplyCheck({
     // Reasoning does not count against the limit everywhere, so only a count that meets it exactly is evidence.
     if (!limit || usage?.output !== limit || choices.length > 1) return [];
     const message = `The reply used all ${limit} output tokens, so it was probably cut off, yet the server reports \`${choices[0].finishReason}\`.`;
-    return [{ severity: 'warning', message, place }];
+    return [{ severity: 'warning', message, place, fix: tried(subject, reportCutCalls).fix }];
   },
   unrepairable: true,
   examples: [
     ['Reported', 'info', whole(completion({ content: 'Half a' }, 'length'))],
     ['Reported as completed', 'warning', counting(16), { ...limited, says: 'all 16 output tokens' }],
+    [
+      'Reported as a finished call',
+      'warning',
+      cutCall('tool_calls'),
+      { request: { max_tokens: 16 }, becomes: cutCall('length'), unrepairable: false },
+    ],
     ['Under the limit', null, counting(15), limited],
   ],
 });

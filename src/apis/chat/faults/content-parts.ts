@@ -11,6 +11,7 @@ import { editChoices } from './edit-choices';
 import { reasoningField, towardClient } from './reasoning-fields';
 
 const ARRAY: Sign = ['warning', () => '`content` is an array of parts, where clients expect a string.'];
+const NUMBER: Sign = ['warning', () => '`content` is a number, where clients expect a string.'];
 
 /** A server that sends `thinking` parts wants them back. */
 const REBUILD = { rule: 'rename-history-reasoning', options: { to: 'content' } };
@@ -41,13 +42,17 @@ const rule = defineReplyRule({
   title: 'Turn a content array into strings',
   description:
     "Mistral's reasoning models send content as an array of thinking and text parts. " +
-    'This sends the thinking in the reasoning field and the text as a string.',
+    'This sends the thinking in the reasoning field and the text as a string. A token that comes as a number becomes a string too.',
   group: 'Reasoning',
   apis: ['chat'],
   options: z.object({ to: reasoningField.default('reasoning_content').describe('The field to write.') }),
   reply: (reply, { to }) =>
     editChoices(reply, (streamed) => ({
       see(delta) {
+        if (typeof delta.content === 'number') {
+          reply.note?.(NUMBER);
+          return [{ ...delta, content: String(delta.content) }];
+        }
         const pieces = Array.isArray(delta.content) && piecesOf(delta.content);
         if (!pieces) return undefined;
         reply.note?.(ARRAY);
@@ -58,13 +63,14 @@ const rule = defineReplyRule({
 
 const check = defineReplyCheck({
   id: 'content-is-array',
-  title: 'Content sent as an array',
+  title: 'Content sent as an array or a number',
   description: "Mistral's reasoning models send content as a list of thinking and text parts, and not as a string.",
   affects: "Clients made for OpenAI fail validation or print [object Object]. Mistral's own SDK reads it.",
   rule,
   run(subject) {
-    if (!mentions(subject, '"type"') || /^mistral/i.test(userAgentOf(subject))) return [];
-    const reports = tried(subject, rule).reports({ ARRAY });
+    const isOdd = subject.response?.frames.some(({ data }) => data && /"content": ?[[\d-]/.test(data));
+    if (!isOdd || /^mistral/i.test(userAgentOf(subject))) return [];
+    const reports = tried(subject, rule).reports({ ARRAY, NUMBER });
     return reports.map((report) => ({
       ...report,
       fix: tried(subject, rule, towardClient(subject)).fix?.concat(mentions(subject, '"thinking"') ? REBUILD : []),
@@ -84,6 +90,7 @@ const check = defineReplyCheck({
       [chunk({ content: [{ type: 'reasoning', summary: [{ type: 'summary_text', text: 'Halve it.' }] }] })],
       { becomes: [chunk({ content: '', ...thought })] },
     ],
+    ['A digit from Cloudflare', 'warning', [chunk({ content: 0 })], { becomes: [chunk({ content: '0' })] }],
     ["Mistral's own SDK", null, stream, { headers: [['user-agent', 'mistral-client-python/1']] }],
   ],
 });

@@ -2,12 +2,11 @@ import { defineReplyCheck, defineReplyRule, faultOf, tried } from '../../../faul
 import { chunk } from '../../../faults/examples/replies';
 import type { RuleReply, Sign } from '../../../faults/rule';
 import { clientCopes } from '../../../faults/support/answer';
-import { headerValue } from '../../../model/headers';
 import type { JsonObject } from '../../../model/json';
 import { isTextCompletion } from './chunks';
 import { type ChoiceEditor, editChoices } from './edit-choices';
 
-const NO_ROLE: Sign = ['info', () => 'No delta of the reply has a `role`.'];
+const NO_ROLE: Sign = ['info', () => 'No delta of the reply has a `role`.', 'gathersWithHelper'];
 const BLANK_ROLE: Sign = ['warning', () => 'A delta has an empty `role`, where only "assistant" is allowed.'];
 
 function filling({ streamed, note }: RuleReply): ChoiceEditor {
@@ -43,12 +42,7 @@ const check = defineReplyCheck({
   affects:
     'The stream helper of the openai package throws "missing role for choice 0", and the AI SDK refuses an empty one.',
   rule,
-  run(subject) {
-    // The SDKs say when a helper of theirs reads the stream, and those fail.
-    const isHelper = headerValue(subject.capture.request.headers, 'x-stainless-helper-method');
-    const reports = clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE, BLANK_ROLE });
-    return reports.map((report) => (isHelper ? { ...report, severity: 'warning' } : report));
-  },
+  run: (subject) => (clientCopes(subject) ? [] : tried(subject, rule).reports({ NO_ROLE, BLANK_ROLE })),
   examples: [
     ['No role', 'info', saying({ content: 'H' }), { becomes: saying({ content: 'H', role: 'assistant' }) }],
     [

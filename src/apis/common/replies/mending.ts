@@ -63,6 +63,8 @@ export interface Mending {
 
   /** The finish reason of a reply with calls, where that has one of its own. */
   callsReason?: string;
+  /** And that of one which the token limit cut, where a repair can put it in its place. */
+  limitReason?: string;
   /** Whole arguments are a string of JSON, and not an object. */
   argumentsAreText?: boolean;
   /** Where no event closes a call: a further event that adds this text to the arguments in the object at `path`. */

@@ -4,6 +4,7 @@ import { type HeaderList, headerValue } from '../../../model/headers';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../model/json';
 import { framingOf } from '../../../wire/framers';
 import type { StreamEvent } from '../../events';
+import { GAVE_UP } from './finish-reasons';
 
 function errorOf(holder: JsonObject, eventName: string | null = null): CarriedError | null {
   const found = errorIn(holder, eventName);
@@ -22,8 +23,10 @@ export function carriedError(payload: Json | undefined, eventName: string | null
   for (const { error } of [asObject(json.response), asObject(json.x_groq), ...choices]) {
     if (error) found ??= errorOf({ error });
   }
-  const endsInError = choices.some((choice) => choice.finish_reason === 'error');
-  return found ?? (endsInError ? plainError('The server ended the reply with the finish reason "error".') : null);
+  const reason = choices
+    .map((choice) => String(choice.finish_reason))
+    .find((each) => each === 'error' || GAVE_UP.test(each));
+  return found ?? (reason ? plainError(`The server ended the reply with the finish reason "${reason}".`) : null);
 }
 
 export const plainError = (message: string): CarriedError => ({ message, fields: { message, type: 'server_error' } });

@@ -2,6 +2,8 @@ const LIMIT = /^(length|model_length|max_tokens|max_output_tokens|model_context_
 
 export const isLimit = (reason: string | null): boolean => LIMIT.test(reason ?? '');
 
+export const GAVE_UP = /^(abort(ed)?|network_error|insufficient_system_resource|(server_)?timeout|no_image)$/i;
+
 const WITHHOLDINGS: [reasons: RegExp, what: string][] = [
   [
     /^(content_filter(ed)?|refusal|sensitive|guardrail_intervened|(image_)?(safety|recitation|prohibited_content|other))$/i,
@@ -12,7 +14,7 @@ const WITHHOLDINGS: [reasons: RegExp, what: string][] = [
     /^(malformed_\w+|unexpected_tool_call|too_many_tool_calls|schema_enforcement_failed|repetition)$/i,
     'discarded what the model wrote as invalid',
   ],
-  [/^(abort(ed)?|network_error|insufficient_system_resource|(server_)?timeout|no_image)$/i, 'gave up on the reply'],
+  [GAVE_UP, 'gave up on the reply'],
   [/^missing_thought_signature$/i, 'gave no answer, because the history lacks a thought signature'],
 ];
 

@@ -7,6 +7,7 @@ import type { Report } from '../../check';
 import type { Emit } from '../../events';
 import type { Rule, Sign } from '../../rule';
 import { answerOf, atFrame, isSecondHand, isStream, requestOf, shared } from '../../support/answer';
+import { clientHas } from '../../support/clients';
 import { isPassed } from './payloads';
 import { allEvents, type RecordedEvent, tellingEvents } from './recorded-events';
 
@@ -94,7 +95,8 @@ class Trial {
     const byFrame = new Map<number, Report>();
     for (const [sign, { frame, about, count }] of this.over(allEvents).sightings) {
       if (!wanted.includes(sign)) continue;
-      const [own, words] = sign;
+      const [usual, words, habit] = sign;
+      const own = habit && clientHas(this.subject, habit) ? 'warning' : usual;
       const message = count > 1 ? words(about).replace(/\.$/, ` (and ${count - 1} more like it).`) : words(about);
       const earlier = byFrame.get(frame);
       byFrame.set(frame, {
