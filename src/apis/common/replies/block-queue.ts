@@ -39,6 +39,7 @@ export class BlockQueue {
       const progress = this.progressOf(block);
       progress.pending += text;
       if (block.kind === 'tool_call') progress.nesting.read(text);
+      else progress.hasWords ||= text.trim() !== '';
       if (progress.done && text.trim()) this.resumed.add(block);
       else if (progress.done && block.kind === 'text') this.spaced = progress;
     };
@@ -94,7 +95,8 @@ export class BlockQueue {
   private hasBegun(block: Block): boolean {
     if (block.kind !== 'text' && block.kind !== 'reasoning') return true;
     const progress = this.progressOf(block);
-    progress.hasWords ||= block.text.trim() !== '';
+    const isRestated = progress.said.length + progress.pending.length !== block.text.length;
+    progress.hasWords ||= isRestated && block.text.trim() !== '';
     return progress.hasWords;
   }
 

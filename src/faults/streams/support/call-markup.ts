@@ -148,7 +148,7 @@ export function markupStart(text: string): number {
 
 /** Whether an answer begins as a call without markup does: with JSON, or with a tool's name and a bracket. */
 export function mayBeBareCall(text: string, schemas: Schemas): boolean {
-  const [, name = '', next] = /^\s*\[?\s*(?:call:)?([\w.-]*)(.?)/s.exec(text) ?? [];
+  const [, name = '', next] = /^\s*(?:\[\s*)?(?:call:)?([\w.-]*)(.?)/s.exec(text) ?? [];
   if (next) return name ? schemas.has(name) && /[{(]/.test(next) : next === '{';
   return ['call', ...schemas.keys()].some((each) => each.startsWith(name));
 }

@@ -1,5 +1,5 @@
 import type { Piece } from '../../../apis/common/replies/mending';
-import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
+import { beginsWith, type Ending, findMarker, LONGEST_WAIT, type Splitter } from './markers';
 
 const HARMONY_OPENERS = ['<|channel|>', '<|start|>', 'to=self<|message|>'];
 const BODY_START = '<|message|>';
@@ -36,6 +36,10 @@ export class HarmonySplitter implements Splitter {
       return true;
     }
     const end = this.pending.indexOf(BODY_START);
+    if (end < 0 && this.pending.length > LONGEST_WAIT) {
+      this.body = 'text';
+      return this.send(pieces, this.pending.length);
+    }
     if (end < 0) return false;
     const header = this.pending.slice(0, end + BODY_START.length);
     this.pending = this.pending.slice(header.length);

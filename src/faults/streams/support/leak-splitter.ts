@@ -1,6 +1,6 @@
 import type { Piece } from '../../../apis/common/replies/mending';
 import { CALL_MARKER, callsIn, mayBeBareCall, type Schemas } from './call-markup';
-import type { Ending, Splitter } from './markers';
+import { type Ending, LONGEST_WAIT, type Splitter } from './markers';
 
 /** An end of the text that may grow into a marker. */
 const MARKER_START = /[<[\]]\S{0,60}(?:(?<=\w) [a-z]{0,4})?$|$/;
@@ -24,7 +24,7 @@ export class LeakSplitter implements Splitter {
     if (this.hasMarker) return [];
     if (!this.sent && mayBeBareCall(this.held, this.schemas)) {
       this.hasMarker = /[{(]/.test(this.held);
-      return [];
+      if (this.hasMarker || this.held.length < LONGEST_WAIT) return [];
     }
     this.hasMarker = CALL_MARKER.test(this.held);
     const text = this.held.slice(0, this.held.search(this.hasMarker ? CALL_MARKER : MARKER_START));

@@ -14,13 +14,13 @@ export interface Splitter {
   readonly isOver: boolean;
 }
 
-/** A model that loops on white space is not waited for, since each fragment would have all of it read again. */
-const MOST_LEADING_SPACE = 1000;
+/** How much undecided text is held. A model may loop on white space, and each fragment has all of it read again. */
+export const LONGEST_WAIT = 1000;
 
 /** Whether text begins with one of the markers, after white space. Undefined while it still may. */
 export function beginsWith(text: string, markers: string[]): boolean | undefined {
   const start = text.trimStart();
-  if (text.length - start.length > MOST_LEADING_SPACE) return false;
+  if (text.length - start.length > LONGEST_WAIT) return false;
   if (markers.some((marker) => start.startsWith(marker))) return true;
   return markers.some((marker) => marker.startsWith(start)) ? undefined : false;
 }

@@ -1,5 +1,5 @@
 import type { Piece } from '../../../apis/common/replies/mending';
-import { beginsWith, type Ending, findMarker, type Splitter } from './markers';
+import { beginsWith, type Ending, findMarker, LONGEST_WAIT, type Splitter } from './markers';
 
 type TagPair = { open: string; close: string };
 
@@ -64,7 +64,8 @@ export class ThinkSplitter implements Splitter {
     if (beginsWith(this.pending, this.openers) === undefined) return false;
     const start = this.pending.trimStart();
     let tag = this.tags.find(({ open }) => start.startsWith(open) && !this.isWanted(open));
-    if (tag && !ending && (start.trimEnd() === tag.open || isSubject(start, tag))) return false;
+    const isAlone = start.length < LONGEST_WAIT && start.trimEnd() === tag?.open;
+    if (tag && !ending && (isAlone || isSubject(start, tag))) return false;
     if (tag && ending !== 'limit' && isSubject(start, tag)) tag = undefined;
     if (ending && ending !== 'limit') this.startInside &&= this.tags.some(({ close }) => start.includes(close));
     if (tag) this.pending = start.slice(tag.open.length);
