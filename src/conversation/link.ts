@@ -72,15 +72,19 @@ function editedSince(request: Newcomer, run: Run, exact: Thread[], past: Past): 
     (thread) =>
       exact.some(({ conversation }) => conversation === thread.conversation) ||
       (keysMatch(request, thread) && thread.setup === request.setup) ||
-      endAlike(before, past.messagesOf(thread)),
+      (!keysDiffer(request, thread) && endAlike(before, past.messagesOf(thread), isSameAgent(request, thread))),
   );
 }
 
-/** Whether two histories end in the same step, give or take text that a client adds for one turn only. */
-function endAlike(ours: readonly Message[], theirs: readonly Message[]): boolean {
+/**
+ * Whether two histories end in the same step, give or take text that a client adds for one turn only. Strangers say
+ * "yes" and "go on" too, so the words since the last reply count only within one agent.
+ */
+function endAlike(ours: readonly Message[], theirs: readonly Message[], trustsWords: boolean): boolean {
   const [[ourReply, ourText], [theirReply, theirText]] = [lastStep(ours), lastStep(theirs)];
   if (ourReply !== null && ourReply === theirReply) return true;
-  return ourText !== '' && theirText !== '' && (ourText.includes(theirText) || theirText.includes(ourText));
+  if (!trustsWords || !ourText || !theirText) return false;
+  return ourText.includes(theirText) || theirText.includes(ourText);
 }
 
 function lastStep(messages: readonly Message[]): [reply: string | null, since: string] {
@@ -98,7 +102,7 @@ function bestOf(candidates: Thread[], request: Newcomer, run: Run, past: Past): 
     const unclaimed = past.childrenOf(thread.exchange).length === 0;
     const sameSetup = thread.setup === request.setup;
     // A client may send back something other than the reply. Then the history alone must be convincing.
-    if (like === 0 && (keysDiffer(request, thread) || !(keysMatch(request, thread) || sameSetup))) continue;
+    if (like === 0 && !isSameAgent(request, thread)) continue;
     const rank = [
       like > 0,
       keysMatch(request, thread),
@@ -183,5 +187,8 @@ const keysMatch = (request: Newcomer, thread: Thread): boolean =>
 
 const keysDiffer = (request: Newcomer, thread: Thread): boolean =>
   request.sessionKey !== null && thread.sessionKey !== null && request.sessionKey !== thread.sessionKey;
+
+const isSameAgent = (request: Newcomer, thread: Thread): boolean =>
+  keysMatch(request, thread) || (thread.setup === request.setup && !keysDiffer(request, thread));
 
 const basisOf = (request: Newcomer, thread: Thread): Basis => (keysMatch(request, thread) ? 'session' : 'history');

@@ -89,7 +89,9 @@ export class Passage {
       if (translated && 'answer' in translated) return translated;
       this.translateReply = translated?.reply;
       const first = translated?.request ?? inOwnApi(reading, this.parse, log);
-      const outgoing = this.withRules({ ...first, ...this.addressed(first, reading) }, plan.active, recall);
+      // Replies are numbered by the client's turns. Translation has put them back, and may have joined turns.
+      const left = translated ? { ...recall, replies: [] } : recall;
+      const outgoing = this.withRules({ ...first, ...this.addressed(first, reading) }, plan.active, left);
       if (this.changes.length === 0) return null;
       return isSigned(this.head) ? this.leaveSigned(reading) : outgoing;
     } catch (error) {

@@ -489,3 +489,23 @@ it('lists the second call as lost where a client of the older `functions` has a 
   expect(blocks.map(({ name }) => name)).toEqual(['ls']);
   expect(sent.passage.losses).toContainEqual(expect.objectContaining({ place: 'block 1', material: true }));
 });
+
+it('gives each turn its own reasoning when translation has dropped an empty turn before it', () => {
+  const turn = (id) => [
+    { role: 'assistant', content: [{ type: 'tool_use', id, name: 'read', input: {} }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: 'ok' }] },
+  ];
+  const messages = [user, { role: 'assistant', content: [] }, user, ...turn('one'), ...turn('two')];
+  const replies = ['one', 'two'].map((id, at) => {
+    const served = streamOf('chat', [thought(`For ${id}.`), called('read', '{}', { callId: id })]);
+    const { blocks } = decoded('chat', served).reply.choices[0];
+    return { turn: at + 1, exchange: at + 2, api: 'chat', upstream: HOST, blocks };
+  });
+  const { out } = bridge('anthropic', 'chat', {
+    body: { ...ASK.anthropic, messages },
+    recall: { ...NO_RECALL, replies },
+    plan: { active: activate([{ rule: 'restore-reasoning' }]) },
+  });
+  const calls = JSON.parse(out.body).messages.filter(({ tool_calls }) => tool_calls);
+  expect(calls.map(({ reasoning_content }) => reasoning_content)).toEqual(['For one.', 'For two.']);
+});

@@ -90,6 +90,19 @@ describe.each(APIS)('threading in %s', (api) => {
     expect(bench.links()).toEqual(['1 first', '1 next 1', '1 next 2']);
   });
 
+  it.each([
+    ['another system prompt', { system: 'You edit poems.' }],
+    ['another session key', { system: 'You are a DBA.', key: 'b' }],
+  ])('takes no reasoning from a stranger with %s, who got the same reply to the same word', (_, sending) => {
+    const bench = new Bench(api);
+    const theirs = { system: 'You are a DBA.', key: 'a' };
+    bench.send(['Clean up', [{ text: 'Drop it?' }], 'yes'], [think('private'), read('a')], theirs);
+    const history = ['Fix my poem', [{ text: 'Rhyme it?' }], 'yes', [read('a')], ok];
+    expect(bench.thoughts(history, sending)).toEqual([]);
+    bench.send(history, undefined, sending);
+    expect(bench.links()).toEqual(['1 first', '2 first']);
+  });
+
   it('links a client that never sends back the reply it was given, and recalls nothing for it', () => {
     const bench = new Bench(api);
     const history = ['One', [{ text: 'Its own words' }], 'Two', [{ text: 'More of them' }], 'Three'];
