@@ -44,6 +44,7 @@ it.each([
   ['reasoning.effort', '$.effort', { reasoning: { effort: 1 } }, { reasoning: {}, effort: 1 }],
   ['reasoning.effort', '$.reasoning', { reasoning: { effort: 1 } }, { reasoning: 1 }],
   ['list[*].a', 'b.c', { list: [{ a: 1 }, {}] }, { list: [{ b: { c: 1 } }, {}] }],
+  ['effort', 'level', { effort: null, level: 7 }, { level: 7 }],
   ['effort', '["a.b"]', { effort: 1 }, { 'a.b': 1 }],
 ])('renames %s to %j', (at, value, request, expected) => {
   expect(JSON.parse(sent(form({ at, action: 'rename', value }), request))).toEqual(expected);

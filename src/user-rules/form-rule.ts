@@ -66,6 +66,7 @@ function moving(form: FormRule): (body: Json, path: JsonPath) => Edit[] {
     const target = [...owner, ...steps];
     const isInside = (inner: JsonPath, outer: JsonPath): boolean => outer.every((step, at) => inner[at] === step);
     if (isInside(target, path)) return [set(path, nested(target.slice(path.length), copy(path)))];
+    if (valueAt(body, path) === null && valueAt(body, target) !== undefined) return [remove(path)];
     if (steps.length === 1 && owner.length === path.length - 1) return [rename(path, String(steps[0]))];
     return [remove(path), setThrough(body, target, copy(path))];
   };
