@@ -21,6 +21,8 @@ export interface EngineOptions extends RunChoices {
   upstream?: string;
   /** The engine was started for a `midstream run`. */
   ofOneRun?: boolean;
+  /** The profiles are for the upstream alone, and not for every server. */
+  profilesOfUpstream?: boolean;
   ruleSet?: RuleSet;
   intercept?: string[];
   upstreamCa?: string;

@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
+import { closedPort, privateCertificate, startServer } from '../../src/proxy/testing/servers';
 import { BIN, commandsIn, midstream, scratch } from '../support/midstream';
 import { modelServer } from '../support/model-server';
 
@@ -74,4 +77,22 @@ it.skipIf(process.platform === 'win32')('names the rules found so far after Ctrl
   expect(stdout).toMatch(/this server needs:\n {2}rename-max-tokens.*\n {2}drop-request-fields/);
   expect(stderr).toContain('It was stopped after 2 shapes');
   expect(code).toBe(1);
+});
+
+it("reaches a server as the proxy does: with the saved CA and the address's password, and directly on this machine", async () => {
+  const [certificate, folder] = [await privateCertificate(), scratch()];
+  const server = await startServer((response) => response.writeHead(400).end('{}'), certificate);
+  writeFileSync(join(folder, 'settings.json'), JSON.stringify({ upstreamCa: certificate.caPath }));
+  const url = server.url.replace('//', '//me:made-up-word@');
+  const env = { PATH: process.env.PATH, HTTPS_PROXY: (await closedPort()).url };
+  const { stdout, stderr } = await midstream(['probe', url, '--model', 'm', '--agent', 'pi', '--data-dir', folder], {
+    env,
+  });
+  expect(server.seen[0].headers.authorization).toBe(`Basic ${btoa('me:made-up-word')}`);
+  expect(stdout + stderr).not.toContain('made-up-word');
+});
+
+it("refuses the app's own --model before its name", async () => {
+  const { code, stderr } = await midstream(['--model', 'm', 'probe', (await closedPort()).url]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Put --model after `probe`')]);
 });

@@ -48,3 +48,9 @@ it('exits 125 when the server is not there or not ready', async () => {
   server.close();
   expect(await engine.run('resend', '1', '--upstream', server.url)).toMatchObject({ code: 125 });
 });
+
+it('leaves the store alone when a file goes to a bare port', async () => {
+  const before = await engine.json('sessions');
+  const { code } = await engine.run('resend', fixture, '--upstream', new URL((await other(sound)).url).port);
+  expect([code, await engine.json('sessions')]).toEqual([0, before]);
+});

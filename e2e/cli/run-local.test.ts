@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { closedPort } from '../../src/proxy/testing/servers';
-import { midstream, scratch } from '../support/midstream';
+import { closedPort, privateCertificate, startServer } from '../../src/proxy/testing/servers';
+import { BIN, midstream, scratch } from '../support/midstream';
 import { modelServer } from '../support/model-server';
 
 const PRINT = 'console.log(process.env.OPENAI_BASE_URL, process.env.OPENAI_API_KEY, process.env.ANTHROPIC_AUTH_TOKEN)';
@@ -44,6 +44,30 @@ describe('run --local', () => {
     const { url } = await vllm('qwen');
     const { stderr } = await run(url, [], `${scratch()}/claude`);
     expect(stderr).toMatch(/context is 4096 tokens.*Claude Code.*will not fit.*--max-model-len/);
+  });
+
+  it('trusts the CA that it is given, and otherwise names the certificate as the cause', async () => {
+    const certificate = await privateCertificate();
+    const { url } = await startServer((response) => response.end('{"data":[{"id":"qwen"}]}'), certificate);
+    expect((await run(url, [], 'node')).stderr).toMatch(/No reply came from .*certificate/);
+    expect((await run(url, ['--upstream-ca', certificate.caPath], 'node', '-e', '')).stderr).toContain('using qwen');
+  });
+
+  it('refuses an address with a password, which the agent would be given', async () => {
+    const { url } = await vllm('qwen');
+    const { code, stderr } = await run(url.replace('//', '//me:made-up-word@'), [], 'node');
+    expect([code, stderr]).toEqual([2, expect.stringContaining('no password')]);
+  });
+
+  it("gives the server's profile to no other server, which a run that joins may reach", async () => {
+    const [{ url }, dataDir] = [await vllm('qwen'), scratch()];
+    const rulesFor = async (server) => {
+      const show = [process.execPath, BIN, 'server', server, '--json', '--data-dir', dataDir];
+      const flags = ['--local', '--data-dir', dataDir, '--port', '0', '--upstream', url];
+      return JSON.parse((await midstream(['run', ...flags, '--', ...show])).stdout).rules;
+    };
+    expect(await rulesFor(url)).not.toEqual([]);
+    expect(await rulesFor('api.example.com')).toEqual([]);
   });
 
   it('says how to start a server when none answers', async () => {

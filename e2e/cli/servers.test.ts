@@ -113,3 +113,65 @@ it("keeps the user's patterns beside a bad value, and exports nothing when they 
   });
   expect(readFileSync(file, 'utf8')).toBe(exported);
 });
+
+it('remembers what a command sets, though an option had the same value, and no other option', async () => {
+  const flags = ['--upstream-api', 'chat', '--model', 'qwen', '--rule', 'split-think-tags', '--rule', 'drop-images'];
+  engine = await serve({ upstream: server.url, flags });
+  await engine.json('server', 'set', host, '--model', 'qwen');
+  await engine.json('rules', 'enable', 'split-think-tags', '--upstream', 'everywhere');
+  await engine.stop();
+  const [{ now, rules }] = await engine.json('server', host);
+  expect(now).toMatchObject({ api: null, models: [{ from: '*', to: 'qwen' }] });
+  expect(rules.map(({ rule }) => rule)).toEqual(['split-think-tags']);
+});
+
+it("keeps a route's key from the host that an edit of the file points it at", async () => {
+  const [cli, other] = [commandsIn(), await modelServer(() => chatStream({ content: 'Hi' }))];
+  saveSettings(cli, { routes: [{ name: 'main', url: server.url }] });
+  await cli.json('server', 'set', '@main', '--key-variable', 'VENDOR_KEY');
+  const keyAt = async ({ received }) => {
+    engine = await serve({ dataDir: cli.dataDir, env: { ...process.env, VENDOR_KEY: 'made-up-vendor-key' } });
+    await post(`${engine.proxy}/@main/v1/chat/completions`, REQUEST);
+    await engine.stop();
+    return received[0].headers.authorization;
+  };
+  expect(await keyAt(server)).toBe('Bearer made-up-vendor-key');
+  const saved = JSON.parse(readFileSync(join(cli.dataDir, 'settings.json'), 'utf8'));
+  saveSettings(cli, { ...saved, routes: [{ name: 'main', url: other.url }] });
+  expect(await keyAt(other)).toBeUndefined();
+});
+
+it('asks the server for its models in a `fix` after the engine has stopped', async () => {
+  const refusing = await modelServer((_, { method }) =>
+    method === 'GET'
+      ? { json: { data: [{ id: 'asked:30b' }] } }
+      : { status: 404, json: { error: { message: 'model "asked" not found, try pulling it first' } } },
+  );
+  engine = await serve({ upstream: refusing.url });
+  await ask();
+  await engine.stop();
+  expect((await engine.run('fix', '1')).stdout).toContain('send asked to asked:30b');
+});
+
+it('says what one call in the middle of a run has lost', async () => {
+  const script = `(async () => { for (let at = 0; at < 23; at++) {
+    const content = at === 11 ? [{ type: 'image_url', image_url: { url: 'data:image/png;base64,iVBORw0KGgo=' } }] : 'Hi';
+    const body = JSON.stringify({ model: 'm', stream: true, messages: [{ role: 'user', content }] });
+    await (await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body })).text();
+  } })()`;
+  const flags = [
+    '--data-dir',
+    scratch(),
+    '--port',
+    '0',
+    '--upstream',
+    server.url,
+    '--model',
+    'q',
+    '--rule',
+    'drop-images',
+  ];
+  const env = { PATH: process.env.PATH };
+  const { stderr } = await midstream(['run', ...flags, '--', process.execPath, '-e', script], { env });
+  expect(stderr).toContain('lost: An image');
+});

@@ -6,6 +6,7 @@ import type { Redaction, Settings } from '../model/settings';
 import type { KnownCredentials } from '../redaction/known';
 import type { CaptureService, Session } from '../service/captures';
 import type { Patch } from '../service/live';
+import type { Overrides } from './settings/layers';
 
 /** What each part of the service is built on. */
 export interface ServiceContext {
@@ -28,6 +29,7 @@ export interface ServiceContext {
   /** Changes are made in turn. Gives a ticket for `undoSettings`, or null if nothing changed. */
   changeSettings(
     patchOf: (settings: Settings) => Partial<Settings> | Promise<Partial<Settings>>,
+    named?: Overrides,
   ): Promise<string | null>;
   undoSettings(ticket: string): Promise<void>;
   /** Throws a UserError if the user's patterns cannot be read. */

@@ -38,7 +38,7 @@ export function createContext(core: Core, captures: CaptureService): ServiceCont
     runs: new Map(),
     ruleFailures: () => intake.ruleFailures,
     settings: () => core.settings.current,
-    changeSettings: (patchOf) => core.settings.change(patchOf),
+    changeSettings: (patchOf, named) => core.settings.change(patchOf, named),
     undoSettings: (ticket) => core.settings.undo(ticket),
     redaction: () => core.settings.redaction(),
     credentials: core.masker.known,

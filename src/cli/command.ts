@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { completeUrl } from '../model/base-url';
-import { UserError } from '../model/errors';
+import { UsageError, UserError } from '../model/errors';
 import { isObject, type JsonObject, parseJson } from '../model/json';
 import { unknownName } from '../model/suggest';
 import type { Service } from '../service/service';
@@ -29,8 +29,11 @@ export function subcommand(parent: Command, usage: string, description: string, 
   if (examples.length) command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
   return command.hook('preAction', (_, action) => {
     for (const [key, value] of Object.entries(parent.opts())) {
-      const alsoHere = action.options.some((option) => option.attributeName() === key);
-      if (alsoHere && action.getOptionValue(key) === undefined) action.setOptionValue(key, value);
+      const own = action.options.find((option) => option.attributeName() === key);
+      if (!own || action.getOptionValue(key) !== undefined) continue;
+      if (Array.isArray(value) && !own.parseArg && !own.variadic)
+        throw new UsageError(`Put ${own.long} after \`${action.name()}\`. Before it, that is another option.`);
+      action.setOptionValue(key, value);
     }
   });
 }
@@ -55,12 +58,12 @@ export async function withService<T>(
 }
 
 /** The same for work that sends requests. They go out through the proxy, so one is started for the while if none runs. */
-export async function withEngine(options: CommonOptions, work: (service: Service) => Promise<void>): Promise<void> {
+export async function withEngine<T>(options: CommonOptions, work: (service: Service) => Promise<T>): Promise<T> {
   const dataDir = await dataDirOf(options);
   const [{ findEngine }, { startEngine }] = await Promise.all([import('../connect'), import('../engine')]);
   if (await findEngine(dataDir)) return withService(options, work);
   const engine = await startEngine({ dataDir, port: 0, uiPort: 0 });
-  await work(engine.service).finally(() => engine.stop());
+  return work(engine.service).finally(() => engine.stop());
 }
 
 export const wholeNumber =

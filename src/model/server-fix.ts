@@ -1,5 +1,5 @@
 // Three steps of a fix change a server's setting. They have the form of any other step, so `Finding.fix` is one list.
-import type { RuleChoice } from './finding';
+import type { Finding, RuleChoice } from './finding';
 import type { ModelMapping, PathCorrection, ServerApi } from './server';
 
 export type ServerFix =
@@ -29,3 +29,7 @@ export function describeServerFix({ rule, options }: ServerFix): string {
   if (!options.to) return `take ${options.from} off the path`;
   return options.from ? `change the path ${options.from} to ${options.to}` : `put ${options.to} before the path`;
 }
+
+/** Whether a fix for these findings waits for the server's list of models. */
+export const lacksModels = (findings: Finding[]): boolean =>
+  findings.some(({ id, fix }) => id === 'unknown-model' && !fix);

@@ -18,7 +18,9 @@ const AUTO: Record<AutoMode, string> = {
   lossy: 'refusals are repaired, with loss if need be,',
 };
 
-const PHRASES: Record<keyof ServerChoices, (choices: ServerChoices) => string> = {
+type Choice = Exclude<keyof ServerChoices, 'keyHost'>;
+
+const PHRASES: Record<Choice, (choices: ServerChoices) => string> = {
   api({ api }) {
     if (!api) return 'the API is no longer set';
     return api === 'client' ? 'nothing is translated' : `requests are translated to ${api}`;
@@ -36,7 +38,7 @@ const PHRASES: Record<keyof ServerChoices, (choices: ServerChoices) => string> =
 
 /** What the fields that a patch names have become. "For …" completes it. */
 export function describeChoices(patch: ChoicesPatch, now: ServerChoices): string {
-  const changed = (Object.keys(PHRASES) as (keyof ServerChoices)[]).filter((key) => patch[key] !== undefined);
+  const changed = (Object.keys(PHRASES) as Choice[]).filter((key) => patch[key] !== undefined);
   const sentence = changed.map((key) => PHRASES[key](now)).join('; ') || 'nothing changed';
   return changed[0] === 'modelApis' && now.modelApis
     ? sentence

@@ -34,6 +34,8 @@ export interface ServerChoices {
   auto?: AutoMode;
   /** The environment variable that holds the server's key. */
   keyVariable?: string;
+  /** For a route: the key goes to no other host than this. */
+  keyHost?: string;
   basePath?: PathCorrection;
 }
 

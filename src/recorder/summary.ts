@@ -115,5 +115,6 @@ export function summarize(
     error: serverError ?? failureOf(capture) ?? summary.error,
     ...(stalls.length > 0 && { stalls }),
     ...(capture.otherAttempts.length > 0 && { attemptCount: attemptsOf(capture).length }),
+    ...(capture.losses.length > 0 && { lossCount: capture.losses.length }),
   };
 }

@@ -143,7 +143,9 @@ export function inForce(
   const api = speaking && apiOf(speaking);
   const auto = layers.findLast((layer) => layer.auto);
   // A key belongs to one server, so it is never taken from "everywhere".
-  const key = layers.findLast(({ keyVariable, why }) => keyVariable && why.upstream !== null);
+  const key = layers.findLast(
+    ({ keyVariable, keyHost, why }) => keyVariable && why.upstream !== null && (!keyHost || sameServer(keyHost, host)),
+  );
   const named = layers.flatMap((layer) => layer.profiles ?? []);
   const hasLocalModels = profiles.some(({ id, localModels }) => localModels && named.includes(id));
   const correcting = layers.filter(({ basePath }) => basePath).reverse();

@@ -41,6 +41,7 @@ export const serverSettingSchema = z.strictObject({
     .transform((variable) => variable.replace(/^\$\{?|\}$/g, ''))
     .pipe(z.string().regex(/^[A-Z_][A-Z\d_]*$/, 'Give the name of a variable, such as OPENAI_API_KEY, and not the key'))
     .optional(),
+  keyHost: server.optional(),
   basePath: basePath.optional(),
 }) satisfies z.ZodType<ServerSetting>;
 

@@ -46,6 +46,8 @@ export interface ExchangeSummary {
   stalls?: Stall[];
   /** How often the request was sent, where that is more than once. */
   attemptCount?: number;
+  /** How many things translation and lossy rules lost, where any did. */
+  lossCount?: number;
 }
 
 /** A pause in a stream. `frame` is the event that ended it, or the last one if none did. */

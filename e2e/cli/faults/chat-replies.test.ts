@@ -206,6 +206,7 @@ replyFaults(connect, {
     reply: said('A tab.').replace(DONE, sse({ choices: [], usage: USAGE }) + DONE),
     also: (reply) =>
       expect(eventsOf(reply.text).at(-1)).toEqual({
+        ...eventsOf(reply.text)[0],
         choices: [{ index: 0, delta: {}, finish_reason: null }],
         usage: USAGE,
       }),

@@ -36,11 +36,7 @@ requestFaults(connect, {
       refusal.plain('messages[2].role: unknown variant `system`, expected `user` or `assistant` at line 1 column 212'),
     ],
     becomes: {
-      messages: [
-        ASK,
-        assistant([anthropic.call('a')]),
-        user([anthropic.result('a'), text(expect.stringContaining('Plan mode.'))]),
-      ],
+      messages: [ASK, assistant([anthropic.call('a')]), user([anthropic.result('a')]), user(holding('Plan mode.'))],
     },
   },
   'pydantic refuses a trailing system message': {

@@ -16,7 +16,7 @@ import type { ServiceContext } from '../context';
 import { redactorFor } from '../fixtures/redacted';
 import { shareable } from '../servers/server-file';
 import { createCatalogue } from './catalogue';
-import { planFix, profileToggled, scopeOf, toggled, withRuleSet } from './toggles';
+import { importedFrom, planFix, profileToggled, scopeOf, toggled, withRuleSet } from './toggles';
 import { type Recaller, WhatIf } from './what-if';
 
 export function createRuleService(context: ServiceContext, recall: Recaller): RuleService {
@@ -39,8 +39,9 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     listRules: async () => catalogue(await ruleBook()),
 
     async setRule(toggle) {
-      const undo = await context.changeSettings(async (settings) =>
-        toggled(settings, toggle, (await loadRules(settings)).rules),
+      const undo = await context.changeSettings(
+        async (settings) => toggled(settings, toggle, (await loadRules(settings)).rules),
+        { rules: [{ rule: toggle.rule, upstream: scopeOf(toggle.upstream, context.settings()) }] },
       );
       const options = Object.keys(toggle.options ?? {}).length ? `, with ${JSON.stringify(toggle.options)}` : '';
       return {
@@ -50,7 +51,9 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     },
 
     async setProfile(toggle) {
-      const undo = await context.changeSettings((settings) => profileToggled(settings, toggle));
+      const undo = await context.changeSettings((settings) => profileToggled(settings, toggle), {
+        profiles: [{ profile: toggle.profile, upstream: scopeOf(toggle.upstream, context.settings()) }],
+      });
       const { title } = findProfile(toggle.profile);
       return { undo, said: `The ${title} profile is ${toggle.enabled ? 'on' : 'off'} ${where(toggle.upstream)}` };
     },
@@ -113,7 +116,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
 
     async importRuleSet({ text }) {
       const set = parseRuleSet(text);
-      const undo = await context.changeSettings((settings) => withRuleSet(settings, set));
+      const undo = await context.changeSettings((settings) => withRuleSet(settings, set), importedFrom(set));
       return { undo, said: 'Imported the rule set', rules: countRules(set) };
     },
   };

@@ -15,10 +15,10 @@ import type { FixResult, ProfileToggle, RuleToggle } from '../../service/rules';
 import { loadRules } from '../../user-rules';
 import type { RuleSet } from '../../user-rules/rule-set';
 
-/** People write a URL, `@route` or `host:443`. A setting holds the route's name, or the host as a URL has it. */
+/** People write a URL, `@route`, `host:443` or `everywhere`. A setting holds the route's name, or the host as a URL has it. */
 export function scopeOf(typed: string | null | undefined, { routes }: Pick<Settings, 'routes'>): string | null {
   const text = typed?.trim();
-  if (!text) return null;
+  if (!text || text === 'everywhere') return null;
   const name = text.replace(/^\/?@/, '');
   if (name !== text || routes.some((route) => route.name === name) || /^[a-z][\w-]*$/i.test(name)) return name;
   const host = upstreamOf(completeUrl(text) ?? '');
@@ -46,6 +46,12 @@ export function profileToggled(settings: Settings, { profile, enabled, upstream 
   return next;
 }
 
+/** What an import takes. A file from someone else must not choose which of this user's secrets is sent to a server. */
+export const importedFrom = ({ ruleModules: _, ...set }: RuleSet): Omit<RuleSet, 'ruleModules'> => ({
+  ...set,
+  servers: set.servers.map(({ keyVariable: _, keyHost: __, ...server }) => server),
+});
+
 /** Adds a set's layers to the settings. Where both speak of one thing, the set counts. */
 export async function withRuleSet(settings: Settings, set: RuleSet): Promise<Settings> {
   const kept = settings.formRules.filter(({ id }) => !set.formRules.some((form) => form.id === id));
@@ -56,8 +62,7 @@ export async function withRuleSet(settings: Settings, set: RuleSet): Promise<Set
     throw new UserError(
       `The set uses ${missing.rule} from a module, and importing runs no code. Add ${set.ruleModules.join(', ')} first.`,
     );
-  // A file from someone else must not choose which of this user's secrets is sent to a server.
-  for (const { upstream, keyVariable: _, ...choices } of set.servers) next = withChoices(next, upstream, choices);
+  for (const { upstream, ...choices } of importedFrom(set).servers) next = withChoices(next, upstream, choices);
   for (const { profile, upstream } of set.profiles) next = withProfile(next, findProfile(profile).id, upstream, true);
   for (const { rule, options } of [...set.rules, ...set.learned.flatMap((learned) => learned.rules)])
     parseOptions(findRule(rule, rules), options);

@@ -1,9 +1,16 @@
 import { findRule } from '../../faults/rules';
 import { parseBaseUrl } from '../../model/base-url';
 import { UserError } from '../../model/errors';
-import { type RunChoices, sameServer } from '../../model/server';
+import { type ChoicesPatch, type Destination, type RunChoices, sameServer } from '../../model/server';
 import { describeChoices, describeLesson, describeSteps } from '../../model/server-words';
-import { destinationNamed, forWhom, type Settings, serverName, upstreamOf } from '../../model/settings';
+import {
+  DEFAULT_SETTINGS,
+  destinationNamed,
+  forWhom,
+  type Settings,
+  serverName,
+  upstreamOf,
+} from '../../model/settings';
 import { ownChoices, scopesOf, switched, withChoices, withoutRule, withProfile } from '../../servers/edits';
 import { fixHolds } from '../../servers/fix-holds';
 import { inForce } from '../../servers/layers';
@@ -13,7 +20,7 @@ import { loadRules } from '../../user-rules';
 import { formatRuleSet, parseRuleSet } from '../../user-rules/rule-set';
 import type { ServiceContext } from '../context';
 import { redactorFor } from '../fixtures/redacted';
-import { planFix, scopeOf, withRuleSet } from '../rules/toggles';
+import { importedFrom, planFix, scopeOf, withRuleSet } from '../rules/toggles';
 import { forServer, serverFile, serverIn, shareable } from './server-file';
 import { viewServer } from './view';
 
@@ -26,6 +33,10 @@ function knownScope(typed: string | null, settings: Settings): string | null {
   if (typed?.startsWith('@') && !isRoute) throw new UserError(`There is no route ${typed}.`);
   return scope;
 }
+
+/** A route may be pointed elsewhere by an edit of the file, so its key is saved with the host that it is for. */
+const boundToHost = (choices: ChoicesPatch, { host, route }: Destination): ChoicesPatch =>
+  choices.keyVariable === undefined ? choices : { ...choices, keyHost: route && choices.keyVariable && host };
 
 export function createServerService(context: ServiceContext): ServerService {
   const scoped = (typed: string | null): string | null => knownScope(typed, context.settings());
@@ -55,19 +66,23 @@ export function createServerService(context: ServiceContext): ServerService {
       const upstream = scoped(typed);
       if (upstream === null && choices.keyVariable)
         throw new UserError('A key belongs to one server. Choose that server first.');
-      const undo = await context.changeSettings((settings) => withChoices(settings, upstream, choices));
+      const undo = await context.changeSettings(
+        (settings) => withChoices(settings, upstream, boundToHost(choices, destinationNamed(upstream, settings))),
+        { servers: withChoices(DEFAULT_SETTINGS, upstream, choices).servers },
+      );
       return { undo, said: `${describeChoices(choices, ownChoices(context.settings(), upstream))} ${where(upstream)}` };
     },
 
     async setUpServer({ url, profile, model }) {
       const { title } = findProfile(profile);
       const upstream = upstreamOf(parseBaseUrl(url, 'The server').href);
-      const undo = await context.changeSettings((settings) => {
+      const setUp = (settings: Settings): Settings => {
         const named = ownChoices(settings, upstream).models?.filter(({ from }) => from !== '*') ?? [];
         const models = [...named, { from: '*', to: model }];
         const chosen = withChoices(settings, upstream, { models, auto: 'lossy' });
         return { ...withProfile(chosen, profile, upstream, true), upstream: url };
-      });
+      };
+      const undo = await context.changeSettings(setUp, setUp(DEFAULT_SETTINGS));
       return { undo, said: `${title} at ${upstream} is the upstream, with its profile, \`${model}\` and self-repair` };
     },
 
@@ -142,7 +157,7 @@ export function createServerService(context: ServiceContext): ServerService {
       const file = parseRuleSet(text);
       const upstream = scoped(typed ?? null) ?? serverIn(file);
       const set = forServer(file, upstream);
-      const undo = await context.changeSettings((settings) => withRuleSet(settings, set));
+      const undo = await context.changeSettings((settings) => withRuleSet(settings, set), importedFrom(set));
       const key = set.servers.find(({ keyVariable }) => keyVariable)?.keyVariable;
       const aside = key ? `. It names the key variable ${key}, which only you can set` : '';
       return { undo, said: `Imported the server file ${where(upstream)}${aside}` };

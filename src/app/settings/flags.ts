@@ -27,11 +27,12 @@ export function overridesOf(options: EngineOptions): Overrides {
   const given = Object.entries({ api, models, auto: ofOneRun ? auto : undefined }).filter(([, value]) => value);
   // Other runs may join this engine, so one run's choices reach no further than its own upstream.
   const forUpstream = given.length > 0 && (upstream || !ofOneRun) ? Object.fromEntries(given) : undefined;
+  const profiled = options.profilesOfUpstream && upstream ? upstreamOf(upstream) : null;
   return {
     ...ruleSet,
     servers: [...(ruleSet?.servers ?? []), ...(auto && !ofOneRun ? [{ upstream: null, auto }] : [])],
     forUpstream,
-    profiles: [...(ruleSet?.profiles ?? []), ...profiles.map((profile) => ({ profile, upstream: null }))],
+    profiles: [...(ruleSet?.profiles ?? []), ...profiles.map((profile) => ({ profile, upstream: profiled }))],
     rules: [...distinct.values()],
     intercept,
     upstream: whole(upstream, 'The upstream'),

@@ -43,6 +43,13 @@ test('a saved rule that an option hides comes back afterwards', async () => {
   expect(remembered().rules).toEqual([on('a', { to: 'saved' })]);
 });
 
+test("an option's list adds to the saved one, and an option with no values keeps those saved", async () => {
+  const first = keeper();
+  await first.settings.update({ rules: [on('a', { fields: ['store'] }), on('b', { to: 'saved' })] });
+  const { settings } = keeper(first.dataDir, { rules: [on('a', { fields: ['seed'] }), on('b')] });
+  expect(settings.current.rules).toEqual([on('a', { fields: ['store', 'seed'] }), on('b', { to: 'saved' })]);
+});
+
 test('changes made at once all count, except one that the proxy refuses', async () => {
   const { settings, remembered } = keeper();
   const toggle = (rule) => settings.change(({ rules }) => ({ rules: [...rules, on(rule)] }));

@@ -97,17 +97,20 @@ export class SettingsKeeper {
 
   /**
    * Each change is made from what the one before it left. Resolves once the proxy has it, with a ticket for `undo`, or
-   * with null if nothing changed.
+   * with null if nothing changed. What is `named` is saved even if an option of this process had that value already.
    */
-  change(patchOf: (settings: Settings) => Partial<Settings> | Promise<Partial<Settings>>): Promise<string | null> {
+  change(
+    patchOf: (settings: Settings) => Partial<Settings> | Promise<Partial<Settings>>,
+    named?: Overrides,
+  ): Promise<string | null> {
     return this.#inTurn(async () => {
       await this.#takeEdits();
       const [before, now] = [this.#layers, this.#current];
       const patch = validPatch(unmasked(await patchOf(now), now));
       const given = Object.entries(patch).filter(([, value]) => value !== undefined);
       const wanted = followingRoutes(now, { ...now, ...Object.fromEntries(given) });
-      await this.#commit(keptOffDisk(patched(before, wanted), before.saved));
-      if (isDeepStrictEqual(now, this.#current)) return null;
+      await this.#commit(keptOffDisk(patched(before, wanted, named), before.saved));
+      if (isDeepStrictEqual([now, before.saved], [this.#current, this.#layers.saved])) return null;
       const ticket = randomUUID();
       this.#undos.set(ticket, { before, after: this.#layers });
       const [oldest = ''] = this.#undos.keys();

@@ -1,9 +1,10 @@
 // What is saved, and above it what holds for one process only.
 import { isDeepStrictEqual } from 'node:util';
+import { mergeChoices } from '../../faults/rules';
 import { UserError } from '../../model/errors';
-import type { ServerChoices } from '../../model/server';
-import type { Settings } from '../../model/settings';
-import { ownChoices, withChoices } from '../../servers/edits';
+import type { RuleSetting, ServerChoices } from '../../model/server';
+import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
+import { ownChoices, ownRule, withChoices } from '../../servers/edits';
 
 const LISTS = ['profiles', 'learned', 'rules', 'formRules', 'ruleModules', 'intercept', 'routes'] as const;
 const SINGLES = ['upstream', 'upstreamProxy', 'upstreamCa'] as const;
@@ -44,7 +45,14 @@ const plain = (item?: Item): unknown =>
 
 const same = (a?: Item, b?: Item): boolean => isDeepStrictEqual(plain(a), plain(b));
 
-export function effective({ saved, overrides }: Layers): Settings {
+/** The options of a rule that is on already add to those that it has. */
+function aboveSaved(setting: RuleSetting, saved: Settings): RuleSetting {
+  const own = ownRule(saved, setting.rule, setting.upstream);
+  return own?.options && own.enabled !== false ? { ...setting, ...mergeChoices([own, setting])[0] } : setting;
+}
+
+export function effective({ saved, overrides: given }: Layers): Settings {
+  const overrides = { ...given, rules: given.rules?.map((setting) => aboveSaved(setting, saved)) };
   let settings = { ...saved };
   for (const { upstream, ...choices } of overrides.servers ?? []) settings = withChoices(settings, upstream, choices);
   for (const key of SINGLES) settings[key] = overrides[key] ?? saved[key];
@@ -77,10 +85,11 @@ function untouched(overrides: Overrides, a: Settings, b: Settings): Overrides {
 
 /**
  * The layers that give `wanted`. An override that it leaves as it was stays one, and is not saved. One that it changes
- * or removes stops being an override.
+ * or removes stops being an override, and so does one that is `named`: the user has asked for that very value.
  */
-export function patched(layers: Layers, wanted: Settings): Layers {
-  const overrides = untouched(layers.overrides, effective(layers), wanted);
+export function patched(layers: Layers, wanted: Settings, named: Overrides = {}): Layers {
+  const unchanged = untouched(layers.overrides, effective(layers), wanted);
+  const overrides = untouched(unchanged, DEFAULT_SETTINGS, { ...DEFAULT_SETTINGS, ...named });
   let saved = { ...wanted };
   for (const key of SINGLES) if (overrides[key]) saved[key] = layers.saved[key];
   for (const key of LISTS) {

@@ -17,7 +17,7 @@ export function followingRoutes(before: Settings, after: Settings): Settings {
       settings = movedServer(settings, name, renamed?.name ?? null);
     } else if (upstreamOf(now.url) !== upstreamOf(url)) {
       const learned = settings.learned.filter(({ upstream }) => upstream !== name);
-      settings = withChoices({ ...settings, learned }, name, { keyVariable: null });
+      settings = withChoices({ ...settings, learned }, name, { keyVariable: null, keyHost: null });
     }
   }
   return settings;

@@ -1,7 +1,10 @@
 import { writeRequest } from '../../apis';
-import { asArray, asNumber, asObject, type JsonObject, parseJson } from '../../model/json';
+import { messageOf } from '../../model/errors';
+import { asArray, asNumber, asObject, type JsonObject } from '../../model/json';
 import { emptyPrompt } from '../../model/prompt';
 import type { ServerApi } from '../../model/server';
+import { httpSender, type Reach } from '../../probe/http-sender';
+import { askJson, withKey } from '../../probe/sender';
 import { type Recognised, recogniseServer } from '../../servers/recognise';
 import type { LocalServer } from '../../service/engine';
 
@@ -13,23 +16,24 @@ const LOAD_MS = 180_000;
 
 /** Asks one server about itself. `url` is its root, without `/v1`. */
 export class ServerQuestions {
+  /** Why the latest question that failed did so. */
+  failure: string | undefined;
+
   constructor(
     readonly url: string,
     private readonly key?: string,
+    private readonly reach: Reach = { upstreamProxy: null },
   ) {}
 
   /** A status of 0 means that nothing answered. */
   async ask(path: string, body?: JsonObject, timeout = TIMEOUT_MS): Promise<{ status: number; json: JsonObject }> {
+    const send = withKey(httpSender(this.reach, AbortSignal.timeout(timeout)), this.key);
     try {
-      const response = await fetch(this.url + path, {
-        method: body ? 'POST' : 'GET',
-        headers: { 'content-type': 'application/json', ...(this.key && { authorization: `Bearer ${this.key}` }) },
-        body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(timeout),
-        redirect: 'error',
-      });
-      return { status: response.status, json: asObject(parseJson(await response.text())) };
-    } catch {
+      const answer = await askJson(send, this.url + path, body);
+      if (answer.status >= 300) this.failure = `It answers ${path} with status ${answer.status}.`;
+      return answer;
+    } catch (error) {
+      this.failure = `${messageOf(error)}.`;
       return { status: 0, json: {} };
     }
   }

@@ -2,19 +2,20 @@ import { apiOfUrl } from '../../apis';
 import { readModels } from '../../apis/common/endpoints/models';
 import { urlOnServer } from '../../apis/common/endpoints/side-request';
 import { DIALECTS } from '../../apis/dialects';
-import { unknownModel } from '../../faults/translation/unknown-model';
 import type { Capture } from '../../model/capture';
 import { withoutHeaders } from '../../model/headers';
 import type { ProxyControl } from '../../model/proxy-control';
 import { isServerApi } from '../../model/server';
+import { lacksModels } from '../../model/server-fix';
 import type { CaptureService } from '../../service/captures';
 import { filingOf } from '../../store/exchanges';
+import { findSession } from '../../store/sessions';
 import { parseBytes } from '../../wire/parse';
 import type { Core } from '../core';
 
 const PATIENCE_MS = 2000;
 
-/** The models of the server that a live exchange went to, asked for as its client would, with its credential. */
+/** The models of the server that an exchange went to, asked for as its client would, with its credential if that is known. */
 export async function askForModels(proxy: ProxyControl, key: number | null, capture: Capture): Promise<string[]> {
   const { request, route, baseUrl } = capture;
   const api = apiOfUrl(request.url);
@@ -45,13 +46,12 @@ export function lookingUpModels(core: Core, captures: CaptureService): CaptureSe
     ...captures,
     async getExchange(query) {
       const detail = await captures.getExchange(query);
-      const { id, findings } = detail;
-      const lacksModels = findings.some((finding) => finding.id === unknownModel.id && !finding.fix);
-      // Only traffic that passed through this engine has a key, and never an imported file.
-      const key = lacksModels ? intake.keyOf(id) : null;
-      if (key === null) return detail;
+      const { id, findings, session } = detail;
+      // The host in someone else's recording is not asked.
+      if (!lacksModels(findings) || findSession(db, session)?.kind === 'import') return detail;
       const capture = archive.load(id);
-      if (!(await archive.serverModels.lookUp(capture, () => core.askForModels(key, capture)))) return detail;
+      const ask = (): Promise<string[]> => core.askForModels(intake.keyOf(id), capture);
+      if (!(await archive.serverModels.lookUp(capture, ask))) return detail;
       const summary = archive.derive(filingOf(db, id), capture);
       if (JSON.stringify(summary.findings) !== JSON.stringify(findings)) feed.publish({ type: 'exchange', summary });
       return { ...detail, findings: summary.findings };

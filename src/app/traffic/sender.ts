@@ -21,7 +21,7 @@ export function senderFor(
   way: { wayOut: WayOut; credentialsOf: number | null },
   signal?: AbortSignal,
 ): Sender {
-  if (!orElse(() => context.proxy(), null)) return httpSender(signal);
+  if (!orElse(() => context.proxy(), null)) return httpSender(context.settings(), signal);
   return async ({ body, ...request }) => {
     const reply = await sendRequest(context, { ...way, request, body: body.bytes, rules: [], record: null }, signal);
     if (reply.status === null || reply.failure) throw new UserError(reply.failure ?? 'No reply came.');

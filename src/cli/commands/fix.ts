@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { UserError } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
+import { lacksModels } from '../../model/server-fix';
 import { describeLesson } from '../../model/server-words';
 import type { Service } from '../../service/service';
-import { type CommonOptions, exchangeId, subcommand, withService } from '../command';
+import { type CommonOptions, exchangeId, subcommand, withEngine, withService } from '../command';
 import { note, print, printJson } from '../output';
 import { describeChoice, describeFix } from '../render';
 
@@ -20,6 +21,29 @@ async function findRepair(service: Service, id: number, { lossy, json }: Options
   if (!json) note(`${steps.length ? 'Run the agent again.' : 'The server now takes the request as it is.'} ${see}`);
 }
 
+async function applyFix(service: Service, id: number, { lossy, everywhere, finding, json }: Options): Promise<void> {
+  const { enabled, skipped } = await service.fix({ id, lossy, everywhere, finding });
+  for (const rule of enabled) {
+    if (json) printJson({ id: rule.rule, ...rule, enabled: true });
+    else print(`On${rule.upstream ? ` for ${escapeControls(rule.upstream)}` : ''}: ${describeFix(rule)}`);
+  }
+  if (skipped.length)
+    note(
+      `Left off, since they lose information: ${skipped.map(describeChoice).join(', ')}. The fault may remain until you add --lossy.`,
+    );
+  else if (enabled.length === 0)
+    note(
+      `No finding of exchange ${id} names a rule. \`midstream show ${id}\` has the findings, and --search tries other repairs.`,
+    );
+  else if (!json) note('Run the agent again. `midstream server` shows what is on, and how to undo it.');
+}
+
+async function run(id: number, options: Options): Promise<void> {
+  if (options.search) return withEngine(options, (service) => findRepair(service, id, options));
+  const { findings } = await withService(options, (service) => service.getExchange({ id }));
+  return (lacksModels(findings) ? withEngine : withService)(options, (service) => applyFix(service, id, options));
+}
+
 export function register(program: Command): void {
   subcommand(program, 'fix', "make the changes that an exchange's findings name", [
     'midstream fix 12',
@@ -31,23 +55,5 @@ export function register(program: Command): void {
     .option('--everywhere', "for every server, not only this exchange's")
     .option('--finding <id>', 'only for this finding')
     .option('--search', 'send the request again in other forms until the server takes one, and remember it')
-    .action((id: number, { lossy, everywhere, finding, search, ...options }: Options) =>
-      withService(options, async (service) => {
-        if (search) return findRepair(service, id, { ...options, lossy });
-        const { enabled, skipped } = await service.fix({ id, lossy, everywhere, finding });
-        for (const rule of enabled) {
-          if (options.json) printJson({ id: rule.rule, ...rule, enabled: true });
-          else print(`On${rule.upstream ? ` for ${escapeControls(rule.upstream)}` : ''}: ${describeFix(rule)}`);
-        }
-        if (skipped.length)
-          note(
-            `Left off, since they lose information: ${skipped.map(describeChoice).join(', ')}. The fault may remain until you add --lossy.`,
-          );
-        else if (enabled.length === 0)
-          note(
-            `No finding of exchange ${id} names a rule. \`midstream show ${id}\` has the findings, and --search tries other repairs.`,
-          );
-        else if (!options.json) note('Run the agent again. `midstream server` shows what is on, and how to undo it.');
-      }),
-    );
+    .action(run);
 }

@@ -6,7 +6,7 @@ import { escapeControls } from '../../model/escape-controls';
 import { AGENTS } from '../../probe/agents';
 import type { Level } from '../../probe/grades';
 import { type AgentResult, type ProbeReport, type ShapeResult, VERDICT_TITLES } from '../../service/probe';
-import { type CommonOptions, filePath, httpUrl, subcommand, withService } from '../command';
+import { type CommonOptions, dataDirOf, filePath, httpUrl, subcommand, withService } from '../command';
 import { keyEnvOption, keyIn } from '../key-variable';
 import { note, oneLine, paint, plural, print, printJson, progress } from '../output';
 import { describeFix } from '../render';
@@ -59,9 +59,10 @@ async function save(captures: Capture[], host: string, options: Options): Promis
 async function runProbe(url: string, options: Options, isText: boolean): Promise<ProbeReport> {
   const { model, api: apis, agent: agents } = options;
   const key = keyIn(options.keyEnv);
-  const [{ KeyRefused, PROBE_COST, probe }, { httpSender }] = await Promise.all([
+  const [{ KeyRefused, PROBE_COST, probe }, { httpSender }, { savedReach }] = await Promise.all([
     import('../../probe'),
     import('../../probe/http-sender'),
+    import('../saved-reach'),
   ]);
   const { host } = new URL(url);
   const { requests, outputTokens, turnTokens } = PROBE_COST;
@@ -73,7 +74,8 @@ async function runProbe(url: string, options: Options, isText: boolean): Promise
   process.once('SIGINT', () => stop.abort());
   const line = isText ? null : progress('Probing');
   const shown = isText ? { onResult: printResult, onAgent: printAgent } : { onProgress: line?.update };
-  const { report, captures } = await probe(url, httpSender(signal), { model, key, apis, agents, signal, ...shown })
+  const send = httpSender(savedReach(await dataDirOf(options)), signal);
+  const { report, captures } = await probe(url, send, { model, key, apis, agents, signal, ...shown })
     .catch((error) => {
       if (error instanceof KeyRefused) error.message += ' Name the variable that holds one with --key-env.';
       throw error;

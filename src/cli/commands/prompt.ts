@@ -3,7 +3,7 @@ import { readUserText } from '../../fixtures/reading/user-file';
 import { escapeControls } from '../../model/escape-controls';
 import { formatPath } from '../../model/json';
 import { passagesOf, type RenderedPrompt } from '../../service/rendering';
-import { type CommonOptions, exchangeId, filePath, subcommand, withService } from '../command';
+import { type CommonOptions, exchangeId, filePath, subcommand, withEngine, withService } from '../command';
 import { keyEnvOption, keyIn } from '../key-variable';
 import { note, paint, print, printJson } from '../output';
 
@@ -29,7 +29,7 @@ async function run(id: number, options: Options): Promise<void> {
   const { template: path, upstream, keyEnv, parts = false, json } = options;
   const template = path && (await readUserText(path));
   const order = { id, template, upstream, key: keyIn(keyEnv) };
-  const rendered = await withService(options, (service) => service.renderPrompt(order));
+  const rendered = await (path ? withService : withEngine)(options, (service) => service.renderPrompt(order));
   if (json) return printJson(rendered);
   printText(rendered, parts);
   note(paint('dim', [`Rendered by ${rendered.source}.`, ...rendered.notes].join(' '), process.stderr));

@@ -78,7 +78,7 @@ async function play(service: Service, words: string[], options: Options): Promis
 /** Files get a store of their own, unless something of the user's store is needed too. */
 function inEngine(words: string[], options: Options): Promise<void> {
   const needsStore = words.some(isId) || options.session || options.conversation || options.withRules;
-  const isRoute = /^@?(?!localhost$)[\w-]+$/.test(options.upstream);
+  const isRoute = /^@|^(?!localhost$|\d+$)[\w-]+$/.test(options.upstream);
   const work = (service: Service): Promise<void> => play(service, words, options);
   if (needsStore || isRoute) return withEngine(options, work);
   return inTemporaryFolder((dataDir) => withEngine({ dataDir }, work));

@@ -56,11 +56,9 @@ function toggle(change: RuleToggle, options: CommonOptions): Promise<void> {
     const warnings = await service.toggleWarnings({ toggles: [change] });
     await service.setRule(change);
     for (const warning of warnings) note(`Warning: ${escapeControls(warning)}`);
+    const where = change.upstream && change.upstream !== 'everywhere' ? ` for ${change.upstream}` : '';
     if (options.json) printJson({ id: change.rule, ...change });
-    else
-      print(
-        `${change.enabled ? 'On' : 'Off'}${change.upstream ? ` for ${change.upstream}` : ''}: ${describeChoice(change)}`,
-      );
+    else print(`${change.enabled ? 'On' : 'Off'}${where}: ${describeChoice(change)}`);
   });
 }
 

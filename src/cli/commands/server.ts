@@ -28,8 +28,6 @@ const FIELDS = {
   'base-path': { basePath: null },
 } satisfies Record<string, ChoicesPatch>;
 
-const upstreamOf = (typed: string): string | null => (typed === 'everywhere' ? null : typed);
-
 function field(name: string): string {
   if (Object.hasOwn(FIELDS, name)) return name;
   throw new InvalidArgumentError(`It must be one of ${Object.keys(FIELDS).join(', ')}.`);
@@ -62,7 +60,7 @@ function registerSet(server: Command): void {
       if (given.length + cleared.length === 0)
         throw new UsageError('Name a setting to change. `midstream server set --help` lists them.');
       const choices = Object.assign({}, ...cleared.map(([, patch]) => patch), Object.fromEntries(given));
-      return change(common, (service) => service.changeServer({ upstream: upstreamOf(typed), choices }));
+      return change(common, (service) => service.changeServer({ upstream: typed, choices }));
     });
 }
 
@@ -103,7 +101,7 @@ export function register(program: Command): void {
           null,
           ...(await service.listServers()).map(({ upstream }) => upstream),
         ];
-        for (const upstream of typed ? [upstreamOf(typed)] : await all()) {
+        for (const upstream of typed ? [typed] : await all()) {
           const view = await service.getServer({ upstream, model });
           if (options.json) printJson(view);
           else printServer(view);

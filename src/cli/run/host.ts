@@ -32,11 +32,11 @@ async function join(flags: EngineFlags, dataDir: string): Promise<Host | null> {
   return { ui: running.ui, service: serviceAt(running.ui) };
 }
 
-export async function hostFor(flags: EngineFlags, dataDir: string): Promise<Host> {
+export async function hostFor(flags: EngineFlags & { local?: boolean }, dataDir: string): Promise<Host> {
   const running = await join(flags, dataDir);
   if (running) return running;
   const [{ startEngine }, given] = await Promise.all([import('../../engine'), engineOptions(flags)]);
-  const options = { ...given, ofOneRun: true };
+  const options = { ...given, ofOneRun: true, profilesOfUpstream: flags.local };
   try {
     return await startEngine(options);
   } catch (error) {

@@ -5,13 +5,16 @@ import { maskUrl } from '../../model/credentials';
 import { UsageError, UserError } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
 import { unknownName } from '../../model/suggest';
+import type { Reach } from '../../probe/http-sender';
 import { agentFor } from '../../run/agents';
 import { type Agent, NO_KEY } from '../../run/agents/agent';
 import { programName } from '../../run/program';
+import type { Recognised } from '../../servers/recognise';
 import { makeDataDir } from '../../store/files';
 import type { EngineFlags } from '../engine-options';
 import { keyIn } from '../key-variable';
 import { note } from '../output';
+import { savedReach } from '../saved-reach';
 import { say } from './report';
 
 export type LocalFlags = EngineFlags & { keyEnv?: string };
@@ -42,12 +45,27 @@ const HOW_TO_ENLARGE = new Map([
   ['vllm', 'Start vLLM with a larger --max-model-len.'],
 ]);
 
+async function describeGiven(
+  upstream: string,
+  key: string | undefined,
+  reach: Reach,
+): Promise<Recognised & { url: string }> {
+  const { username, password, search } = new URL(upstream);
+  if (username || password || search)
+    throw new UsageError(
+      'With --local the agent gets the address itself, so it can have no password or query. For a key, use --key-env.',
+    );
+  const url = upstream.replace(/(\/v1)?\/*$/, '');
+  const server = new ServerQuestions(url, key, reach);
+  const described = await server.describe();
+  if (described) return { url, ...described };
+  const why = [server.failure, HOW_TO_START].filter(Boolean).join(' ');
+  throw new UserError(`${maskUrl(url)} does not answer with a list of models. ${why}`);
+}
+
 /** Every model of the given server, or of every server on a usual port. */
-async function findOffers(upstream: string | undefined, key: string | undefined): Promise<Offer[]> {
-  const url = upstream?.replace(/(\/v1)?\/*$/, '');
-  const given = url ? await new ServerQuestions(url, key).describe() : null;
-  if (url && !given) throw new UserError(`${maskUrl(url)} does not answer with a list of models. ${HOW_TO_START}`);
-  const servers = url && given ? [{ url, ...given }] : await findLocalServers(USUAL_PORTS, key);
+async function findOffers(upstream: string | undefined, key: string | undefined, reach: Reach): Promise<Offer[]> {
+  const servers = upstream ? [await describeGiven(upstream, key, reach)] : await findLocalServers(USUAL_PORTS, key);
   const [first] = servers;
   if (!first) throw new UserError(`No model server answers on ports ${USUAL_PORTS.join(', ')}. ${HOW_TO_START}`);
   const offers = servers.flatMap(({ models, ...server }) => models.map((model) => ({ ...server, model })));
@@ -99,9 +117,17 @@ export async function chooseLocal<Flags extends LocalFlags>(
   const agent = agentFor(command);
   const key = keyIn(flags.keyEnv);
   const mappings = flags.model ?? [];
-  const offer = await choose(await findOffers(flags.upstream, key), mappings.find(({ from }) => from === '*')?.to);
+  const saved = savedReach(dataDir);
+  const reach = {
+    upstreamCa: flags.upstreamCa ?? saved.upstreamCa,
+    upstreamProxy: flags.upstreamProxy ?? saved.upstreamProxy ?? null,
+  };
+  const offer = await choose(
+    await findOffers(flags.upstream, key, reach),
+    mappings.find(({ from }) => from === '*')?.to,
+  );
   const { url, profile, model } = offer;
-  const server = new ServerQuestions(url, key);
+  const server = new ServerQuestions(url, key, reach);
   say(`using ${label(offer)}`);
   const context = await server.contextSize(profile, model);
   warnOfContext(agent, context, profile);

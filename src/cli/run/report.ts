@@ -1,3 +1,4 @@
+import type { CapturedLoss } from '../../model/capture';
 import { messageOf } from '../../model/errors';
 import { escapeControls } from '../../model/escape-controls';
 import type { Finding } from '../../model/finding';
@@ -30,7 +31,7 @@ export function distinctFaults(calls: Pick<ExchangeSummary, 'id' | 'findings'>[]
   return [...kinds.values()].sort((a, b) => a.severity.localeCompare(b.severity));
 }
 
-/** An agent loses the same things in every turn, so the first and the last few exchanges tell them all. */
+/** An agent loses the same things in every turn, so of the exchanges between the ends only the unusual are read. */
 const ENDS_READ = 10;
 const LOSSES_SHOWN = 3;
 
@@ -39,14 +40,17 @@ async function sayChanges(service: Service, calls: ExchangeSummary[]): Promise<v
   const rules = new Set(changed.flatMap(({ changes }) => changes.map(({ rule }) => rule)));
   if (rules.size === 0) return;
   say(`repaired by ${[...rules].join(', ')}`);
-  const ends = changed.filter((_, at) => at < ENDS_READ || at >= changed.length - ENDS_READ);
-  const losses = (await Promise.all(ends.map(({ id }) => service.getExchange({ id })))).flatMap((each) => each.losses);
+  const losing = changed.filter(({ lossCount }) => lossCount);
+  const byLook = new Map(losing.map((call) => [`${call.lossCount} ${call.changes.map(({ rule }) => rule)}`, call]));
+  const read = new Set([...losing.slice(0, ENDS_READ), ...byLook.values(), ...losing.slice(-ENDS_READ)]);
+  const losses: CapturedLoss[] = [];
+  for (const { id } of read) losses.push(...(await service.getExchange({ id })).losses);
   const kinds = [
     ...new Set(losses.toSorted((a, b) => Number(b.material) - Number(a.material)).map(({ what }) => what)),
   ];
   for (const what of kinds.slice(0, LOSSES_SHOWN)) say(`lost: ${oneLine(what, 160)}`);
   if (kinds.length > LOSSES_SHOWN)
-    say(`and ${kinds.length - LOSSES_SHOWN} more that \`midstream show ${changed[0]?.id}\` lists`);
+    say(`and ${kinds.length - LOSSES_SHOWN} more that \`midstream show ${losing[0]?.id}\` lists`);
   if (kinds.length === 0) say('nothing was lost');
 }
 
