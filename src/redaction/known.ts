@@ -101,7 +101,10 @@ export class KnownCredentials {
   readonly #byEnd = new GramIndex((text) => text.slice(-GRAM));
   readonly #byStart = new GramIndex((text) => text);
 
-  constructor(credentials: Iterable<Credential> = []) {
+  constructor(
+    credentials: Iterable<Credential> = [],
+    private readonly mostKept = MOST_KEPT,
+  ) {
     this.learn(credentials);
   }
 
@@ -118,7 +121,7 @@ export class KnownCredentials {
       const spellings = kept.get(value) ?? this.#index(spellingsOf(credential));
       kept.delete(value);
       kept.set(value, spellings);
-      if (kept.size > MOST_KEPT) this.#forgetOldest(kept);
+      if (kept.size > this.mostKept) this.#forgetOldest(kept);
     }
   }
 

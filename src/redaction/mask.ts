@@ -3,7 +3,7 @@ import { MASK } from '../model/credentials';
 import { bodyOf, type Message } from '../wire/bodies';
 import type { KnownCredentials } from './known';
 import { type Cleaning, cleaned, type Replacement, replacedInBody, replacedInSocket, withheld } from './replace';
-import { replaced } from './spans';
+import { type Namer, replaced } from './spans';
 import { CredentialWatch } from './watch';
 
 const MASKED_NOTE: Note = {
@@ -15,7 +15,10 @@ const MASKED_NOTE: Note = {
 export class Masker {
   readonly #replacement: Replacement;
 
-  constructor(readonly known: KnownCredentials) {
+  constructor(
+    readonly known: KnownCredentials,
+    nameOf: Namer = () => MASK,
+  ) {
     const inText = (text: string): ReturnType<KnownCredentials['find']> => known.find(text);
     this.#replacement = {
       search: {
@@ -23,12 +26,12 @@ export class Masker {
         inPlainText: inText,
         inLiteral: ({ kind, value, key }) => (kind === 'number' ? [] : known.find(value, key)),
       },
-      nameOf: () => MASK,
+      nameOf,
     };
   }
 
   text(text: string): string {
-    return replaced(text, this.known.find(text), () => MASK);
+    return replaced(text, this.known.find(text), this.#replacement.nameOf);
   }
 
   /** The same message, unless its body holds one. */

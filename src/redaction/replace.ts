@@ -24,7 +24,7 @@ export interface Replacement {
 const withoutRespellings = (text: string): string =>
   text
     .replace(/("bytes":\s*)\[[\d,\s]+\]/g, '$1[]')
-    .replace(/("top_logprobs":\s*)\[(?:\s*\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}\s*,?)+\]/g, '$1[]');
+    .replace(/("top_logprobs":\s*)\[\s*(?:\{[^{}"]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^{}"]*)*\}[\s,]*)+\]/g, '$1[]');
 
 /** The body with new bytes for its frames. A chunk that ended with a frame still does. */
 function rebuilt(body: Body, frames: Frame[], replacements: Uint8Array[]): Body {

@@ -4,7 +4,7 @@ import type { Database } from './database';
 const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff66-\uff9f]|[\ud840-\ud888][\udc00-\udfff]/g;
 /** Keys, hashes and base64, which nobody types and which would be most of the index. */
-const NOISE = /[A-Za-z0-9+/=]{256,}/g;
+const NOISE = /[A-Za-z0-9+/=]{256}[A-Za-z0-9+/=]*/g;
 const WORD = /[\p{L}\p{N}]/u;
 /** A shorter prefix would match much of the index. */
 const PREFIX = /[\p{L}\p{N}]{3}$/u;

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { withDetail } from '../../fixtures/detail';
 import { fixtureText } from '../../fixtures/format/write';
-import { redactingOnce } from '../../fixtures/history/redact-once';
+import { redactingOnce, withoutLateSecrets } from '../../fixtures/history/redact-once';
 import { withBody } from '../../fixtures/history/requests';
 import { joinPath } from '../../model/base-url';
 import type { Capture, CapturedRequest } from '../../model/capture';
@@ -47,6 +47,8 @@ export class Recorder {
   private readonly relayer = new Relayer();
   private readonly redactor: Redactor;
   private redact: (capture: Capture) => Capture;
+  /** Finds the secrets in requests whose words are not kept, since their replies may repeat them. */
+  private readonly search: (capture: Capture) => unknown;
   /** Whether a key has been learned since some capture was redacted. */
   private hasLateKey = false;
   private readonly earlier: Matcher;
@@ -60,6 +62,7 @@ export class Recorder {
     };
     this.redactor = new Redactor(redaction, { known });
     this.redact = redactingOnce(this.redactor);
+    this.search = redactingOnce(this.redactor);
     this.earlier = new Matcher(replaced, { match: match === 'exact' ? match : 'request', ignore, matchHeaders });
   }
 
@@ -84,7 +87,8 @@ export class Recorder {
     if (this.hasLateKey) this.redactAgain();
     const fresh = [...this.slots].sort((a, b) => a.order - b.order).flatMap(({ capture }) => capture ?? []);
     const side: FixtureSide | undefined = kept[0]?.side;
-    return fixtureText([...kept.map(({ capture }) => capture), ...fresh], side);
+    const all = [...kept.map(({ capture }) => capture), ...fresh];
+    return fixtureText(this.redactor.version > 0 ? withoutLateSecrets(all, this.redactor) : all, side);
   }
 
   /** Waits for the replies that are still coming. */
@@ -117,6 +121,7 @@ export class Recorder {
     const capture = await this.relayer.relay({ ...request, url: this.urlOf(request.url) }, outgoing);
     const words = before && decompressed(before.request).body;
     if (words?.chunks.length && detail === 'stable') {
+      this.search(withDetail(capture, detail));
       const headers = withoutHeaders(capture.request.headers, 'content-encoding');
       capture.request = withBody({ ...capture.request, headers }, words);
     }
