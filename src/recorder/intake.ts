@@ -191,6 +191,25 @@ export class Intake implements CopyFeed {
     if (!this.#entries.size) this.stop();
   }
 
+  /** Replaces what is stored of an open exchange, which may show a key that was not known then. False if it is not open. */
+  saveAfresh(id: number): boolean {
+    const { db, archive } = this.parts;
+    const entry = this.#entryOf(id);
+    if (!entry) return false;
+    const { filing, recording } = entry;
+    recording.searchAgain();
+    Object.assign(entry, { saved: NOTHING, described: false });
+    archive.forget();
+    db.transaction(() => {
+      const beginning = recording.beginning();
+      replaceSegments(db, id, beginning);
+      entry.summary = archive.saveBare(filing, beginning);
+    });
+    this.#describeOpen(id + 1);
+    if (!recording.ended) this.#append([entry]);
+    return true;
+  }
+
   /** Summaries of open exchanges, brought up to the newest chunk. */
   current(summary: ExchangeSummary): ExchangeSummary {
     const entry = summary.outcome === 'open' && this.#entryOf(summary.id);

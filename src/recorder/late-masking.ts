@@ -3,8 +3,10 @@ import { sizeOfCapture } from '../model/capture';
 import type { Masker } from '../redaction/mask';
 import type { Database } from '../store/database';
 import { filingOf, idBefore } from '../store/exchanges';
-import { releaseSpace } from '../store/retention';
+import { dropLeftovers } from '../store/retention';
+import { rewriteIndex } from '../store/search';
 import type { Archive } from './archive';
+import type { Intake } from './intake';
 import type { Notices } from './notices';
 
 /** How far back the search goes without finding a key, so that a new key does not cost more the longer one records. */
@@ -15,6 +17,7 @@ const BYTES_AN_EXCHANGE = 32 * 1024;
 interface Parts {
   db: Database;
   archive: Archive;
+  intake: Intake;
   masker: Masker;
   notices: Notices;
 }
@@ -25,7 +28,9 @@ export class LateMasking {
   readonly #earlier: number;
   #next = 0;
   #clearBytes = 0;
-  #hasRewritten = false;
+  /** The steps that are left of taking replaced words out of the search index. */
+  #reindexing: Iterator<void> | null = null;
+  #hasLeftovers = false;
 
   constructor(private readonly parts: Parts) {
     this.#earlier = idBefore(parts.db);
@@ -38,14 +43,9 @@ export class LateMasking {
 
   /** Works for about that long. Says whether there was any work. */
   work(milliseconds: number): boolean {
-    if (!this.#isDue && !this.#hasRewritten) return false;
+    if (!this.#hasWork) return false;
     const deadline = performance.now() + milliseconds;
-    while (this.#isDue && performance.now() < deadline) this.#guarded(() => this.#maskNext());
-    if (!this.#isDue && this.#hasRewritten) {
-      this.#hasRewritten = false;
-      // The search index, the log and free pages keep what was replaced.
-      this.#guarded(() => releaseSpace(this.parts.db));
-    }
+    while (this.#hasWork && performance.now() < deadline) this.#guarded(() => this.#step());
     return true;
   }
 
@@ -53,14 +53,30 @@ export class LateMasking {
     return this.#next > this.#earlier && this.#clearBytes < MOST_CLEAR_BYTES;
   }
 
+  get #hasWork(): boolean {
+    return this.#isDue || this.#hasLeftovers;
+  }
+
+  #step(): void {
+    if (this.#isDue) {
+      // Even a clean record may have been saved with the key while it was open.
+      this.#hasLeftovers = true;
+      this.#maskNext();
+    } else if (this.#reindexing) {
+      if (this.#reindexing.next().done) this.#reindexing = null;
+    } else {
+      this.#hasLeftovers = false;
+      dropLeftovers(this.parts.db);
+    }
+  }
+
   #maskNext(): void {
-    const { db, archive, masker } = this.parts;
+    const { db, archive, intake, masker } = this.parts;
     // Counted first, so that an exchange that cannot be read is passed.
     this.#clearBytes += BYTES_AN_EXCHANGE;
     const id = idBefore(db, this.#next + 1);
     this.#next = id - 1;
-    // One that is open is searched again when it ends.
-    if (id <= this.#earlier || archive.inFlight.has(id)) return;
+    if (id <= this.#earlier || intake.saveAfresh(id)) return;
     const stored = archive.load(id);
     const masked = masker.capture(stored);
     if (isDeepStrictEqual(masked, stored)) {
@@ -70,7 +86,7 @@ export class LateMasking {
     const filing = filingOf(db, id);
     archive.finish(filing, masked);
     this.#clearBytes = 0;
-    this.#hasRewritten = true;
+    this.#reindexing = rewriteIndex(db);
     archive.forget();
     archive.derive(filing, masked);
   }

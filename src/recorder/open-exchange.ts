@@ -160,15 +160,19 @@ export class OpenExchange {
   /** The capture so far. */
   capture(): Capture {
     if (this.#final) return this.#final;
-    if (this.ended && this.#masking.isOutdated) {
-      this.#masking = new ExchangeMasking(this.masker);
-      this.#watched = NOTHING;
-    }
+    if (this.ended && this.#masking.isOutdated) this.searchAgain();
     this.#watch();
     if (!this.ended) return this.#masking.mask(this.#unmasked(NOTHING));
     this.#masking.end();
     this.#final = this.#masking.mask(this.#unmasked(NOTHING));
     return this.#final;
+  }
+
+  /** Has all its bytes searched for the credentials that are known now. */
+  searchAgain(): void {
+    this.#masking = new ExchangeMasking(this.masker);
+    this.#watched = NOTHING;
+    this.#final = null;
   }
 
   /** Null when it is better to wait for more. */

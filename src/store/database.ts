@@ -86,6 +86,16 @@ export class Database {
     }
   }
 
+  /** Leaves the pages that `work` frees as they are. Blanking them would write as much to the log as is deleted. */
+  deletingInBulk<Result>(work: () => Result): Result {
+    this.exec('PRAGMA secure_delete = FAST');
+    try {
+      return this.transaction(work);
+    } finally {
+      this.exec('PRAGMA secure_delete = ON');
+    }
+  }
+
   close(): void {
     this.#statements.clear();
     if (this.#connection.isOpen) this.#connection.close();

@@ -18,7 +18,7 @@ const EACH_CONNECTION = `
   PRAGMA journal_size_limit = 4194304;
   PRAGMA foreign_keys = ON;
   PRAGMA recursive_triggers = ON;
-  PRAGMA secure_delete = FAST;
+  PRAGMA secure_delete = ON;
   PRAGMA temp_store = MEMORY`;
 
 export const storePath = (dataDir: string): string => join(dataDir, 'captures.db');

@@ -23,6 +23,11 @@ export function usedBytes(db: Database): number {
 /** Gives the space of deleted rows back to the file system. */
 export function releaseSpace(db: Database): void {
   compactIndex(db, usedBytes(db) < SMALL_STORE_BYTES);
+  dropLeftovers(db);
+}
+
+/** Free pages and the log keep what was deleted or replaced. */
+export function dropLeftovers(db: Database): void {
   db.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
 }
 
@@ -34,7 +39,7 @@ type Candidate = { id: number; session: number };
 
 function remove(db: Database, candidates: Candidate[], enough: () => boolean): number {
   if (!candidates.length) return 0;
-  return db.transaction(() => {
+  return db.deletingInBulk(() => {
     const sessions: number[] = [];
     for (const { id, session } of candidates) {
       if (enough()) break;

@@ -64,3 +64,30 @@ export function compactIndex(db: Database, wholly: boolean): void {
     wholly ? "INSERT INTO words (words) VALUES ('optimize')" : "INSERT INTO words (words, rank) VALUES ('merge', 2000)",
   );
 }
+
+/** About a megabyte. */
+const PAGES_A_STEP = 250;
+
+/** Says whether it changed the index. `merge` with a negative count begins to merge all parts into one. */
+function command(db: Database, name: 'merge' | 'usermerge', count: number): boolean {
+  const changes = (): number => db.column<number>('SELECT total_changes()')[0] ?? 0;
+  const before = changes();
+  db.run('INSERT INTO words (words, rank) VALUES (?, CAST(? AS INTEGER))', name, count);
+  return changes() - before > 1;
+}
+
+/**
+ * Writes the whole index anew in small steps, without the words of replaced texts. Nothing less removes one word: FTS5's
+ * `secure-delete` has no effect on a table without content.
+ */
+export function* rewriteIndex(db: Database): Generator<void> {
+  // An entry that comes and goes adds a part. FTS5 then starts over, where a merge under way may have copied the word.
+  indexText(db, 0, 'x');
+  indexText(db, 0, '');
+  // With the usual four, the parts that are added meanwhile can stall the merge.
+  command(db, 'usermerge', 2);
+  command(db, 'merge', -PAGES_A_STEP);
+  do yield;
+  while (command(db, 'merge', PAGES_A_STEP));
+  command(db, 'usermerge', 4);
+}

@@ -42,7 +42,7 @@ export function updateSession(db: Database, id: number, patch: Partial<Session>)
 }
 
 export function deleteSession(db: Database, id: number): void {
-  db.run('DELETE FROM sessions WHERE id = ?', sessionOf(db, id).id);
+  db.deletingInBulk(() => db.run('DELETE FROM sessions WHERE id = ?', sessionOf(db, id).id));
 }
 
 /** Spares one that the user named, pinned or wrote a note on. */
