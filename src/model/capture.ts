@@ -96,7 +96,7 @@ export interface WayOut {
 
 /** Something the user should know about how the exchange was handled. */
 export interface Note {
-  kind: 'rule-failed' | 'signed' | 'unread' | 'recall-missed' | 'imported' | 'masked' | 'key-gone';
+  kind: 'rule-failed' | 'signed' | 'unread' | 'recall-missed' | 'imported' | 'masked' | 'key-gone' | 'resent';
   message: string;
   rule?: string;
 }

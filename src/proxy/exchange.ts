@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { apiOfUrl } from '../apis';
 import type { ActiveRule } from '../faults/rule';
-import type { RequestHead, Sending } from '../model/capture';
+import type { Note, RequestHead, Sending } from '../model/capture';
 import type { ExchangeEnd } from '../model/copy-feed';
 import { orElse } from '../model/errors';
 import { headerValue } from '../model/headers';
@@ -23,6 +23,11 @@ import type { Upload } from './upload';
 import { causeOf, unreachable } from './upstream/failures';
 import type { Outgoing, ServerReply } from './upstream/server-reply';
 import { WaitingClient } from './waiting-client';
+
+const RESENT: Note = {
+  kind: 'resent',
+  message: 'The server closed a kept connection as the request went out, so it was sent again on a new one.',
+};
 
 export interface ExchangeParts {
   context: ProxyContext;
@@ -142,6 +147,7 @@ export class Exchange {
       signal,
       now: () => copy.now(),
       onInterim: (head) => client.interim(head),
+      onResend: () => copy.note(RESENT),
     });
   }
 

@@ -44,6 +44,23 @@ describe.each([
     },
   );
 
+  it.each([
+    ['end', true, 'complete'],
+    ['resetAndDestroy', false, 'upstream-failed'],
+  ])('a reply that lasts as long as its connection is whole after %s: %s', async (hangUp, complete, outcome) => {
+    const sockets = [];
+    const wire = `HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n${EVENT}`;
+    const server = await listen(
+      createNetServer((socket) => socket.once('data', () => sockets.push(socket) && socket.write(wire))),
+    );
+    const rig = await startRig({ upstream: server.url, rules });
+    const answer = call(`${rig.url}/v1/chat/completions`, { body: BODY });
+    await until(() => textOf(rig.feed.captures[0]?.response));
+    sockets[0][hangUp]();
+    expect(await answer).toMatchObject({ text: EVENT, complete });
+    expect((await rig.ended()).outcome).toBe(outcome);
+  });
+
   it('a client that leaves at any byte of its request leaves nothing open, and no part passes for the whole', async () => {
     const server = await startServer(() => {});
     const rig = await startRig({ upstream: server.url, rules });

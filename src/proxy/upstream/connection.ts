@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
+import { Readable } from 'node:stream';
 import type { Client, Dispatcher } from 'undici';
+import { type HeaderList, headerValue } from '../../model/headers';
 import { listHeaders, MAX_HEADER_BYTES, pairHeaders } from '../headers';
 import { takeInterimReplies } from './interim';
 import { hearingLastWords } from './last-words';
@@ -9,7 +11,10 @@ import { type Outgoing, ServerReply } from './server-reply';
 /** Loading it takes a tenth of a second, which the start need not wait for. */
 export const loadHttpClient = (): typeof Client => createRequire(__filename)('undici').Client;
 
-/** A kept connection closed under a request, and the server had not said a byte. */
+/** A connection that the server had given up fails within a round trip. This much more allows for a busy machine. */
+const STALE_WITHIN_MS = 1000;
+
+/** A kept connection closed as a request was put on it, and the server had not said a byte. */
 export class StaleConnection extends Error {
   constructor(override readonly cause: Error) {
     super(cause.message);
@@ -29,6 +34,8 @@ export class Connection {
   private readonly client: Client;
   private socket: Socket | null = null;
   private served = 0;
+  /** How long it took to open, which is at least a round trip. */
+  private openingMs = 0;
   private busy = false;
 
   constructor(private readonly parts: ConnectionParts) {
@@ -38,10 +45,12 @@ export class Connection {
       bodyTimeout: 0,
       maxHeaderSize: MAX_HEADER_BYTES,
       connect: ({ servername }, done) => {
+        const began = performance.now();
         parts.open(servername).then(
           (socket) => {
             this.socket = socket;
             this.served = 0;
+            this.openingMs = performance.now() - began;
             done(null, hearingLastWords(socket));
           },
           (error: Error) => done(error, null),
@@ -59,6 +68,12 @@ export class Connection {
     return new Promise((resolve, reject) => {
       let reply: ServerReply | null = null;
       let mayBeStale = false;
+      // No server begins its work before it has the whole request.
+      let sentAt = request.body instanceof Readable ? Number.POSITIVE_INFINITY : now();
+      if (request.body instanceof Readable)
+        request.body.once('end', () => {
+          sentAt = now();
+        });
       let abort = (): void => {};
       const end = (ending: Parameters<ServerReply['finish']>[0]): void => {
         this.busy = false;
@@ -91,12 +106,21 @@ export class Connection {
             resolve(reply);
           },
           onResponseData: (_, chunk) => reply?.push(chunk),
-          onResponseEnd: (_, trailers) => end({ trailers: listHeaders(trailers) }),
-          onResponseError(_, error) {
+          onResponseEnd: (_, trailers) => {
+            // undici takes a reset for the proper end of such a reply.
+            const error = this.socket?.errored;
+            end(
+              error && reply && endsWithConnection(reply.head.headers)
+                ? { error }
+                : { trailers: listHeaders(trailers) },
+            );
+          },
+          onResponseError: (_, error) => {
             // undici holds even these to their `Content-Length`.
             const bodiless = reply?.head.status === 204 || reply?.head.status === 304;
             end(bodiless ? { trailers: [] } : { error });
-            reject(mayBeStale && !signal.aborted ? new StaleConnection(error) : error);
+            const isStale = mayBeStale && now() - sentAt < STALE_WITHIN_MS + this.openingMs;
+            reject(isStale && !signal.aborted ? new StaleConnection(error) : error);
           },
         },
       );
@@ -116,3 +140,7 @@ export class Connection {
 
 const isHttp2 = (socket: Socket | null): boolean =>
   (socket as { alpnProtocol?: unknown } | null)?.alpnProtocol === 'h2';
+
+const endsWithConnection = (headers: HeaderList): boolean =>
+  headerValue(headers, 'content-length') === undefined &&
+  !/chunked/i.test(headerValue(headers, 'transfer-encoding') ?? '');

@@ -24,6 +24,8 @@ export interface Outgoing {
   now(): number;
   /** Hears of each 1xx reply. */
   onInterim?(head: Head): void;
+  /** Hears that it goes once more, since its connection was stale. */
+  onResend?(): void;
 }
 
 export interface ReplySink {

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { call, rawCall } from '../testing/clients';
 import { on, startRig, textOf } from '../testing/rig';
 import { listen } from '../testing/servers';
@@ -76,12 +76,13 @@ describe.each([
   ['with a rule on', on('rename-reply-reasoning')],
 ])('a kept connection that closes under a request, %s', (_, rules) => {
   /** Answers the first `answered` requests of all. On a kept connection it says `lastWords` and hangs up. */
-  async function fickleRig(lastWords, answered = Number.POSITIVE_INFINITY) {
+  async function fickleRig(lastWords, answered = Number.POSITIVE_INFINITY, work = () => {}) {
     const bodies = [];
     const used = new WeakSet();
     const server = createHttpServer(async (request, response) => {
       const { socket } = request;
       bodies.push(await text(request));
+      work();
       if (used.has(socket) || bodies.length > answered) socket.end(lastWords);
       else response.end('ok');
       used.add(socket);
@@ -99,6 +100,19 @@ describe.each([
     expect(await post(body)).toMatchObject({ status: 200, text: 'ok' });
     expect(bodies.map((sent) => sent === body)).toEqual([false, true, true]);
     expect(textOf((await rig.ended(1)).request) === body).toBe(true);
+    expect((await rig.ended(1)).notes).toMatchObject([{ kind: 'resent' }]);
+  });
+
+  it('is not, after the server has worked on the request for seconds', async () => {
+    const realNow = performance.now.bind(performance);
+    let worked = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => realNow() + worked);
+    onTestFinished(() => clock.mockRestore());
+    const { bodies, post } = await fickleRig('', undefined, () => {
+      worked += 5000;
+    });
+    expect((await post('[]')).status).toBe(502);
+    expect(bodies).toEqual(['{}', '[]']);
   });
 
   it.each(['H', 'HTTP/1.1 100 Continue\r\n\r\n', 'HTTP/1.1 200 OK\r\n'])('is not, after %j', async (lastWords) => {

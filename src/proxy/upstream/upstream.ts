@@ -35,6 +35,7 @@ export class Upstream {
       if (!(error instanceof StaleConnection)) throw error;
       const request = this.requestOf(outgoing);
       if (outgoing.body && !request.body) throw error.cause;
+      outgoing.onResend?.();
       return this.connectionTo(server).send(request, outgoing);
     }
   }

@@ -14,16 +14,23 @@ interface Call {
   copy: ExchangeCopy;
   reply: ReplyLeg;
   answered: boolean;
+  /** Of its response, once an event has named it. */
+  id?: string;
 }
 
 /** The calls with one `stream_id`. The server answers them in order. */
 interface Lane {
   calls: Call[];
+  /** A call that has had an `error` in the middle of its response, which a `response.failed` may still follow. */
+  failing?: { call: Call; timer: NodeJS.Timeout };
   /** Messages wait their turn behind one that is held or being rewritten. */
   sending: Promise<void>;
 }
 
 const LAST_EVENT = /^(error|response\.(completed|incomplete|failed|cancelled|done))$/;
+const FAILURE_FOLLOWS_MS = 1000;
+
+const responseIdOf = (event: JsonObject): string | undefined => asString(asObject(event.response).id) ?? undefined;
 
 /** Carries Responses over a WebSocket. Each response is an exchange of its own, with the rules of its moment. */
 export class ResponsesCarrier implements Carrier {
@@ -56,6 +63,7 @@ export class ResponsesCarrier implements Carrier {
 
   closed(closure: Closure): void {
     this.open = false;
+    for (const lane of this.lanes.values()) this.endFailing(lane);
     for (const call of [...this.lanes.values()].flatMap((lane) => lane.calls)) call.reply.cut();
     for (const copy of this.recordings) copy.close(closure.outcome, closure.failure);
     this.strays?.closed(closure);
@@ -113,21 +121,50 @@ export class ResponsesCarrier implements Carrier {
   private fromServer(event: JsonObject, bytes: Buffer, binary: boolean): void {
     const named = this.laneOf(event);
     // Some servers do not echo `stream_id`.
-    const unlabelled = event.stream_id === undefined && !named.calls.length;
-    const { calls } = (unlabelled && [...this.lanes.values()].find((lane) => lane.calls.length)) || named;
-    const [call] = calls;
+    const isBusy = ({ calls, failing }: Lane): boolean => calls.length > 0 || failing !== undefined;
+    const unlabelled = event.stream_id === undefined && !isBusy(named);
+    const lane = (unlabelled && [...this.lanes.values()].find(isBusy)) || named;
+    const failing = lane.failing?.call;
+    const id = responseIdOf(event);
+    if (failing && event.type === 'response.failed' && (id ?? failing.id) === (failing.id ?? id)) {
+      this.pass(failing, bytes);
+      this.endFailing(lane);
+      return;
+    }
+    this.endFailing(lane);
+    const [call] = lane.calls;
     if (!call || binary) {
       this.aside(call, 'server', bytes, binary);
       return;
     }
+    const hadBegun = call.answered;
+    call.id ??= id;
+    this.pass(call, bytes);
+    if (!LAST_EVENT.test(asString(event.type) ?? '')) return;
+    lane.calls.shift();
+    if (event.type === 'error' && hadBegun)
+      lane.failing = { call, timer: setTimeout(() => this.endFailing(lane), FAILURE_FOLLOWS_MS) };
+    else this.end(call);
+  }
+
+  private pass(call: Call, bytes: Buffer): void {
     const { copy, reply } = call;
     if (!call.answered) copy.head('response', this.handshake.reply);
     call.answered = true;
     reply.write(bytes);
     copy.chunk('response', bytes);
-    if (!LAST_EVENT.test(asString(event.type) ?? '')) return;
-    calls.shift();
+  }
+
+  private end({ copy, reply }: Call): void {
     afterEnd(reply.end(), () => copy.close('complete'));
+  }
+
+  private endFailing(lane: Lane): void {
+    const { failing } = lane;
+    if (!failing) return;
+    lane.failing = undefined;
+    clearTimeout(failing.timer);
+    this.end(failing.call);
   }
 
   /** Passes on a message that is neither a call nor one of its events. */

@@ -135,6 +135,26 @@ describe('Responses over a WebSocket', () => {
     expect(rig.feed.captures.map(blocksOf)).toEqual([['a1'], ['b1'], ['a2']]);
   });
 
+  it('keeps a response.failed with the error before it, though the next call has been sent', async () => {
+    const { rig, client, server } = await setUp();
+    const about = (id, type) => ({ type: `response.${type}`, response: { id } });
+    const replies = [
+      [about('a', 'created'), { type: 'error' }, about('a', 'failed')],
+      [about('b', 'created'), { type: 'error' }],
+      [about('c', 'failed')],
+      [about('d', 'created'), { type: 'error' }],
+    ];
+    client.send(...replies.map(() => create()));
+    await server.receives(replies.length);
+    server.send(...replies.flat());
+    await client.receives(replies.flat().length);
+    client.socket.close();
+    await rig.ended(3);
+    expect(rig.feed.captures.map(({ response, outcome }) => [textOf(response), outcome])).toEqual(
+      replies.map((events) => [events.map((event) => JSON.stringify(event)).join(''), 'complete']),
+    );
+  });
+
   it('applies rules that are switched on while the socket is open', async () => {
     const { rig, client, server } = await setUp();
     await rig.configure({ rules: on('mark', 'shout') });
