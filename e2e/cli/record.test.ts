@@ -1,11 +1,15 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { WebSocketServer } from 'ws';
 import { ask, captureWith, exported } from '../../src/fixtures/testing/captures';
 import { launch, midstream, scratch } from '../support/midstream';
 import { chatStream, modelServer, post } from '../support/model-server';
 
 const env = { ...process.env, CI: '', MIDSTREAM_RECORD: '' };
+const RANDOM = 'Zq8vK3mN7pR2xT5wB9cD';
 
 async function setUp() {
   const real = await modelServer((body) =>
@@ -38,6 +42,40 @@ describe('replay', () => {
     expect(await inMode('none', 'B', 'C')).toEqual([200, 404, 0, 0, 2]);
     expect(await inMode('all', 'A')).toEqual([200, 0, 1, 1]);
     expect(await session([file, '--fail-on', 'miss'], ['B'])).toEqual([404, 1]);
+  });
+
+  test.each([
+    '/openai/v1?api-version=preview',
+    '/api/v4/chat/completions',
+    `/${RANDOM}/v4/chat/completions?key=${RANDOM}`,
+  ])('replays what it recorded from an upstream at %s', async (base) => {
+    const { real, file } = await setUp();
+    expect(await session([file, '--upstream', real.url.replace('//', '//me:100%sure@') + base], ['A'])).toEqual([
+      200, 0,
+    ]);
+    expect(await session([file], ['A', 'B'])).toEqual([200, 404, 0]);
+    expect(readFileSync(file, 'utf8')).not.toMatch(new RegExp(`${RANDOM}|sure`));
+  });
+
+  test('names a server that does not answer without the key in its path', async () => {
+    const dead = createServer(({ socket }) => socket.destroy()).listen(0, '127.0.0.1');
+    await once(dead, 'listening');
+    onTestFinished(() => dead.close());
+    const upstream = `http://127.0.0.1:${dead.address().port}/${RANDOM}/v1`;
+    const replay = await launch(['replay', join(scratch(), 'a.midstream'), '--upstream', upstream], { env });
+    const answer = await fetch(`${replay.url}/v1/models`);
+    expect(await answer.text()).toContain('did not answer GET /REDACTED/v1/models');
+    await replay.stop();
+  });
+
+  test('keeps out a secret that a request names and a reply repeats, also when it records again', async () => {
+    const real = await modelServer(() => chatStream({ content: `It is ${RANDOM}.` }));
+    onTestFinished(real.close);
+    const file = join(scratch(), 'a.midstream');
+    for (const mode of ['once', 'all']) {
+      await session([file, '--upstream', real.url, '--record', mode], ['Which?', `DB_PASS=${RANDOM}`]);
+      expect(readFileSync(file, 'utf8')).not.toContain(RANDOM);
+    }
   });
 
   test('keeps what it recorded when it is killed', async () => {
@@ -92,6 +130,25 @@ describe('run --fixture', () => {
       'A',
     );
     expect([secure.code, secure.stdout, real.received.length]).toEqual([0, expect.stringContaining('Re: A'), 2]);
+  });
+
+  test("passes a WebSocket on, unless it is a model's", async () => {
+    const sockets = new WebSocketServer({ host: '127.0.0.1', port: 0 }).on('connection', (socket) =>
+      socket.on('message', (text) => socket.send(`Re: ${text}`)),
+    );
+    await once(sockets, 'listening');
+    onTestFinished(() => sockets.close());
+    const client = `
+      const { WebSocket, ProxyAgent } = require('undici');
+      const talk = (path) => new Promise((done) => {
+        const socket = new WebSocket('ws://127.0.0.1:${sockets.address().port}' + path, { dispatcher: new ProxyAgent(process.env.HTTP_PROXY) });
+        socket.onopen = () => socket.send('Hi');
+        socket.onmessage = socket.onerror = ({ data }) => done(data ?? 'refused');
+      });
+      Promise.all(['/devtools', '/v1/responses'].map(talk)).then((all) => { console.log(all.join()); process.exit(); });`;
+    const flags = ['--fixture', join(scratch(), 'a.midstream')];
+    const { stdout } = await midstream(['run', ...flags, '--', process.execPath, '-e', client], { env });
+    expect(stdout.trim()).toBe('Re: Hi,refused');
   });
 
   test('saves nothing from a command that failed, and gives its exit code', async () => {

@@ -39,7 +39,7 @@ export class Destinations {
 
   /** The request with an absolute URL if it was meant for another server, and with only its path otherwise. */
   resolve(request: CapturedRequest, socket: object): CapturedRequest {
-    const [, named, path = ''] = /^(https?:\/\/[^/?]*)?(.*)$/is.exec(request.url) ?? [];
+    const [, named, path = ''] = /^(https?:\/\/[^/?]*)?(.*)$/is.exec(request.url.replace(/^ws/i, 'http')) ?? [];
     const ticketed = this.tickets.get(headerValue(request.headers, TICKET_HEADER) ?? '');
     const origin = ticketed ?? this.tunnels.get(socket) ?? (this.isProxy ? named : undefined);
     const isOwn = origin === undefined || origin.toLowerCase().replace('localhost', '127.0.0.1') === this.ownUrl;

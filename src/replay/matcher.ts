@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { firstDifference } from '../conversation/excerpt';
 import { sizeOf } from '../fixtures/history/requests';
+import { joinPath, parseUrl } from '../model/base-url';
 import type { CapturedRequest } from '../model/capture';
 import { MASK } from '../model/credentials';
 import { asObject, type Json, valueAt } from '../model/json';
@@ -72,6 +73,8 @@ const sizeKey = (route: Route, { body }: CapturedRequest): string =>
  */
 export class Matcher {
   private readonly candidates: Candidate[];
+  /** Of the upstreams and routes that the exchanges went by. */
+  private readonly bases: URL[];
   private readonly mode: MatchOn;
   private readonly ignored: Ignored;
   private readonly played = new Set<Take>();
@@ -89,6 +92,8 @@ export class Matcher {
     this.candidates = exchanges
       .flatMap(takesOf)
       .map((take) => ({ take, route: this.routeOf(take.request, take.socket) }));
+    const baseUrls = new Set(exchanges.map(({ capture }) => capture.baseUrl ?? ''));
+    this.bases = [...baseUrls].flatMap((url) => parseUrl(url) ?? []);
     this.bySize = lazyIndex(
       this.candidates,
       ({ route, take }) => sizeKey(route, take.request),
@@ -103,18 +108,23 @@ export class Matcher {
 
   /** Whether a WebSocket to this URL carried model calls. */
   hasCallsOn(request: CapturedRequest): boolean {
-    const wanted = this.routeOf(request, true);
-    return this.candidates.some(({ route, take }) => sameRoute(route, wanted) && sizeOf(take.request.body) > 0);
+    return this.routesOf(request, true).some((wanted) =>
+      this.candidates.some(({ route, take }) => sameRoute(route, wanted) && sizeOf(take.request.body) > 0),
+    );
   }
 
   /** Equal requests get their replies in recorded order, and the last one from then on. */
   match(request: CapturedRequest, socket = false): Take | undefined {
-    const route = this.routeOf(request, socket);
-    for (const found of this.findings(request, route)) {
-      const take = this.next(found?.filter((candidate) => sameRoute(candidate.route, route)) ?? []);
-      if (take) return take;
+    const searches = this.routesOf(request, socket).map((route) => ({ route, found: this.findings(request, route) }));
+    // In step, so that the closest recording wins under whichever route.
+    for (;;) {
+      for (const { route, found } of searches) {
+        const { done, value } = found.next();
+        if (done) return undefined;
+        const take = this.next(value?.filter((candidate) => sameRoute(candidate.route, route)) ?? []);
+        if (take) return take;
+      }
     }
-    return undefined;
   }
 
   /** The next of the takes that pass a test, whatever was asked. */
@@ -123,7 +133,12 @@ export class Matcher {
   }
 
   explain(request: CapturedRequest, socket: boolean, advice: Parameters<typeof missOf>[2]): Miss {
-    const outline = outlineOf(request, this.routeOf(request, socket));
+    const isRecorded = (wanted: Route): boolean =>
+      this.candidates.some(({ route }) => sameRoute(route, wanted) && differences(route.head, wanted.head).next().done);
+    const outline = outlineOf(
+      request,
+      this.routesOf(request, socket).find(isRecorded) ?? this.routeOf(request, socket),
+    );
     const ranked = this.parse().all.map((candidate) => ({ candidate, rank: this.rankOf(candidate, outline) }));
     ranked.sort((a, b) => a.rank.map((value, at) => value - (b.rank[at] ?? 0)).find(Boolean) ?? 0);
     const likeliest = ranked.filter(({ rank }, at) => at < COMPARED && rank[0] === ranked[0]?.rank[0]);
@@ -140,6 +155,13 @@ export class Matcher {
 
   private routeOf(request: CapturedRequest, socket: boolean): Route {
     return routeOf(request, socket, this.matching.matchHeaders);
+  }
+
+  /** A recording has the URL that the server got. So a path stands for itself, and for what each base URL makes of it. */
+  private routesOf(request: CapturedRequest, socket: boolean): Route[] {
+    const path = request.url.replace(/^\/@[^/?]+(?=\/)/, '');
+    const joined = path.startsWith('/') ? this.bases.map((base) => joinPath(base, path)) : [];
+    return [...new Set([request.url, ...joined])].map((url) => this.routeOf({ ...request, url }, socket));
   }
 
   private seen(parsed: Outline, mode = this.mode): Seen {
@@ -159,7 +181,7 @@ export class Matcher {
   }
 
   /** The candidates for a request, the closest first. */
-  private *findings(request: CapturedRequest, route: Route): Generator<Candidate[] | undefined> {
+  private *findings(request: CapturedRequest, route: Route): Generator<Candidate[] | undefined, void> {
     yield this.bySize(sizeKey(route, request)).get(digestOf(request.body.bytes));
     const outline = outlineOf(request, route);
     const { bodiless, byShape } = this.parse();

@@ -50,11 +50,22 @@ export function requestOf(
 const pairsOf = (raw: string[]): HeaderList =>
   raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []));
 
-/** A client other than the recorded one may not know the recorded compression. */
-function acceptable(reply: CapturedResponse, { headers }: CapturedRequest): CapturedResponse {
-  const accepted = headerValue(headers, 'accept-encoding') ?? '*';
-  const used = headerValue(reply.headers, 'content-encoding') ?? '';
-  return accepted.includes('*') || accepted.includes(used) ? reply : decompressed(reply);
+/** The encodings that a request names and does not refuse. Null when it has no such header. */
+function encodingsOf({ headers }: CapturedRequest): string[] | null {
+  const entries = headerValue(headers, 'accept-encoding')?.toLowerCase().replaceAll(' ', '').split(',');
+  return entries?.flatMap((entry) => (/;q=0(?:\.0*)?$/.test(entry) ? [] : entry.split(';', 1))) ?? null;
+}
+
+/**
+ * A client other than the recorded one may not know the recorded compression. One that names no encoding gets it only if
+ * the server compressed unasked.
+ */
+function acceptable(reply: CapturedResponse, request: CapturedRequest, recorded: CapturedRequest): CapturedResponse {
+  const used = headerValue(reply.headers, 'content-encoding')?.toLowerCase() ?? '';
+  const takesIt = (encodings: string[] | null): boolean =>
+    encodings?.some((name) => name === used || name === '*') ?? false;
+  const accepted = encodingsOf(request);
+  return (accepted ? takesIt(accepted) : !takesIt(encodingsOf(recorded))) ? reply : decompressed(reply);
 }
 
 export function refusalOf(url: string, status: number, message: string, header: HeaderList[number]): Refusal {
@@ -111,6 +122,6 @@ export class Script {
   private play(take: Take, request: CapturedRequest): Answer {
     const { reply } = take;
     if (!reply) return { reply, playback: { headers: [], steps: [], cut: true } };
-    return { reply, playback: playbackOf(take, acceptable(reply, request), this.options.faults ?? {}) };
+    return { reply, playback: playbackOf(take, acceptable(reply, request, take.request), this.options.faults ?? {}) };
   }
 }

@@ -4,7 +4,15 @@ import { gzipSync } from 'node:zlib';
 import OpenAI from 'openai';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import WebSocket from 'ws';
-import { ask, captureWith, chatEvents, socketCapture, translatedCapture } from '../fixtures/testing/captures';
+import {
+  ask,
+  captureWith,
+  chatEvents,
+  exported,
+  imported,
+  socketCapture,
+  translatedCapture,
+} from '../fixtures/testing/captures';
 import { serveExchanges } from './server';
 
 const answering = (request, ...texts) => captureWith({ request, reply: chatEvents(...texts) });
@@ -81,7 +89,59 @@ test('decompresses a reply only for a client that does not take its encoding', a
   expect([await textFor('gzip, br'), await textFor('identity')]).toEqual([zipped.toString('latin1'), 'plain']);
 });
 
+test.each([
+  ['plain if the recorded client had asked for compression', [['accept-encoding', 'gzip']], false],
+  ['as recorded if the server compressed unasked', [], true],
+])('a client that names no encoding gets a reply %s', async (_, headers, isZipped) => {
+  const zipped = gzipSync('plain');
+  const capture = captureWith({ headers, reply: [zipped], replyHeaders: [['content-encoding', 'gzip']] });
+  const { post } = await replay(imported(await exported([capture], 'midstream')).captures);
+  expect((await post()).text).toBe(isZipped ? zipped.toString('latin1') : 'plain');
+  expect((await post(undefined, undefined, { 'accept-encoding': 'br, gzip;q=0' })).text).toBe('plain');
+});
+
+test('declines an offer of HTTP/2, and answers the request', async () => {
+  const { post } = await replay([captureWith()]);
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAEAAEAAAAIAAAAB' };
+  for (const _ of [1, 2])
+    expect(await post(undefined, undefined, offer)).toMatchObject({ status: 200, chunks: EVENTS });
+});
+
+describe('an incomplete reply', () => {
+  test.each([
+    ['client-aborted', [EVENTS[0]], false],
+    ['interrupted', [EVENTS[0]], false],
+    ['client-aborted', ['{"choices":['], false],
+    ['client-aborted', EVENTS, true],
+    ['interrupted', ['{"error":{"message":"No."}}'], true],
+  ])('of an exchange that was %s after %j is whole: %s', async (outcome, reply, complete) => {
+    const replyHeaders = [['content-type', reply[0].startsWith('{') ? 'application/json' : 'text/event-stream']];
+    const { post } = await replay([captureWith({ reply, replyHeaders }, { outcome })]);
+    expect(await post()).toMatchObject({ chunks: reply, complete });
+  });
+
+  test('is cut where bytes are missing', async () => {
+    const capture = captureWith();
+    capture.response.body.gaps = [{ offset: EVENTS[0].length, size: 9 }];
+    expect(await (await replay([capture])).post()).toMatchObject({ chunks: [EVENTS[0]], complete: false });
+  });
+});
+
 describe('matching', () => {
+  test.each([
+    ['/openai/v1?api-version=preview', '/openai/v1/chat/completions?api-version=preview'],
+    ['/api/v4/chat/completions', '/api/v4/chat/completions'],
+  ])('takes the path that the client gave a proxy with the upstream %s', async (base, url) => {
+    const capture = captureWith({ url }, { baseUrl: `http://127.0.0.1:9000${base}` });
+    for (const detail of ['stable', 'timed']) {
+      const { post, misses } = await replay(imported(await exported([capture], 'midstream', { detail })).captures);
+      for (const path of ['/v1/chat/completions', '/@name/v1/chat/completions', url])
+        expect((await post(undefined, path)).status).toBe(200);
+      await post(ask('Other'));
+      expect(misses).toMatchObject([{ differences: [{ place: 'messages[0].content' }] }]);
+    }
+  });
+
   test("ignores a key in the query, the host's prefix and compression", async () => {
     const { post } = await replay([
       captureWith({ url: 'https://host.example/openai/v1/chat/completions?key=REDACTED' }),

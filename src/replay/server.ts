@@ -4,6 +4,8 @@ import type { AddressInfo, Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { CapturedRequest } from '../model/capture';
 import { UserError } from '../model/errors';
+import { headerValue, withoutHeaders } from '../model/headers';
+import { serializeHead } from '../proxy/headers';
 import { Destinations } from './destinations';
 import { pageOf, sendAnswer, sendHead } from './http';
 import type { Miss } from './miss';
@@ -38,6 +40,7 @@ export interface Extras {
     /** Whether a request is none of the fixture's business. */
     passes(request: CapturedRequest): boolean;
     pass: Relay;
+    passUpgrade(handshake: CapturedRequest, client: Socket): void;
   };
 }
 
@@ -77,10 +80,39 @@ export async function serveExchanges(
     return sendAnswer(answer ?? script.miss(request), outgoing, script.speed);
   }
 
+  function upgrade(incoming: IncomingMessage, head: Buffer): void {
+    const { socket, method, url: target, httpVersion } = incoming;
+    const sent = requestOf(incoming);
+    const protocol = headerValue(sent.headers, 'upgrade')?.toLowerCase();
+    const request = destinations.resolve(sent, socket);
+    if (protocol === 'websocket' && serveUpgrade(script, incoming, socket, head)) return;
+    if (head.length > 0) socket.unshift(head);
+    if (protocol !== 'h2c' && proxy?.passes(request)) proxy.passUpgrade(request, socket);
+    // On 426, Codex falls back to HTTP at once.
+    else if (protocol === 'websocket')
+      socket.end('HTTP/1.1 426 Upgrade Required\r\nconnection: close\r\ncontent-length: 0\r\n\r\n');
+    else {
+      // Any other offer is declined. Node has let go of the request, so it is read again without.
+      const headers = withoutHeaders(sent.headers, 'upgrade', 'http2-settings');
+      socket.unshift(serializeHead(`${method} ${target} HTTP/${httpVersion}`, headers));
+      server.emit('connection', socket);
+      socket.resume();
+    }
+  }
+
   const sockets = new Set<Socket>();
   server.on('request', (incoming, outgoing) => serve(incoming, outgoing).catch(() => outgoing.destroy()));
-  server.on('upgrade', (handshake, stream, head) => serveUpgrade(script, handshake, stream, head));
-  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  server.on('upgrade', (handshake, socket, head) => {
+    try {
+      upgrade(handshake, head);
+    } catch {
+      socket.destroy();
+    }
+  });
+  server.on('connection', (socket) => {
+    if (sockets.has(socket)) return;
+    sockets.add(socket.on('error', () => socket.destroy()).once('close', () => sockets.delete(socket)));
+  });
   proxy?.attach(server, destinations, exchanges);
   return {
     url,

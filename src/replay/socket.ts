@@ -55,17 +55,13 @@ async function serveMessages(
 
 const upgrader = new WebSocketServer({ noServer: true, clientTracking: false });
 
-export function serveUpgrade(script: Script, handshake: IncomingMessage, stream: Duplex, head: Buffer): void {
-  stream.on('error', () => stream.destroy());
+/** False when the fixture has no such socket. */
+export function serveUpgrade(script: Script, handshake: IncomingMessage, stream: Duplex, head: Buffer): boolean {
   const request = requestOf(handshake);
   const carriesCalls = script.matcher.hasCallsOn(request);
   const found = carriesCalls ? null : script.matcher.match(request, true);
   const messages = found?.recorded.capture.messages ?? [];
-  if (!carriesCalls && messages.length === 0) {
-    // On 426, Codex falls back to HTTP at once.
-    stream.end('HTTP/1.1 426 Upgrade Required\r\nconnection: close\r\ncontent-length: 0\r\n\r\n');
-    return;
-  }
+  if (!carriesCalls && messages.length === 0) return false;
   upgrader.handleUpgrade(handshake, stream, head, (socket) => {
     const closed = new AbortController();
     const { signal } = closed;
@@ -76,4 +72,5 @@ export function serveUpgrade(script: Script, handshake: IncomingMessage, stream:
       : serveMessages(script, messages, socket, inbox, signal);
     serving.catch(() => socket.terminate());
   });
+  return true;
 }

@@ -1,6 +1,7 @@
 import { isTranslated, replyOn, transportFor } from '../fixtures/sides';
 import { attemptsOf, type Capture, type CapturedRequest, type CapturedResponse } from '../model/capture';
 import type { FixtureSide } from '../service/fixtures';
+import { reachedItsEnd, upToGap } from './incomplete';
 
 /** An exchange of a fixture. */
 export interface Recorded {
@@ -19,7 +20,7 @@ export interface Take {
   request: CapturedRequest;
   reply: CapturedResponse | null;
   socket: boolean;
-  /** The server cut the connection after that reply. */
+  /** The reply is not whole, so the connection is cut after it. */
   cut: boolean;
 }
 
@@ -33,23 +34,23 @@ export const nameOf = ({ number, file }: Pick<Recorded, 'number' | 'file'>): str
 export function takesOf(recorded: Recorded): Take[] {
   const { capture, side } = recorded;
   const { request, forwarded, outcome, response } = capture;
-  const cut = outcome === 'upstream-failed' && response !== null;
-  const take = (asked: CapturedRequest, on?: FixtureSide): Take => ({
-    recorded,
-    request: asked,
-    reply: replyOn(capture, on),
-    socket: transportFor(capture, asked) === 'websocket',
-    cut,
-  });
-  if (side === 'server') {
-    return attemptsOf(capture).map((attempt) => ({
-      ...take(attempt.request),
-      reply: attempt.response,
-      cut: attempt.response === response ? cut : attempt.failure !== null,
-    }));
+  const failed = outcome === 'upstream-failed' && response !== null;
+  const stopped = outcome !== 'complete' && outcome !== 'upstream-failed';
+  function take(asked: CapturedRequest, reply: CapturedResponse | null, brokeOff?: boolean): Take {
+    const socket = transportFor(capture, asked) === 'websocket';
+    const take = { recorded, request: asked, reply, socket, cut: brokeOff ?? failed };
+    if (!reply) return take;
+    if (reply.body.gaps.length > 0) return { ...take, reply: upToGap(reply), cut: true };
+    return stopped && brokeOff === undefined ? { ...take, cut: !reachedItsEnd(capture, asked, reply) } : take;
   }
-  if (side === 'client' || !forwarded) return [take(request, side)];
+  const on = (asked: CapturedRequest, chosen?: FixtureSide): Take => take(asked, replyOn(capture, chosen));
+  if (side === 'server') {
+    return attemptsOf(capture).map((attempt) =>
+      take(attempt.request, attempt.response, attempt.response === response ? undefined : attempt.failure !== null),
+    );
+  }
+  if (side === 'client' || !forwarded) return [on(request, side)];
   return isTranslated(capture)
-    ? [take(request, 'client'), take(forwarded, 'server')]
-    : [take(request, side), take(forwarded, side)];
+    ? [on(request, 'client'), on(forwarded, 'server')]
+    : [on(request, side), on(forwarded, side)];
 }

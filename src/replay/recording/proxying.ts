@@ -5,7 +5,9 @@ import { apiOfUrl, detectApi } from '../../apis';
 import { parseUrl } from '../../model/base-url';
 import type { CapturedRequest } from '../../model/capture';
 import { messageOf } from '../../model/errors';
+import { withoutHeaders } from '../../model/headers';
 import { authorityOf, type Endpoint, endpointOf, matchesHost, parseAuthority } from '../../proxy/addresses';
+import { serializeHead } from '../../proxy/headers';
 import { MODEL_HOSTS } from '../../proxy/model-hosts';
 import type { Authority } from '../../proxy/tls/authority';
 import { parseBytes } from '../../wire/parse';
@@ -18,10 +20,22 @@ import { Relayer } from './relay';
 const TLS_HANDSHAKE = 0x16;
 const HTTP_REQUEST = /^[A-Z]+ \S+ HTTP\/1/;
 
-function pipeTo({ host, port }: Endpoint, client: Socket): void {
+function pipeTo({ host, port }: Endpoint, client: Socket): Socket {
   const server = connect(port, host).on('error', () => client.destroy());
   client.once('close', () => server.destroy());
   client.pipe(server).pipe(client);
+  return server;
+}
+
+function passUpgrade({ method, url, headers }: CapturedRequest, client: Socket): void {
+  const target = new URL(url);
+  // TLS is for the client to speak, in a tunnel.
+  if (target.protocol !== 'http:') return void client.end('HTTP/1.1 400 Bad Request\r\n\r\n');
+  const sent = withoutHeaders(headers, 'proxy-connection', 'proxy-authorization');
+  client.unshift(serializeHead(`${method} ${target.pathname}${target.search} HTTP/1.1`, sent));
+  const server = pipeTo(endpointOf(target), client);
+  // After a refusal the client could go on with a model call, which must not pass unseen.
+  server.once('data', (answer: Buffer) => /^HTTP\/1\.\d [2-5]/.test(answer.toString('latin1', 0, 12)) && server.end());
 }
 
 /**
@@ -69,6 +83,7 @@ export function proxying(
 
   return {
     passes,
+    passUpgrade,
     async pass(request, outgoing) {
       await relayer
         .relay(request, outgoing)

@@ -5,6 +5,7 @@ import { redactingOnce, withoutLateSecrets } from '../../fixtures/history/redact
 import { withBody } from '../../fixtures/history/requests';
 import { joinPath } from '../../model/base-url';
 import type { Capture, CapturedRequest } from '../../model/capture';
+import { maskBaseUrl } from '../../model/credentials';
 import { credentialsInBaseUrl, credentialsInEnvironment } from '../../model/credentials-in';
 import { messageOf, UserError } from '../../model/errors';
 import { withoutHeaders } from '../../model/headers';
@@ -114,11 +115,12 @@ export class Recorder {
 
   /** A request that was recorded before keeps its place and its words, so that a diff shows only the new answers. */
   private async exchange(request: CapturedRequest, outgoing: ServerResponse): Promise<void> {
-    const { detail, matchHeaders = [], onRecorded } = this.options;
+    const { upstream, detail, matchHeaders = [], onRecorded } = this.options;
     const before = this.earlier.match(request);
     const slot: Slot = { order: before?.recorded.number ?? this.slots.at(-1)?.order ?? 0 };
     this.slots.push(slot);
     const capture = await this.relayer.relay({ ...request, url: this.urlOf(request.url) }, outgoing);
+    if (upstream && request.url.startsWith('/')) capture.baseUrl = maskBaseUrl(upstream.href);
     const words = before && decompressed(before.request).body;
     if (words?.chunks.length && detail === 'stable') {
       this.search(withDetail(capture, detail));

@@ -1,11 +1,11 @@
-import { Buffer } from 'node:buffer';
 import { type ServerResponse, STATUS_CODES } from 'node:http';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { type Capture, type CapturedRequest, type CapturedResponse, SENT_ONCE } from '../../model/capture';
-import { maskUrl } from '../../model/credentials';
+import { maskBaseUrl } from '../../model/credentials';
 import { messageOf, UserError } from '../../model/errors';
 import { type HeaderList, headerValue, withoutHeaders } from '../../model/headers';
 import { endpointOf, isThisMachine } from '../../proxy/addresses';
+import { basicAuthOf } from '../../proxy/headers';
 import { bodyOf, CONNECTION_HEADERS, type Piece } from '../../wire/bodies';
 import { cutOff, sendHead } from '../http';
 
@@ -18,11 +18,10 @@ const PATIENT = { headersTimeout: 0, bodyTimeout: 0, pipelining: 0 };
 const NOT_FORWARDED = [...CONNECTION_HEADERS, 'host', 'expect', 'te', 'proxy-connection', 'proxy-authorization'];
 
 /** A password in the server's URL travels as a header. */
-function headersFor({ username, password }: URL, headers: HeaderList): HeaderList {
+function headersFor(url: URL, headers: HeaderList): HeaderList {
   const sent = withoutHeaders(headers, ...NOT_FORWARDED);
-  if (!username && !password) return sent;
-  const pair = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
-  return [...withoutHeaders(sent, 'authorization'), ['authorization', `Basic ${pair}`]];
+  const basic = basicAuthOf(url);
+  return basic ? [...withoutHeaders(sent, 'authorization'), ['authorization', basic]] : sent;
 }
 
 const listOf = (headers: Dispatcher.ResponseData['headers']): HeaderList =>
@@ -57,7 +56,8 @@ export class Relayer {
       })
       .catch((error: NodeJS.ErrnoException) => {
         const cause = left.signal.aborted ? 'the client left first' : messageOf(error) || error.code;
-        throw new UserError(`${maskUrl(url.origin)} did not answer ${request.method} ${url.pathname}: ${cause}.`);
+        const path = maskBaseUrl(url.origin + url.pathname).slice(url.origin.length);
+        throw new UserError(`${url.origin} did not answer ${request.method} ${path}: ${cause}.`);
       });
 
     const { statusCode: status } = reply;
