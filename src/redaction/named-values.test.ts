@@ -71,6 +71,8 @@ test.each([
   'keys.map(apiKey => sha256OfTheKey)',
   'api_key: str = os.environ["OPENAI_API_KEY"]',
   'function f(password: Uint8Array) {}',
+  'privateKey: Ed25519PrivateKey',
+  'privateKey: asn1js.OctetStringJson;',
   'password = form.password2',
   'password = getpass2(prompt)',
   "'password' => 'required|min:8|confirmed',",

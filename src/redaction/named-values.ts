@@ -26,7 +26,8 @@ const CLOSING_MARKS = /[.,;:&)\]}>*]{1,8}$/;
 /** A variable, a template's slot, a path, or the rules of a form's field. */
 const REFERENCE =
   /^(?:\$[({]|\{\{|[#%]?\{[\w.]*(?:\}|$)|<.*>$|%\w+%$|\.{1,2}\/|(?:required|nullable|sometimes)\|)|:\/\/|\$\{\w+[:}]|\{[a-z_]+\}/;
-const CODE = /^(?:\$[A-Za-z_]|(?:self|this|process|os|env|args|req|form|config|settings)\.|(?:Ui|I)nt\d+Array$)/;
+const CODE = /^(?:\$[A-Za-z_]|(?:self|this|process|os|env|args|req|form|config|settings)\.)/;
+const TYPE_NAME = /^[\w.]+(?:Key|Token|Bytes|String|Array|Like|Type)$/;
 const STAND_IN = /pass|secret|your|change|example|placeholder|required|xxx/i;
 
 /** Letters and digits change places in it more often than they do in words and names. */
@@ -43,7 +44,7 @@ function matchAt(pattern: RegExp, text: string, start: number): string {
 /** `isLiteral` says that it cannot be a name in code, as it stands in quotes or on a variable's line. */
 function isSecret(naming: Naming, value: string, isLiteral: boolean): boolean {
   if (value.length < (naming === 'password' ? 6 : 12) || REFERENCE.test(value)) return false;
-  if (CODE.test(value) && !isNoise(value)) return false;
+  if ((CODE.test(value) || (!isLiteral && TYPE_NAME.test(value))) && !isNoise(value)) return false;
   if (naming === 'password') {
     const [word = ''] = value.split(/\s/, 1);
     if (word.length >= 6 && hasDigitAndLetter(word)) return true;
@@ -53,7 +54,8 @@ function isSecret(naming: Naming, value: string, isLiteral: boolean): boolean {
   }
   if (/\s/.test(value) || !hasDigitAndLetter(value)) return false;
   if (isNoise(value)) return true;
-  return naming === 'key' && (matchAt(PLAIN, value, 0) === value || (isLiteral && /[$@#&!%^*]/.test(value)));
+  const isPlain = matchAt(PLAIN, value, 0) === value && matchAt(PLAIN_REST, value, 0).length >= 11;
+  return naming === 'key' && (isPlain || (isLiteral && /[$@#&!%^*]/.test(value)));
 }
 
 /** Null when the quote does not close on its line. */
