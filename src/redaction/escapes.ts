@@ -2,7 +2,7 @@
 // and the text are brought to one plain spelling, and compared in that.
 
 const ESCAPE =
-  /\\+(?:u[\da-fA-F]{4}|[nr])?|[\r\n]|%(?:25){0,3}[\da-fA-F]{2}|&(?:#x[\da-fA-F]{1,4}|#\d{1,5}|amp|lt|gt|quot|apos);/g;
+  /\\\\*(?:u[\da-fA-F]{4}|[nr])?|[\r\n]|%(?:25){0,3}[\da-fA-F]{2}|&(?:#x[\da-fA-F]{1,4}|#\d{1,5}|amp|lt|gt|quot|apos);/g;
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" };
 
 function codeOf(sequence: string): number {

@@ -73,6 +73,7 @@ test.each([
   'function f(password: Uint8Array) {}',
   'privateKey: Ed25519PrivateKey',
   'privateKey: asn1js.OctetStringJson;',
+  '{"cookie":"^0.7.1","@inquirer/password":"4.0.12"}',
   'password = form.password2',
   'password = getpass2(prompt)',
   "'password' => 'required|min:8|confirmed',",

@@ -25,16 +25,19 @@ const CLOSING_MARKS = /[.,;:&)\]}>*]{1,8}$/;
 
 /** A variable, a template's slot, a path, or the rules of a form's field. */
 const REFERENCE =
-  /^(?:\$[({]|\{\{|[#%]?\{[\w.]*(?:\}|$)|<.*>$|%\w+%$|\.{1,2}\/|(?:required|nullable|sometimes)\|)|:\/\/|\$\{\w+[:}]|\{[a-z_]+\}/;
+  /^(?:\$[({]|\{\{|[#%]?\{[\w.]*(?:\}|$)|<.*>$|%\w*%$|\.{1,2}\/|(?:required|nullable|sometimes)\|)|:\/\/|\$\{\w*[:}]|\{[a-z_]*\}/;
 const CODE = /^(?:\$[A-Za-z_]|(?:self|this|process|os|env|args|req|form|config|settings)\.)/;
-const TYPE_NAME = /^[\w.]+(?:Key|Token|Bytes|String|Array|Like|Type)$/;
+const TYPE_NAME = /^[\w.]*(?:Key|Token|Bytes|String|Array|Like|Type)$/;
+/** Under a member's name: a schema's type, a variable, or the version of a package such as `cookie`. */
+const NO_PASSWORD = /^(?:string|\$\{\w*\}|[~^]?\d{1,4}\.\d{1,4}\.\d{1,4})$/;
 const STAND_IN = /pass|secret|your|change|example|placeholder|required|xxx/i;
 
 /** Letters and digits change places in it more often than they do in words and names. */
 const isNoise = (text: string): boolean =>
   (text.slice(0, 256).match(/[a-z](?=[A-Z](?![a-z]{2}))|[A-Za-z](?=\d)|\d(?=[a-z]|[A-Z](?![a-z]{2}))/g)?.length ?? 0) >
   2;
-const isLogin = (text: string): boolean => /^[!-9;-~]+:[ -~]+$/.test(Buffer.from(text, 'base64').toString('latin1'));
+const isLogin = (text: string): boolean =>
+  /^[!-9;-~]{1,256}:[ -~]*$/.test(Buffer.from(text, 'base64').toString('latin1'));
 
 function matchAt(pattern: RegExp, text: string, start: number): string {
   pattern.lastIndex = start;
@@ -49,7 +52,7 @@ function isSecret(naming: Naming, value: string, isLiteral: boolean): boolean {
     const [word = ''] = value.split(/\s/, 1);
     if (word.length >= 6 && hasDigitAndLetter(word)) return true;
     return (
-      isLiteral && word === value && /^(?=.{12})[^_.:/-]+$|[A-Za-z][$@#&!%^*]/.test(value) && !STAND_IN.test(value)
+      isLiteral && word === value && /^(?=.{12})[^_.:/-]*$|[A-Za-z][$@#&!%^*]/.test(value) && !STAND_IN.test(value)
     );
   }
   if (/\s/.test(value) || !hasDigitAndLetter(value)) return false;
@@ -121,12 +124,12 @@ export function namedMember(name: string, value: string): Span | null {
   const naming = /^(?:set-)?cookie$/i.test(name) ? 'password' : namingOf(name);
   if (!naming) return null;
   if (naming === 'password') {
-    const isWord = /^\S{6}\S*$|^[\w-]+=\S/.test(value) && value !== 'string' && !/^\$\{\w+\}$/.test(value);
+    const isWord = /^\S{6}\S*$|^[\w-]{1,256}=\S/.test(value) && !NO_PASSWORD.test(value);
     return isWord || isSecret(naming, value, true) ? spanOf(naming, 0, value) : null;
   }
   const scheme = matchAt(SCHEME, value, 0);
   const rest = value.slice(scheme.length);
-  const isPlain = naming === 'key' && rest.length >= 12 && hasDigitAndLetter(rest) && /^[\w+/=.~:-]+$/.test(rest);
+  const isPlain = naming === 'key' && rest.length >= 12 && hasDigitAndLetter(rest) && /^[\w+/=.~:-]*$/.test(rest);
   const isOne = isPlain || isSecret(naming, rest, true) || (/^basic/i.test(scheme) && isLogin(rest));
   return isOne ? spanOf(naming, scheme.length, rest) : null;
 }

@@ -10,12 +10,14 @@ import type { Namer } from './spans';
 const REPEATED_KINDS = ['key', 'private-key', 'password', 'identity'];
 /** Elsewhere, these most likely mean something else: a number, a word, a few words, and a variable such as `password2`. */
 const AMBIGUOUS = [
-  /^\d+$/,
+  /^\d*$/,
   /^[A-Z]?[a-z]{1,11}$/,
   /^(?=.{0,19}$)[A-Za-z]+(?:[-_. ][A-Za-z]+)+$/,
   /^[A-Za-z_.]*(?:password|key|token)_?\d?$/i,
 ];
 const SHORTEST = 6;
+/** Searching for a secret costs with its length. A private key is shorter than this. */
+const LONGEST = 16_384;
 
 /** The secrets that were told by their name or their shape, to be replaced where they stand with neither. */
 export class Repeats {
@@ -34,7 +36,8 @@ export class Repeats {
 
   add(kind: string, secret: string): void {
     if (this.#kinds.has(secret) || !REPEATED_KINDS.includes(kind)) return;
-    if (secret.length < SHORTEST || secret.includes(MASK) || AMBIGUOUS.some((form) => form.test(secret))) return;
+    if (secret.length < SHORTEST || secret.length > LONGEST) return;
+    if (secret.includes(MASK) || AMBIGUOUS.some((form) => form.test(secret))) return;
     this.#kinds.set(secret, kind);
     this.#values.learn([{ value: secret, isCookie: false }]);
   }

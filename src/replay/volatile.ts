@@ -32,14 +32,14 @@ export const isKnownAgent = (instructions: string): boolean => AGENTS.some((agen
 
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*';
 const WEEKDAY = '(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?';
-const SEGMENT = String.raw`[\w.@+~-]+`;
+const SEGMENT = String.raw`[\w.@+~-][\w.@+~-]*`;
 
 /** A folder differs from one machine to the next. The name of a file in it does not. */
 const PATHS = new RegExp(
   String.raw`(?<![\w:/.<-])(?:/${SEGMENT}){2,256}|/root\b|\b[A-Za-z]:(?:\\+${SEGMENT}){1,256}`,
   'g',
 );
-const FILE_NAME = /(?<=[\\/])[^\\/]+\.[a-z]{1,5}\.?$|\.$/;
+const FILE_NAME = /(?<=[\\/])[^\\/][^\\/]*\.[a-z]{1,5}\.?$|\.$/;
 
 const IDS = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=\d*[a-f])[0-9a-f]{16}[0-9a-f]*\b/gi;
 
