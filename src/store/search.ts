@@ -4,7 +4,7 @@ import type { Database } from './database';
 const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff66-\uff9f]|[\ud840-\ud888][\udc00-\udfff]/g;
 /** Keys, hashes and base64, which nobody types and which would be most of the index. */
-const NOISE = /[A-Za-z0-9+/=]{256,}/g;
+const NOISE = /[A-Za-z0-9+/=]{256}[A-Za-z0-9+/=]*/g;
 const WORD = /[\p{L}\p{N}]/u;
 /** A shorter prefix would match much of the index. */
 const PREFIX = /[\p{L}\p{N}]{3}$/u;
@@ -63,4 +63,31 @@ export function compactIndex(db: Database, wholly: boolean): void {
   db.run(
     wholly ? "INSERT INTO words (words) VALUES ('optimize')" : "INSERT INTO words (words, rank) VALUES ('merge', 2000)",
   );
+}
+
+/** About a megabyte. */
+const PAGES_A_STEP = 250;
+
+/** Says whether it changed the index. `merge` with a negative count begins to merge all parts into one. */
+function command(db: Database, name: 'merge' | 'usermerge', count: number): boolean {
+  const changes = (): number => db.column<number>('SELECT total_changes()')[0] ?? 0;
+  const before = changes();
+  db.run('INSERT INTO words (words, rank) VALUES (?, CAST(? AS INTEGER))', name, count);
+  return changes() - before > 1;
+}
+
+/**
+ * Writes the whole index anew in small steps, without the words of replaced texts. Nothing less removes one word: FTS5's
+ * `secure-delete` has no effect on a table without content.
+ */
+export function* rewriteIndex(db: Database): Generator<void> {
+  // An entry that comes and goes adds a part. FTS5 then starts over, where a merge under way may have copied the word.
+  indexText(db, 0, 'x');
+  indexText(db, 0, '');
+  // With the usual four, the parts that are added meanwhile can stall the merge.
+  command(db, 'usermerge', 2);
+  command(db, 'merge', -PAGES_A_STEP);
+  do yield;
+  while (command(db, 'merge', PAGES_A_STEP));
+  command(db, 'usermerge', 4);
 }

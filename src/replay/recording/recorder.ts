@@ -1,10 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import { withDetail } from '../../fixtures/detail';
 import { fixtureText } from '../../fixtures/format/write';
-import { redactingOnce } from '../../fixtures/history/redact-once';
+import { redactingOnce, withoutLateSecrets } from '../../fixtures/history/redact-once';
 import { withBody } from '../../fixtures/history/requests';
 import { joinPath } from '../../model/base-url';
 import type { Capture, CapturedRequest } from '../../model/capture';
+import { maskBaseUrl } from '../../model/credentials';
 import { credentialsInBaseUrl, credentialsInEnvironment } from '../../model/credentials-in';
 import { messageOf, UserError } from '../../model/errors';
 import { withoutHeaders } from '../../model/headers';
@@ -47,6 +48,8 @@ export class Recorder {
   private readonly relayer = new Relayer();
   private readonly redactor: Redactor;
   private redact: (capture: Capture) => Capture;
+  /** Finds the secrets in requests whose words are not kept, since their replies may repeat them. */
+  private readonly search: (capture: Capture) => unknown;
   /** Whether a key has been learned since some capture was redacted. */
   private hasLateKey = false;
   private readonly earlier: Matcher;
@@ -60,6 +63,7 @@ export class Recorder {
     };
     this.redactor = new Redactor(redaction, { known });
     this.redact = redactingOnce(this.redactor);
+    this.search = redactingOnce(this.redactor);
     this.earlier = new Matcher(replaced, { match: match === 'exact' ? match : 'request', ignore, matchHeaders });
   }
 
@@ -84,7 +88,8 @@ export class Recorder {
     if (this.hasLateKey) this.redactAgain();
     const fresh = [...this.slots].sort((a, b) => a.order - b.order).flatMap(({ capture }) => capture ?? []);
     const side: FixtureSide | undefined = kept[0]?.side;
-    return fixtureText([...kept.map(({ capture }) => capture), ...fresh], side);
+    const all = [...kept.map(({ capture }) => capture), ...fresh];
+    return fixtureText(this.redactor.version > 0 ? withoutLateSecrets(all, this.redactor) : all, side);
   }
 
   /** Waits for the replies that are still coming. */
@@ -110,13 +115,15 @@ export class Recorder {
 
   /** A request that was recorded before keeps its place and its words, so that a diff shows only the new answers. */
   private async exchange(request: CapturedRequest, outgoing: ServerResponse): Promise<void> {
-    const { detail, matchHeaders = [], onRecorded } = this.options;
+    const { upstream, detail, matchHeaders = [], onRecorded } = this.options;
     const before = this.earlier.match(request);
     const slot: Slot = { order: before?.recorded.number ?? this.slots.at(-1)?.order ?? 0 };
     this.slots.push(slot);
     const capture = await this.relayer.relay({ ...request, url: this.urlOf(request.url) }, outgoing);
+    if (upstream && request.url.startsWith('/')) capture.baseUrl = maskBaseUrl(upstream.href);
     const words = before && decompressed(before.request).body;
     if (words?.chunks.length && detail === 'stable') {
+      this.search(withDetail(capture, detail));
       const headers = withoutHeaders(capture.request.headers, 'content-encoding');
       capture.request = withBody({ ...capture.request, headers }, words);
     }
