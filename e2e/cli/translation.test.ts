@@ -1,6 +1,7 @@
 import { on, once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { commandsIn, launch, midstream, scratch, serve } from '../support/midstream';
 import { chatChunk, chatStream, modelServer, post, sse } from '../support/model-server';
@@ -118,13 +119,46 @@ describe('after a restart, the server gets its reasoning back under its own name
     })));
 });
 
+async function create({ proxy }, more) {
+  const { text } = await post(`${proxy}/v1/responses`, { model: 'm', stream: true, ...more });
+  return /resp_\w+/.exec(text)[0];
+}
+
+it("goes on with a chain of responses when a user's module is switched on, and off again", async () => {
+  const [server, file] = [await chatOnly(), join(scratch(), 'idle.mjs')];
+  const engine = await serve({ upstream: server.url, flags: TO_QWEN });
+  writeFileSync(file, "export default () => ({ id: 'idle', apis: ['chat'], request: () => [] });");
+  await engine.json('rules', 'module', file);
+  const first = await create(engine, { input: 'One' });
+  await engine.json('rules', 'enable', 'idle');
+  const second = await create(engine, { input: 'Two', previous_response_id: first });
+  await engine.json('rules', 'disable', 'idle');
+  await create(engine, { input: 'Three', previous_response_id: second });
+  expect(server.received.map(({ body }) => body.match(/One|Two|Three/g).join())).toEqual([
+    'One',
+    'One,Two',
+    'One,Two,Three',
+  ]);
+});
+
+it('does not send, after a restart, what the user took out of a history at a breakpoint', async () => {
+  const server = await chatOnly();
+  const before = await serve({ upstream: server.url, flags: TO_QWEN });
+  await before.service.updateSettings({ breakpoints: [{ id: 'b', enabled: true, url: '', body: 'Private' }] });
+  const creating = create(before, { input: 'Private' });
+  const { key } = await vi.waitUntil(async () => (await before.service.getState()).held[0], 20_000);
+  const body = JSON.stringify({ model: 'm', stream: true, input: 'Edited' });
+  await before.service.releaseRequest({ key, how: { action: 'continue', body } });
+  const next = { model: 'm', input: 'Two', previous_response_id: await creating };
+  await before.stop();
+  const after = await serve({ upstream: server.url, flags: TO_QWEN, dataDir: before.dataDir });
+  expect((await post(`${after.proxy}/v1/responses`, next)).text).toContain('previous_response_not_found');
+  expect(server.received).toHaveLength(1);
+});
+
 it('finds a whole chain of responses after a restart, but none that was deleted or not to be stored', async () => {
   const server = await chatOnly();
   const before = await serve({ upstream: server.url, flags: TO_QWEN });
-  const create = async ({ proxy }, more) => {
-    const { text } = await post(`${proxy}/v1/responses`, { model: 'm', stream: true, ...more });
-    return /resp_\w+/.exec(text)[0];
-  };
   const first = await create(before, { input: 'One' });
   const last = await create(before, { input: 'Two', previous_response_id: first });
   const unstored = await create(before, { input: 'Three', previous_response_id: last, store: false });

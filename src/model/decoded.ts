@@ -57,7 +57,6 @@ export interface Recall {
   toolOrder: string[];
   /** By tool name, each schema as the conversation first showed it. */
   toolSchemas?: Record<string, Json>;
-  forgotten?: Forgotten;
 }
 
 export const NO_RECALL: Recall = { replies: [], toolOrder: [] };

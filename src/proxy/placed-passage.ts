@@ -1,6 +1,7 @@
 import type { RequestHead } from '../model/capture';
 import type { Recall } from '../model/decoded';
 import { messageOf } from '../model/errors';
+import type { Json } from '../model/json';
 import { Passage, startPassage } from '../pipeline/passage';
 import type { PassageSetup, Plan } from '../pipeline/plan';
 import { startRewrite } from '../pipeline/rewrite';
@@ -12,6 +13,7 @@ import type { PassageLog, PassageOrder, RewriteCalls } from './rewrite-thread/pr
 /** A passage in its place: this thread, or another if a user's module touches it. */
 export class PlacedPassage {
   private readonly plans = new Map<string | null, Plan>();
+  private readonly remembered = new Map<string, Json>();
   private readonly book: ProxyContext['setup']['book'];
   private here: Passage;
   private elsewhere: { calls: RewriteCalls; number: number; log: PassageLog } | null = null;
@@ -33,7 +35,15 @@ export class PlacedPassage {
       this.plans.set(model, plan);
       return plan;
     };
-    this.here = new Passage({ ...setup, planFor }, head);
+    const memory: PassageSetup['memory'] = {
+      get: (key) => {
+        const value = setup.memory.get(key);
+        if (value !== undefined) this.remembered.set(key, value);
+        return value;
+      },
+      set: (...entry) => setup.memory.set(...entry),
+    };
+    this.here = new Passage({ ...setup, planFor, memory }, head);
   }
 
   get log(): PassageLog {
@@ -45,6 +55,7 @@ export class PlacedPassage {
     return this.here.recalls(body);
   }
 
+  /** Looks up all that the request needs, so it comes before `request` too. */
   forgotten(body: Uint8Array): string[] {
     return this.here.forgotten(body);
   }
@@ -123,6 +134,7 @@ export class PlacedPassage {
       return [model, { ...plan, rules }] as const;
     });
     const own = { formRules: this.context.setup.settings.formRules, ruleModules };
-    return { head: this.head, setup: { ...setup, environment: { ...environment } }, own, plans: new Map(plans) };
+    const { head, remembered } = this;
+    return { head, setup: { ...setup, environment: { ...environment } }, own, plans: new Map(plans), remembered };
   }
 }

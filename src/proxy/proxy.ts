@@ -52,6 +52,7 @@ async function createContext(
   });
   const recordings = new Recordings(feed, (key) => held.forget(key));
   const [authority, setup] = await Promise.all([openAuthority(dataDir), prepareSetup(DEFAULT_SETTINGS, ownPorts)]);
+  const responses: ProxyContext['responses'] = new Recent(LIMITS.keptResponseBytes);
   return {
     feed,
     link,
@@ -63,10 +64,10 @@ async function createContext(
     setup,
     requests: new RepeatParser(),
     learning: new Learning(),
-    rewriting: new RewriteThreads((detail) =>
+    rewriting: new RewriteThreads(responses, (detail) =>
       feed.connection({ kind: 'refused', host: '', session: null, at: Date.now(), detail }),
     ),
-    responses: new Recent(LIMITS.keptResponseBytes),
+    responses,
     translated: new TranslationMark(dataDir),
     onlyModels: new OnlyModels(),
   };

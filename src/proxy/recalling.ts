@@ -1,6 +1,6 @@
 import { keep } from '../apis/common/endpoints/endpoints';
 import type { RequestHead } from '../model/capture';
-import { type Forgotten, NO_RECALL, type Recall } from '../model/decoded';
+import { NO_RECALL, type Recall } from '../model/decoded';
 import { messageOf } from '../model/errors';
 import type { ProxyContext } from './context';
 import { type ExchangeCopy, maskRequest } from './exchange-copy';
@@ -25,7 +25,8 @@ export class Recalling {
       const loss = 'Rules that need earlier replies ran without them.';
       this.replies ??= this.inTime(this.askForReplies(body, isRecorded), NO_RECALL, loss);
     }
-    return { ...((await this.replies) ?? NO_RECALL), forgotten: await this.forgotten(passage, body) };
+    await this.restoreForgotten(passage, body);
+    return (await this.replies) ?? NO_RECALL;
   }
 
   private async askForReplies(body: Uint8Array, isRecorded: boolean): Promise<Recall> {
@@ -37,16 +38,15 @@ export class Recalling {
   }
 
   /** Each response that is found may name another. One that is not found is for the translator to refuse. */
-  private async forgotten(passage: PlacedPassage, body: Uint8Array): Promise<Forgotten> {
+  private async restoreForgotten(passage: PlacedPassage, body: Uint8Array): Promise<void> {
     const { link, responses } = this.context;
-    const [asked, found] = [new Set<string>(), [] as Forgotten];
+    const asked = new Set<string>();
     for (;;) {
       const keys = passage.forgotten(body).filter((key) => !asked.has(key));
-      if (keys.length === 0) return found;
+      if (keys.length === 0) return;
       for (const key of keys) asked.add(key);
       const entries = await this.inTime(link.recallForgotten(keys), [], 'A stored response could not be looked up.');
       keep(responses, entries);
-      found.push(...entries);
     }
   }
 

@@ -14,7 +14,9 @@ function wasDeleted(db: Database, responseId: string): boolean {
 function entriesInRecord(archive: Archive, responseId: string): Forgotten {
   const [thread] = archive.threader.threads.find('reply_id', responseId);
   const capture = thread && archive.load(thread.exchange);
-  if (!capture?.delivered || !capture.changes.some(({ rule }) => rule === 'translate')) return [];
+  const changedBy = capture?.changes.map(({ rule }) => rule) ?? [];
+  // The record has the request as the client sent it, with whatever the user took out at a breakpoint.
+  if (!capture?.delivered || !changedBy.includes('translate') || changedBy.includes('breakpoint')) return [];
   const { frames } = decodeResponse('responses', capture.delivered, capture.transport);
   // A stream's last event has the whole response.
   const last = asObject(frames.findLast(({ json }) => json)?.json);

@@ -1,4 +1,3 @@
-import { keep } from '../../apis/common/endpoints/endpoints';
 import { urlOnServer } from '../../apis/common/endpoints/side-request';
 import { joinTexts } from '../../apis/common/requests/spelling';
 import { DIALECTS } from '../../apis/dialects';
@@ -121,7 +120,6 @@ export function translate(order: Order): Translated {
   const { from, to, side, model, plan, memory, log } = order;
   log.changed('translate', 'request', `${from} to ${to}`);
   if (plan.model && plan.model !== model) log.changed('map-model', 'request', 'model');
-  keep(memory, order.recall.forgotten ?? []);
   if (side?.kind === 'own') return { answer: jsonAnswer(side.answer(memory)) };
   return side && side.kind !== 'count'
     ? askForModels(order)

@@ -1,6 +1,7 @@
 import type { CapturedLoss, Change, Note, RequestHead } from '../../model/capture';
 import type { Recall } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
+import type { Json } from '../../model/json';
 import type { Settings } from '../../model/settings';
 import type { Passage } from '../../pipeline/passage';
 import type { PassageSetup, Plan } from '../../pipeline/plan';
@@ -15,6 +16,8 @@ export interface PassageOrder {
   own: Pick<Settings, 'formRules' | 'ruleModules'>;
   /** By the client's name for the model. */
   plans: Map<string | null, SentPlan>;
+  /** What the request needs of the translator's memory, which stays in the proxy. */
+  remembered: Map<string, Json>;
 }
 
 export interface PassageLog {
@@ -43,5 +46,6 @@ export interface RewriteCalls {
 export interface ProxyCalls {
   /** Calls a method of the passage's client, or of its copy for the recorder. */
   perform(passage: number, on: 'client' | 'copy', method: string, args: unknown[]): Promise<void>;
+  remember(key: string, value: Json, weight?: number): Promise<void>;
   strayError(message: string): Promise<void>;
 }

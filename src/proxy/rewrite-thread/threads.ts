@@ -1,4 +1,5 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
+import type { Memory } from '../../apis/common/endpoints/endpoints';
 import { connectRpc } from '../../threads/rpc';
 import { threadFile } from '../../user-rules/thread/thread-file';
 import type { ProxyCalls, RewriteCalls } from './protocol';
@@ -12,7 +13,10 @@ export class RewriteThreads {
   lastPassage = 0;
   private readonly threads = new Map<string, { worker: Worker; calls: RewriteCalls }>();
 
-  constructor(private readonly onStrayError: (message: string) => void) {}
+  constructor(
+    private readonly memory: Memory,
+    private readonly onStrayError: (message: string) => void,
+  ) {}
 
   callsFor(modules: string[]): RewriteCalls {
     const key = modules.join('\0');
@@ -24,6 +28,7 @@ export class RewriteThreads {
     worker.once('exit', () => this.threads.delete(key));
     const calls = connectRpc<RewriteCalls>(port1, {
       perform: async (passage, on, method, args) => this.performers.get(passage)?.(on, method, args),
+      remember: async (...entry) => this.memory.set(...entry),
       strayError: async (message) => this.onStrayError(message),
     } satisfies ProxyCalls);
     this.threads.set(key, { worker, calls });

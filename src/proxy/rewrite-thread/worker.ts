@@ -1,8 +1,6 @@
 // Runs the exchanges that a user's module touches. This thread waits for that module, so that the proxy never does.
 import { type MessagePort, workerData } from 'node:worker_threads';
 import type { Memory } from '../../apis/common/endpoints/endpoints';
-import { LIMITS } from '../../model/limits';
-import { Recent } from '../../model/recent';
 import { Passage } from '../../pipeline/passage';
 import { type Plan, planOf } from '../../pipeline/plan';
 import { connectRpc } from '../../threads/rpc';
@@ -12,7 +10,6 @@ import { type ReplyLeg, startReply } from '../reply-leg';
 import type { PassageLog, ProxyCalls, RewriteCalls } from './protocol';
 
 const open = new Map<number, { passage: Passage; reply?: ReplyLeg; onForget?(): void }>();
-const memory: Memory = new Recent(LIMITS.keptResponseBytes);
 
 const logOf = ({ changes, notes, losses }: Passage): PassageLog => ({ changes, notes, losses });
 
@@ -20,12 +17,13 @@ const logOf = ({ changes, notes, losses }: Passage): PassageLog => ({ changes, n
 const detached = (value: unknown): unknown => (value instanceof Uint8Array ? new Uint8Array(value) : value);
 
 const calls: RewriteCalls = {
-  async request(number, { head, setup, own, plans }, body, recall) {
+  async request(number, { head, setup, own, plans, remembered }, body, recall) {
     const book = await loadRules(own);
     const planFor = (model: string | null): Plan => {
       const plan = plans.get(model);
       return plan ? { ...plan, active: book.active(plan.rules) } : planOf([]);
     };
+    const memory: Memory = { get: (key) => remembered.get(key), set: (...entry) => void proxy.remember(...entry) };
     const passage = new Passage({ ...setup, memory, planFor }, head);
     open.set(number, { passage });
     return { outcome: passage.request(Buffer.from(body), recall), ...logOf(passage) };

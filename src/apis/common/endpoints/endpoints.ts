@@ -7,7 +7,7 @@ import type { ReplyContext, ReplyForm } from '../replies/reply-form';
 import type { ModelInfo } from './models';
 
 /** What a translator keeps between requests for clients that expect the server to. */
-export type Memory = Recent<string, Json>;
+export type Memory = Pick<Recent<string, Json>, 'get' | 'set'>;
 
 export function keep(memory: Memory, entries: [key: string, value: Json][]): void {
   for (const [key, value] of entries) memory.set(key, value, JSON.stringify(value).length);
