@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { serve } from '../support/midstream';
 import { chatChunk, chatStream, post } from '../support/model-server';
 
@@ -197,4 +198,94 @@ test('a fault of a reply that a safe rule repairs is learned', async () => {
   await ask();
   expect((await ask()).text).toContain('"finish_reason":"tool_calls"');
   expect(await learned()).toMatchObject([{ model: 'm', rules: [{ rule: 'finish-with-tool-calls' }] }]);
+});
+
+const RESPONSES = '/v1/responses';
+const CODEX = { messages: undefined, input: 'Hi' };
+const chatOnly = (_, url) => url !== CHAT && [404, 'Not Found'];
+const showing = (...images) => ({
+  messages: images.map((data) => ({
+    role: 'user',
+    content: [{ type: 'image_url', image_url: { url: `data:image/png;base64,${data}` } }],
+  })),
+});
+
+describe('a lesson leaves alone', () => {
+  test('a request in another API', async () => {
+    const { ask, seen } = await setUp(
+      ['--auto'],
+      (body, url) => url === CHAT && 'store' in body && "Unknown parameter: 'store'.",
+    );
+    await ask({ store: false });
+    await ask({ ...CODEX, store: false }, RESPONSES);
+    await ask({ store: false });
+    expect(seen.map(({ json }) => json.store)).toEqual([false, undefined, false, undefined]);
+  });
+
+  test('a sound image, until a second of one conversation is refused', async () => {
+    const { ask, seen } = await setUp(['--auto-lossy'], (body) => JSON.stringify(body).includes('BAD') && 'zorp');
+    const arrives = async (...images) => {
+      expect((await ask(showing(...images))).status).toBe(200);
+      return seen.at(-1).raw.includes('GOOD');
+    };
+    expect([await arrives('BAD1'), await arrives('BAD1', 'GOOD'), await arrives('BAD1', 'BAD2', 'GOOD')]).toEqual([
+      false,
+      true,
+      false,
+    ]);
+  });
+
+  test('a sound schema, after an invalid one', async () => {
+    const { ask, seen } = await setUp(
+      ['--auto-lossy'],
+      (body) => body.response_format?.json_schema.schema.type === 'array' && "Invalid schema for response_format 'a'.",
+    );
+    const format = (type) => ({ type: 'json_schema', json_schema: { name: 'a', schema: { type } } });
+    expect((await ask({ response_format: format('array') })).status).toBe(200);
+    await ask({ response_format: format('object') });
+    expect(seen.at(-1).json.response_format).toEqual(format('object'));
+  });
+
+  test('an API of which only compaction is missing', async () => {
+    const { ask, seen } = await setUp(['--auto'], (_, url) => url.endsWith('/compact') && [404, 'Not Found']);
+    expect((await ask(CODEX, `${RESPONSES}/compact`)).status).toBe(200);
+    await ask(CODEX, RESPONSES);
+    expect(seen.map(({ url }) => url)).toEqual([`${RESPONSES}/compact`, CHAT, RESPONSES]);
+  });
+});
+
+test('one 404 from an endpoint that has worked is tried again as it is', async () => {
+  let count = 0;
+  const { ask, seen } = await setUp(['--auto'], () => ++count === 2 && [404, '404 page not found']);
+  for (let round = 0; round < 3; round++) expect((await ask()).status).toBe(200);
+  expect(seen.map(({ url }) => url)).toEqual([CHAT, CHAT, CHAT, CHAT]);
+});
+
+test('under --auto, a learned translation serves its side endpoints, and refuses what it would lose', async () => {
+  const { ask, proxy, seen } = await setUp(['--auto'], chatOnly);
+  const [id] = /resp_\w+/.exec((await ask(CODEX, RESPONSES)).text);
+  const searching = await ask({ ...CODEX, tools: [{ type: 'web_search' }] }, RESPONSES);
+  expect([searching.status, searching.text]).toEqual([400, expect.stringMatching(/web_search.*--auto-lossy/)]);
+  expect((await fetch(`${proxy}${RESPONSES}/${id}`)).status).toBe(200);
+  expect(seen.map(({ url }) => url)).toEqual([RESPONSES, CHAT]);
+});
+
+test("a server's compressed front page is no repair", async () => {
+  const headers = { 'content-type': 'text/html', 'content-encoding': 'gzip' };
+  const page = (response) => response.writeHead(200, headers).end(gzipSync('<!doctype html><p>App'));
+  const { ask, learned } = await setUp(['--auto'], (_, url) => (url.startsWith('/v1/') ? [404, 'Not Found'] : page));
+  expect([(await ask()).status, await learned()]).toEqual([404, []]);
+});
+
+test('a refused request does not wait for all of a slow answer to another', async () => {
+  const slow = [];
+  const { ask } = await setUp(
+    ['--auto-lossy'],
+    (body) => refusesSeed(body) || (body.user && ((response) => slow.push(response))),
+  );
+  const first = ask({ seed: 1, user: 'slow' });
+  await expect.poll(() => slow.length).toBe(1);
+  expect((await ask({ seed: 1 })).text).toContain('Done');
+  answer(slow[0]);
+  expect((await first).text).toContain('Done');
 });

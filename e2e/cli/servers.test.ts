@@ -139,6 +139,7 @@ it("keeps a route's key from the host that an edit of the file points it at", as
   const saved = JSON.parse(readFileSync(join(cli.dataDir, 'settings.json'), 'utf8'));
   saveSettings(cli, { ...saved, routes: [{ name: 'main', url: other.url }] });
   expect(await keyAt(other)).toBeUndefined();
+  expect((await cli.run('server', '@main')).stdout).toContain(`none, since $VENDOR_KEY is for ${host}`);
 });
 
 it('asks the server for its models in a `fix` after the engine has stopped', async () => {

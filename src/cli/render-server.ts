@@ -8,15 +8,17 @@ import type { ServerView } from '../service/servers';
 import { oneLine, paint, plural, print, printTable } from './output';
 
 function printLesson(lesson: Learned): void {
-  const { id, model, refusal } = lesson;
+  const { id, model, askedIn, refusal } = lesson;
+  const whom = `${model ? ` for ${model}` : ''}${askedIn ? ` in ${askedIn}` : ''}`;
   const from = [refusal.exchange && `#${refusal.exchange}`, refusal.status].filter(Boolean).join(', ');
-  print(escapeControls(`  learned ${id}${model ? ` for ${model}` : ''}: ${describeLesson(lesson).join(', ')}`));
+  print(escapeControls(`  learned ${id}${whom}: ${describeLesson(lesson).join(', ')}`));
   print(paint('dim', `    from ${from || 'a refusal'}: ${oneLine(refusal.words, 120)}`));
 }
 
 export function printServer({ upstream, name, via, own, now, rules, learned, keyIsSet }: ServerView): void {
   const because = (why?: Why): string => (why ? describeWhy(why, upstream) : '');
-  const key = now.keyVariable && `$${now.keyVariable}${keyIsSet ? '' : ' (not set)'}`;
+  const heldBack = own.keyHost && `none, since $${own.keyVariable} is for ${own.keyHost}`;
+  const key = now.keyVariable ? `$${now.keyVariable}${keyIsSet ? '' : ' (not set)'}` : heldBack;
   const rows = [
     ['API', now.lacking ? `${now.api}, in place of ${now.lacking.join(', ')}` : (now.api ?? ''), because(now.why.api)],
     ...(own.modelApis ?? []).map(({ model, api }) => [`API of ${model}`, api, 'yours']),

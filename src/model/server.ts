@@ -1,3 +1,4 @@
+import type { Api } from './capture';
 import type { RuleChoice } from './finding';
 import type { JsonObject } from './json';
 import type { RuleScope } from './rule-scope';
@@ -67,8 +68,12 @@ export interface Lesson {
   upstream: string;
   /** The name that the server knows. Null for every model. */
   model: string | null;
+  /** The API in which the client asked. The lesson holds for no request in another. */
+  askedIn?: ServerApi;
   rules: RuleChoice[];
   api?: ServerApi;
+  /** The translation was found without leave to lose anything. */
+  lossless?: true;
   /** The API that was refused. Requests in any other are not translated. */
   lacks?: ServerApi;
   basePath?: PathCorrection;
@@ -100,6 +105,8 @@ export interface RunChoices extends Pick<ServerChoices, 'api' | 'models' | 'auto
 export interface Destination {
   host: string | null;
   route: string | null;
+  /** In which the client asks, where that is known. */
+  api?: Api | null;
 }
 
 /** Which layer said so. */
@@ -130,6 +137,10 @@ export interface InForce {
   api: ServerApi | null;
   /** Where `api` was learned, the APIs that are translated to it. Otherwise all are. */
   lacking?: ServerApi[];
+  /** The translation was learned by a self-repair that may lose nothing, and still may not. */
+  refusesLosses?: true;
+  /** What each API is translated to for some model. That decides for a request that names none, such as a list. */
+  learnedApis?: Partial<Record<Api, ServerApi>>;
   auto: AutoMode;
   keyVariable: string | null;
   /** Its profile says that it serves only the models that its user has fetched. */

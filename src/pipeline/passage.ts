@@ -32,6 +32,16 @@ export function startPassage(setup: PassageSetup, head: RequestHead): Passage | 
   return isRead || keyVariable || paths.length > 0 || startRewrite(active, head) ? new Passage(setup, head) : null;
 }
 
+function refuseLosses(losses: CapturedLoss[]): void {
+  const loss = losses.find(({ material }) => material);
+  if (!loss) return;
+  const remedy = 'To allow that, use --auto-lossy, or name the API with --upstream-api.';
+  throw new RefusedRequest(
+    400,
+    `This server needs the request translated, which would lose something. ${loss.what} ${remedy}`,
+  );
+}
+
 /**
  * All that happens to one exchange: the request is translated, or given its model, and then meets the rules in the
  * server's API. The reply meets them first, and is then translated back. Bodies come and go with their content encoding
@@ -87,6 +97,7 @@ export class Passage {
     try {
       const translated = bridge && translate({ ...setup, ...reading, ...bridge, recall, log });
       if (translated && 'answer' in translated) return translated;
+      if (translated && plan.refusesLosses) refuseLosses(log.losses);
       this.translateReply = translated?.reply;
       const first = translated?.request ?? inOwnApi(reading, this.parse, log);
       // Replies are numbered by the client's turns. Translation has put them back, and may have joined turns.

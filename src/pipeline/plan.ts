@@ -6,7 +6,16 @@ import type { BodyParser } from '../wire/parse';
 /** What is in force for one server and model. */
 export type Plan = Pick<
   InForce,
-  'api' | 'lacking' | 'hasLocalModels' | 'model' | 'models' | 'paths' | 'keyVariable' | 'variesByModel'
+  | 'api'
+  | 'lacking'
+  | 'refusesLosses'
+  | 'learnedApis'
+  | 'hasLocalModels'
+  | 'model'
+  | 'models'
+  | 'paths'
+  | 'keyVariable'
+  | 'variesByModel'
 > & {
   active: ActiveRule[];
 };

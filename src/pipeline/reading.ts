@@ -46,6 +46,8 @@ export function readRequest(
   const json = bytes.length > 0 ? parse(bytes) : undefined;
   const { api = detectApi(head, json), side = null } = sideRequestOf(head) ?? {};
   const model = api === 'http' ? null : modelOf(head, json, side);
-  const plan = planFor(model ?? (api === 'http' || side ? null : ''));
+  const own = planFor(model ?? (api === 'http' || side ? null : ''));
+  const learned = side && model === null && own.learnedApis?.[api];
+  const plan = learned ? { ...own, api: learned } : own;
   return { head, bytes, json, api, side, model, plan, bridge: bridgeOf(api, plan, side) };
 }

@@ -1,3 +1,4 @@
+import { apiOfUrl } from '../apis';
 import type { ActiveRule } from '../faults/rule';
 import { parseBaseUrl } from '../model/base-url';
 import { UserError } from '../model/errors';
@@ -68,11 +69,11 @@ export interface Treatment extends InForce {
 export function treatmentFor(
   setup: Setup,
   run: RunListener | null,
-  target: Pick<Target, 'server' | 'route'>,
+  target: Pick<Target, 'server' | 'route' | 'path'>,
   model: string | null = null,
 ): Treatment {
-  const destination = { host: target.server.host, route: target.route };
-  const key = `${run?.session} ${destination.host} ${destination.route} ${model === null ? '' : `=${model}`}`;
+  const destination = { host: target.server.host, route: target.route, api: apiOfUrl(target.path) };
+  const key = `${run?.session} ${destination.host} ${destination.route} ${destination.api} ${model === null ? '' : `=${model}`}`;
   const known = setup.treatments.get(key);
   if (known) return known;
   const now = inForce(setup.settings, destination, model, run);

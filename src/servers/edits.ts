@@ -116,8 +116,8 @@ export function withFix<Layers extends ServerLayers>(
 
 /** The same lesson, learned again, keeps its first refusal. */
 export function withLearned<Layers extends ServerLayers>(layers: Layers, entry: Learned): Layers {
-  const lessonOf = ({ model, rules, api, lacks, basePath }: Learned): string =>
-    JSON.stringify([model, rules, api, lacks, basePath]);
+  const lessonOf = ({ model, askedIn, rules, api, lossless, lacks, basePath }: Learned): string =>
+    JSON.stringify([model, askedIn, rules, api, lossless, lacks, basePath]);
   const same = (known: Learned): boolean =>
     sameServer(known.upstream, entry.upstream) && lessonOf(known) === lessonOf(entry);
   const first = layers.learned.find(same);

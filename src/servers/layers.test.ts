@@ -103,6 +103,9 @@ test.each([
   [{ from: '', to: '/v1' }, '/v1/chat/completions', '/v1/chat/completions'],
   [{ from: '/v1/v1', to: '/v1' }, '/v1/v1/models', '/v1/models'],
   [{ from: '/v1', to: '' }, '/v1beta/models', '/v1beta/models'],
+  [{ from: '', to: '/v1', api: 'chat' }, '/chat/completions', '/v1/chat/completions'],
+  [{ from: '', to: '/v1', api: 'chat' }, '/api/v0/chat/completions', '/api/v0/chat/completions'],
+  [{ from: '/v1/chat/completions', to: '/v1', api: 'chat' }, '/v1/chat/completions', '/v1/chat/completions'],
   [{ from: '', to: '/v1', api: 'ollama' }, '/chat/completions', '/chat/completions'],
 ])('the correction %j makes %s into %s', (correction, path, expected) => {
   const { paths } = inForce(withFix(DEFAULT_SETTINGS, here, correctPathFix(correction), 'found'), here);

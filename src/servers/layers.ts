@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mergeChoices } from '../faults/rules';
+import type { Api } from '../model/capture';
 import { mappedModel, matchModel } from '../model/model-map';
 import type { ScopedChoice } from '../model/rule-scope';
 import {
   type Destination,
   type InForce,
+  isServerApi,
   type Learned,
   type RuleInForce,
   type RuleSetting,
@@ -24,16 +26,18 @@ interface Layer extends ServerChoices {
   /** It counts only for this model. */
   onlyFor?: string | null;
   lacks?: Learned['lacks'];
+  lossless?: true;
   profiles?: string[];
 }
 
 const rulesOfProfile = (name: string): ScopedChoice[] => profiles.find(({ id }) => id === name)?.rules ?? [];
 
-const learnedLayer = ({ id, upstream, model, rules, api, lacks, basePath }: Learned): Layer => ({
+const learnedLayer = ({ id, upstream, model, rules, api, lossless, lacks, basePath }: Learned): Layer => ({
   why: { layer: 'learned', upstream, id, model },
   onlyFor: model,
   rules,
   api,
+  lossless,
   lacks,
   basePath,
 });
@@ -120,12 +124,14 @@ function rulesOf(layers: Layer[]): Pick<InForce, 'rules' | 'off'> {
  */
 export function inForce(
   settings: ServerLayers,
-  { host, route }: Destination,
+  { host, route, api: askedIn }: Destination,
   asked: string | null = null,
   run: RunChoices | null = null,
 ): InForce {
   const scopes = [...new Set([host, route])].filter((scope) => scope !== null);
-  const counted = { ...settings, rules: inherited(settings.rules, [null, ...scopes]) };
+  const isAsked = (api?: Api): boolean => !api || !askedIn || !isServerApi(askedIn) || api === askedIn;
+  const learned = settings.learned.filter((lesson) => isAsked(lesson.askedIn));
+  const counted = { ...settings, learned, rules: inherited(settings.rules, [null, ...scopes]) };
   const all = [
     ...layersOf(counted, [null]),
     ...layersOf(counted, scopes),
@@ -148,6 +154,7 @@ export function inForce(
   );
   const named = layers.flatMap((layer) => layer.profiles ?? []);
   const hasLocalModels = profiles.some(({ id, localModels }) => localModels && named.includes(id));
+  const translations = all.flatMap(({ lacks, api }) => (lacks && api ? [[lacks, api]] : []));
   const correcting = layers.filter(({ basePath }) => basePath).reverse();
 
   return {
@@ -155,6 +162,8 @@ export function inForce(
     models,
     api: api && api !== 'client' ? api : null,
     ...(speaking?.lacks && { lacking: layers.flatMap(({ lacks }) => lacks ?? []) }),
+    ...(speaking?.lossless && auto?.auto === 'lossless' && { refusesLosses: true }),
+    ...(!speaking && translations.length > 0 && { learnedApis: Object.fromEntries(translations) }),
     ...(hasLocalModels && { hasLocalModels }),
     auto: auto?.auto ?? 'off',
     keyVariable: key?.keyVariable ?? null,

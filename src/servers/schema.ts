@@ -65,8 +65,10 @@ export const learnedSchema: z.ZodType<Learned> = z.object({
   id: name,
   upstream: name,
   model: z.string().nullable().default(null),
+  askedIn: api.optional(),
   rules: z.array(choice).default([]),
   api: api.optional(),
+  lossless: z.literal(true).optional(),
   lacks: api.optional(),
   basePath: basePath.optional(),
   refusal: z.object({

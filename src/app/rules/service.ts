@@ -74,7 +74,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     previewDiff: async ({ id, ...choice }) => whatIf.diff(id, await previewed(choice)),
 
     async fix({ id, finding, lossy = false, everywhere }) {
-      const { findings, url, route, model, session } = await context.captures.getExchange({ id });
+      const { findings, url, route, api, model, session } = await context.captures.getExchange({ id });
       const chosen = findings.filter((found) => finding === undefined || [finding].flat().includes(found.id));
       if (finding !== undefined && chosen.length === 0)
         throw new UserError(`Exchange ${id} has no finding ${finding}.`);
@@ -82,7 +82,7 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
       const imported = context.kindOfSession(session) === 'import';
       // A route that has gone must not get rules that a later one of its name would find.
       const routed = context.settings().routes.some(({ name }) => name === route) ? route : null;
-      const server = imported ? null : destinationOf({ url, route: routed });
+      const server = imported ? null : { ...destinationOf({ url, route: routed }), api };
       const rules = (!everywhere && server) || { host: null, route: null };
       const plan = (settings: Settings): ReturnType<typeof planFix> =>
         planFix(chosen, settings, { rules, server, model }, lossy);

@@ -39,6 +39,10 @@ class Search<Made extends Draft> {
   }
 
   async run(): Promise<Tried<Made> | null> {
+    const again = this.mayBeChance()
+      ? await this.trials.send(this.first, 'This checks that the refusal comes again.')
+      : null;
+    if (again && !again.refusal) return again;
     const led = await this.follow(this.first);
     if (led) return led;
     const found = this.isOfForm(this.furthest) && !this.lastResorts.length ? await this.blindly() : null;
@@ -48,6 +52,12 @@ class Search<Made extends Draft> {
       if (accepted) return accepted;
     }
     return this.isOfForm(this.furthest) && this.lastResorts.length ? this.blindly() : null;
+  }
+
+  private mayBeChance(): boolean {
+    const { isFree, hasWorked = false } = this.trials.policy;
+    const { refusal, missesEndpoint } = this.first;
+    return missesEndpoint ? hasWorked : !isFree && (refusal?.status ?? 0) >= 500 && proposalsFor(this.first).length > 0;
   }
 
   private blindly(): Promise<Tried<Made> | null> {
@@ -99,7 +109,7 @@ export async function searchRepair<Made extends Draft>(
   policy: Policy,
 ): Promise<Tried<Made> | null> {
   try {
-    const trials = new Trials(bench, policy, first.draft);
+    const trials = new Trials(bench, policy, first);
     return await new Search(trials, { ...first, steps: [], print: printOf(first.draft) }).run();
   } catch (error) {
     if (error instanceof SearchOver) return null;

@@ -11,6 +11,7 @@ import {
 } from '../../model/capture';
 import type { Subject } from '../../model/decoded';
 import type { RuleChoice } from '../../model/finding';
+import { decompressed } from '../../wire/bodies';
 
 /** A request as the server would get it. */
 export interface Draft {
@@ -40,7 +41,7 @@ export interface Verdict {
 }
 
 const STARTS_WITH_ERROR =
-  /^\s*(<(!doctype|html)|event: ?error|error:|(data: ?)?\[?\s*\{\s*"(error"\s*:\s*[{"]|(type|object)"\s*:\s*"error"|detail"))/i;
+  /^\s*(<(!doctype|html)|event: ?error|error:|(data: ?)?\[?\s*\{\s*"(error"\s*:\s*[{"]|(type|object)"\s*:\s*"error"|detail"|code"\s*:\s*[45]\d\d\b))/i;
 
 /** Whether a reply is worth reading before the client gets it. `start` is what has arrived of its body. */
 export const mayBeRefusal = (status: number, start: Uint8Array): boolean =>
@@ -56,7 +57,7 @@ export function judge({ request }: Draft, response: CapturedResponse): Verdict {
     response,
   });
   const subject = { ...decoded, previous: null };
-  const isDoubtful = mayBeRefusal(response.status, response.body.bytes);
+  const isDoubtful = mayBeRefusal(response.status, decompressed(response).body.bytes);
   const misses = isDoubtful && missesEndpoint(subject);
   const wordless = { status: response.status, message: '', text: '', ownWords: '', violations: [] };
   const refusal = (isDoubtful && refusalOf(subject)) || (misses || response.status >= 300 ? wordless : null);

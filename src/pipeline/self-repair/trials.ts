@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { isFinal } from '../../faults/refusals/final';
 import { asFix, mergeChoices } from '../../faults/rules';
+import { fingerprint } from '../../faults/support/digest';
+import { dropImages, imagesIn, sourceOf } from '../../faults/turns/drop-images';
 import type { CapturedLoss, CapturedResponse } from '../../model/capture';
 import type { RuleChoice } from '../../model/finding';
 import { describeServerFix, isServerFix } from '../../model/server-fix';
@@ -16,6 +18,8 @@ export interface Policy {
   lossy: boolean;
   /** Whether an answer costs nothing but time, so that it is worth narrowing. */
   isFree: boolean;
+  /** Whether this client has had replies from the server, so that a missing endpoint may be a passing fault. */
+  hasWorked?: boolean;
   /** Rules that the user has switched off. */
   forbidden: string[];
 }
@@ -61,20 +65,30 @@ export class Trials<Made extends Draft> {
   constructor(
     private readonly bench: Bench<Made>,
     readonly policy: Policy,
-    private readonly original: Draft,
+    private readonly first: { draft: Draft } & Verdict,
   ) {
-    this.keepsWords = keepsWordsOf(original);
+    this.keepsWords = keepsWordsOf(first.draft);
   }
 
   readonly allows = (step: RuleChoice): boolean => allows(this.policy, step);
 
+  /** A guess that images are at fault takes only these. All go once a second of the conversation is refused. */
+  private readonly narrowed = (step: RuleChoice): RuleChoice => {
+    const { draft, subject } = this.first;
+    const { prompt } = subject.request;
+    if (step.rule !== dropImages.rule.id || Object.keys(step.options ?? {}).length > 0 || !prompt) return step;
+    const isSecond = draft.changes.some(({ rule }) => rule === step.rule);
+    const only = imagesIn(prompt).map(({ image }) => fingerprint(sourceOf(image)));
+    return { ...step, options: isSecond ? { keep: 0 } : { only } };
+  };
+
   /** Null for steps that would lose what they may not. Those that are not allowed at all are left out. */
   async candidate(wanted: RuleChoice[]): Promise<Candidate<Made> | null> {
     if (this.bench.elapsed() > BUDGET.ms) throw new SearchOver();
-    const steps = wanted.filter(this.allows);
+    const steps = wanted.filter(this.allows).map(this.narrowed);
     const draft = await this.bench.draft(steps);
     if (!draft || !this.keepsWords(draft)) return null;
-    if (!this.policy.lossy && materialIn(draft.losses) > materialIn(this.original.losses)) return null;
+    if (!this.policy.lossy && materialIn(draft.losses) > materialIn(this.first.draft.losses)) return null;
     return { steps, draft, print: printOf(draft) };
   }
 

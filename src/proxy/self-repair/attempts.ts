@@ -1,6 +1,7 @@
 import { type Attempt, type CapturedResponse, wholeBody } from '../../model/capture';
 import { headerValue } from '../../model/headers';
 import { type Draft, mayBeRefusal } from '../../pipeline/self-repair/trial';
+import { decompressed } from '../../wire/bodies';
 import type { ExchangeCopy } from '../exchange-copy';
 import { causeOf } from '../upstream/failures';
 import type { ServerReply } from '../upstream/server-reply';
@@ -8,13 +9,17 @@ import type { ServerReply } from '../upstream/server-reply';
 const REFUSAL = { bytes: Number.POSITIVE_INFINITY, ms: 5000 };
 /** Some servers put an error under status 200, a moment after the head. */
 const DOCUMENT_START = { bytes: 1, ms: 250 };
+const COMPRESSED_DOCUMENT = { bytes: 1024 * 1024, ms: 250 };
 
 /** Waits for the whole of what may be a refusal, and says whether it may be one. It never waits for a stream. */
 export async function readIfRefusal(reply: ServerReply): Promise<boolean> {
   const { head } = reply;
   const isDocument = /^application\/json|^text\/(plain|html)/i.test(headerValue(head.headers, 'content-type') ?? '');
-  if (isDocument && head.status < 300 && reply.held.length === 0) await reply.peek(DOCUMENT_START);
-  if (!mayBeRefusal(head.status, reply.held[0]?.bytes ?? new Uint8Array())) return false;
+  const isCompressed = isDocument && headerValue(head.headers, 'content-encoding') !== undefined;
+  if (isDocument && head.status < 300 && (isCompressed || reply.held.length === 0))
+    await reply.peek(isCompressed ? COMPRESSED_DOCUMENT : DOCUMENT_START);
+  const start = isCompressed ? decompressed(capturedOf(reply)).body : reply.held[0];
+  if (!mayBeRefusal(head.status, start?.bytes ?? new Uint8Array())) return false;
   await reply.peek(REFUSAL);
   return true;
 }
@@ -44,7 +49,7 @@ export class Attempts {
     private readonly leaving: AbortSignal,
     private readonly dispatch: (draft: Draft, signal: AbortSignal) => Promise<ServerReply>,
     /** A server refuses at once. One that is silent for this long has begun to work. */
-    private readonly silenceMs: number,
+    readonly silenceMs: number,
   ) {
     leaving.addEventListener('abort', () => this.last?.stop.abort());
   }

@@ -22,15 +22,22 @@ export class Learning {
   private readonly watches = new Recent<string, { replies: number; review: Promise<unknown> }>(REMEMBERED);
   private readonly met = new Recent<string, { at: number; acquaintance: Promise<Acquaintance | null> }>(REMEMBERED);
 
-  /** Runs one search at a time for a server and a model, so that each finds what the one before has learned. */
-  async inTurn<Result>(key: string, search: () => Promise<Result>): Promise<Result> {
-    const mine = (this.turns.get(key) ?? Promise.resolve()).then(search, search);
+  /**
+   * Waits for the turn to search a server and a model, so that each search finds what the one before has learned. Gives
+   * the function that passes the turn on.
+   */
+  async takeTurn(key: string): Promise<() => void> {
+    const before = this.turns.get(key);
+    let pass = (): void => {};
+    const mine = new Promise<void>((resolve) => {
+      pass = resolve;
+    });
     this.turns.set(key, mine);
-    try {
-      return await mine;
-    } finally {
+    await before;
+    return () => {
+      pass();
       if (this.turns.get(key) === mine) this.turns.delete(key);
-    }
+    };
   }
 
   failed(search: string): void {
@@ -52,6 +59,10 @@ export class Learning {
   /** The first exchanges of a client with a server are watched for what no refusal would show. */
   isWatched(pair: string): boolean {
     return (this.watches.get(pair)?.replies ?? 0) < WATCHED_REPLIES;
+  }
+
+  hasWorked(pair: string): boolean {
+    return (this.watches.get(pair)?.replies ?? 0) > 0;
   }
 
   /** Settles when the latest watched reply has been reviewed, or is no longer worth waiting for. */

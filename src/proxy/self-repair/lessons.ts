@@ -48,6 +48,11 @@ export class ExchangeLessons {
     });
   }
 
+  /** Whether this client has had a good reply from this server. */
+  get hasWorked(): boolean {
+    return this.passing.context.learning.hasWorked(this.pair);
+  }
+
   /** Waits a little for what the reply before this one has taught. */
   async catchUp(): Promise<void> {
     await this.passing.context.learning.reviewOf(this.pair);

@@ -5,7 +5,7 @@ import { messageOf } from '../../model/errors';
 import type { RuleChoice } from '../../model/finding';
 import { type AutoMode, isServerApi } from '../../model/server';
 import { foreseenSteps, meetServer, worthAsking } from '../../pipeline/self-repair/foresight';
-import { lessonsOf, type Pupil } from '../../pipeline/self-repair/lessons';
+import { lastingSteps, lessonsOf, type Pupil } from '../../pipeline/self-repair/lessons';
 import { isRepairable, searchRepair, shapeOf } from '../../pipeline/self-repair/search';
 import { type Bench, type Draft, judge, type Verdict } from '../../pipeline/self-repair/trial';
 import { allows, type Policy, printOf } from '../../pipeline/self-repair/trials';
@@ -30,6 +30,8 @@ export interface Carrier {
   leaving: AbortSignal;
   dispatch(draft: Draft, signal: AbortSignal): Promise<ServerReply>;
 }
+
+type Refused = Verdict & { draft: LegDraft };
 
 /** Whom the repair is for, and what it may do. */
 interface Terms {
@@ -101,7 +103,7 @@ export class SelfRepair {
     first: LegDraft,
     carrier: Carrier,
   ): Promise<(SentAttempt & { draft: LegDraft }) | null> {
-    const { context, copy } = this.passing;
+    const { copy } = this.passing;
     try {
       const verdict = { ...judge(first, capturedOf(refused)), draft: first };
       if (!isRepairable(verdict)) return null;
@@ -109,8 +111,7 @@ export class SelfRepair {
       const silenceMs = Math.min(Math.max(SILENCE.times * refused.at, SILENCE.leastMs), SILENCE.mostMs);
       const attempts = new Attempts(copy, carrier.leaving, carrier.dispatch, silenceMs);
       this.attempts = attempts;
-      const turn = `${terms.pupil.upstream} ${terms.pupil.model}`;
-      const draft = await context.learning.inTurn(turn, () => this.search(verdict, carrier.leg, attempts, terms));
+      const draft = await this.searchInTurn(verdict, carrier.leg, attempts, terms);
       const kept = draft && attempts.keep();
       if (kept) copy.attempt({ ...attemptOf(first, { at: 0, why: '' }), response: capturedOf(refused) });
       return kept && { ...kept, draft };
@@ -136,35 +137,46 @@ export class SelfRepair {
     const asked = leg.asked();
     const { upstream, model, off } = treatmentFor(context.setup, run, target, asked.model);
     return {
-      pupil: { upstream, model, api: isServerApi(asked.api) ? asked.api : null },
+      pupil: { upstream, model, api: isServerApi(asked.api) ? asked.api : null, mayLose: this.lossy },
       policy: { lossy: this.lossy, forbidden: ['map-model', ...off.map(({ rule }) => rule)] },
     };
   }
 
-  private async search(
-    first: Verdict & { draft: LegDraft },
+  private async searchInTurn(
+    refused: Refused,
     leg: RequestLeg,
     attempts: Attempts,
-    { pupil, policy }: Terms,
+    terms: Terms,
   ): Promise<LegDraft | null> {
-    const { context, target, copy } = this.passing;
-    const began = performance.now();
-    const bench: Bench<LegDraft> = {
-      // Other streams get their turn between two drafts.
-      draft: (steps) => nextTurn().then(() => leg.draft(this.lessons.planner(lessonsOf(steps, pupil)))),
-      send: (draft, why) => attempts.send(draft, why),
-      probe: (draft, why) => attempts.probe(draft, why),
-      elapsed: () => performance.now() - began,
-    };
-
-    let refused = first;
-    const current = await bench.draft([]);
-    if (current && printOf(current) !== printOf(first.draft)) {
-      const response = await bench.send(current, 'Another request has just shown what this server takes.');
-      if (!response) return null;
-      refused = { ...judge(current, response), draft: current };
-      if (!refused.refusal) return current;
+    const { pupil } = terms;
+    const passTurn = await this.passing.context.learning.takeTurn(`${pupil.upstream} ${pupil.model}`);
+    let current: LegDraft | null;
+    try {
+      const began = performance.now();
+      const bench: Bench<LegDraft> = {
+        // Other streams get their turn between two drafts.
+        draft: (steps) => nextTurn().then(() => leg.draft(this.lessons.planner(lessonsOf(steps, pupil)))),
+        send(draft, why) {
+          // A reply that is not streamed may take minutes to begin.
+          const timer = setTimeout(passTurn, attempts.silenceMs);
+          return attempts.send(draft, why).finally(() => clearTimeout(timer));
+        },
+        probe: (draft, why) => attempts.probe(draft, why),
+        elapsed: () => performance.now() - began,
+      };
+      current = await bench.draft([]);
+      if (!current || printOf(current) === printOf(refused.draft)) return await this.search(refused, bench, terms);
+    } finally {
+      passTurn();
     }
+    const response = await attempts.send(current, 'Another request has just shown what this server takes.');
+    if (!response) return null;
+    const verdict = { ...judge(current, response), draft: current };
+    return verdict.refusal ? this.searchInTurn(verdict, leg, attempts, terms) : current;
+  }
+
+  private async search(refused: Refused, bench: Bench<LegDraft>, { pupil, policy }: Terms): Promise<LegDraft | null> {
+    const { context, target, copy } = this.passing;
     const { refusal, subject } = refused;
     const shape = `${pupil.upstream} ${pupil.model} ${this.lossy} ${shapeOf(refused)}`;
     if (!refusal || !isRepairable(refused) || (!this.isAsked && context.learning.hasJustFailed(shape))) return null;
@@ -173,10 +185,11 @@ export class SelfRepair {
     const accepted = await searchRepair(refused, bench, {
       ...policy,
       isFree: isFree(target.server, pupil.model, signs),
+      hasWorked: this.lessons.hasWorked,
     });
     if (!accepted && !copy.closed) context.learning.failed(shape);
     if (!accepted) return null;
-    this.lessons.hold(lessonsOf(accepted.steps, pupil), {
+    this.lessons.hold(lessonsOf(lastingSteps(accepted.steps, refused), pupil), {
       status: refusal.status,
       words: summarise(refusal, subject).sentence,
     });
