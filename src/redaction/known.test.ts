@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { credentialsIn, credentialsInBaseUrl } from '../model/credentials-in';
 import { KnownCredentials } from './known';
 import { Masker } from './mask';
@@ -89,3 +89,18 @@ test.each([
 ])('with the key %s, a text that ends as "%s" becomes "%s"', (key, text, masked) =>
   expect(bearing(key).text(text)).toBe(masked),
 );
+
+test('a search does not slow down with the number of credentials that start or end alike', () => {
+  const values = Array.from({ length: 8000 }, (_, at) => `Staging-${at}x-Account@2024`);
+  const known = new KnownCredentials(
+    values.map((value) => ({ value, isCookie: true })),
+    values.length - 100,
+  );
+  const compared = [vi.spyOn(String.prototype, 'endsWith'), vi.spyOn(String.prototype, 'startsWith')];
+  const found = [values[0], values[100], values[7999]].map((text) => known.find(text).length > 0);
+  const comparisons = compared.flatMap(({ mock }) => mock.calls).length;
+  vi.restoreAllMocks();
+  expect(found).toEqual([false, true, true]);
+  expect(comparisons).toBeLessThan(2000);
+  expect(values.slice(100).every((value) => known.isBegunAtEndOf(`a ${value.slice(0, -9)}`))).toBe(true);
+});

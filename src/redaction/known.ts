@@ -8,6 +8,8 @@ import type { Span } from './spans';
 const MOST_KEPT = 4096;
 /** A spelling is looked up by this many characters at its end, or at its start. */
 const GRAM = 4;
+/** When this many share their characters so far, more are told apart by the next one. */
+const BRANCH_SIZE = 4;
 const FILTER_BITS = 18;
 /** From this length a credential is no part of another word by chance. */
 const DISTINCT_LENGTH = 12;
@@ -63,28 +65,72 @@ function isInsideWord(text: string, start: number, end: number): boolean {
   return /[A-Za-z\d]$/.test(before) || /[A-Za-z\d]/.test(text[end] ?? '');
 }
 
-/** Spellings by four of their characters. */
+/** The way through an index: four characters, then one at a time, and NaN where the text runs out. */
+type Route = (depth: number) => number;
+
+const forwards =
+  (text: string, start = 0): Route =>
+  (depth) =>
+    depth ? text.charCodeAt(start + GRAM + depth - 1) : gramOf(text, start);
+const backwards =
+  (text: string, end = text.length): Route =>
+  (depth) =>
+    depth ? text.charCodeAt(end - GRAM - depth) : gramOf(text, end - GRAM);
+
+class Branch {
+  readonly spellings = new Set<Spelling>();
+  next?: Map<number, Branch>;
+}
+
+/** Spellings by four of their characters, and by further ones where many share those. */
 class GramIndex {
-  readonly #spellings = new Map<number, Set<Spelling>>();
+  readonly #root = new Branch();
   /** Rules out nearly every position in a text with one read. It is never cleared, which costs only a look-up. */
   readonly filter = new Uint8Array(2 ** FILTER_BITS);
 
-  constructor(private readonly partOf: (text: string) => string) {}
+  constructor(private readonly routeOf: (text: string) => Route) {}
 
-  get(gram: number): Iterable<Spelling> {
-    return this.#spellings.get(gram) ?? [];
+  /** Those that a text may hold whole. */
+  along(route: Route): Spelling[] {
+    return this.#branches(route).flatMap(({ spellings }) => [...spellings]);
+  }
+
+  /** Those too that go on where the text runs out. */
+  alongAndPast(route: Route): Spelling[] {
+    const branches = this.#branches(route);
+    const last = branches.length - 1;
+    if (Number.isNaN(route(last))) {
+      for (let at = last; at < branches.length; at++) branches.push(...(branches[at]?.next?.values() ?? []));
+    }
+    return branches.flatMap(({ spellings }) => [...spellings]);
   }
 
   add(spelling: Spelling): void {
-    const gram = gramOf(this.partOf(spelling.text));
-    this.#spellings.set(gram, (this.#spellings.get(gram) ?? new Set()).add(spelling));
-    this.filter[slotOf(gram)] = 1;
+    const route = this.routeOf(spelling.text);
+    let branch = this.#root;
+    for (let depth = 0; !depth || (branch.spellings.size >= BRANCH_SIZE && !Number.isNaN(route(depth))); depth++) {
+      const next = branch.next?.get(route(depth)) ?? new Branch();
+      branch.next = (branch.next ?? new Map()).set(route(depth), next);
+      branch = next;
+    }
+    branch.spellings.add(spelling);
+    this.filter[slotOf(route(0))] = 1;
   }
 
   delete(spelling: Spelling): void {
-    const gram = gramOf(this.partOf(spelling.text));
-    this.#spellings.get(gram)?.delete(spelling);
-    if (!this.#spellings.get(gram)?.size) this.#spellings.delete(gram);
+    const route = this.routeOf(spelling.text);
+    const branches = this.#branches(route);
+    for (let branch = branches.pop(); branch; branch = branches.pop()) {
+      branch.spellings.delete(spelling);
+      if (!branch.spellings.size && !branch.next?.size) branches.at(-1)?.next?.delete(route(branches.length - 1));
+    }
+  }
+
+  /** From the root on. */
+  #branches(route: Route): Branch[] {
+    const branches: Branch[] = [];
+    for (let at: Branch | undefined = this.#root; at; at = at.next?.get(route(branches.length - 1))) branches.push(at);
+    return branches;
   }
 }
 
@@ -98,8 +144,8 @@ export class KnownCredentials {
   /** Least recently seen first. */
   readonly #keys = new Map<string, Spelling[]>();
   readonly #cookies = new Map<string, Spelling[]>();
-  readonly #byEnd = new GramIndex((text) => text.slice(-GRAM));
-  readonly #byStart = new GramIndex((text) => text);
+  readonly #byEnd = new GramIndex(backwards);
+  readonly #byStart = new GramIndex(forwards);
 
   constructor(
     credentials: Iterable<Credential> = [],
@@ -154,9 +200,8 @@ export class KnownCredentials {
     const { filter } = this.#byStart;
     const hits = [];
     for (let start = Math.max(0, plain.length - this.#longestSpelling); start + shortest <= plain.length; start++) {
-      const gram = gramOf(plain, start);
-      if (!filter[slotOf(gram)]) continue;
-      for (const { text, value } of this.#byStart.get(gram)) {
+      if (!filter[slotOf(gramOf(plain, start))]) continue;
+      for (const { text, value } of this.#byStart.alongAndPast(forwards(plain, start))) {
         const isBegun = text.length > plain.length - start && text.startsWith(plain.slice(start));
         if (isBegun) hits.push({ start, end: plain.length, text, value });
       }
@@ -172,7 +217,7 @@ export class KnownCredentials {
     for (let end = 1; end <= plain.length; end++) {
       gram = (gram << 8) | (plain.charCodeAt(end - 1) & 0xff);
       if (!filter[slotOf(gram)]) continue;
-      for (const { text, value } of this.#byEnd.get(gram)) {
+      for (const { text, value } of this.#byEnd.along(backwards(plain, end))) {
         if (plain.endsWith(text, end)) hits.push({ start: end - text.length, end, value });
       }
     }
