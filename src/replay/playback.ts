@@ -34,6 +34,13 @@ export interface Playback {
 /** The longest wait that a timer takes. */
 const FOREVER = 2 ** 31 - 1;
 
+/** A client that meets the cut before it has read what came may lose that too. */
+const GRACE_MS = 2000;
+
+/** The steps between the end of a reply and the cut. */
+export const graceOf = ({ awaitsClient }: Take): Step[] =>
+  awaitsClient ? [{ bytes: new Uint8Array(), at: 0, stall: GRACE_MS }] : [];
+
 /** The chunks of a body, cut again at `offsets`. Each piece has the time of the chunk that held its last byte. */
 function recut(body: Body, offsets: number[], keepRecorded: boolean): (Piece & { offset: number })[] {
   let end = 0;
@@ -55,12 +62,13 @@ function recut(body: Body, offsets: number[], keepRecorded: boolean): (Piece & {
     });
 }
 
-export function playbackOf({ socket, cut: failed }: Take, recorded: CapturedResponse, faults: Faults): Playback {
+export function playbackOf(take: Take, recorded: CapturedResponse, faults: Faults): Playback {
+  const { socket, cut: failed } = take;
   const { cutAfter, stallAfter, stallMs = FOREVER } = faults;
   // A WebSocket message is only whole or absent.
   const { chunkSize, splitAt = [] } = socket ? ({} as Faults) : faults;
   if ((cutAfter ?? stallAfter ?? chunkSize ?? splitAt[0]) === undefined) {
-    return { headers: recorded.headers, steps: [...chunksOf(recorded.body)], cut: failed };
+    return { headers: recorded.headers, steps: [...chunksOf(recorded.body), ...graceOf(take)], cut: failed };
   }
   const reply = decompressed(recorded);
   const { length } = reply.body.bytes;
@@ -74,7 +82,8 @@ export function playbackOf({ socket, cut: failed }: Take, recorded: CapturedResp
   const steps = [...pieces, end]
     .filter(({ offset }) => offset < cutAt)
     .map(({ offset, bytes, at }) => ({ bytes, at, stall: offset === stallAt ? stallMs : undefined }));
-  return { headers: reply.headers, steps, cut: failed || cutAfter !== undefined };
+  if (cutAfter !== undefined) return { headers: reply.headers, steps, cut: true };
+  return { headers: reply.headers, steps: [...steps, ...graceOf(take)], cut: failed };
 }
 
 /** Waits until `at` milliseconds of the recording have passed. At speed 0 it only lets the last write leave. */

@@ -8,7 +8,7 @@ import { decompressed } from '../wire/bodies';
 import type { Matching } from './lens';
 import { Matcher } from './matcher';
 import type { Miss } from './miss';
-import { type Faults, type Playback, playbackOf } from './playback';
+import { type Faults, graceOf, type Playback, playbackOf } from './playback';
 import type { Recorded, Take } from './takes';
 import { type Varier, varierFor } from './torture/variations';
 
@@ -121,7 +121,7 @@ export class Script {
 
   private play(take: Take, request: CapturedRequest): Answer {
     const { reply } = take;
-    if (!reply) return { reply, playback: { headers: [], steps: [], cut: true } };
+    if (!reply) return { reply, playback: { headers: [], steps: graceOf(take), cut: true } };
     return { reply, playback: playbackOf(take, acceptable(reply, request, take.request), this.options.faults ?? {}) };
   }
 }

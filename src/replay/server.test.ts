@@ -120,6 +120,15 @@ describe('an incomplete reply', () => {
     expect(await post()).toMatchObject({ chunks: reply, complete });
   });
 
+  test('stays open for a client that left by itself in the recording', async () => {
+    const { url } = await replay([captureWith({ reply: [EVENTS[0]] }, { outcome: 'client-aborted' })]);
+    const { body } = await fetch(`${url}/v1/chat/completions`, { method: 'POST', body: JSON.stringify(ask('Hi')) });
+    await new Promise((waited) => setTimeout(waited, 100));
+    const reader = body.getReader();
+    expect(Buffer.from((await reader.read()).value).toString()).toBe(EVENTS[0]);
+    await reader.cancel();
+  });
+
   test('is cut where bytes are missing', async () => {
     const capture = captureWith();
     capture.response.body.gaps = [{ offset: EVENTS[0].length, size: 9 }];

@@ -22,6 +22,8 @@ export interface Take {
   socket: boolean;
   /** The reply is not whole, so the connection is cut after it. */
   cut: boolean;
+  /** The recorded client left first, so the cut waits for this one to do the same. */
+  awaitsClient?: boolean;
 }
 
 export const nameOf = ({ number, file }: Pick<Recorded, 'number' | 'file'>): string =>
@@ -39,9 +41,10 @@ export function takesOf(recorded: Recorded): Take[] {
   function take(asked: CapturedRequest, reply: CapturedResponse | null, brokeOff?: boolean): Take {
     const socket = transportFor(capture, asked) === 'websocket';
     const take = { recorded, request: asked, reply, socket, cut: brokeOff ?? failed };
-    if (!reply) return take;
-    if (reply.body.gaps.length > 0) return { ...take, reply: upToGap(reply), cut: true };
-    return stopped && brokeOff === undefined ? { ...take, cut: !reachedItsEnd(capture, asked, reply) } : take;
+    if (reply && reply.body.gaps.length > 0) return { ...take, reply: upToGap(reply), cut: true };
+    if (!stopped || brokeOff !== undefined) return take;
+    const cut = !reply || !reachedItsEnd(capture, asked, reply);
+    return { ...take, cut, awaitsClient: cut && outcome === 'client-aborted' };
   }
   const on = (asked: CapturedRequest, chosen?: FixtureSide): Take => take(asked, replyOn(capture, chosen));
   if (side === 'server') {

@@ -43,7 +43,14 @@ function varied(maker: Maker, seed: number, take: Take, request: CapturedRequest
   const reply = decompressed(take.reply);
   const random = seeded(`${seed} ${take.recorded.number}`);
   const made = maker.make({ api, request, reply, ...framesOf(reply, take.socket ? 'websocket' : 'http/1.1'), random });
-  return made && { ...take, reply: made, cut: made.cut ?? take.cut };
+  return (
+    made && {
+      ...take,
+      reply: made,
+      cut: made.cut ?? take.cut,
+      awaitsClient: take.awaitsClient && made.cut === undefined,
+    }
+  );
 }
 
 /** Those that change at least one reply of these exchanges. */
