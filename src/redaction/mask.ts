@@ -3,7 +3,7 @@ import { MASK } from '../model/credentials';
 import { bodyOf, type Message } from '../wire/bodies';
 import type { KnownCredentials } from './known';
 import { type Cleaning, cleaned, type Replacement, replacedInBody, replacedInSocket, withheld } from './replace';
-import { type Namer, replaced } from './spans';
+import { replaced, type Span } from './spans';
 import { CredentialWatch } from './watch';
 
 const MASKED_NOTE: Note = {
@@ -17,21 +17,22 @@ export class Masker {
 
   constructor(
     readonly known: KnownCredentials,
-    nameOf: Namer = () => MASK,
+    replacement?: Replacement,
   ) {
-    const inText = (text: string): ReturnType<KnownCredentials['find']> => known.find(text);
-    this.#replacement = {
+    const inText = (text: string): Span[] => known.find(text);
+    this.#replacement = replacement ?? {
       search: {
         inText,
         inPlainText: inText,
         inLiteral: ({ kind, value, key }) => (kind === 'number' ? [] : known.find(value, key)),
       },
-      nameOf,
+      nameOf: () => MASK,
     };
   }
 
   text(text: string): string {
-    return replaced(text, this.known.find(text), this.#replacement.nameOf);
+    const { search, nameOf } = this.#replacement;
+    return replaced(text, search.inText(text), nameOf);
   }
 
   /** The same message, unless its body holds one. */

@@ -1,5 +1,6 @@
 // Secrets of no known shape, told by the name that they are given in code, a settings file, a command or JSON.
 import { Buffer } from 'node:buffer';
+import { withoutTermDigits } from './ordinary-words';
 import { type Naming, namingOf, SECRET_WORD } from './secret-names';
 import { hasDigitAndLetter } from './shapes';
 import type { Span } from './spans';
@@ -23,13 +24,24 @@ const LONGEST_QUOTED = 512;
 const BARE_END = { variable: /[\s"'`\\]|&&|[&;,][\w.-]+=|<\//, other: /[\s"'`\\,;<>(){}[\]]|&&|&[\w.-]+=/ };
 const CLOSING_MARKS = /[.,;:&)\]}>*]{1,8}$/;
 
-/** A variable, a template's slot, a path, or the rules of a form's field. */
-const REFERENCE =
-  /^(?:\$[({]|\{\{|[#%]?\{[\w.]*(?:\}|$)|<.*>$|%\w*%$|\.{1,2}\/|(?:required|nullable|sometimes)\|)|:\/\/|\$\{\w*[:}]|\{[a-z_]*\}/;
+/** A template, or the rules of a form's field. */
+const TEMPLATE = /^(?:\$[({]|\{\{|(?:required|nullable|sometimes)\|)/;
+const SLOT = /\$\{\w*[:}]|[#%]?\{[a-z_][a-z_.]{0,64}\}|\{\}/g;
+const VARIABLE = String.raw`(?:[A-Z]+|[A-Z\d]*_[A-Z\d_]*|[A-Za-z_]*(?:[Pp]ass(?:word)?|[Ss]ecret|[Kk]ey|[Tt]oken)\d?)`;
+/** These are no secrets even in quotes, unless they look random. */
+const REFERENCES = [
+  new RegExp(String.raw`^(?:\$${VARIABLE}(?:$|[/:$])|%${VARIABLE}%$|process\.env\b|os\.environ\b)`),
+  // A slot.
+  /^(?:[#%]?\{[\w.]*\}?|<.*>)$/,
+  // A call.
+  /^[A-Za-z_.]+\((?!\d).*\)$/,
+  // A path or a URL.
+  /^(?:\.{1,2}\/.*[./]|\/[a-z]+\/[a-z\d/_.-]*$|(?:[a-z+]+|s3):\/\/)/,
+  // A type in a schema, a mask, or the version of a package such as `cookie`.
+  /^(?:string|n?(?:var)?char\(\d+\)|[*•]+|[~^]?\d{1,4}\.\d{1,4}\.\d{1,4})$/i,
+];
 const CODE = /^(?:\$[A-Za-z_]|(?:self|this|process|os|env|args|req|form|config|settings)\.)/;
-const TYPE_NAME = /^[\w.]*(?:Key|Token|Bytes|String|Array|Like|Type)$/;
-/** Under a member's name: a schema's type, a variable, or the version of a package such as `cookie`. */
-const NO_PASSWORD = /^(?:string|\$\{\w*\}|[~^]?\d{1,4}\.\d{1,4}\.\d{1,4})$/;
+const TYPE_NAME = /^[A-Za-z_.]*(?:Key|Token|Bytes|String|Array|Like|Type)$/;
 const STAND_IN = /pass|secret|your|change|example|placeholder|required|xxx/i;
 
 /** Letters and digits change places in it more often than they do in words and names. */
@@ -44,10 +56,18 @@ function matchAt(pattern: RegExp, text: string, start: number): string {
   return pattern.exec(text)?.[0] ?? '';
 }
 
-/** `isLiteral` says that it cannot be a name in code, as it stands in quotes or on a variable's line. */
+/** Whether it only stands in a secret's place. A literal is in quotes or on a variable's line, so it is no name in code. */
+export function isNoSecret(value: string, isLiteral: boolean): boolean {
+  if (TEMPLATE.test(value)) return true;
+  const words = withoutTermDigits(value);
+  const isName = !isLiteral && (TYPE_NAME.test(words) || (CODE.test(words) && !/\d{3}/.test(words)));
+  return (isName || REFERENCES.some((form) => form.test(value))) && !isNoise(value);
+}
+
 function isSecret(naming: Naming, value: string, isLiteral: boolean): boolean {
-  if (value.length < (naming === 'password' ? 6 : 12) || REFERENCE.test(value)) return false;
-  if ((CODE.test(value) || (!isLiteral && TYPE_NAME.test(value))) && !isNoise(value)) return false;
+  if (value.length < (naming === 'password' ? 6 : 12) || isNoSecret(value, isLiteral)) return false;
+  const besideSlots = value.replace(SLOT, '');
+  if (besideSlots !== value && !(naming === 'password' ? hasDigitAndLetter : isNoise)(besideSlots)) return false;
   if (naming === 'password') {
     const [word = ''] = value.split(/\s/, 1);
     if (word.length >= 6 && hasDigitAndLetter(word)) return true;
@@ -122,9 +142,9 @@ export function namedValuesIn(text: string): Span[] {
 /** The secret in the value of a JSON member, if its name says that it holds one. */
 export function namedMember(name: string, value: string): Span | null {
   const naming = /^(?:set-)?cookie$/i.test(name) ? 'password' : namingOf(name);
-  if (!naming) return null;
+  if (!naming || isNoSecret(value, true)) return null;
   if (naming === 'password') {
-    const isWord = /^\S{6}\S*$|^[\w-]{1,256}=\S/.test(value) && !NO_PASSWORD.test(value);
+    const isWord = /^\S{6}\S*$|^[\w-]{1,256}=\S/.test(value);
     return isWord || isSecret(naming, value, true) ? spanOf(naming, 0, value) : null;
   }
   const scheme = matchAt(SCHEME, value, 0);

@@ -15,6 +15,15 @@ export const isOrdinary = (value: string): boolean =>
   value.length < 12 &&
   (/^\d+$/.test(value) || (/^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(value) && !/[^aeiouy]{4}/i.test(value)));
 
+const TERM = new RegExp(
+  'int(?:8|16|32|64)|float(?:32|64)|utf-?(?:8|16)|base(?:32|58|64)|md5|sha-?1|(?:ed|x|curve)(?:25519|448)|secp256[kr]1|' +
+    '(?:sha|aes|rsa|[her]s|p)-?(?:128|256|384|512|521|2048|4096)|x509|pkcs(?:12|1|8)|asn1|argon2|pbkdf2|oauth2',
+  'gi',
+);
+
+/** The digits in a term such as `sha256` or `Uint8Array` are no sign of a secret. */
+export const withoutTermDigits = (text: string): string => text.replace(TERM, (term) => term.replace(/[\d-]/g, ''));
+
 const QUOTE = String.raw`\\"'\x60`;
 const ANNOUNCEMENTS = [
   String.raw`(?:key|token|pass(?:word|wd)?|secret|credentials?|auth\w*)[${QUOTE} ]*(?:\w+ ?){0,2}[:=]`,

@@ -37,8 +37,37 @@ test.each([
   ['check(password=password2)', 'password2 = input()'],
   ['{"password":"tool_calls"}', 'Look at tool_calls.'],
   ['DB_PASSWORD=abc123', 'Commit 9abc1234 did it.'],
+  ['hash_password: sha256', 'Run sha256 on it.'],
+  ['password: SHA-256', 'Use SHA-256 here.'],
+  ['password = base64', 'import base64'],
+  ['DEFAULT_MODEL_KEY = "claude-sonnet-4-5"', 'I am claude-sonnet-4-5.'],
+  ['CACHE_KEY = "user-profile-v2"', 'GET /user-profile-v2/list'],
 ])('after %s, "%s" stays', async (named, said) => {
   expect(await exported([captureWith({ request: ask(named), reply: chatEvents(said) })], 'midstream')).toContain(said);
+});
+
+test.each([
+  ['password', 'hunter22'],
+  ['password', 'Winter2024!'],
+  ['password', 'winter-2024'],
+  ['API_KEY', 'my-dev-secret-2024'],
+])('the %s %s goes where it stands bare', async (name, secret) => {
+  const capture = captureWith({ request: ask(`${name} = "${secret}"`), reply: chatEvents(`Try ${secret} now`) });
+  expect(await exported([capture], 'midstream')).not.toContain(secret);
+});
+
+test('a repeat leaves the names of members, models and tools, and the export replays', async () => {
+  const name = 'hunter22';
+  const parameters = { properties: { [name]: { type: 'string' } }, required: [name] };
+  const request = { ...ask(`password: ${name}`), model: name, tools: [{ function: { name, parameters } }] };
+  const calling = (value) => JSON.stringify({ name, arguments: JSON.stringify({ [name]: value, name: value }) });
+  const url = `/openai/deployments/${name}/chat/completions`;
+  const capture = captureWith({ url, request, reply: [calling(name)] });
+  const [redacted] = imported(await exported([capture], 'midstream')).captures;
+  expect(redacted.request.url).toContain(url);
+  expect(JSON.parse(textOf(redacted.request))).toMatchObject({ model: name, tools: request.tools });
+  expect(textOf(redacted.response)).toBe(calling('REDACTED_PASSWORD_1'));
+  expect(new Matcher([{ capture: redacted, number: 1 }]).match(capture.request)).toBeTruthy();
 });
 
 test('an import loses a secret that only a later entry names', async () => {

@@ -26,6 +26,12 @@ function isToolData({ scope }: Literal): boolean {
 export const isStructuralLiteral = (literal: Literal): boolean =>
   (literal.kind !== 'string' || STRUCTURAL_MEMBER.test(literal.key)) && !isToolData(literal);
 
+const NAMING_MEMBER = /^(?:model(?:Id|Version)?|name|tool_name|allowedFunctionNames|required)$/;
+
+/** The name of a member, a model or a tool. */
+export const isName = (literal: Literal): boolean =>
+  literal.kind === 'name' || (NAMING_MEMBER.test(literal.key) && !isToolData(literal));
+
 const URL_IN_TEXT = /\b(?:https?|wss?):\/\/[^\s"'<>\\]+/gi;
 const API_WORD =
   'v\\d\\w*|api|chat|completions|responses|messages|models?|embeddings|generate|count_tokens|converse(?:-stream)?|invoke[a-z-]*';
