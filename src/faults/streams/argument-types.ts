@@ -35,15 +35,21 @@ const meansNothing = (value: Json | undefined, { keyword, error }: OutputUnit): 
   value === null || ((value === 'null' || value === 'None') && !(keyword === 'enum' && /"(none|null)"/i.test(error)));
 const WRAPPER = /^(arguments|args|parameters|params|input|properties)$/;
 
-/**
- * The schema in JSON Schema's own spelling, and without patterns, which could take any time to match. What they told
- * apart must then be allowed together.
- */
-function plain(schema: JsonObject): JsonObject {
-  const { pattern, format, patternProperties, oneOf, ...rest } = mapChildren(schema, plain);
-  if (oneOf) rest.anyOf ??= oneOf;
-  if (patternProperties) delete rest.additionalProperties;
-  return rest;
+/** Takes out patterns, which could take any time to match. What they told apart must then be allowed together. */
+function dropPatterns(schema: JsonObject): JsonObject {
+  mapChildren(schema, dropPatterns);
+  if (schema.oneOf) schema.anyOf ??= schema.oneOf;
+  if (schema.patternProperties) delete schema.additionalProperties;
+  for (const keyword of ['pattern', 'format', 'patternProperties', 'oneOf']) delete schema[keyword];
+  return schema;
+}
+
+function validatorOf(schema: JsonObject): Validator {
+  const copy = structuredClone(asJsonSchema(schema));
+  // The validator notes where each `$ref` leads before anything moves.
+  const validator = new Validator(copy, '7', false);
+  dropPatterns(copy);
+  return validator;
 }
 
 const validators = new WeakMap<JsonObject, Validator>();
@@ -51,7 +57,7 @@ const validators = new WeakMap<JsonObject, Validator>();
 /** A schema that the validator cannot follow says nothing. */
 function violations(schema: JsonObject, value: Json): OutputUnit[] {
   try {
-    const validator = validators.get(schema) ?? new Validator(structuredClone(plain(asJsonSchema(schema))), '7', false);
+    const validator = validators.get(schema) ?? validatorOf(schema);
     validators.set(schema, validator);
     return validator.validate(value).errors.filter(({ keyword }) => /^(type|required|enum)$/.test(keyword));
   } catch {
@@ -73,40 +79,32 @@ function typesOf(value: Json | undefined): string[] {
   return Number.isInteger(value) ? ['integer', 'number'] : [typeof value];
 }
 
-/** Each number as it was written, since the text 3.10 is not 3.1. One that was written in two ways has undefined. */
-type Spellings = Map<unknown, string | undefined>;
+/** The value of a text, with each number as the string that it was written as, since the text 3.10 is not 3.1. */
+const spellingsIn = (text: string): Json | undefined => parseJson(replaceNumbers(text, (number) => `"${number}"`));
 
-function spellingsIn(text: string): Spellings {
-  const spellings: Spellings = new Map();
-  replaceNumbers(text, (number) => {
-    const isOnly = !spellings.has(Number(number)) || spellings.get(Number(number)) === number;
-    spellings.set(Number(number), isOnly ? number : undefined);
-    return '';
-  });
-  return spellings;
-}
+const expects = ({ error }: OutputUnit, type: string): boolean =>
+  error.includes(`"${type}"`, error.indexOf('Expected'));
 
 /** The same value in a type that the violation asks for: the JSON in a string, or the text of a number or a boolean. */
-function converted(value: Json | undefined, { error }: OutputUnit, spellings: Spellings): Json | undefined {
-  const expects = (type: string): boolean => error.includes(`"${type}"`, error.indexOf('Expected'));
+function converted(value: Json | undefined, violation: OutputUnit, spelling: Json | undefined): Json | undefined {
   if (typeof value !== 'string') {
-    if (!expects('string')) return undefined;
-    if (spellings.has(value)) return spellings.get(value);
+    if (!expects(violation, 'string')) return undefined;
+    if (typeof value === 'number' && typeof spelling === 'string') return spelling;
     return typeof value === 'boolean' || Number.isSafeInteger(value) ? String(value) : undefined;
   }
   const text = /^(True|False)$/.test(value) ? value.toLowerCase() : value;
-  return typesOf(parseJson(text)).some(expects) ? parseExactly(text) : undefined;
+  return typesOf(parseJson(text)).some((type) => expects(violation, type)) ? parseExactly(text) : undefined;
 }
 
 /** Only conversions that leave fewer violations are kept, since one of several alternatives may have meant the type. */
-function fitted(schema: JsonObject, given: Json, spellings: Spellings): Json {
+function fitted(schema: JsonObject, given: Json, spellings?: Json): Json {
   let [best, value, found] = [given, given, violations(schema, given)];
   for (let round = 0, fewest = found.length; round < MOST_ROUNDS && found.length > 0; round++) {
     const before = value;
     for (const violation of found.filter(({ keyword }) => keyword !== 'required')) {
       const path = pathOf(violation, before);
       const [misfit, member] = [valueAt(before, path), path.at(-1)];
-      const next = violation.keyword === 'type' ? converted(misfit, violation, spellings) : undefined;
+      const next = violation.keyword === 'type' ? converted(misfit, violation, valueAt(spellings, path)) : undefined;
       if (next !== undefined) value = withValue(value, path, next);
       else if (meansNothing(misfit, violation) && typeof member === 'string' && valueAt(value, path) === misfit) {
         const { [member]: _omitted, ...others } = asObject(valueAt(value, path.slice(0, -1)));
@@ -124,25 +122,52 @@ const schemaOf = (tools: ToolSpec[], tool: string): Json | undefined =>
   tools.find(({ name, type }) => name === tool && type === 'function')?.schema;
 
 /** Arguments that stand inside a member which the schema lacks, as in a model's own markup, are taken out of it. */
-function mended(schema: JsonObject, given: Json, spellings: Spellings = new Map()): Json {
+function mended(schema: JsonObject, given: Json, spellings?: Json): Json {
   const { name, ...others } = asObject(given);
   const members = 'name' in asObject(schema.properties) ? asObject(given) : others;
   const [[key, inner] = [''], another] = Object.entries(members);
   const isWrapper = WRAPPER.test(key) && !another && !(key in asObject(schema.properties));
-  const unwrapped = isWrapper && fitted(schema, inner ?? null, spellings);
+  const unwrapped = isWrapper && fitted(schema, inner ?? null, valueAt(spellings, [key]));
   const helps = isObject(unwrapped) && violations(schema, unwrapped).length < violations(schema, given).length;
   return helps ? unwrapped : fitted(schema, given, spellings);
 }
 
 const POINT_ZERO = /\.0+$/;
 
-/** Where an integer is written as `5.0`. To JSON Schema that is one, but not to Rust's or Go's parser. */
-function integerWithPoint(schema: JsonObject, text: string): OutputUnit | undefined {
-  const marked = replaceNumbers(text, (number) => number.replace(POINT_ZERO, '.5'));
-  if (marked === text) return undefined;
-  const known = new Set(violations(schema, parseJson(text) ?? null).map((each) => each.instanceLocation));
-  const found = violations(schema, parseJson(marked) ?? null);
-  return found.find(({ keyword, instanceLocation }) => keyword === 'type' && !known.has(instanceLocation));
+/** Each costs a validation of the whole call. */
+const MOST_TRIED_ALONE = 64;
+
+function withoutBounds(schema: JsonObject): JsonObject {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, ...rest } = mapChildren(
+    schema,
+    withoutBounds,
+  );
+  return rest;
+}
+
+/** Where an integer is wanted and written as `5.0`. To JSON Schema that is one, but not to Rust's or Go's parser. */
+function integersWithPoint(schema: JsonObject, text: string): JsonPath[] {
+  const withHalves = replaceNumbers(text, (number) => number.replace(POINT_ZERO, '.5'));
+  if (withHalves === text) return [];
+  const [value, marked, unbounded] = [parseJson(text) ?? null, parseJson(withHalves) ?? null, withoutBounds(schema)];
+  const fractionsIn = (json: Json): Map<string, JsonPath> => {
+    const found = violations(unbounded, json).filter((each) => each.keyword === 'type' && expects(each, 'integer'));
+    return new Map(found.map((each) => [each.instanceLocation, pathOf(each, json)]));
+  };
+  const known = fractionsIn(value);
+  // One fraction fails a whole alternative, and the other alternatives then object to its neighbours.
+  return [...fractionsIn(marked)]
+    .filter(([place, path]) => !known.has(place) && Number.isInteger(valueAt(value, path)))
+    .filter(([place, path], at) => at >= MOST_TRIED_ALONE || fractionsIn(withValue(value, path, 0.5)).has(place))
+    .map(([, path]) => path);
+}
+
+function withoutPoints(text: string, paths: JsonPath[]): string {
+  if (paths.length === 0) return text;
+  let [counted, at] = [0, 0];
+  const ordinals = parseJson(replaceNumbers(text, () => String(counted++)));
+  const chosen = new Set(paths.map((path) => valueAt(ordinals, path)));
+  return replaceNumbers(text, (number) => (chosen.has(at++) ? number.replace(POINT_ZERO, '') : number));
 }
 
 function menderFor(schema: Json | undefined): ArgumentMender | undefined {
@@ -154,7 +179,7 @@ function menderFor(schema: Json | undefined): ArgumentMender | undefined {
       if (value === undefined) return given;
       const edits = changes(value, mended(schema, value, spellingsIn(given)));
       const text = utf8(applyEdits(Buffer.from(given), value, edits));
-      return integerWithPoint(schema, text) ? replaceNumbers(text, (number) => number.replace(POINT_ZERO, '')) : text;
+      return withoutPoints(text, integersWithPoint(schema, text));
     },
   };
 }
@@ -162,6 +187,7 @@ function menderFor(schema: Json | undefined): ArgumentMender | undefined {
 const properties = { path: { type: 'string' }, lines: { type: 'array', items: { type: 'integer' } } };
 const schema = { type: 'object', properties, required: ['path'] };
 const request = { tools: [chatTool('read', schema)] };
+const share: JsonObject = { anyOf: [{ type: 'number', maximum: 1 }, { type: 'null' }] };
 const onMessages = { api: 'anthropic' as const, request: { tools: [{ name: 'read', input_schema: schema }] } };
 const calling = (input: JsonObject): JsonObject[] => [callChunk(0, 'a', 'read', JSON.stringify(input))];
 const using = (input: JsonObject): ExampleReply =>
@@ -189,9 +215,9 @@ const check = defineReplyCheck({
       const [declared, value] = [schemaOf(subject.request.prompt?.tools ?? [], call.name), parseJson(call.arguments)];
       if (!isObject(declared) || !isObject(value)) return [];
       const [first] = violations(declared, value);
-      const pointed = !first && integerWithPoint(declared, call.arguments);
+      const pointed = !first && integersWithPoint(declared, call.arguments)[0];
       if (pointed) {
-        const message = `\`${formatPath(pathOf(pointed, value))}\` in the call of ${quoted(call.name)} is an integer with a decimal point, which a strictly typed agent refuses.`;
+        const message = `\`${formatPath(pointed)}\` in the call of ${quoted(call.name)} is an integer with a decimal point, which a strictly typed agent refuses.`;
         return [{ severity: 'warning', message, place: atBlock(call), fix: tried(subject, rule).fix }];
       }
       // Markup in the arguments has a finding of its own.
@@ -228,6 +254,12 @@ const check = defineReplyCheck({
       'warning',
       [callChunk(0, 'a', 'read', '{"path":"1.0","lines":[2.0]}')],
       { request, says: '`lines[0]`', becomes: calling({ path: '1.0', lines: [2] }) },
+    ],
+    [
+      'A point where a fraction is allowed',
+      null,
+      [callChunk(0, 'a', 'rate', '{"share":1.0}')],
+      { request: { tools: [chatTool('rate', { properties: { share } })] }, becomes: null },
     ],
     ['A null for a required one', 'warning', calling({ path: null }), { request, unrepairable: true }],
     ['A missing argument', 'warning', calling({}), { request, says: "the model's doing", unrepairable: true }],

@@ -4,13 +4,40 @@ import { run } from '../testing/run';
 
 const { blockStop, CREATED, callChunk, chatTool, chunk, DONE, MESSAGE, MESSAGE_END, MESSAGE_START } = part;
 const string = { type: 'string' };
+const integer = { type: 'integer' };
 const object = (properties, more?) => ({ type: 'object', properties, ...more });
 
 it.each([
   ['a version', object({ v: string }), '{"v":3.10}', '{"v":"3.10"}'],
   ['a version that is a whole number', object({ v: string }), '{"v":3.0}', '{"v":"3.0"}'],
   ['a long id', object({ v: string }), '{"v":9007199254740993}', '{"v":"9007199254740993"}'],
-  ['one of two long ids that round alike', object({ v: string }), '{"v":9007199254740993,"w":9007199254740992}'],
+  [
+    'one of two long ids that round alike',
+    object({ v: string }),
+    '{"v":9007199254740993,"w":9007199254740992}',
+    '{"v":"9007199254740993","w":9007199254740992}',
+  ],
+  ['a number that is also written another way', object({ id: string }), '{"id":1,"r":1.0}', '{"id":"1","r":1.0}'],
+  ['a version in a wrapper', object({ v: string }, { required: ['v'] }), '{"args":{"v":3.10}}', '{"v":"3.10"}'],
+  ['a float beside an integer', object({ line: integer }), '{"v":3.0,"line":3.0}', '{"v":3.0,"line":3}'],
+  ['an integer at its bound', object({ n: { ...integer, maximum: 5 } }), '{"n":5.0}', '{"n":5}'],
+  ['a float at its bound', object({ n: { anyOf: [{ type: 'number', maximum: 1 }, integer] } }), '{"n":1.0}'],
+  [
+    "a float that is another alternative's integer",
+    { anyOf: [object({ x: integer }), object({ y: integer }, { required: ['z'] })] },
+    '{"x":1.0,"y":2.0}',
+    '{"x":1,"y":2.0}',
+  ],
+  ['a null beside a list of types', object({ a: { type: ['string', 'integer'], nullable: true } }), '{"a":null}'],
+  ['a null beside allOf', object({ a: { allOf: [string], nullable: true } }), '{"a":null}'],
+  ['a null beside a reference', object({ s: string, a: { $ref: '#/properties/s', nullable: true } }), '{"a":null}'],
+  ['a list of types in capitals', object({ a: { type: ['STRING', 'NULL'] } }), '{"a":null}'],
+  [
+    'a reference into oneOf',
+    object({ a: { oneOf: [integer, string] }, b: { $ref: '#/properties/a/oneOf/0' } }),
+    '{"b":"2"}',
+    '{"b":2}',
+  ],
   ['a choice in another case', object({ auth: { enum: ['none', 'basic'] } }), '{"auth":"None"}'],
   ['a null that is allowed', object({ due: { ...string, enum: ['a'], nullable: true } }), '{"due":null}'],
   [

@@ -1,4 +1,4 @@
-import { asNumber, asString, isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
+import { asNumber, asObject, asString, isObject, type Json, type JsonObject, parseJson } from '../../../model/json';
 
 type Mapper = (schema: JsonObject) => JsonObject;
 
@@ -32,12 +32,21 @@ const camelCased = (key: string): string =>
 /** In the order of their numbers, which older SDKs send. */
 const GEMINI_TYPES = [undefined, 'string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 
-function withNull(schema: JsonObject): JsonObject {
-  const { type, anyOf, enum: values } = schema;
+const typeName = (type: Json): Json =>
+  (typeof type === 'number' ? GEMINI_TYPES[type] : asString(type)?.toLowerCase()) ?? type;
+
+const orNull = (schemas: Json[]): Json[] =>
+  schemas.some((each) => asObject(each).type === 'null') ? schemas : [...schemas, { type: 'null' }];
+
+function withNull({ $ref, ...schema }: JsonObject): JsonObject {
+  const { type, anyOf, oneOf, allOf, enum: values } = schema;
   return {
     ...schema,
-    ...(typeof type === 'string' && { type: [type, 'null'] }),
-    ...(Array.isArray(anyOf) && { anyOf: [...anyOf, { type: 'null' }] }),
+    ...(type !== undefined && { type: [...new Set([type, 'null'].flat())] }),
+    ...(Array.isArray(anyOf) && { anyOf: orNull(anyOf) }),
+    ...(Array.isArray(oneOf) && { oneOf: orNull(oneOf) }),
+    ...(Array.isArray(allOf) && { allOf: allOf.map((each) => ({ anyOf: orNull([each]) })) }),
+    ...($ref !== undefined && { anyOf: orNull([{ $ref }]) }),
     ...(Array.isArray(values) && !values.includes(null) && { enum: [...values, null] }),
   };
 }
@@ -47,9 +56,10 @@ export function asJsonSchema(schema: JsonObject): JsonObject {
   const { nullable, ...rest } = Object.fromEntries(
     Object.entries(schema).map(([key, value]) => [camelCased(key), value]),
   );
-  const type = typeof schema.type === 'number' ? GEMINI_TYPES[schema.type] : asString(schema.type)?.toLowerCase();
-  if (type) rest.type = type;
-  if ((type === 'integer' || type === 'number') && Array.isArray(rest.enum))
+  if (rest.type !== undefined) rest.type = Array.isArray(rest.type) ? rest.type.map(typeName) : typeName(rest.type);
+  const types = [rest.type].flat();
+  const isNumeric = (types.includes('integer') || types.includes('number')) && !types.includes('string');
+  if (isNumeric && Array.isArray(rest.enum))
     rest.enum = rest.enum.map((each) => (typeof each === 'string' ? (asNumber(parseJson(each)) ?? each) : each));
   for (const [key, value] of Object.entries(rest)) {
     if (/^(min|max)[A-Z]/.test(key) && typeof value === 'string' && /^\d+$/.test(value)) rest[key] = Number(value);
