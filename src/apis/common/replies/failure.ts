@@ -27,8 +27,11 @@ const OVERFLOW_WORDINGS = [
 export const saysOverflow = (text: string): boolean =>
   OVERFLOW_WORDINGS.some((wording) => wording.test(text.toLowerCase()));
 
-/** `8,192` as `8192`. In the range `[1,512]` the comma parts two numbers. */
-export const withPlainNumbers = (text: string): string => text.replace(/(?<=\d)(?<![[(][01]),(?=\d{3}\b)/g, '');
+/** In a range such as `[16,512]` or `(0,100]`, the comma parts two numbers. */
+const RANGE_OR_COMMA = /(\[-?[\d.]+,[1-9]\d\d[\])]|\(-?[\d.]+,[1-9]\d\d\])|(?<=\d),(?=\d{3}\b)/g;
+
+/** `8,192` as `8192`. */
+export const withPlainNumbers = (text: string): string => text.replace(RANGE_OR_COMMA, '$1');
 
 const TOKEN_COUNTS = [
   /(?<sent>\d+) tokens > (?<limit>\d+)/,
