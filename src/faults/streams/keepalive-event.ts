@@ -14,11 +14,15 @@ const HARMFUL = {
   wrapped: ['error', (text) => `A keep-alive is sent as the data ${text}, which is not JSON.`],
   foreign: ['warning', (text) => `A keep-alive is sent as the data ${text}, which is not a chunk.`],
   typed: ['warning', (text) => `A keep-alive is sent as the event ${text}, which strict clients do not know.`],
-  dataless: ['warning', (text) => `The event ${text} has no data, which the openai SDKs try to parse.`],
   stalling: ['warning', (text) => `The stream has the comment ${text}, on which Gemini CLI stalls.`],
 } satisfies Signs;
 
+const hasNoData = (text: string): string =>
+  `The event ${text} has no data. That is legal, but a few clients try to parse it.`;
+
 const LEGAL = {
+  fields: ['info', hasNoData, 'parsesBareFields'],
+  name: ['info', hasNoData, 'parsesBareNames'],
   comment: [
     'info',
     (text) =>
@@ -56,7 +60,7 @@ function keepaliveIn(event: StreamEvent, { request, note }: RuleReply): string |
   const { stallsOnComments, signOfLife } = mendingOf(request.api);
   const hasTypedEvents = dialectOf(request.api).streamsAs === 'named events';
   if (data === null && ONLY_FIELDS.test(event.raw)) {
-    note?.(HARMFUL.dataless, quoted(event.raw.trim()));
+    note?.(/^event:/m.test(event.raw) ? LEGAL.name : LEGAL.fields, quoted(event.raw.trim()));
     return `: ${event.raw.trim().replace(/[\r\n]+/g, ' ')}`;
   }
   if (data === null) {
@@ -131,7 +135,19 @@ const check = defineReplyCheck({
       [CREATED, { type: 'keepalive' }],
       { api: 'responses', headers: [['user-agent', 'codex_cli_rs/1']] },
     ],
-    ['A field with no data', 'warning', ['retry: 3000\n\n', ...rest], { becomes: [': retry: 3000\n', ...rest] }],
+    ['A field with no data', 'info', ['retry: 3000\n\n', ...rest], { becomes: [': retry: 3000\n', ...rest] }],
+    [
+      'A field with no data, sent to openai-python',
+      'warning',
+      ['retry: 3000\n\n', ...rest],
+      { headers: [['user-agent', 'OpenAI/Python 2.8']] },
+    ],
+    [
+      'A name with no data, sent to openai-node',
+      'warning',
+      ['event: ping\n\n', ...rest],
+      { headers: [['user-agent', 'OpenAI/JS 6.9']] },
+    ],
     ['A Messages ping', 'warning', [{ type: 'ping' }, ...rest]],
     [
       'Progress, sent to opencode',

@@ -6,6 +6,8 @@ const HABITS = {
   checksEveryEvent: /ai-sdk|opencode|zed/i,
   needsEveryMember: /zed|goose|OpenAI\/(Java|Kotlin)|Anthropic\/Java|pydantic-ai|\brig\b|async-openai/i,
   parsesEmptyEvents: /OpenAI\/Go|crush/i,
+  parsesBareFields: /OpenAI\/(Go|Python)|crush/i,
+  parsesBareNames: /OpenAI\/(Go|Python|JS)|crush/i,
   readsByLine: /google-genai-sdk/i,
   gathersWithHelper: /^helper /,
 };
