@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hasHistory } from '../../apis/common/requests/edit-request';
 import { featuresOf } from '../../apis/features';
 import type { Content } from '../../model/block';
 import { asObject, type JsonObject } from '../../model/json';
@@ -113,7 +114,8 @@ export const dropEmptyContent = defineConstraint({
   group: 'History',
   options,
   find(prompt, context) {
-    const { system, messages } = prompt;
+    const { system } = prompt;
+    const messages = hasHistory(context) ? prompt.messages : [];
     const framing = framingTurns(prompt, context.body);
     const what = 'is empty or only white space';
     const inMessages = messages.flatMap((message, at) => {

@@ -124,6 +124,14 @@ it("leaves the screenshot of a built-in tool's result in its form", () => {
   expect(run(['drop-images'], 'responses', { request }).request).toEqual(request);
 });
 
+it.each([
+  ['ollama', '/api/generate'],
+  ['chat', '/v1/completions'],
+])('leaves the empty prompt of %s at %s, which has no history to drop it from', (api, url) => {
+  const request = { model: 'm', prompt: '' };
+  expect(run(['drop-empty-content'], api, { url, request }).request).toEqual(request);
+});
+
 it('fails, and removes nothing, where a request has no history to take the system prompt', () => {
   const exchange = { url: '/api/generate', request: { system: 'Answer in French.', prompt: 'Hi' } };
   expect(() => run([{ rule: 'system-to-user', options: { which: 'all' } }], 'ollama', exchange)).toThrow('no history');

@@ -15,6 +15,12 @@ export function writerOf(api: Api): RequestWriter {
   return writer;
 }
 
+/** A completion has one prompt, and no messages that could be changed. */
+export function hasHistory({ api, url, body }: { api: Api; url: string; body: JsonObject }): boolean {
+  const form = formOfRequest(api, body, url);
+  return form !== 'http' && Boolean(DIALECTS[form].requests?.historyAt(body));
+}
+
 const sameItems = <Item>(a: readonly Item[], b: readonly Item[]): boolean =>
   a.length === b.length && a.every((item, at) => item === b[at]);
 
