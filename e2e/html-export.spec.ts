@@ -65,3 +65,31 @@ test('an exported page keeps the numbers and the sessions of its exchanges', asy
   await expect(page.getByText('#6').first()).toBeVisible();
   expect(readFileSync(file, 'utf8')).not.toContain('Unchosen run');
 });
+
+test('Compare opens on a comparison in an exported page, also for a first turn and a resend', async ({ page }) => {
+  const server = await modelServer(() => chatStream({ content: 'Hello.' }));
+  const engine = await serve({ upstream: server.url });
+  for (const content of ['Crimson apple', 'Green pear', 'Crimson cherry'])
+    await post(`${engine.proxy}/v1/chat/completions`, {
+      model: 'm',
+      stream: true,
+      messages: [{ role: 'user', content }],
+    });
+  await engine.json('resend', '1', '--upstream', server.url);
+  const file = join(scratch(), 'capture.html');
+  await engine.json('export', '--format', 'html', '-o', file);
+  await engine.stop();
+
+  await page.goto(pathToFileURL(file).href);
+  const expectCompared = async (row, before) => {
+    await row.click();
+    await page.getByRole('tab', { name: 'Compare' }).click();
+    await expect(page.getByLabel('Exchange to compare with')).toHaveValue(before);
+    await expect(page.locator('.compare-bar + .scroll')).toBeVisible();
+  };
+  await expectCompared(rows(page).filter({ hasText: 'pear' }), '1');
+  await expectCompared(rows(page).filter({ hasText: 'apple' }).last(), '1');
+  await page.getByRole('searchbox', { name: 'Search captures' }).fill('Crimson');
+  await expect(rows(page)).toHaveCount(3);
+  await expectCompared(rows(page).filter({ hasText: 'cherry' }), '2');
+});

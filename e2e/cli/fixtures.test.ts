@@ -187,3 +187,22 @@ test('check expands a star that the shell left, and fails when it matches nothin
   });
   expect((await midstream(['check', file('*.none')])).code).toBe(1);
 });
+
+test('a bug report has the findings that need the turn before, and none of its secrets', async () => {
+  const call = { id: 'call_1', type: 'function', function: { name: 'f', arguments: `{"key":"${KEY}"}` } };
+  const server = await modelServer(() =>
+    chatStream({ reasoning_content: `I should call f with ${KEY}.` }, { tool_calls: [{ index: 0, ...call }] }),
+  );
+  const engine = await serve({ upstream: server.url });
+  onTestFinished(() => engine.stop());
+  const first = [{ role: 'user', content: 'Do it' }];
+  const sentBack = { role: 'assistant', tool_calls: [{ ...call, function: { name: 'f', arguments: '{"key":"x"}' } }] };
+  for (const messages of [first, [...first, sentBack, { role: 'tool', tool_call_id: 'call_1', content: 'r' }]])
+    await post(`${engine.proxy}/v1/chat/completions`, { ...ask(''), messages });
+  for (const ids of [['1', '2'], ['2']]) {
+    await engine.json('export', ...ids, '--format', 'markdown', '-o', file(`${ids}.md`));
+    expect(read(`${ids}.md`)).toMatch(/## Exchange 2.*reasoning-dropped.*exchange 1/s);
+    expect(read(`${ids}.md`)).toContain('arguments-altered');
+    expect(read(`${ids}.md`)).not.toContain(KEY.slice(0, 12));
+  }
+});

@@ -39,10 +39,12 @@ test('an exported Vitest test passes, and fails once the reply differs', { timeo
     request: ask(`// @vitest-${'environment'} absent`),
     reply: chatEvents('left', 'over'),
   });
-  const source = await exported([directive, bedrockCapture('a'), cut, refused], 'vitest');
+  const empty = captureWith({ status: 500, reply: [], replyHeaders: [] });
+  const aborted = { ...cut, outcome: 'client-aborted' as const };
+  const source = await exported([directive, bedrockCapture('a'), cut, refused, empty, aborted], 'vitest');
   writeFileSync(join(project, 'same.test.mjs'), source);
   writeFileSync(join(project, 'changed.test.mjs'), source.replace('"leftover"', '"rightover"'));
   const { output } = node('node_modules/vitest/vitest.mjs', 'run', '--maxWorkers', '1');
   expect(output).toMatch(/FAIL +changed.test.mjs > exchange 1/);
-  expect(output).toMatch(/1 failed \| 7 passed/);
+  expect(output).toMatch(/1 failed \| 11 passed/);
 });

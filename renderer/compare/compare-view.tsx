@@ -5,7 +5,7 @@ import { RoundTripView, warnsOfRoundTrip } from '../conversation/round-trip';
 import { useConversation } from '../conversation/use-conversation';
 import type { TabProps } from '../exchange/tab';
 import { useList } from '../state/list';
-import { service } from '../state/service';
+import { readOnly, service } from '../state/service';
 import { Callout } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Input } from '../ui/fields';
@@ -63,7 +63,10 @@ export function CompareView({ exchange }: TabProps): ReactNode {
   const { id } = exchange;
   const conversation = useConversation(exchange);
   const baseline = useBaseline((state) => state.id);
-  const above = useList(({ exchanges }) => exchanges.findLast((other) => other.id < id)?.id);
+  const listed = useList(({ exchanges }) => exchanges.findLast((other) => other.id < id)?.id);
+  // An exported page holds the comparison with the exchange before, whatever a filter hides.
+  const exported = useQuery(async () => (readOnly ? service.listExchanges({ before: id, limit: 1 }) : null), [id]);
+  const above = readOnly ? exported.data?.exchanges[0]?.id : listed;
   const [typed, setTyped] = useState<string | null>(null);
   const parent = conversation.data?.turns.find((turn) => turn.id === id)?.parent;
   const usual = conversation.data === undefined ? undefined : (exchange.resendOf ?? parent ?? above);
