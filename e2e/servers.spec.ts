@@ -323,3 +323,55 @@ test('Fix switches translation on, and the self-repair switch leads to a lesson'
   expect((await app.chat('Hi', { store: true })).status).toBe(200);
   await expect(page.getByRole('region', { name: 'Learned' })).toContainText('400 Unknown parameter: storeFrom #3');
 });
+
+test('a new exchange does not change the server under a menu or a dialog', async ({ page, app }) => {
+  const toOther = await addOther(app);
+  await app.chat('Hi');
+  await visit(page, app.ui);
+  const select = page.locator('#server-select');
+  const arrives = async (id) => {
+    await toOther();
+    await expect(page.locator('.exchange-heading')).toContainText(`#${id}`);
+    // Long enough for the pane to have followed.
+    await page.waitForTimeout(300);
+    await expect(select).toHaveValue(hostOf(app.server));
+  };
+  await expect(page.locator('.exchange-heading')).toContainText('#1');
+  await openByKey(page, 'w', 'Your rules');
+  await arrives(2);
+  await page.keyboard.press('Escape');
+  await button(pane(page), 'Server files').click();
+  await page.getByRole('menuitem', { name: /Export this server/ }).hover();
+  await arrives(3);
+});
+
+for (const [name, target] of [
+  ['its row', '.exchange-row:has-text("Hey")'],
+  ['a rule in its finding', '.findings .rule-link'],
+]) {
+  test(`the pane that stayed behind goes to the exchange's server on a click on ${name}`, async ({ page, app }) => {
+    const other = await modelServer(() => chatStream({ content: '<think>Hm.</think>Hello.' }));
+    await app.service.updateSettings({ routes: [{ name: 'other', url: other.url }] });
+    await app.chat('Hi');
+    await visit(page, app.ui);
+    await expect(page.locator('.exchange-heading')).toContainText('#1');
+    await pane(page).hover();
+    await post(`${app.proxy}/@other/v1/chat/completions`, { model: 'm', stream: true, messages: [user('Hey')] });
+    await expect(page.locator('.exchange-heading')).toContainText('#2');
+    await expect(serverSelect(page)).toHaveValue(hostOf(app.server));
+    await page.locator(target).first().click();
+    await expect(serverSelect(page)).toHaveValue('other');
+  });
+}
+
+test("a rule's details and its preview keep to the scope that a profile gives it", async ({ page, app }) => {
+  const messages = [{ role: 'developer', content: 'Be brief.' }, user('Hi')];
+  await app.chat(messages);
+  await post(`${app.proxy}/v1/responses`, { model: 'm', input: messages });
+  await app.service.setProfile({ profile: 'sglang', enabled: true, upstream: hostOf(app.server) });
+  await visit(page, app.ui, 2);
+  const details = await openRule(page, 'developer-to-system');
+  await expect(details).toContainText('Acts on requests of Chat Completions.');
+  await button(details, 'Preview').click();
+  await expect(page.getByRole('dialog')).toContainText('It would change 1 of the last 2 exchanges');
+});

@@ -44,3 +44,13 @@ test('the two replies are linked, and an event lights its block in both streams'
   await expect(delivered.locator('[data-lit="true"]').filter({ hasText: 'reasoning' })).toHaveCount(0);
   await expectAccessible(page, 'both streams');
 });
+
+test('a translated exchange is copied in the API of its server', async ({ page, app }) => {
+  await translatedCall(app);
+  await visit(page, app.ui, 1);
+  await page.keyboard.press('c');
+  const dialog = page.getByRole('dialog');
+  await expect(dialog).toContainText('/v1/chat/completions');
+  await dialog.getByRole('switch', { name: 'As the server got it' }).click();
+  await expect(dialog).toContainText(/may not answer.*\/v1\/responses/);
+});

@@ -1,6 +1,7 @@
 import './experiment.css';
 import { Copy } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { transportOf } from '../../src/model/capture';
 import type { ExchangeDetail } from '../../src/service/captures';
 import type { TabProps } from '../exchange/tab';
 import { Callout } from '../ui/badge';
@@ -23,8 +24,13 @@ const CHOICES = Object.entries(LANGUAGES).map(([value, { title }]) => ({ value: 
 async function load(exchange: ExchangeDetail, side: 'request' | 'forwarded'): Promise<SnippetRequest> {
   const head = exchange[side] ?? exchange.request;
   const body = await requestBody(exchange, side);
-  return exchange.transport === 'websocket' ? socketCallAsPost(head, body.content) : snippetRequest(head, body);
+  const transport = side === 'forwarded' ? transportOf(exchange.transport, head.headers) : exchange.transport;
+  return transport === 'websocket' ? socketCallAsPost(head, body.content) : snippetRequest(head, body);
 }
+
+/** It was translated, or its path was corrected, so the server never had the client's request. */
+const wentElsewhere = ({ request, forwarded }: ExchangeDetail): boolean =>
+  Boolean(forwarded) && forwarded?.url.split('?')[0] !== request.url.split('?')[0];
 
 function needs({ variables }: SnippetRequest): string {
   return variables.length > 0
@@ -34,7 +40,7 @@ function needs({ variables }: SnippetRequest): string {
 
 export function CopyDialog({ exchange }: TabProps): ReactNode {
   const [language, setLanguage] = useState<Language>('curl');
-  const [repaired, setRepaired] = useState(false);
+  const [repaired, setRepaired] = useState(wentElsewhere(exchange));
   const query = useQuery(() => load(exchange, repaired ? 'forwarded' : 'request'), [repaired]);
   const { write, runs } = LANGUAGES[language];
   const snippet = useMemo(() => (query.data ? write(query.data) : ''), [query.data, write]);
@@ -51,8 +57,13 @@ export function CopyDialog({ exchange }: TabProps): ReactNode {
       <div className="row wrap">
         <Segmented label="Language" value={language} options={CHOICES} onChange={setLanguage} />
         <span className="grow" />
-        {exchange.forwarded && <Toggle label="As the rules changed it" value={repaired} onChange={setRepaired} />}
+        {exchange.forwarded && <Toggle label="As the server got it" value={repaired} onChange={setRepaired} />}
       </div>
+      {!repaired && wentElsewhere(exchange) && (
+        <Callout tone="warning">
+          Midstream sent this request to another path. The server may not answer this one.
+        </Callout>
+      )}
       <Loaded query={query}>
         {(request) => (
           <>

@@ -70,6 +70,7 @@ function Details(props: RuleProps): ReactNode {
   const { rule, view, state } = props;
   const legs = rule.legs.map((leg) => (leg === 'request' ? 'requests' : 'replies')).join(' and ');
   const reasons = [...new Set(state?.why.slice(state.on ? 0 : -1).map(explainWhy))];
+  const apis = rule.apis.filter((api) => state?.scope?.apis?.includes(api) ?? true);
   const host = view.via ?? view.upstream ?? undefined;
   return (
     <div className="entry-details stack">
@@ -77,7 +78,7 @@ function Details(props: RuleProps): ReactNode {
         <Sentence text={rule.description} />
       </p>
       <p className="faint small">
-        Acts on {legs} of {rule.apis.map((api) => API_TITLES[api]).join(', ')}.{' '}
+        Acts on {legs} of {apis.map((api) => API_TITLES[api]).join(', ')}.{' '}
         {reasons.length > 0 && `${state?.on ? 'On' : 'Off'} because of ${reasons.join(', and ')}. `}
         {state && state.hits > 0 && (
           <button type="button" className="link" onClick={() => setFilter({ rule: rule.id, host })}>

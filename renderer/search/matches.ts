@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import { Recent } from '../../src/model/recent';
 import type { Match } from '../../src/service/match';
+import { showServerOfExchange } from '../servers/shown';
 import { useList } from '../state/list';
 import { selectExchange, useSelection } from '../state/selection';
 import { service } from '../state/service';
@@ -42,6 +43,8 @@ export function useMatch(id: number): Match | null {
 /** Opens an exchange of the list. Under a search, it opens at the words that were found. */
 export async function openListed(id: number): Promise<void> {
   selectExchange(id);
+  // It may be open already, with the pane on another server.
+  void showServerOfExchange();
   const { text } = useList.getState().filter;
   const place = text ? (await matchOf(id, text))?.place : undefined;
   if (!place || useSelection.getState().id !== id) return;

@@ -55,16 +55,24 @@ function show(query: ServerQuery | null, chosenByUser: boolean): Promise<void> {
 
 export const showServer = (upstream: string | null): Promise<void> => show({ upstream }, true);
 
-const isInUse = (): boolean => document.querySelector('.rules-pane:is(:hover, :focus-within)') !== null;
+/** The pane's dialogs and menus are drawn outside it. */
+const isInUse = (): boolean =>
+  document.querySelector('.rules-pane:is(:hover, :focus-within), .dialog, [role=menu]') !== null;
+
+export async function showServerOfExchange(): Promise<void> {
+  const { exchange } = useSelection.getState();
+  if (!exchange || exchange.api === 'http') return;
+  const wanted = serverQueryOf(exchange);
+  if (JSON.stringify(wanted) !== JSON.stringify(useShown.getState().query)) await show(wanted, false);
+}
 
 function followExchange(): void {
   const { exchange, following } = useSelection.getState();
-  if (!exchange || exchange.api === 'http') return;
-  const { query, chosenByUser, view } = useShown.getState();
-  const wanted = serverQueryOf(exchange);
+  if (!exchange) return;
+  const { chosenByUser, view } = useShown.getState();
   // An exchange that opens by itself must not change the server under the user's hand.
-  if (following && (chosenByUser || (isInUse() && wanted.upstream !== view?.upstream))) return;
-  if (JSON.stringify(wanted) !== JSON.stringify(query)) void show(wanted, false);
+  if (following && (chosenByUser || (isInUse() && serverQueryOf(exchange).upstream !== view?.upstream))) return;
+  void showServerOfExchange();
 }
 
 useSelection.subscribe(({ exchange }, before) => {

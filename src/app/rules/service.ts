@@ -30,7 +30,8 @@ export function createRuleService(context: ServiceContext, recall: Recaller): Ru
     const scope = scopeOf(upstream, settings);
     const below = inForce(withoutRule(settings, choice.rule, scope), destinationNamed(scope, settings)).rules;
     const inherited = upstream === undefined ? [] : below.filter(({ rule }) => rule === choice.rule);
-    return activate(mergeChoices([...inherited, choice]), (await ruleBook()).rules);
+    const choices = mergeChoices([...inherited, choice]).map((merged) => ({ ...merged, scope: inherited[0]?.scope }));
+    return activate(choices, (await ruleBook()).rules);
   }
 
   const where = (typed?: string | null): string => forWhom(scopeOf(typed, context.settings()), context.settings());
