@@ -89,6 +89,8 @@ test('Compare opens on a comparison in an exported page, also for a first turn a
   };
   await expectCompared(rows(page).filter({ hasText: 'pear' }), '1');
   await expectCompared(rows(page).filter({ hasText: 'apple' }).last(), '1');
+  await page.getByRole('searchbox', { name: 'Search captures' }).fill('startedAt');
+  await expect(rows(page)).toHaveCount(0);
   await page.getByRole('searchbox', { name: 'Search captures' }).fill('Crimson');
   await expect(rows(page)).toHaveCount(3);
   await expectCompared(rows(page).filter({ hasText: 'cherry' }), '2');

@@ -122,7 +122,7 @@ export interface RuleInForce {
   rule: string;
   /** Without the rule's defaults. */
   options: JsonObject;
-  /** Set while only a profile has it on, and for some requests alone. */
+  /** Set while only a profile has switched it on, and for some requests alone. */
   scope?: RuleScope;
   /** Lowest layer first. */
   why: Why[];

@@ -55,7 +55,8 @@ export function switched<Layers extends ServerLayers>(
       [destination.host, destination.route].some((scope) => sameServer(scope, learned.upstream)) &&
       learned.rules.some((choice) => choice.rule === rule),
   );
-  const onBelow = inForce(bare, destination).rules.some((each) => each.rule === rule);
+  const below = inForce(bare, destination).rules.find((each) => each.rule === rule);
+  const onBelow = below !== undefined;
   const kept = options ?? (own?.dormant && onBelow ? {} : (own?.options ?? {}));
   // Switching back to what the layers below say leaves no trace, so that they decide again.
   const sameAsBelow = enabled ? onBelow && own?.enabled === false : !onBelow && !forOneModel;
@@ -65,6 +66,8 @@ export function switched<Layers extends ServerLayers>(
     options: kept,
     upstream,
     ...inheritanceOf(own),
+    // The fix has lifted that scope, and must go on doing so.
+    ...(below?.scope && own?.finding && { finding: own.finding }),
     ...(!enabled && { enabled, ...(sameAsBelow && { dormant: true }) }),
   });
 }

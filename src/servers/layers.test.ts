@@ -51,6 +51,14 @@ test("a fix widens a profile's line that is for one API only", () => {
   expect(on(onBelow, fix.rule).scope).toBeUndefined();
 });
 
+test("the user's options leave a scope as it is, whether or not a fix has lifted it", () => {
+  const edit = { rule: 'system-to-user', enabled: true, options: { which: 'after-model' } };
+  const profiled = withProfile(DEFAULT_SETTINGS, 'sglang', HOST, true);
+  expect(on(switched(profiled, here, edit), edit.rule).scope).toEqual({ apis: ['chat'] });
+  const fixed = withFix(profiled, here, { rule: edit.rule }, 'found');
+  expect(on(switched(fixed, here, edit), edit.rule).scope).toBeUndefined();
+});
+
 test("a fix on a route adds to the route's options and its host's, and stays on the route", () => {
   let settings = switched(DEFAULT_SETTINGS, here, { ...drop('a'), enabled: true });
   settings = switched(settings, routed, { ...drop('b'), enabled: true });

@@ -94,14 +94,15 @@ function runLayer(
 
 /**
  * The highest layer that names a rule switches it. Options come from every layer that has it on, and a scope
- * holds only if they all agree on it.
+ * holds only if they all agree on it. The user's options for a server say nothing about the scope.
  */
 function rulesOf(layers: Layer[]): Pick<InForce, 'rules' | 'off'> {
   const on = new Map<string, RuleInForce>();
   const off = new Map<string, RuleInForce>();
   for (const { why, rules = [] } of layers) {
-    for (const { rule, options, scope, enabled } of rules) {
+    for (const { rule, options, scope: own, enabled } of rules) {
       const below = on.get(rule);
+      const scope = options && why.layer === 'own' && why.upstream !== null ? below?.scope : own;
       const [merged] = mergeChoices([below ?? { rule }, { rule, options }]);
       off.delete(rule);
       (enabled === false ? off : on).set(rule, {

@@ -5,6 +5,11 @@ import type { CaptureService, EventRow, ExchangeDetail, ExchangeFilter, Exchange
 import { findMatch } from './match';
 import { type Service, serviceOver } from './service';
 
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 /** The answers of a service, recorded so that the page can show captures with no engine. */
 export interface Snapshot {
   exchanges: ExchangeSummary[];
@@ -40,7 +45,7 @@ export function snapshotService({ exchanges, questions, answers }: Snapshot): Se
 
   function mentions(id: number, words: string): boolean {
     const said = [recorded('getPrompt', { id, side: 'request' }), recorded('getExchange', { id })];
-    const text = JSON.stringify(said).toLowerCase();
+    const text = stringsIn(said).join('\n').toLowerCase();
     return words.split(/\s+/).every((word) => text.includes(word.toLowerCase()));
   }
 
