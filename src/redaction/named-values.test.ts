@@ -114,3 +114,11 @@ test.each([
 ])('keeps %s', (text) => {
   for (const wrap of WRAPPINGS) expect(redact(wrap(text))).toBe(wrap(text));
 });
+
+test.each([
+  ['password=pass1*', 'pass1'],
+  ['password=abc12:', 'abc12'],
+  [`api_key=${RANDOM}[0]`, RANDOM],
+])('%s goes, though it ends as code might', (text, secret) => {
+  expect(redact(text)).not.toContain(secret);
+});

@@ -20,6 +20,7 @@ const SCHEME = /(?:Basic|Bearer|Token|Bot|ApiKey) /iy;
 const PLAIN = /[\w+/~-]*(?:\.[\w+/~-]{8}[\w+/~-]*){0,16}=*/y;
 const PLAIN_REST = /[\w+/~-]*/y;
 const LONGEST_QUOTED = 512;
+const SHORTEST_PASSWORD = 6;
 /** Where a value with no quotes ends. A variable's line has no code around it, so it may hold more. */
 const BARE_END = { variable: /[\s"'`\\]|&&|[&;,][\w.-]+=|<\//, other: /[\s"'`\\,;<>(){}[\]]|&&|&[\w.-]+=/ };
 const CLOSING_MARKS = /[.,;:&)\]}>*]{1,8}$/;
@@ -65,12 +66,12 @@ export function isNoSecret(value: string, isLiteral: boolean): boolean {
 }
 
 function isSecret(naming: Naming, value: string, isLiteral: boolean): boolean {
-  if (value.length < (naming === 'password' ? 6 : 12) || isNoSecret(value, isLiteral)) return false;
+  if (value.length < (naming === 'password' ? SHORTEST_PASSWORD : 12) || isNoSecret(value, isLiteral)) return false;
   const besideSlots = value.replace(SLOT, '');
   if (besideSlots !== value && !(naming === 'password' ? hasDigitAndLetter : isNoise)(besideSlots)) return false;
   if (naming === 'password') {
     const [word = ''] = value.split(/\s/, 1);
-    if (word.length >= 6 && hasDigitAndLetter(word)) return true;
+    if (word.length >= SHORTEST_PASSWORD && hasDigitAndLetter(word)) return true;
     return (
       isLiteral && word === value && /^(?=.{12})[^_.:/-]*$|[A-Za-z][$@#&!%^*]/.test(value) && !STAND_IN.test(value)
     );
@@ -93,9 +94,12 @@ function quotedAt(text: string, start: number, quote: string): string | null {
 function bareAt(text: string, start: number, isVariable: boolean): string {
   const plain = matchAt(PLAIN_REST, text, start);
   const after = text.slice(start + plain.length, start + plain.length + LONGEST_QUOTED);
-  if (/^[\w.]*[([]/.test(after) && !(isVariable && isNoise(plain))) return '';
+  if (/^[\w.]*[([]/.test(after) && !((isVariable || after.startsWith('[')) && isNoise(plain))) return '';
   const end = after.search(isVariable ? BARE_END.variable : BARE_END.other);
-  return plain + (end < 0 ? after : after.slice(0, end)).replace(CLOSING_MARKS, '');
+  const rest = end < 0 ? after : after.slice(0, end);
+  const trimmed = plain + rest.replace(CLOSING_MARKS, '');
+  // A short password may need its last mark to count as one.
+  return trimmed.length < SHORTEST_PASSWORD ? plain + rest : trimmed;
 }
 
 function spanOf(naming: Naming, start: number, secret: string): Span {
