@@ -8,7 +8,6 @@ import type { ConnectionRow, ResendOrder, TrafficService } from '../../service/e
 import { whenGone } from '../../threads/processes';
 import { loadRules } from '../../user-rules';
 import type { ServiceContext } from '../context';
-import { findLocalServers } from './local-servers';
 import { requestToResend } from './resend';
 import { sendRequest } from './send';
 
@@ -99,6 +98,7 @@ export function createTrafficService(context: ServiceContext, sources: TrafficSo
     },
 
     releaseRequest: async ({ key, how }) => context.proxy().release(key, how),
-    findLocalServers: () => findLocalServers(),
+    // It loads undici, which the start of a run need not wait for.
+    findLocalServers: async () => (await import('./local-servers')).findLocalServers(),
   };
 }

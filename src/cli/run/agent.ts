@@ -9,7 +9,7 @@ import { dataDirOf } from '../command';
 import { choicesOf } from '../engine-options';
 import { printJson } from '../output';
 import { type Host, hostFor } from './host';
-import { chooseLocal, type Launch, type LocalFlags } from './local';
+import type { Launch, LocalFlags } from './local';
 import { closeAndReport, say } from './report';
 import { runCommand } from './run-command';
 
@@ -58,7 +58,7 @@ async function capture(host: Host, folder: RunFolder, launch: Launch, flags: Run
 export async function runAgent(argv: string[], typed: RunFlags): Promise<number> {
   const dataDir = await dataDirOf(typed);
   const { launch, flags } = typed.local
-    ? await chooseLocal(argv, typed, dataDir)
+    ? await (await import('./local')).chooseLocal(argv, typed, dataDir)
     : { launch: { argv, env: {} }, flags: typed };
   const host = await hostFor(flags, dataDir);
   let folder: RunFolder | undefined;
