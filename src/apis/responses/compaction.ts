@@ -21,7 +21,7 @@ const userSays = (text: string): JsonObject => ({
   content: [{ type: 'input_text', text }],
 });
 
-const isCompactPath = (url: string): boolean => /\/responses\/compact\/?(\?|$)/.test(url);
+export const isCompactPath = (url: string): boolean => /\/responses\/compact\/?(\?|$)/.test(url);
 
 export const asksCompaction = (url: string, input: Json[]): boolean =>
   isCompactPath(url) || input.some((item) => asObject(item).type === 'compaction_trigger');

@@ -1,5 +1,6 @@
 import type { Subject } from '../../model/decoded';
 import { headerValue } from '../../model/headers';
+import { userAgentOf } from './answer';
 
 /** The habits by which a client trips on a legal reply, and how such clients name themselves. */
 const HABITS = {
@@ -14,8 +15,8 @@ const HABITS = {
 
 export type Habit = keyof typeof HABITS;
 
-export function clientHas({ capture: { request } }: Subject, habit: Habit): boolean {
+export function clientHas(subject: Subject, habit: Habit): boolean {
   // The official SDKs say when a helper of theirs reads the stream.
-  const helper = headerValue(request.headers, 'x-stainless-helper-method') ? 'helper ' : '';
-  return HABITS[habit].test(helper + (headerValue(request.headers, 'user-agent') ?? ''));
+  const helper = headerValue(subject.capture.request.headers, 'x-stainless-helper-method') ? 'helper ' : '';
+  return HABITS[habit].test(helper + userAgentOf(subject));
 }

@@ -1,4 +1,4 @@
-import { asksCompaction } from '../../apis/responses/compaction';
+import { isCompactPath } from '../../apis/responses/compaction';
 import { dropRequestFields } from '../../faults/refusals/drop-request-fields';
 import { builtInRules, isLossy, mergeChoices } from '../../faults/rules';
 import { describeOutputFormat } from '../../faults/settings/describe-output-format';
@@ -39,7 +39,7 @@ const DROPS_FEATURE = [describeOutputFormat.rule.id, dropRequestFields.rule.id];
 /** The steps that overcame a refusal, less those that would harm later requests, which the server may well take. */
 export function lastingSteps(steps: RuleChoice[], { subject, refusal }: Verdict): RuleChoice[] {
   // Many servers have the API, and lack only this endpoint.
-  if (asksCompaction(subject.capture.request.url, [])) return [];
+  if (isCompactPath(subject.capture.request.url)) return [];
   const isOneValue = ONE_VALUE.test(refusal?.ownWords.slice(0, 2000) ?? '');
   return steps.filter((step) => !(isOneValue && DROPS_FEATURE.includes(step.rule) && isLossy([step])));
 }

@@ -1,3 +1,4 @@
+import { LAST_EVENT } from '../../apis/responses/socket';
 import { messageOf } from '../../model/errors';
 import { asObject, asString, type JsonObject, parseJson } from '../../model/json';
 import { utf8 } from '../../wire/text';
@@ -27,7 +28,6 @@ interface Lane {
   sending: Promise<void>;
 }
 
-const LAST_EVENT = /^(error|response\.(completed|incomplete|failed|cancelled|done))$/;
 const FAILURE_FOLLOWS_MS = 1000;
 
 const responseIdOf = (event: JsonObject): string | undefined => asString(asObject(event.response).id) ?? undefined;

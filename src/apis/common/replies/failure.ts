@@ -40,7 +40,8 @@ const TOKEN_COUNTS = [
 ];
 
 function tokensIn(message: string): Failure['tokens'] {
-  const counts = TOKEN_COUNTS.map((wording) => wording.exec(withPlainNumbers(message))?.groups).find(Boolean);
+  const plain = withPlainNumbers(message);
+  const counts = TOKEN_COUNTS.map((wording) => wording.exec(plain)?.groups).find(Boolean);
   const [sent, limit] = [Number(counts?.sent), Number(counts?.limit)];
   return sent > limit ? { sent, limit } : undefined;
 }

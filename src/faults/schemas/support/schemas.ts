@@ -1,5 +1,5 @@
 import { mapChildren } from '../../../apis/common/requests/schemas';
-import { orElse } from '../../../model/errors';
+import { percentDecoded } from '../../../model/credential-names';
 import { asArray, asObject, isObject, type JsonObject } from '../../../model/json';
 import type { ToolSpec } from '../../../model/prompt';
 
@@ -47,10 +47,7 @@ export function merged(base: JsonObject, extra: JsonObject): JsonObject {
 /** What a local `$ref` points at. */
 export function resolveRef(root: JsonObject, ref: string): JsonObject | undefined {
   if (!ref.startsWith('#')) return undefined;
-  const steps = ref
-    .split('/')
-    .slice(1)
-    .map((step) => orElse(() => decodeURIComponent(step), step));
+  const steps = ref.split('/').slice(1).map(percentDecoded);
   const target = steps.reduce<unknown>(
     (owner, step) =>
       typeof owner === 'object' && owner
